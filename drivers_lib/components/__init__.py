@@ -1,0 +1,1 @@
+"""CCR, PLS, step-down and cross-validation."""

@@ -1,0 +1,91 @@
+"""What every estimator does with X, y and sample_weight before it fits or predicts."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from drivers_lib.core.errors import DriversError, listing
+
+
+def as_frame(estimator: BaseEstimator, X: Any, *, fitting: bool) -> pd.DataFrame:
+    """X as a DataFrame; an array's columns are called x0, x1 and so on.
+
+    After fitting, a DataFrame's columns are found by name, and any others are ignored.
+    """
+    if not fitting:
+        check_is_fitted(estimator)
+    names = None if fitting else getattr(estimator, "feature_names_in_", None)
+    if isinstance(X, pd.DataFrame):
+        if names is not None:
+            if absent := [name for name in names if name not in X.columns]:
+                raise DriversError(f"The data lack the model's {listing(map(repr, absent))}.")
+            X = X[list(names)]
+        if X.columns.has_duplicates:
+            repeated = X.columns[X.columns.duplicated()].unique()
+            raise DriversError(f"More than one column is called {listing(map(repr, repeated))}.")
+        if fitting and X.empty:
+            raise DriversError("There are no rows or no predictors to fit.")
+        validate_data(estimator, X, reset=fitting, skip_check_array=True)
+    else:
+        values = validate_data(estimator, X, reset=fitting, ensure_all_finite="allow-nan")
+        X = pd.DataFrame(values, copy=False)
+    generic = [f"x{position}" for position in range(X.shape[1])]
+    names = list(getattr(estimator, "feature_names_in_", generic))
+    # A shallow copy, since pandas 2 would copy the data in set_axis.
+    frame = X.copy(deep=False)
+    frame.columns = names
+    return frame
+
+
+def as_outcome(y: Any, rows: int) -> pd.Series:
+    """y as a Series, of whatever type it holds, indexed by position."""
+    if y is None:
+        raise DriversError("This estimator requires y to be passed, but the target y is None.")
+    outcome = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+    if len(outcome) != rows:
+        raise DriversError(f"X has {rows} rows, but y has {len(outcome)}.")
+    return outcome.reset_index(drop=True).infer_objects()
+
+
+def as_weights(sample_weight: Any, rows: int) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(rows)
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.shape != (rows,):
+        raise DriversError(f"X has {rows} rows, but sample_weight has the shape {weights.shape}.")
+    if not np.isfinite(weights).all() or (weights < 0).any():
+        raise DriversError("Weights must be finite numbers of zero or more.")
+    if not weights.any():
+        raise DriversError("Every sample weight is zero.")
+    return weights
+
+
+def as_events(outcome: pd.Series, target_category: object = None) -> np.ndarray:
+    """1.0 where a two-valued outcome is the target category, 0.0 where not, NaN where missing.
+
+    The category may be left out only for a 0/1 or boolean outcome: anything else would be a guess.
+    """
+    values = list(outcome.dropna().unique())
+    shown = listing(sorted(map(str, values)))
+    if len(values) != 2:
+        problem = "Only binary classification is supported" if values[1:] else "It has one class"
+        raise DriversError(f"The target must have two values, but holds {shown}. {problem}.")
+    if target_category is None:
+        if not all(value in (0, 1) for value in values):
+            raise DriversError(f"The target holds {shown}: set target_category to one of them.")
+        target_category = 1
+    typed = str(target_category).strip().casefold()
+    matches = [value for value in values if value == target_category] or [
+        value for value in values if str(value).strip().casefold().removesuffix(".0") == typed
+    ]
+    if len(matches) != 1:
+        raise DriversError(f"target_category is {target_category!r}, but the target holds {shown}.")
+    return np.where(outcome.isna(), np.nan, outcome.isin(matches))
+
+
+def effective_size(weights: np.ndarray) -> float:
+    """Kish's effective sample size: as many equally weighted rows would be as precise."""
+    return float(weights.sum() ** 2 / (weights @ weights))

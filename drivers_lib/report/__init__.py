@@ -1,0 +1,1 @@
+"""Params, running a notebook, rendering and the build."""

@@ -1,0 +1,1 @@
+"""Binning, points, validation and export."""

@@ -1,0 +1,1 @@
+"""Games, Shapley regression and local explanations."""
