@@ -1,0 +1,199 @@
+"""Figures. A common chart is a small record that PowerPoint can draw too; others are pictures."""
+
+import io
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from drivers_lib.show import theme
+from drivers_lib.show.labels import label_points
+from drivers_lib.show.numbers import number
+from drivers_lib.show.output import exhibit
+
+Values = Sequence[Any] | np.ndarray | pd.Series
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`data` has a column for each series. Its index holds the categories, or a line's x values.
+
+    A scatter's two columns are x and y, and its index labels the points.
+    """
+
+    kind: Literal["bar", "column", "line", "scatter", "pie"]
+    data: pd.DataFrame
+    x_label: str = ""  # the horizontal axis, which carries a bar's value
+    y_label: str = ""
+    format: str = ""  # of the values; a scatter's y
+    x_format: str = ""  # of a line's or a scatter's x
+    low: Values | None = None  # intervals, for a single series of bars or columns
+    high: Values | None = None
+    accented: Values | None = None  # flags the bars or columns that take the second colour
+    crosshair: tuple[float, float] | None = None  # divides a scatter into quadrants
+
+
+def chart(
+    spec: Chart,
+    caption: str,
+    *,
+    alt: str = "",
+    finding: str = "",
+    note: str = "",
+    slide: bool = False,
+) -> None:
+    """Show a common chart. Its alt text is the caption and the finding, unless one is given."""
+    series = [{"name": str(name), "values": values} for name, values in spec.data.items()]
+    native = {key: value for key, value in vars(spec).items() if key != "data"}
+    native |= {"index": spec.data.index, "series": series}
+    words = {"caption": caption, "finding": finding, "note": note}
+    _show(draw(spec).figure, alt, words | {"slide": slide, "chart": native})
+
+
+def figure(
+    drawing: Any,
+    caption: str,
+    *,
+    alt: str = "",
+    finding: str = "",
+    note: str = "",
+    slide: bool = False,
+) -> None:
+    """Show a figure of your own, given it or one of its axes. A slide gets it as a picture."""
+    record = {"caption": caption, "finding": finding, "note": note, "slide": slide}
+    if slide:
+        record["png"] = _encode(drawing.figure, "png", dpi=170)
+    _show(drawing.figure, alt, record)
+
+
+def image_html(drawing: Any, alt: str) -> Markup:
+    """The bare picture, for a widget."""
+    svg = _encode(
+        drawing.figure, "svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"])
+    )
+    return Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(alt, svg)
+
+
+def draw(spec: Chart) -> Axes:
+    painters = {"bar": _bars, "column": _bars, "line": _lines, "scatter": _scatter, "pie": _pie}
+    return painters[spec.kind](spec)
+
+
+def _show(drawing: Any, alt: str, record: dict[str, Any]) -> None:
+    alt = alt or f"{record['caption'].rstrip('.')}. {record['finding']}".strip()
+    exhibit({"kind": "figure", "alt": alt} | record, image_html(drawing, alt))
+
+
+def _encode(drawing: Figure, kind: str, **options: Any) -> str:
+    buffer = io.BytesIO()
+    drawing.savefig(buffer, format=kind, **options)
+    return b64encode(buffer.getvalue()).decode()
+
+
+def _bars(spec: Chart) -> Axes:
+    groups, series = spec.data.shape
+    lying = spec.kind == "bar"
+    labels = [theme.wrap(name, 44 if lying else max(6, 88 // groups)) for name in spec.data.index]
+    lines = max(label.count("\n") for label in labels) + 1
+    row_height = max(0.1 + 0.14 * lines, 0.08 + 0.15 * series)
+    ax = theme.axes(height=0.6 + 0.3 * (series > 1) + groups * row_height if lying else 3.0)
+    thickness = 0.72 / series
+    for place, (name, column) in enumerate(spec.data.items()):
+        values = column.to_numpy(float)
+        middles = np.arange(groups) + (place - (series - 1) / 2) * thickness
+        accented = np.zeros(groups) if spec.accented is None else spec.accented
+        colors = list(np.where(accented, theme.ACCENT, f"C{place}"))
+        (ax.barh if lying else ax.bar)(middles, values, thickness, color=colors, label=f" {name}")
+        ends = values
+        if spec.low is not None and spec.high is not None:
+            whiskers = ax.hlines if lying else ax.vlines
+            whiskers(middles, spec.low, spec.high, color=theme.INK, linewidth=0.9)
+            ends = np.where(values < 0, np.fmin(spec.low, values), np.fmax(spec.high, values))
+        if lying or groups * series <= 16:
+            for middle, end, value in zip(middles, ends, values, strict=True):
+                _label_bar(ax, number(value, spec.format), middle, end, lying)
+
+    names, amounts = (ax.yaxis, ax.xaxis) if lying else (ax.xaxis, ax.yaxis)
+    names.set_ticks(range(groups), labels)
+    names.set_tick_params(length=0)
+    amounts.grid(True)
+    (ax.axvline if lying else ax.axhline)(0, color=theme.MUTED, linewidth=0.6)
+    ax.spines["left" if lying else "bottom"].set_visible(False)
+    if lying:
+        ax.margins(x=0.12)
+        ax.set_ylim(groups - 0.5, -0.5)
+    else:
+        ax.margins(y=0.12)
+    _format_axis(amounts, spec.format)
+    return _finish(ax, spec, legend=series > 1)
+
+
+def _label_bar(ax: Axes, words: str, middle: float, end: float, lying: bool) -> None:
+    gap = -3 if end < 0 else 3
+    if lying:
+        place = {"xy": (end, middle), "xytext": (gap, 0), "va": "center"}
+        place["ha"] = "right" if end < 0 else "left"
+    else:
+        place = {"xy": (middle, end), "xytext": (0, gap), "ha": "center"}
+        place["va"] = "top" if end < 0 else "bottom"
+    options: dict[str, Any] = place | {"textcoords": "offset points", "in_layout": False}
+    ax.annotate(words, fontsize=8, **options)
+
+
+def _lines(spec: Chart) -> Axes:
+    ax = theme.axes()
+    for name, column in spec.data.items():
+        values = column.dropna()
+        ax.plot(values.index, values, marker="o" if len(values) <= 25 else "", label=f" {name}")
+    ax.grid(True)
+    if spec.data.index.dtype.kind in "iu":
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _format_axis(ax.xaxis, spec.x_format)
+    _format_axis(ax.yaxis, spec.format)
+    return _finish(ax, spec, legend=spec.data.shape[1] > 1)
+
+
+def _scatter(spec: Chart) -> Axes:
+    ax = theme.axes(height=5.2)
+    points = spec.data.to_numpy(float)
+    ax.scatter(*points.T, s=26, zorder=3)
+    ax.margins(0.16, 0.1)
+    if spec.crosshair:
+        ax.axvline(spec.crosshair[0], color=theme.MUTED, linewidth=0.6, linestyle="--")
+        ax.axhline(spec.crosshair[1], color=theme.MUTED, linewidth=0.6, linestyle="--")
+    _format_axis(ax.xaxis, spec.x_format)
+    _format_axis(ax.yaxis, spec.format)
+    _finish(ax, spec, legend=False)
+    label_points(ax, points, [theme.wrap(name, 24) for name in spec.data.index])
+    return ax
+
+
+def _pie(spec: Chart) -> Axes:
+    ax = theme.axes(height=3.2)
+    shares = spec.data.iloc[:, 0]
+    ax.pie(shares, startangle=90, counterclock=False, wedgeprops={"edgecolor": "white"})
+    labels = [theme.wrap(f"{number(v, spec.format)}  {name}", 50) for name, v in shares.items()]
+    ax.legend(ax.patches, labels, loc="center left", bbox_to_anchor=(1, 0.5), labelspacing=0.8)
+    return ax
+
+
+def _format_axis(axis: Any, spec: str) -> None:
+    if spec.endswith("%"):
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(PercentFormatter(1))
+    else:
+        axis.set_major_formatter(lambda value, _: number(round(value, 12), ",.10g"))
+
+
+def _finish(ax: Axes, spec: Chart, *, legend: bool) -> Axes:
+    ax.set(xlabel=theme.wrap(spec.x_label, 70), ylabel=theme.wrap(spec.y_label))
+    if legend:
+        theme.legend_above(ax)
+    return ax

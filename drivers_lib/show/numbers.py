@@ -1,0 +1,30 @@
+"""Numbers as a reader sees them."""
+
+import math
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+
+def number(value: object, spec: str = "") -> str:
+    """Format a value with a Python format spec; without one, to four significant digits."""
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if not isinstance(value, Real):
+        return str(value)
+    amount = float(value)
+    if math.isinf(amount):
+        return "∞" if amount > 0 else "−∞"
+    spec = spec or (",.0f" if abs(amount) >= 1000 else ".4g")
+    shown = format(amount, spec)
+    if not any(digit in shown for digit in "123456789"):
+        shown = shown.lstrip("+-")
+    return shown.replace("-", "−")
+
+
+def count(amount: float, noun: str, plural: str = "") -> str:
+    """'1 row', or '2,625 rows'."""
+    return f"{amount:,.0f} {noun if round(amount) == 1 else plural or noun + 's'}"
