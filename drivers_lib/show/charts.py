@@ -4,21 +4,21 @@ import io
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from drivers_lib.show import theme
 from drivers_lib.show.labels import label_points
 from drivers_lib.show.numbers import number
 from drivers_lib.show.output import exhibit
 
-Values = Sequence[Any] | np.ndarray | pd.Series
+Values: TypeAlias = Sequence[Any] | np.ndarray | pd.Series
 
 
 @dataclass(frozen=True)
@@ -187,7 +187,7 @@ def _pie(spec: Chart) -> Axes:
 def _format_axis(axis: Any, spec: str) -> None:
     if spec.endswith("%"):
         axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_formatter(lambda value, _: number(round(100 * value, 10), ".10g") + "%")
     else:
         axis.set_major_formatter(lambda value, _: number(round(value, 12), ",.10g"))
 

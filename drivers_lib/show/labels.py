@@ -13,20 +13,20 @@ ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
 
 
 def label_points(ax: Axes, points: np.ndarray, labels: Sequence[str]) -> None:
-    """Give each label the nearest free place, highest point first. Call it last: it fixes the layout."""
+    """Give each label the nearest free place, highest point first. This fixes the layout."""
     figure = ax.get_figure(root=True)
     assert figure is not None
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
     pixels = ax.transData.transform(points)
     taken = np.hstack([pixels - 4, pixels + 4])  # boxes: left, bottom, right, top
-    frame = ax.get_window_extent().extents
+    frame = np.array(ax.get_window_extent().extents)
     gaps = np.repeat(GAPS, len(ANGLES))[:, None]
     directions = np.tile(np.c_[np.cos(ANGLES), np.sin(ANGLES)], (len(GAPS), 1))
     for point in np.argsort(-points[:, 1], kind="stable"):
         x, y = points[point]
         label = ax.text(x, y, labels[point], fontsize=7.5, ha="center", va="center")
-        half = label.get_window_extent().size / 2 + 1
+        half = np.array(label.get_window_extent().size) / 2 + 1
         reach = directions / np.abs(directions).max(axis=1, keepdims=True)
         centres = pixels[point] + reach * (gaps + half)
         boxes = np.hstack([centres - half, centres + half])

@@ -5,6 +5,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from drivers_lib.core.records import palette
 
@@ -48,7 +49,8 @@ def axes(
     rows: int = 1, columns: int = 1, *, height: float = 3.2, width: float = WIDTH, **options: Any
 ) -> Any:
     """New axes in the theme, as `Figure.subplots` returns them, on a figure of their own."""
-    matplotlib.rcParams.update(STYLE | {"axes.prop_cycle": matplotlib.cycler(color=palette())})
+    matplotlib.rcParams.update(STYLE)
+    matplotlib.rcParams["axes.prop_cycle"] = cycler(color=palette())
     return Figure(figsize=(width, height), layout="constrained").subplots(rows, columns, **options)
 
 
