@@ -1,0 +1,43 @@
+"""Finding the columns that params name. The build uses this too, so it needs no pandas."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from fnmatch import translate
+
+from drivers_lib.core.errors import DriversError, listing, suggestion
+
+
+def fold(text: object) -> str:
+    """What is left of a name or a category once letter case and spacing are set aside."""
+    return " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
+
+
+def find_column(name: str, columns: Iterable[str]) -> str:
+    """The column of that name, whatever its letter case and spaces."""
+    columns = list(columns)
+    found = _named(name, columns)
+    if not found:
+        raise DriversError(f"The data have no column {name!r}. {suggestion(name, columns)}")
+    if len(set(found)) > 1:
+        choices = listing(map(repr, found), last="or")
+        raise DriversError(f"The column {name!r} could be {choices}: type it exactly.")
+    return found[0]
+
+
+def match_columns(pattern: str, columns: Iterable[str]) -> list[str]:
+    """The column of that name, or else those that match it as a pattern, in the file's order."""
+    columns = list(columns)
+    if _named(pattern, columns) or not set(str(pattern)) & set("*?["):
+        return [find_column(pattern, columns)]
+    matches = re.compile(translate(fold(pattern))).match
+    if found := [column for column in columns if matches(fold(column))]:
+        return found
+    raise DriversError(f"No column matches {pattern!r}. {suggestion(pattern, columns)}")
+
+
+def _named(name: str, columns: list[str]) -> list[str]:
+    if name in columns:
+        return [name]
+    folded = fold(name)
+    return [column for column in columns if fold(column) == folded]
