@@ -1,0 +1,232 @@
+"""The weight-of-evidence transformer."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import ClassifierTags, Tags
+from sklearn.utils.validation import check_is_fitted
+
+from drivers_lib.core.errors import DriversError, listing, suggestion
+from drivers_lib.core.inputs import as_frame, as_outcome
+from drivers_lib.core.threads import thread_map
+from drivers_lib.scorecard import values as raw
+from drivers_lib.scorecard.bins import BinFile, Bins
+from drivers_lib.scorecard.counts import Counts, count_column
+from drivers_lib.scorecard.evidence import Evidence, broken_constraints, leaks, weigh
+from drivers_lib.scorecard.export import Export
+from drivers_lib.scorecard.outcomes import Outcomes
+from drivers_lib.scorecard.python import to_python
+from drivers_lib.scorecard.sas import to_sas
+from drivers_lib.scorecard.search import find_bins
+from drivers_lib.scorecard.settings import BinSettings, Value
+
+MissingCodes = Sequence[Value] | Mapping[str, Sequence[Value]] | None
+
+
+class LeakageWarning(UserWarning):
+    """A predictor all but gives the outcome away."""
+
+
+class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Bin each variable, and replace its values by their bin's weight of evidence.
+
+    The settings (see docs/binning.md) hold for all variables; `variables` maps a name to those
+    that differ for it. `bins` is a bin file, or Bins, to be used exactly as they are.
+
+    After fitting: `iv_`, `evidence_` (bins, counts and WoE by name), `breaches_` (the constraints
+    that each variable breaks, if any) and `leaks_` (variables that all but give y away).
+
+    >>> X = pd.DataFrame({"age": [20, 20, 20, 50, 50, 50]})
+    >>> WoEBinner().fit(X, [1, 1, 0, 1, 0, 0]).table("age")["bin"].tolist()
+    ['< 40', '≥ 40']
+    """
+
+    def __init__(
+        self,
+        max_bins: int = 10,
+        min_bin_share: float = 0.05,
+        trend: str = "auto",
+        *,
+        min_bin_count: float = 0,
+        treatment: str = "auto",
+        method: str = "optimal",
+        measure: str = "iv",
+        fine_bins: int = 200,
+        min_category_count: float = 10,
+        missing: str = "separate",
+        special_codes: Sequence[Value] = (),
+        neighbour_p_value: float | None = None,
+        tail_share: float = 0.05,
+        variables: Mapping[str, Mapping[str, Any] | BinSettings] | None = None,
+        bins: str | Path | BinFile | Sequence[Bins] | None = None,
+        target_category: object = None,
+        missing_codes: MissingCodes = None,
+        weight_kind: str = "frequency",
+    ) -> None:
+        self.max_bins = max_bins
+        self.min_bin_share = min_bin_share
+        self.trend = trend
+        self.min_bin_count = min_bin_count
+        self.treatment = treatment
+        self.method = method
+        self.measure = measure
+        self.fine_bins = fine_bins
+        self.min_category_count = min_category_count
+        self.missing = missing
+        self.special_codes = special_codes
+        self.neighbour_p_value = neighbour_p_value
+        self.tail_share = tail_share
+        self.variables = variables
+        self.bins = bins
+        self.target_category = target_category
+        self.missing_codes = missing_codes
+        self.weight_kind = weight_kind
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        frame = read_frame(self, X, fitting=True)
+        outcomes = self.outcomes(y, sample_weight, len(frame))
+        self.target_ = str(name) if (name := getattr(y, "name", None)) is not None else None
+        self.target_category_ = as_outcome(y, len(frame)).iloc[outcomes.target_rows[0]]
+        check_names("variables", self.variables or (), frame.columns)
+        if isinstance(self.missing_codes, Mapping):
+            named = [name for name in self.missing_codes if name != self.target_]
+            check_names("missing_codes", named, frame.columns)
+        given = self._given_bins()
+
+        def fit_one(column: pd.Series) -> tuple[Evidence, bool]:
+            if bins := given.get(str(column.name)):
+                codes = list(dict.fromkeys([*bins.missing_codes, *self._codes(bins.name)]))
+                bins = bins.changed(missing_codes=codes)
+                counts = count_column(column, outcomes, missing_codes=codes, holds=bins.holds)
+            else:
+                counts = self.count(column, outcomes)
+                bins = find_bins(counts, self.settings_for(counts.name))
+            return weigh(counts, bins), leaks(counts)
+
+        fitted = thread_map(fit_one, [frame[name] for name in frame.columns])
+        self.evidence_ = {evidence.name: evidence for evidence, _ in fitted}
+        self.iv_ = pd.Series({name: e.iv for name, e in self.evidence_.items()}, name="iv")
+        self.breaches_ = {e.name: broken for e, _ in fitted if (broken := broken_constraints(e))}
+        self.leaks_ = [evidence.name for evidence, leaking in fitted if leaking]
+        if self.leaks_:
+            message = f"Possible leakage: the outcome is all but given by {listing(self.leaks_)}."
+            warnings.warn(message, LeakageWarning, stacklevel=2)
+        return self
+
+    def outcomes(self, y: Any, sample_weight: Any, rows: int) -> Outcomes:
+        """The rows' classes and weights, as `fit` reads them."""
+        category, kind = self.target_category, self.weight_kind
+        return Outcomes.read(
+            y, sample_weight, rows=rows, target_category=category, weight_kind=kind
+        )
+
+    def count(self, column: pd.Series, outcomes: Outcomes) -> Counts:
+        """A column's counter, as `fit` makes it."""
+        name = str(column.name)
+        settings = self.settings_for(name)
+        numbers = settings.treatment == "interval" or settings.cuts is not None
+        holds: raw.Holds | None = "numbers" if numbers else None
+        return count_column(column, outcomes, missing_codes=self._codes(name), holds=holds)
+
+    def settings_for(self, name: str) -> BinSettings:
+        own = (self.variables or {}).get(name, {})
+        if isinstance(own, BinSettings):
+            return own
+        shared = {
+            key: value for key, value in vars(self).items() if key in BinSettings.model_fields
+        }
+        return BinSettings.checked(shared | dict(own), f"Settings of {name!r}: " if own else "")
+
+    def _codes(self, name: str) -> list[Value]:
+        codes = self.missing_codes
+        codes = codes.get(name) if isinstance(codes, Mapping) else codes
+        listed = [] if codes is None else np.atleast_1d(np.array(codes, dtype=object))
+        return [float(c) if raw.is_number(c) else str(c) for c in listed if not pd.isna(c)]
+
+    def _given_bins(self) -> dict[str, Bins]:
+        given = BinFile.load(self.bins) if isinstance(self.bins, str | Path) else self.bins
+        if isinstance(given, BinFile):
+            # An overridden WoE would have the wrong sign for the other category.
+            saved, fitted = given.target_category, raw.as_text(self.target_category_)
+            if saved is not None and raw.key(saved) != raw.key(fitted):
+                raise DriversError(
+                    f"The bins were made for the target_category {saved!r}, not {fitted!r}."
+                )
+            given = given.variables
+        return {bins.name: bins for bins in given or ()}
+
+    def transform(self, X: Any) -> Any:
+        """Each value's WoE: a DataFrame for a DataFrame, or else an array."""
+        frame = read_frame(self, X, fitting=False)
+        woe = woe_matrix(list(self.evidence_.values()), frame)
+        if isinstance(X, pd.DataFrame):
+            return pd.DataFrame(woe, index=X.index, columns=frame.columns, copy=False)
+        return woe
+
+    def table(self, name: str) -> pd.DataFrame:
+        """A variable's bins: count, share, non_targets, targets, rate, woe, iv and flag."""
+        check_is_fitted(self)
+        check_names("table", [name], self.evidence_)
+        return self.evidence_[name].table()
+
+    def save_bins(self, path: str | Path) -> None:
+        """Write the bin file that `WoEBinner(bins=path)` reads."""
+        check_is_fitted(self)
+        variables = tuple(evidence.bins for evidence in self.evidence_.values())
+        category = raw.as_text(self.target_category_)
+        BinFile(target=self.target_, target_category=category, variables=variables).save(path)
+
+    def to_sql(self, dialect: str = "postgres", table: str = "applicants") -> str:
+        """A SELECT of the table's columns plus woe_NAME for each variable."""
+        from drivers_lib.scorecard.sql import to_sql  # sqlglot is slow to import
+
+        return to_sql(self._export(), dialect, table)
+
+    def to_sas(self, table: str = "applicants", out: str = "scored") -> str:
+        return to_sas(self._export(), table, out)
+
+    def to_python(self) -> str:
+        """The source of `woe(row)`, which needs no library."""
+        return to_python(self._export())
+
+    def _export(self) -> Export:
+        check_is_fitted(self)
+        return Export.of_woe(self.evidence_.values())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = takes_raw_columns(super().__sklearn_tags__())
+        tags.target_tags.required = True
+        return tags
+
+
+def takes_raw_columns(tags: Tags) -> Tags:
+    tags.input_tags.allow_nan = tags.input_tags.string = True
+    tags.classifier_tags = ClassifierTags(multi_class=False)
+    return tags
+
+
+def read_frame(estimator: BaseEstimator, X: Any, *, fitting: bool) -> pd.DataFrame:
+    """As `as_frame`, but an array may hold text and infinities too."""
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind in "fOU":
+        names = () if fitting else getattr(estimator, "feature_names_in_", ())
+        X = pd.DataFrame(X, columns=names if len(names) == X.shape[1] else None, copy=False)
+    return as_frame(estimator, X, fitting=fitting)
+
+
+def check_names(setting: str, names: Iterable[str], known: Any) -> None:
+    for name in names:
+        if name not in known:
+            raise DriversError(f"{setting}: {name!r} is not a predictor. {suggestion(name, known)}")
+
+
+def woe_matrix(variables: Sequence[Evidence], frame: pd.DataFrame) -> np.ndarray:
+    """(rows, variables), with each column contiguous."""
+    woe = np.empty((len(variables), len(frame)))
+    jobs = [(v, frame[v.name], out) for v, out in zip(variables, woe, strict=True)]
+    thread_map(lambda job: job[0].bins.look_up(job[1], job[0].woe, job[2]), jobs)
+    return woe.T

@@ -1,0 +1,268 @@
+"""One variable's bins: the rule that puts any raw value into exactly one of them.
+
+Bins are numbered: the regular ones, then one per special code, then missing, then unseen.
+"""
+
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numba import njit
+from pydantic import model_validator
+
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.scorecard import values as raw
+from drivers_lib.scorecard.records import Document, Record
+from drivers_lib.scorecard.settings import BinSettings, Value
+
+BLOCK = 1024
+
+
+class Special(Record):
+    code: Value
+    bin: int | None = None  # the regular bin that it was merged into
+
+
+class Override(Record):
+    bin: int
+    woe: float
+    reason: str = ""
+
+
+class Note(Record):
+    action: str
+    reason: str = ""
+
+
+class Bins(Record):
+    """Intervals [low, high) between `cuts`, or else `groups` of categories."""
+
+    name: str
+    holds: raw.Holds = "numbers"
+    ordered: bool = True  # False for nominal categories, which have no trend
+    cuts: tuple[float, ...] = ()
+    groups: tuple[tuple[Value, ...], ...] | None = None
+    special: tuple[Special, ...] = ()
+    missing_codes: tuple[Value, ...] = ()
+    missing_bin: int | None = None  # the regular bin that missing values were merged into
+    overrides: tuple[Override, ...] = ()
+    notes: tuple[Note, ...] = ()
+    locked: bool = False
+    settings: BinSettings = BinSettings(method="manual")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if any(low >= high for low, high in pairwise(self.cuts)):
+            raise ValueError("cuts must rise, and none may repeat")
+        if (self.groups is None and self.holds == "text") or (self.cuts and self.groups):
+            raise ValueError("categories need groups, and take no cuts")
+        if not all(self.groups or ()):
+            raise ValueError("a group is empty")
+        merged = [self.missing_bin, *(special.bin for special in self.special)]
+        if any(bin is not None and not 0 <= bin < self.regular for bin in merged):
+            raise ValueError("missing or special values are merged into a bin that does not exist")
+        if any(not 0 <= override.bin <= self.unseen for override in self.overrides):
+            raise ValueError("an override names a bin that does not exist")
+        seen = set()
+        for value, _ in self._listed():
+            identity = raw.key(value) if self.holds == "text" else raw.as_number(value)
+            if identity is None:
+                raise ValueError(f"{value!r} is not a number")
+            if identity in seen:
+                raise ValueError(f"{raw.as_text(value)!r} is in more than one bin")
+            seen.add(identity)
+        return self
+
+    @property
+    def regular(self) -> int:
+        """The number of regular bins."""
+        return len(self.cuts) + 1 if self.groups is None else len(self.groups)
+
+    @property
+    def missing(self) -> int:
+        """The number of the bin for missing values, which is empty if they were merged."""
+        return self.regular + len(self.special)
+
+    @property
+    def unseen(self) -> int:
+        return self.missing + 1
+
+    @property
+    def missing_goes_to(self) -> int:
+        return self.missing if self.missing_bin is None else self.missing_bin
+
+    @property
+    def special_goes_to(self) -> list[int]:
+        places = enumerate(self.special, self.regular)
+        return [own if special.bin is None else special.bin for own, special in places]
+
+    @property
+    def otherwise(self) -> int:
+        """The bin of a value that is below no cut, or in no group."""
+        return self.regular - 1 if self.groups is None else self.unseen
+
+    @property
+    def reachable(self) -> set[int]:
+        """The bins that a value can fall in."""
+        return {*range(self.regular), *self.special_goes_to, self.missing_goes_to, self.otherwise}
+
+    def labels(self) -> list[str]:
+        if self.groups is not None:
+            labels = [_group_label(group) for group in self.groups]
+        elif cuts := [raw.as_text(cut) for cut in self.cuts]:
+            inner = [f"[{low}, {high})" for low, high in pairwise(cuts)]
+            labels = [f"< {cuts[0]}", *inner, f"≥ {cuts[-1]}"]
+        else:
+            labels = ["Any value"]
+        for special in self.special:
+            labels.append(f"Special: {raw.as_text(special.code)}")
+            if special.bin is not None:
+                labels[special.bin] += f", or {raw.as_text(special.code)}"
+        if self.missing_bin is not None:
+            labels[self.missing_bin] += ", or missing"
+        return [*labels, "Missing", "Unseen"]
+
+    def edited(self, action: str, reason: str = "", **changes: Any) -> Self:
+        """A checked copy with a note. An override lasts as long as its bin keeps its contents."""
+        bins = self.changed(
+            **{"overrides": (), "notes": (*self.notes, Note(action=action, reason=reason))}
+            | changes
+        )
+        if "overrides" in changes:
+            return bins
+        old, new = self._contents(), bins._contents()
+        kept = [override for override in self.overrides if old[override.bin] in new]
+        return bins.changed(overrides=[o.changed(bin=new.index(old[o.bin])) for o in kept])
+
+    def _contents(self) -> list[object]:
+        edges = pairwise([-np.inf, *self.cuts, np.inf])
+        regular = edges if self.groups is None else map(frozenset, self.groups)
+        return [*regular, *([special.code] for special in self.special), "missing", "unseen"]
+
+    def _listed(self) -> list[tuple[Value, int]]:
+        grouped = [(value, bin) for bin, group in enumerate(self.groups or ()) for value in group]
+        codes = [special.code for special in self.special]
+        return [*grouped, *zip(codes, self.special_goes_to, strict=True)]
+
+    def bin_by_number(self) -> dict[float, int]:
+        """For a variable of numbers: the bins of those that are matched exactly, before any cut."""
+        codes = dict.fromkeys(raw.numbers_among(self.missing_codes), self.missing_goes_to)
+        return {float(value): bin for value, bin in self._listed()} | codes
+
+    def bin_by_key(self) -> dict[str, int]:
+        """The bin of every known text, including what a database makes of '01' or 'true'."""
+        if self.holds == "numbers":
+            return dict.fromkeys(["", *raw.words_among(self.missing_codes)], self.missing_goes_to)
+        exact = self._exact_keys()
+        spellings = {
+            spelling: min(bins)
+            for number, bins in _bins_of_numbers(exact).items()
+            if len(bins) == 1
+            for spelling in (raw.as_text(number), str(number))
+        }
+        return exact | {text: bin for text, bin in spellings.items() if text not in exact}
+
+    def _exact_keys(self) -> dict[str, int]:
+        blanks = dict.fromkeys(["", *map(raw.key, self.missing_codes)], self.missing_goes_to)
+        return {raw.key(value): bin for value, bin in self._listed()} | blanks
+
+    def assign(self, column: pd.Series) -> np.ndarray:
+        """The number of each row's bin."""
+        return self.look_up(column, np.arange(self.unseen + 1.0)).astype(np.int32)
+
+    def look_up(
+        self, column: pd.Series, per_bin: np.ndarray, out: np.ndarray | None = None
+    ) -> np.ndarray:
+        """For each row, its bin's entry in `per_bin`."""
+        out = np.empty(len(column)) if out is None else out
+        if self.holds == "text":
+            places, values = raw.distinct(column)
+            entries = per_bin[[*self.bins_of(values), self.missing_goes_to]]
+            return entries.take(places, out=out, mode="wrap")
+        numbers = raw.read_numbers(column, self.missing_codes)
+        if self.groups is not None:
+            places, levels = pd.factorize(numbers)
+            entries = per_bin[[*self.bins_of(raw.as_decimals(levels)), self.missing_goes_to]]
+            return entries.take(places, out=out, mode="wrap")
+        exact = self.bin_by_number()
+        readable = np.ascontiguousarray(numbers, dtype=float).view()
+        readable.flags.writeable = False  # as pandas 3 has it, so that one signature is compiled
+        _look_up(
+            readable,
+            raw.thresholds(self.cuts, numbers.dtype).astype(float),
+            np.array(list(exact), dtype=numbers.dtype).astype(float),
+            per_bin[[*range(self.regular), *exact.values(), self.missing_goes_to]],
+            out,
+        )
+        return out
+
+    def bins_of(self, categories: Any) -> list[int]:
+        """The bin of each category, for a variable that has groups."""
+        if self.holds == "numbers":
+            by_number = self.bin_by_number()
+            return [by_number.get(number, self.unseen) for number in categories]
+        if numbers := [float(value) for value in categories if raw.is_number(value)]:
+            candidates = _bins_of_numbers(self._exact_keys())
+            if unclear := [number for number in numbers if len(candidates.get(number, ())) > 1]:
+                raise DriversError(
+                    f"{self.name!r} holds the number {raw.as_text(unclear[0])}, which could be any "
+                    "of several categories in the model. Read that column as text."
+                )
+        by_key = self.bin_by_key()
+        return [by_key.get(raw.key(value), self.unseen) for value in categories]
+
+
+class BinFile(Document):
+    """Reviewed bins, to be used exactly as they are."""
+
+    FORMAT = "drivers-lib bins"
+
+    target: str | None = None
+    target_category: str | None = None
+    variables: tuple[Bins, ...]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len({bins.name for bins in self.variables}) < len(self.variables):
+            raise ValueError("a variable is listed twice")
+        return self
+
+
+def _group_label(group: tuple[Value, ...]) -> str:
+    texts = [raw.as_text(value) for value in group]
+    label = ", ".join(texts) if len(texts) <= 12 else listing(texts, most=10)
+    return f"'{label}'" if label in ("Missing", "Unseen") else label
+
+
+def _bins_of_numbers(bin_by_key: dict[str, int]) -> dict[float, set[int]]:
+    """For each number that some category would be read as, the bins of those categories."""
+    found: dict[float, set[int]] = {}
+    for text, bin in bin_by_key.items():
+        number = {"true": 1.0, "false": 0.0}.get(text, raw.as_number(text))
+        if number is not None and abs(number) < 2**53:
+            found.setdefault(number, set()).add(bin)
+    return found
+
+
+@njit(cache=True, nogil=True)
+def _look_up(
+    values: np.ndarray, cuts: np.ndarray, codes: np.ndarray, entries: np.ndarray, out: np.ndarray
+) -> None:
+    """`entries` has one number per interval, then per code, then one for NaN.
+
+    One pass per cut over a block that stays in the cache has no branch, and so is vectorized.
+    """
+    for start in range(0, len(values), BLOCK):
+        block, found = values[start : start + BLOCK], out[start : start + BLOCK]
+        lowest, gap = entries[0], entries[-1]
+        for row in range(len(block)):
+            found[row] = lowest if block[row] == block[row] else gap
+        for place in range(len(cuts)):
+            cut, entry = cuts[place], entries[place + 1]
+            for row in range(len(block)):
+                found[row] = entry if block[row] >= cut else found[row]
+        for place in range(len(codes)):
+            code, entry = codes[place], entries[len(cuts) + 1 + place]
+            for row in range(len(block)):
+                found[row] = entry if block[row] == code else found[row]

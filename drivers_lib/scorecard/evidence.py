@@ -1,0 +1,216 @@
+"""A variable's bins with their counts and weights of evidence, and what is wrong with them."""
+
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
+
+from drivers_lib.core.errors import listing
+from drivers_lib.scorecard import cuts, measures
+from drivers_lib.scorecard.bins import Bins
+from drivers_lib.scorecard.counts import Counts, NumberCounts, tally
+from drivers_lib.scorecard.records import Record
+from drivers_lib.scorecard.settings import BinSettings, Treatment
+
+FEWEST_FOR_OWN_WOE = 10 * (1 - 1e-12)  # rows in a missing or special bin
+LEAK = 0.6  # a share of the outcome's variance that one honest predictor hardly ever explains
+SHAPES = {
+    (): "flat",
+    (1,): "ascending",
+    (-1,): "descending",
+    (1, -1): "peak",
+    (-1, 1): "valley",
+}
+ACCEPTED = {
+    "auto": ["ascending", "descending", "peak", "valley"],
+    "monotonic": ["ascending", "descending"],
+    "peak": ["ascending", "descending", "peak"],
+    "valley": ["ascending", "descending", "valley"],
+    "ascending": ["ascending"],
+    "descending": ["descending"],
+}
+
+
+class Row(Record):
+    bin: str
+    non_targets: float = Field(ge=0)
+    targets: float = Field(ge=0)
+    woe: float
+
+
+class Evidence(Record):
+    """One row for each bin, in the bins' numbering."""
+
+    bins: Bins
+    rows: tuple[Row, ...]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if [row.bin for row in self.rows] != self.bins.labels():
+            raise ValueError(f"the rows of {self.name!r} do not match its bins")
+        return self
+
+    @property
+    def name(self) -> str:
+        return self.bins.name
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.array([(row.non_targets, row.targets) for row in self.rows])
+
+    @property
+    def woe(self) -> np.ndarray:
+        return np.array([row.woe for row in self.rows])
+
+    @property
+    def iv_parts(self) -> np.ndarray:
+        """From the counts alone: an override does not change what the data say."""
+        counts = _counted(self.counts, self.bins)
+        shares = counts / np.maximum(counts.sum(axis=0), np.finfo(float).tiny)
+        return (shares[:, 0] - shares[:, 1]) * _observed_woe(self.counts, self.bins) + 0.0
+
+    @property
+    def iv(self) -> float:
+        return float(self.iv_parts.sum())
+
+    @property
+    def trend(self) -> str:
+        """The shape of the target's rate: flat, ascending, descending, peak, valley or none."""
+        counts = self.counts[: self.bins.regular]
+        counts = counts[counts.any(axis=1)]
+        return shape_of(counts[:, 1] / counts.sum(axis=1))
+
+    def table(self) -> pd.DataFrame:
+        """The regular bins, and any other that holds rows or an override, by bin number."""
+        counts = self.counts
+        sizes = pd.Series(counts.sum(axis=1))
+        table = pd.DataFrame(
+            {
+                "bin": [row.bin for row in self.rows],
+                "count": sizes,
+                "share": sizes / sizes.sum(),
+                "non_targets": counts[:, 0],
+                "targets": counts[:, 1],
+                "rate": counts[:, 1] / sizes,
+                "woe": self.woe,
+                "iv": self.iv_parts,
+                "flag": self.flags(),
+            }
+        )
+        return table[(sizes > 0) | (table["woe"] != 0) | (table.index < self.bins.regular)]
+
+    def flags(self) -> list[str]:
+        """What a reader should know about each bin; mostly nothing."""
+        bins, counts = self.bins, self.counts
+        sizes, number = counts.sum(axis=1), np.arange(len(counts))
+        excluded = (number == bins.missing) & (bins.settings.missing == "exclude")
+        few = (number >= bins.regular) & (sizes > 0) & (sizes < FEWEST_FOR_OWN_WOE) & ~excluded
+        cases = {
+            "overridden": np.isin(number, [override.bin for override in bins.overrides]),
+            "excluded": excluded,
+            "too few rows": few,
+            "one class": (sizes > 0) & (counts.min(axis=1) == 0) & ~few & ~excluded,
+            "small": (number < bins.regular) & (sizes < bins.settings.floor(sizes.sum())),
+        }
+        return [", ".join(flag for flag, case in cases.items() if case[bin]) for bin in number]
+
+
+def weigh(counts: Counts, bins: Bins) -> Evidence:
+    """Count a variable into its bins, and work out each one's WoE."""
+    sums = tally(counts, bins)
+    woe = _observed_woe(sums, bins)
+    for override in bins.overrides:
+        woe[override.bin] = override.woe
+    rows = [
+        Row(bin=label, non_targets=good, targets=bad, woe=value)
+        for label, (good, bad), value in zip(bins.labels(), sums.tolist(), woe, strict=True)
+    ]
+    return Evidence(bins=bins, rows=tuple(rows))
+
+
+def _counted(counts: np.ndarray, bins: Bins) -> np.ndarray:
+    counts = counts.copy()
+    if bins.settings.missing == "exclude":
+        counts[bins.missing] = 0
+    return counts
+
+
+def _observed_woe(counts: np.ndarray, bins: Bins) -> np.ndarray:
+    counts = _counted(counts, bins)
+    woe = measures.woe(counts[:, 0], counts[:, 1], counts.sum(axis=0))
+    woe[bins.regular :][counts[bins.regular :].sum(axis=1) < FEWEST_FOR_OWN_WOE] = 0
+    woe[bins.unseen] = 0
+    return woe
+
+
+def treatment_of(counts: Counts, settings: BinSettings) -> Treatment:
+    """The treatment in force: the one asked for, or what the other settings or the type imply."""
+    if settings.treatment != "auto":
+        return settings.treatment
+    if settings.cuts is not None:
+        return "interval"
+    if settings.order is not None:
+        return "ordinal"
+    grouped = settings.groups is not None and counts.treatment == "interval"
+    return "nominal" if grouped else counts.treatment
+
+
+def alike_neighbours(regular: np.ndarray, settings: BinSettings) -> list[int]:
+    """The bins that don't differ significantly from the next, if the settings ask that they do."""
+    critical = measures.critical_value(settings.neighbour_p_value)
+    pairs = enumerate(pairwise(regular))
+    return [bin for bin, (one, other) in pairs if measures.chi_square(*one, *other) < critical]
+
+
+def broken_constraints(evidence: Evidence) -> list[str]:
+    """One sentence for each of its own settings that a binning breaks."""
+    bins, settings, counts = evidence.bins, evidence.bins.settings, evidence.counts
+    labels, regular = bins.labels(), counts[: bins.regular]
+    broken = []
+    if bins.regular > settings.max_bins:
+        broken.append(f"There are {bins.regular} bins; the limit is {settings.max_bins}.")
+    floor = settings.floor(counts.sum())
+    if small := [labels[bin] for bin in np.flatnonzero(regular.sum(axis=1) < floor)]:
+        broken.append(f"Fewer than {np.ceil(floor):,.0f} rows fall in {listing(map(repr, small))}.")
+    if bins.ordered and settings.trend != "none":
+        accepted = ["flat", *ACCEPTED[settings.trend]]
+        wanted = "monotonic, a peak or a valley" if settings.trend == "auto" else settings.trend
+        if evidence.trend not in accepted:
+            broken.append(f"The target's rate breaks the trend ({wanted}).")
+        elif bins.overrides and shape_of(-evidence.woe[: bins.regular]) not in accepted:
+            broken.append(f"The overridden WoE breaks the trend ({wanted}).")
+    for bin in alike_neighbours(regular, settings):
+        pair = f"{labels[bin]!r} and {labels[bin + 1]!r}"
+        broken.append(f"{pair} do not differ at p = {settings.neighbour_p_value:g}.")
+    if strays := counts[bins.unseen].sum():
+        broken.append(f"{strays:,.0f} rows hold categories that are in no group.")
+    return broken
+
+
+def shape_of(rates: np.ndarray) -> str:
+    steps = np.sign(np.diff(rates).round(13))
+    steps = steps[steps != 0]
+    return SHAPES.get(tuple(steps[np.diff(steps, prepend=0) != 0]), "none")
+
+
+def leaks(counts: Counts) -> bool:
+    """Whether the fine bins all but give the outcome away, allowing for how many they are."""
+    if isinstance(counts, NumberCounts) and counts.targets.total:
+        rows = counts.everyone
+        span = counts.targets.values[[0, -1]]  # a rare class can hide inside one quantile
+        edges = cuts.usable(rows, np.r_[span[0], cuts.next_after(rows, span[1:])])
+        parts = int(np.clip(rows.total // 10, 4, 200))
+        fine = counts.between(np.union1d(cuts.fine_starts(rows, parts, 0), edges))
+    elif isinstance(counts, NumberCounts):
+        fine = counts.between([])
+    else:
+        fine = counts.counts
+    fine = np.vstack([fine, counts.missing])
+    fine = fine[fine.any(axis=1)]
+    total = fine.sum()
+    if total < 2 * len(fine) + 20:
+        return False
+    within = (fine.prod(axis=1) / fine.sum(axis=1)).sum() / (total - len(fine))
+    return bool(within < (1 - LEAK) * counts.totals.prod() / total / (total - 1))

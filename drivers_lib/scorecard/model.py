@@ -1,0 +1,197 @@
+"""A fitted scorecard: one immutable table that drives scoring, model.json and every export."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
+from scipy.special import expit, ndtr
+
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.threads import thread_map
+from drivers_lib.scorecard.evidence import Evidence, Row
+from drivers_lib.scorecard.export import Export
+from drivers_lib.scorecard.records import Document, Record
+from drivers_lib.scorecard.selection import Decision, Rules
+
+MOST_REASONS = 4
+Class = bool | int | float | str
+
+
+class Scaling(Record):
+    """Score = offset + factor × ln(odds of a non-target)."""
+
+    pdo: float = Field(gt=0)
+    base_score: float
+    base_odds: float = Field(gt=0)
+    whole_points: bool = True
+    population_rate: float | None = Field(None, gt=0, lt=1)
+
+    @property
+    def factor(self) -> float:
+        return self.pdo / np.log(2)
+
+    @property
+    def offset(self) -> float:
+        return self.base_score - self.factor * np.log(self.base_odds)
+
+    def probability(self, scores: np.ndarray) -> np.ndarray:
+        """The chance of the target category at each score."""
+        return expit((self.offset - scores) / self.factor)
+
+
+class PointsRow(Row):
+    points: int | float
+
+
+class Characteristic(Evidence):
+    """A variable of the scorecard. Its counts are the training sample's."""
+
+    rows: tuple[PointsRow, ...]
+    label: str
+    coefficient: float
+    standard_error: float | None = None  # none for a coefficient held at zero
+    vif: float | None = None
+
+    @property
+    def points(self) -> np.ndarray:
+        return np.array([row.points for row in self.rows])
+
+    @property
+    def best_points(self) -> float:
+        """Of the bins that training rows fell in."""
+        return max(self.points[self.counts.any(axis=1)], default=0)
+
+
+@dataclass(frozen=True)
+class Scored:
+    table: pd.DataFrame  # score, probability, and reason_1 to reason_4, with the rows' index
+    unseen: pd.Series  # by variable, the rows that fell in a bin that no training row was in
+
+
+class Model(Document):
+    FORMAT = "drivers-lib scorecard"
+
+    target: str
+    target_label: str
+    target_category: Class
+    other_category: Class
+    scaling: Scaling
+    intercept: float  # of the target's log-odds, after any correction for the population rate
+    intercept_error: float
+    base_points: int | float = 0  # the variables share the intercept; this holds it if none do
+    variables: tuple[Characteristic, ...]
+    columns: tuple[str, ...]  # every candidate, in the training data's order
+    labels: dict[str, str] = Field(default_factory=dict)
+    rules: Rules
+    selection: tuple[Decision, ...]
+    training_scores: tuple[tuple[int, float, float], ...]  # score, non-targets, targets
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(set(self.names)) < len(self.names):
+            raise ValueError("a variable is listed twice")
+        points = [self.base_points, *(row.points for v in self.variables for row in v.rows)]
+        if self.scaling.whole_points and any(value % 1 for value in points):
+            raise ValueError("whole_points is true, but some points are fractions")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        """The columns that scoring needs."""
+        return [variable.name for variable in self.variables]
+
+    def _columns(self, frame: pd.DataFrame) -> list[tuple[Characteristic, pd.Series]]:
+        if absent := [name for name in self.names if name not in frame.columns]:
+            raise DriversError(f"The data lack the model's {listing(map(repr, absent))}.")
+        if twice := [name for name in self.names if isinstance(frame[name], pd.DataFrame)]:
+            raise DriversError(f"More than one column is called {listing(map(repr, twice))}.")
+        return [(variable, frame[variable.name]) for variable in self.variables]
+
+    def bin_numbers(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Each row's bin in each variable, as a position in that variable's `rows`."""
+        numbers = thread_map(lambda job: job[0].bins.assign(job[1]), self._columns(frame))
+        return pd.DataFrame(dict(zip(self.names, numbers, strict=True)), frame.index, copy=False)
+
+    def points_by_variable(self, frame: pd.DataFrame) -> pd.DataFrame:
+        numbers = self.bin_numbers(frame)
+        points = {v.name: v.points[numbers[v.name].to_numpy()] for v in self.variables}
+        return pd.DataFrame(points, frame.index, copy=False)
+
+    def total(self, frame: pd.DataFrame) -> np.ndarray:
+        """Each row's score."""
+        total, part = np.full(len(frame), float(self.base_points)), np.empty(len(frame))
+        for variable, column in self._columns(frame):
+            total += variable.bins.look_up(column, variable.points.astype(float), part)
+        return self._typed(total)
+
+    def _typed(self, total: np.ndarray) -> np.ndarray:
+        return total.astype(np.int64) if self.scaling.whole_points else total
+
+    def score(self, frame: pd.DataFrame) -> Scored:
+        """Score, probability and reasons: the variables that lost most against their best bin."""
+        numbers = self.bin_numbers(frame)
+        total = np.full(len(frame), float(self.base_points))
+        lost = np.zeros((len(frame), len(self.variables) + 1), dtype=np.float32)
+        unseen = {}
+        for place, variable in enumerate(self.variables, 1):
+            bins = numbers[variable.name].to_numpy()
+            total += variable.points[bins]
+            lost[:, place] = (variable.best_points - variable.points)[bins]
+            unseen[variable.name] = (~variable.counts.any(axis=1))[bins].sum()
+        table = {"score": self._typed(total), "probability": self.scaling.probability(total)}
+        labels = pd.Index([variable.label for variable in self.variables], dtype=str)
+        reasons = labels if labels.is_unique else pd.Index(self.names)
+        for rank in range(1, MOST_REASONS + 1):
+            worst = lost.argmax(axis=1)  # column 0 loses nothing, and so means no more reasons
+            lost[np.arange(len(frame)), worst] = 0
+            table[f"reason_{rank}"] = pd.Categorical.from_codes(worst - 1, reasons)
+        return Scored(pd.DataFrame(table, frame.index), pd.Series(unseen, dtype=int, name="unseen"))
+
+    def points_table(self) -> pd.DataFrame:
+        """Every bin that a row can fall in, with the training counts."""
+        rows = [
+            {"variable": v.name, "label": v.label, "number": number, **dict(row)}
+            for v in self.variables
+            for number, row in enumerate(v.rows)
+            if number in v.bins.reachable
+        ]
+        return pd.DataFrame(rows, columns=["variable", "label", "number", *PointsRow.model_fields])
+
+    def coefficients(self) -> pd.DataFrame:
+        """The logistic fit of the target on WoE, intercept first. The right sign is negative."""
+        rows = [("(intercept)", "Intercept", self.intercept, self.intercept_error, None)]
+        rows += [(v.name, v.label, v.coefficient, v.standard_error, v.vif) for v in self.variables]  # type: ignore[misc]
+        numbers = dict.fromkeys(["coefficient", "standard_error", "vif"], float)
+        table = pd.DataFrame(rows, columns=["variable", "label", *numbers]).astype(numbers)
+        table.insert(4, "z", table["coefficient"] / table["standard_error"])
+        table.insert(5, "p_value", 2 * ndtr(-table["z"].abs()))
+        return table
+
+    def selection_log(self) -> pd.DataFrame:
+        """Every candidate by falling IV, with the step that decided on it, and why."""
+        return pd.DataFrame([dict(entry) for entry in self.selection]).astype({"value": float})
+
+    def score_distribution(self) -> pd.DataFrame:
+        """The training sample's weight at each score, rounded to a whole number."""
+        return pd.DataFrame(self.training_scores, columns=["score", "non_targets", "targets"])
+
+    def export(self, *, woe: bool = False, name: str | None = None) -> Export:
+        """What to deploy: the total as `name`, or else the variables' WoE.
+
+        The total is called score, unless the training data have a column of that name.
+        """
+        if woe:
+            return Export.of_woe(self.variables)
+        taken = {column.casefold() for column in (*self.columns, self.target)}
+        if name is None:
+            name = "score"
+            while name in taken:
+                name = f"new_{name}"
+        elif name.casefold() in taken:
+            raise DriversError(f"The data already have a column {name!r}: choose another name.")
+        parts = [
+            (variable.bins, [row.points for row in variable.rows]) for variable in self.variables
+        ]
+        return Export(parts, name, self.base_points)

@@ -1,0 +1,147 @@
+"""The best way to merge neighbouring fine bins, by dynamic programming.
+
+best[phase, end, start, k] is the greatest measure of the fine bins before `end`, merged into
+k + 1 bins of which the last begins at `start`. The rate rises in phase 0 and falls in phase 1,
+so one pass solves both "ascending" and "peak"; a pass on the negated rates solves the other two.
+"""
+
+import numpy as np
+from numba import njit
+
+from drivers_lib.scorecard import measures
+from drivers_lib.scorecard.settings import BinSettings
+
+# Twice the log-likelihood that a turn must add. Under one in twenty noise variables reach it.
+TURN_CHI_SQUARE = 12.0
+TIE = 1e-12
+
+_chi_square = njit(cache=True, nogil=True)(measures.chi_square)
+
+
+def optimal_starts(
+    fine: np.ndarray, totals: np.ndarray, settings: BinSettings, floor: float
+) -> list[int]:
+    """The fine bin at which each bin but the first starts. `fine` is (n, 2), with none empty."""
+    if len(fine) < 2 or not totals.all() or fine.sum() < 2 * floor:
+        return []
+    edges = np.vstack([np.zeros(2), fine.cumsum(axis=0)])
+    good, bad = (column[:, None] - column for column in edges.T)
+    allowed = good + bad >= max(floor, np.finfo(float).tiny)
+    good, bad = good[allowed], bad[allowed]
+    gains, rates = np.zeros(allowed.shape), np.full(allowed.shape, np.inf)
+    gains[allowed] = measures.gain(settings.measure, good, bad, totals)
+    most = min(settings.max_bins, len(fine))
+    best = np.empty((2, len(edges), len(edges), most))
+    critical = measures.critical_value(settings.neighbour_p_value)
+    trend, free = settings.trend, settings.trend == "none"
+    signs = {"ascending": [1], "peak": [1], "none": [1], "descending": [-1], "valley": [-1]}
+
+    monotone, turning = [], []
+    for sign in signs.get(trend, [1, -1]):
+        # Rounded, so that rates that differ only by the rounding of weights count as equal.
+        rates[allowed] = sign * np.round(bad / (good + bad), 13)
+        _fill(best, gains, rates, np.argsort(rates, axis=1), edges, critical, free)
+        monotone.append(_trace(best[:1], rates, edges, critical, free))
+        if trend in ("auto", "peak", "valley"):
+            turning.append(_trace(best, rates, edges, critical, free))
+    straight = max(monotone, key=lambda found: found[0])[1]
+    if not turning:
+        return straight
+    turned = max(turning, key=lambda found: found[0])[1]
+
+    def deviance(starts: list[int]) -> float:
+        good, bad = np.add.reduceat(fine, [0, *starts]).T
+        return 2 * totals.sum() * measures.gain("entropy", good, bad, totals).sum()
+
+    beyond_chance = deviance(turned) - deviance(straight) > TURN_CHI_SQUARE
+    return turned if trend != "auto" or beyond_chance else straight
+
+
+def _trace(
+    best: np.ndarray, rates: np.ndarray, edges: np.ndarray, critical: float, free: bool
+) -> tuple[float, list[int]]:
+    """The greatest measure and its starts, found backwards. A tie goes to fewer bins."""
+    end = len(edges) - 1
+    last = np.where(np.isfinite(rates[end])[:, None], best[:, end], -np.inf)
+    by_count = last.max(axis=(0, 1))
+    value = by_count.max()
+    count = int(np.argmax(by_count >= value - TIE * abs(value)))
+    phase, start = np.unravel_index(last[:, :, count].argmax(), last.shape[:2])
+    starts = []
+    for k in reversed(range(count)):
+        starts.append(int(start))
+        before, rate = rates[start], rates[end, start]
+        fits = np.isfinite(before) & (free | (before > rate if phase else before < rate))
+        if critical:
+            own = edges[end] - edges[start]
+            fits &= [_chi_square(*other, *own) >= critical for other in edges[start] - edges]
+        options = np.where(fits, best[: phase + 1, start, :, k], -np.inf)
+        end, (phase, start) = int(start), np.unravel_index(options.argmax(), options.shape)
+    return value, starts[::-1]
+
+
+@njit(cache=True, nogil=True)
+def _fill(
+    best: np.ndarray,
+    gains: np.ndarray,
+    rates: np.ndarray,
+    order: np.ndarray,
+    edges: np.ndarray,
+    critical: float,
+    free: bool,
+) -> None:
+    """Fill `best` for every bin that is large enough, which is those with a finite rate."""
+    size, most = best.shape[2], best.shape[3]
+    # Running maxima over the bins that end at `start`, in order of rate, from below and above.
+    lower, higher = np.empty((size + 1, most)), np.empty((size + 1, most))
+    for start in range(size - 1):
+        earlier = order[start]
+        count = _rank(rates[start], earlier, np.inf)
+        for k in range(most):
+            lower[0, k] = higher[count, k] = -np.inf
+        for low in range(count):
+            high = count - 1 - low
+            for k in range(most):
+                lower[low + 1, k] = max(lower[low, k], best[0, start, earlier[low], k])
+                either = max(best[0, start, earlier[high], k], best[1, start, earlier[high], k])
+                higher[high, k] = max(higher[high + 1, k], either)
+        for end in range(start + 1, size):
+            rate, gain = rates[end, start], gains[end, start]
+            if rate == np.inf:
+                continue
+            below = count if free else _rank(rates[start], earlier, rate)
+            above = below
+            while above < count and rates[start, earlier[above]] == rate:
+                above += 1
+            best[0, end, start, 0] = gain if start == 0 else -np.inf
+            best[1, end, start, 0] = -np.inf
+            for k in range(1, most):
+                best[0, end, start, k] = -np.inf if critical else lower[below, k - 1] + gain
+                best[1, end, start, k] = -np.inf if critical else higher[above, k - 1] + gain
+            if not critical:
+                continue
+            # Significance does not follow the order of rates, so each earlier bin is tried.
+            good, bad = edges[end, 0] - edges[start, 0], edges[end, 1] - edges[start, 1]
+            for place in range(count):
+                other = earlier[place]
+                other_good = edges[start, 0] - edges[other, 0]
+                other_bad = edges[start, 1] - edges[other, 1]
+                if _chi_square(other_good, other_bad, good, bad) < critical:
+                    continue
+                phase = 0 if place < below else 1
+                for k in range(1, most):
+                    so_far = max(best[0, start, other, k - 1], best[phase, start, other, k - 1])
+                    best[phase, end, start, k] = max(best[phase, end, start, k], so_far + gain)
+
+
+@njit(cache=True, nogil=True)
+def _rank(rates: np.ndarray, order: np.ndarray, rate: float) -> int:
+    """How many of the rates are below this one."""
+    low, high = 0, len(order)
+    while low < high:
+        middle = (low + high) // 2
+        if rates[order[middle]] < rate:
+            low = middle + 1
+        else:
+            high = middle
+    return low

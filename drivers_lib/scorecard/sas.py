@@ -1,0 +1,123 @@
+"""A scorecard as a SAS data step, for a UTF-8 session.
+
+Text is always in single quotes, where & and % mean nothing, and never in a comment.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from drivers_lib.core.errors import DriversError
+from drivers_lib.scorecard import values as raw
+from drivers_lib.scorecard.bins import Bins
+from drivers_lib.scorecard.export import Export
+
+NAME_BYTES = 32
+PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,31}")
+PIECE = 50  # letters in one literal, so that no line or literal passes SAS's 256 bytes
+KEY, VALUE, PART = "_dl_key", "_dl_value", "_dl_part"
+
+
+def to_sas(export: Export, table: str, out: str) -> str:
+    for name in (table, out):
+        if name.count(".") > 1 or not all(map(PLAIN_NAME.fullmatch, name.split("."))):
+            raise DriversError(f"{name!r} is not a SAS data set's name, such as work.applicants.")
+    inputs = [bins.name for bins, _ in export.parts]
+    outputs = export.woe_names() if export.total is None else [export.total]
+    names = sas_names([*inputs, *outputs])
+    longest = max((len(k.encode()) for b, _ in export.parts for k in b.bin_by_key()), default=0)
+    body = [f"set {table};"]
+    if inputs:
+        # SAS would take an absent column for missing values; this makes it an error.
+        body += [f"if 0 then set {table}(keep=", *(f"  {_name(names[n])}" for n in inputs), ");"]
+    body += [f"length {KEY} $ {min(longest + 256, 32767)} {VALUE} {PART} 8;"]
+    body += [f"drop {KEY} {VALUE} {PART};"]
+    if export.total is not None:
+        body += [f"{_name(names[export.total])} = {raw.as_text(export.base)};"]
+    for place, (bins, entries) in enumerate(export.parts):
+        body += ["", *_variable(bins, entries, _name(names[bins.name]))]
+        result = _name(names[export.total or outputs[place]])
+        body += [f"{result} = {result} + {PART};" if export.total else f"{result} = {PART};"]
+    notes = [
+        f"/* {_harmless(name)} is called {_harmless(short)} here: SAS limits names. */"
+        for name, short in names.items()
+        if short != name
+    ]
+    lines = [*notes, "options validvarname=any;", f"data {out};", *(f"  {line}" for line in body)]
+    return "\n".join([*map(str.rstrip, lines), "run;", ""])
+
+
+def sas_names(names: Iterable[str]) -> dict[str, str]:
+    """Names of at most 32 bytes that differ in more than case. Valid ones are kept."""
+    found: dict[str, str] = {}
+    taken = {KEY, VALUE, PART}
+    for name in sorted(names, key=lambda name: len(name.encode()) > NAME_BYTES):
+        clean = "".join(letter if letter.isprintable() else "_" for letter in name).strip() or "_"
+        short, copy = _cut(clean, NAME_BYTES), 1
+        while short.lower() in taken:
+            copy += 1
+            short = _cut(clean, NAME_BYTES - len(f"_{copy}")) + f"_{copy}"
+        taken.add(short.lower())
+        found[name] = short
+    return found
+
+
+def _cut(text: str, size: int) -> str:
+    return text.encode()[:size].decode(errors="ignore").rstrip()
+
+
+def _harmless(text: str) -> str:
+    return re.sub(r"[^\w .-]", "?", text)[:100]
+
+
+def _name(name: str) -> str:
+    return name if PLAIN_NAME.fullmatch(name) else _quoted(name) + "n"
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _string(text: str) -> str:
+    pieces = [text[start : start + PIECE] for start in range(0, len(text), PIECE)] or [" "]
+    literals = [_quoted(p) if p.isprintable() else f"'{p.encode().hex()}'x" for p in pieces]
+    return "\n      || ".join(literals)
+
+
+def _variable(bins: Bins, entries: Sequence[float], column: str) -> list[str]:
+    """Statements that leave the variable's entry in PART."""
+    by_key = bins.bin_by_key()
+    lines, tests = [], []
+    if bins.holds == "text" or len(by_key) > 1:
+        lines += _key(column, raw.folds(by_key))
+        tests += [(f"{KEY} = {_string(text)}", bin) for text, bin in by_key.items()]
+    if bins.holds == "numbers":
+        if lines:
+            lines += [f"if vtype({column}) = 'N' then {VALUE} = {column};"]
+            lines += [f"else {VALUE} = input({KEY}, ?? best32.);"]
+            column = VALUE
+        # First, because a missing value is less than any number.
+        tests += [(f"missing({column})", bins.missing_goes_to)]
+        tests += [(f"{column} = {raw.as_text(n)}", bin) for n, bin in bins.bin_by_number().items()]
+        tests += [(f"{column} < {raw.as_text(cut)}", bin) for bin, cut in enumerate(bins.cuts)]
+    last = bins.otherwise
+    whens = [f"  when ({test}) {PART} = {raw.as_text(entries[bin])};" for test, bin in tests]
+    return [
+        *lines,
+        "select;",
+        *whens,
+        f"  otherwise {PART} = {raw.as_text(entries[last])};",
+        "end;",
+    ]
+
+
+def _key(column: str, folds: dict[str, str]) -> list[str]:
+    """The SAS of `values.key`. TRANSLATE works on bytes, so other letters go through TRANWRD."""
+    folds = folds | dict.fromkeys(raw.BLANKS, " ")
+    plain = {old: new for old, new in folds.items() if old.isalpha() and old.isascii()}
+    lines = [f"if missing({column}) then {KEY} = ' ';", f"else {KEY} = cats({column});"]
+    if plain:
+        lines += [f"{KEY} = translate({KEY}, '{''.join(plain.values())}', '{''.join(plain)}');"]
+    for old, new in folds.items():
+        if old not in plain:
+            lines += [f"{KEY} = tranwrd({KEY}, {_string(old)}, {_string(new)});"]
+    return [*lines, f"{KEY} = strip({KEY});"]
