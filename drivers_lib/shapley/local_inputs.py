@@ -1,0 +1,104 @@
+"""The rows to explain, their background, and what the model says of them."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.core.errors import DriversError, listing
+
+Predict = Callable[[Any], Any]
+Model = Callable[[pd.DataFrame], np.ndarray]
+BATCH_CELLS = 500_000  # rows × columns sent to the model at once
+
+
+def stack(X: Any, background: Any) -> tuple[pd.DataFrame, pd.Index]:
+    """X's rows above the background's, with one type for each column; and X's index."""
+    rows, others = _frame(X, "X"), _frame(background, "The background")
+    if is_labelled(X) and is_labelled(background):
+        if absent := [name for name in rows if name not in others]:
+            raise DriversError(f"The background lacks {listing(map(repr, absent))}.")
+        others = others[rows.columns]
+    elif rows.shape[1] != others.shape[1]:
+        widths = f"{rows.shape[1]} columns, but the background has {others.shape[1]}"
+        raise DriversError(f"X has {widths}.")
+    names = rows.columns if is_labelled(X) else others.columns
+    rows, others = rows.set_axis(names, axis=1), others.set_axis(names, axis=1)
+    for name in names[rows.dtypes != others.dtypes]:
+        rows[name], others[name] = _alike(rows[name], others[name])
+    return pd.concat([rows, others], ignore_index=True), rows.index
+
+
+def mix(pool: pd.DataFrame, sources: np.ndarray) -> pd.DataFrame:
+    """Made-up rows: column j takes its values from the pool's rows `sources[j]`."""
+    if (pool.dtypes == np.float64).all():  # one block, which the model need not copy
+        values = np.take_along_axis(pool.to_numpy().T, sources, axis=1)
+        return pd.DataFrame(values.T, columns=pool.columns, copy=False)
+    columns = zip(pool.items(), sources, strict=True)
+    return pd.DataFrame({name: column.array.take(rows) for (name, column), rows in columns})
+
+
+def value_codes(pool: pd.DataFrame) -> np.ndarray:
+    """(p, n): the first row that holds exactly the same value. A gap equals a gap."""
+    codes = [pd.factorize(column, use_na_sentinel=False)[0] for _, column in pool.items()]
+    return np.array([first_places(code)[code] for code in codes], dtype=np.int32)
+
+
+def first_places(codes: np.ndarray) -> np.ndarray:
+    """Where each code first appears, given codes that count up from 0 in order of appearance."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+
+def is_labelled(data: Any) -> bool:
+    return isinstance(data, pd.DataFrame | pd.Series)
+
+
+def checked(predict: Predict, *, labelled: bool) -> Model:
+    """`predict`, fed the kind of table that the user gave, and held to one number per row."""
+
+    def batch(frame: pd.DataFrame) -> np.ndarray:
+        output = np.asarray(predict(frame if labelled else frame.to_numpy()))
+        if output.shape not in ((len(frame),), (len(frame), 1)) or output.dtype.kind not in "biuf":
+            raise DriversError(
+                f"predict must return one number for each row, but gave {output.dtype} values of "
+                f"shape {output.shape} for {len(frame)} rows. For a classifier, explain "
+                "lambda X: model.predict_proba(X)[:, 1]."
+            )
+        if not np.isfinite(output).all():
+            raise DriversError("predict returned a missing or infinite value.")
+        return output.astype(float).ravel()
+
+    def model(frame: pd.DataFrame) -> np.ndarray:
+        parts = batches(len(frame), frame.shape[1])
+        return np.concatenate([batch(frame.iloc[part]) for part in parts])
+
+    return model
+
+
+def batches(items: int, cells_each: int) -> Iterator[slice]:
+    """Slices of `items` that each fit in a batch, or hold just one."""
+    step = max(1, BATCH_CELLS // cells_each)
+    return (slice(start, min(start + step, items)) for start in range(0, items, step))
+
+
+def _frame(data: Any, what: str) -> pd.DataFrame:
+    if isinstance(data, pd.Series):
+        data = data.to_frame().T.infer_objects()
+    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(np.atleast_2d(data))
+    if frame.empty:
+        raise DriversError(f"{what} has no rows or no columns.")
+    if frame.columns.has_duplicates:
+        raise DriversError(f"{what} has more than one column of the same name.")
+    return frame
+
+
+def _alike(first: pd.Series, second: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Left to pandas, a typed-in row would turn the background's column into objects."""
+    if isinstance(second.dtype, pd.CategoricalDtype):
+        unseen = first[~first.isin(second.cat.categories)].dropna().unique()
+        second = second.cat.add_categories(list(unseen))
+        return first.astype(object).astype(second.dtype), second
+    if first.isna().all():
+        return second.iloc[:0].reindex(first.index), second
+    return first, second
