@@ -52,9 +52,12 @@ def chart(
     """Show a common chart. Its alt text is the caption and the finding, unless one is given."""
     series = [{"name": str(name), "values": values} for name, values in spec.data.items()]
     native = {key: value for key, value in vars(spec).items() if key != "data"}
+    ax = draw(spec)
     native |= {"index": spec.data.index, "series": series}
+    if spec.kind == "scatter":
+        native["labels"] = [(label.get_text(), *label.get_position()) for label in ax.texts]
     words = {"caption": caption, "finding": finding, "note": note}
-    _show(draw(spec).figure, alt, words | {"slide": slide, "chart": native})
+    _show(ax.figure, alt, words | {"slide": slide, "chart": native})
 
 
 def figure(
@@ -161,7 +164,7 @@ def _lines(spec: Chart) -> Axes:
 
 
 def _scatter(spec: Chart) -> Axes:
-    ax = theme.axes(height=5.2)
+    ax = theme.axes(height=4.6)
     points = spec.data.to_numpy(float)
     ax.scatter(*points.T, s=26, zorder=3)
     ax.margins(0.16, 0.1)

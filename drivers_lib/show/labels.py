@@ -1,6 +1,7 @@
 """Labelling points so that no label covers another label or a point."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -23,9 +24,10 @@ def label_points(ax: Axes, points: np.ndarray, labels: Sequence[str]) -> None:
     frame = np.array(ax.get_window_extent().extents)
     gaps = np.repeat(GAPS, len(ANGLES))[:, None]
     directions = np.tile(np.c_[np.cos(ANGLES), np.sin(ANGLES)], (len(GAPS), 1))
+    style: dict[str, Any] = {"fontsize": 7.5, "ha": "center", "va": "center"}
+    texts = [ax.text(x, y, words, **style) for (x, y), words in zip(points, labels, strict=True)]
     for point in np.argsort(-points[:, 1], kind="stable"):
-        x, y = points[point]
-        label = ax.text(x, y, labels[point], fontsize=7.5, ha="center", va="center")
+        label = texts[point]
         half = np.array(label.get_window_extent().size) / 2 + 1
         reach = directions / np.abs(directions).max(axis=1, keepdims=True)
         centres = pixels[point] + reach * (gaps + half)

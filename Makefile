@@ -1,0 +1,62 @@
+# `make` sets up what it needs and builds the reports that are out of date.
+# Pass the build's options as in: make FLAGS=--pdf
+PYTHON ?= python3
+
+# An active environment made from environment.yml takes the place of .venv.
+ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/drivers)),)
+ENV := $(CONDA_PREFIX)
+BASE :=
+PINS :=
+else
+ENV := .venv
+BASE := $(ENV)/.has-base
+PINS := -c constraints.txt
+endif
+BIN := $(ENV)/bin
+
+.PHONY: all test lint bench lab edit clean always
+.PRECIOUS: reports/%/report.html
+
+all: $(BASE)
+	@$(BIN)/drivers build $(FLAGS)
+
+# The build decides what is out of date, by content and not by date.
+reports/%/report.html: $(BASE) always
+	@$(BIN)/drivers build params/$(firstword $(subst /, ,$*)).yml $(FLAGS)
+
+test: $(ENV)/.has-dev
+	$(BIN)/pytest -n auto $(FLAGS)
+
+lint: $(ENV)/.has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv-bench/.has-peers
+	.venv-bench/bin/python benchmarks/run.py $(FLAGS)
+
+lab: $(ENV)/.has-lab
+	$(BIN)/jupyter lab notebooks
+
+edit: $(ENV)/.has-editor
+	$(BIN)/drivers edit $(or $(PARAMS),params/german_credit.yml)
+
+clean:
+	@if [ -x $(BIN)/drivers ]; then $(BIN)/drivers clean; fi
+
+.venv/.has-base: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'
+	@echo "Installing into .venv; this happens once."
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet $(PINS) -e .
+	@touch $@
+
+$(ENV)/.has-%: $(BASE) pyproject.toml
+	$(BIN)/python -m pip install --quiet $(PINS) -e ".[$*]"
+	@touch $@
+
+# The peers hold pandas below 3, so they get an environment of their own.
+.venv-bench/.has-peers: pyproject.toml benchmarks/peers.txt
+	test -x .venv-bench/bin/python || $(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet -r benchmarks/peers.txt -e ".[dev]"
+	@touch $@

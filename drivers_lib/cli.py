@@ -1,0 +1,95 @@
+"""The `drivers` command. Each command imports what it needs, so that the quick ones stay quick."""
+
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from drivers_lib.core.errors import DriversError
+
+app = typer.Typer(
+    help="Find what drives an outcome, and build reports that defend the answer.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+Reports = Annotated[Path, Option("--out", "-o", help="The folder of reports.")]
+Encoding = Annotated[str | None, Option(help="A text file's encoding, if the one found is wrong.")]
+Sheet = Annotated[str | None, Option(help="A workbook's sheet, by name or counting from 1.")]
+HeaderRow = Annotated[int | None, Option(help="The row of column names, counting from 1.")]
+Decimal = Annotated[str | None, Option(help="The decimal mark: . or ,")]
+
+
+@app.command()
+def build(
+    params: Annotated[list[Path] | None, Argument(help="By default, params/*.yml.")] = None,
+    out: Reports = Path("reports"),
+    jobs: Annotated[int | None, Option("--jobs", "-j", min=1, help="Reports at a time.")] = None,
+    force: Annotated[bool, Option("--force", help="Also build what is up to date.")] = False,
+    pdf: Annotated[bool, Option("--pdf", help="Also print each report to PDF.")] = False,
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+    timeout: Annotated[int, Option(min=1, help="Seconds that any one cell may take.")] = 900,
+) -> None:
+    """Build the reports that are out of date."""
+    from drivers_lib.report.build import Options, build
+    from drivers_lib.report.sources import params_files
+
+    places = params or [Path("params")]
+    paths = [
+        path for p in places for path in (params_files(p) if p.is_dir() or not params else [p])
+    ]
+    if not paths:
+        raise DriversError(f"There is no .yml file in {places[0]}/. Start with: drivers init DIR")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if not build(paths, Options(out, jobs, force, pdf, scheduler, timeout)):
+        raise typer.Exit(1)
+
+
+@app.command()
+def init(folder: Annotated[Path, Argument(metavar="DIR", help="The study's new folder.")]) -> None:
+    """Make a study folder, with the notebooks, examples and a Makefile."""
+    from drivers_lib.report.studies import make_study
+
+    make_study(folder)
+    print(f"Made {folder}. Next: cd {shlex.quote(str(folder))} && drivers build")
+
+
+@app.command()
+def new(
+    notebook: Annotated[str, Argument(help="Such as key_drivers, or the path of your own.")],
+    data: Annotated[Path, Argument(help="The data file.")],
+    target: Annotated[str | None, Option(help="The outcome's column.")] = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    decimal: Decimal = None,
+) -> None:
+    """Print a commented params file for a data file. Save it in params/."""
+    from drivers_lib.report.drafts import draft_params
+
+    reading = _reading(encoding, sheet, header_row, decimal)
+    sys.stdout.buffer.write(draft_params(notebook, data, target, reading).encode())
+
+
+@app.command()
+def clean(out: Reports = Path("reports")) -> None:
+    """Remove what builds wrote, and nothing else."""
+    from drivers_lib.report.shelf import clean
+
+    clean(out)
+
+
+def _reading(*given: Any) -> dict[str, Any]:
+    options = zip(("encoding", "sheet", "header_row", "decimal"), given, strict=True)
+    return {key: value for key, value in options if value is not None}
+
+
+def main() -> None:
+    try:
+        app()
+    except (DriversError, OSError) as error:
+        sys.exit(f"drivers: {error}")

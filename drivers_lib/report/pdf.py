@@ -1,0 +1,54 @@
+"""report.pdf: the HTML, printed by an installed browser."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from drivers_lib.core.errors import DriversError
+
+BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+)
+FLAGS = (
+    "--headless --disable-gpu --no-first-run --disable-background-networking --disable-sync "
+    "--disable-component-update --disable-quic --no-pdf-header-footer "
+    "--generate-pdf-document-outline"
+)
+
+
+def find_browser() -> str:
+    chosen = os.environ.get("DRIVERS_BROWSER")
+    for browser in filter(None, map(shutil.which, [chosen] if chosen else BROWSERS)):
+        return browser
+    raise DriversError(
+        "--pdf needs Chromium or Google Chrome, 131 or later. Install one "
+        "(on Debian: apt install chromium), or set DRIVERS_BROWSER to its path."
+    )
+
+
+def print_pdf(html: Path, timeout: int) -> bytes:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        pdf = Path(scratch) / "report.pdf"
+        command = [
+            find_browser(),
+            *FLAGS.split(),
+            f"--user-data-dir={scratch}",
+            f"--print-to-pdf={pdf}",
+        ]
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            command.append("--no-sandbox")  # Chromium won't start as root without it
+        run = subprocess.run(
+            [*command, html.resolve().as_uri()], capture_output=True, timeout=timeout
+        )
+        if not pdf.exists():
+            said = run.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise DriversError(f"The browser printed no PDF. It said: {said}")
+        return pdf.read_bytes()

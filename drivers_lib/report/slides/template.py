@@ -1,0 +1,96 @@
+"""The presentation that a deck starts from: the user's template, or a plain wide one."""
+
+import io
+import zipfile
+from typing import Any
+
+from pptx import Presentation
+from pptx.enum.shapes import PP_PLACEHOLDER as Role
+from pptx.util import Inches
+
+from drivers_lib.core.errors import DriversError
+from drivers_lib.report.brand import Brand
+
+FURNITURE = (Role.DATE, Role.FOOTER, Role.SLIDE_NUMBER)
+TITLES = (Role.TITLE, Role.CENTER_TITLE)
+# The plain template's placeholders: left, top, width and height in inches.
+PLACES = {
+    Role.TITLE: (0.55, 0.3, 12.2, 0.95),
+    Role.BODY: (0.55, 1.4, 12.2, 5.4),
+    Role.CENTER_TITLE: (0.9, 2.1, 11.5, 1.7),
+    Role.SUBTITLE: (0.9, 3.9, 11.5, 1.8),
+    Role.FOOTER: (0.55, 7.0, 8.6, 0.35),
+    Role.DATE: (9.2, 7.0, 1.3, 0.35),
+    Role.SLIDE_NUMBER: (12.05, 7.0, 0.7, 0.35),
+}
+
+
+def open_template(brand: Brand) -> Any:
+    if not brand.template:
+        return _plain(brand.palette[0])
+    try:
+        presentation = Presentation(_as_presentation(brand.template))
+    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        raise DriversError("The brand's template is not a PowerPoint file.") from error
+    # A template's own slides may be another client's.
+    for listed in presentation.element.xpath("p:sldIdLst/p:sldId"):
+        presentation.part.drop_rel(listed.rId)
+        listed.getparent().remove(listed)
+    for sections in presentation.element.xpath(".//*[local-name()='sectionLst']/.."):
+        sections.getparent().remove(sections)
+    return presentation
+
+
+def find_layout(presentation: Any, body: Role | None) -> Any:
+    """The layout with a title that comes nearest to having this body and nothing else."""
+    wanted = {None: [], Role.OBJECT: [Role.OBJECT, Role.BODY]}.get(body, [body])
+
+    def distance(layout: Any) -> tuple[bool, bool, int]:
+        roles = [role for role in _roles(layout) if role not in FURNITURE]
+        is_cover = Role.CENTER_TITLE in roles
+        lacks_body = bool(wanted) and not any(role in wanted for role in roles)
+        return lacks_body, is_cover != (body == Role.SUBTITLE), len(roles)
+
+    titled = [layout for layout in presentation.slide_layouts if set(_roles(layout)) & set(TITLES)]
+    if not titled:
+        raise DriversError("The brand's template has no layout with a title.")
+    return min(titled, key=distance)
+
+
+def _roles(layout: Any) -> list[Role]:
+    return [holder.placeholder_format.type for holder in layout.placeholders]
+
+
+def _as_presentation(content: bytes) -> io.BytesIO:
+    """A .potx differs from a .pptx by one word, for which python-pptx refuses it."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(buffer, "w") as copy:
+        for name in source.namelist():
+            part = source.read(name)
+            if name == "[Content_Types].xml":
+                part = part.replace(b"template.main+xml", b"presentation.main+xml")
+            copy.writestr(name, part)
+    return buffer
+
+
+def _plain(color: str) -> Any:
+    presentation: Any = Presentation()
+    presentation.slide_width, presentation.slide_height = Inches(13.333), Inches(7.5)
+    presentation.element.xpath("p:sldSz")[0].attrib.pop("type")
+    for layout in list(presentation.slide_layouts):
+        if layout.name not in ("Title Slide", "Title and Content", "Title Only"):
+            presentation.slide_layouts.remove(layout)
+    master, cover = presentation.slide_master, presentation.slide_layouts[0]
+    for holder in [*master.placeholders, *list(cover.placeholders)[:2]]:
+        place = PLACES[holder.placeholder_format.type]
+        holder.left, holder.top, holder.width, holder.height = map(Inches, place)
+    for paragraph in master.element.xpath(".//a:lvl1pPr[@algn='ctr']"):
+        paragraph.set("algn", "l")
+    subtitle = cover.element.xpath(".//a:lvl1pPr[@algn='ctr']")[0]
+    subtitle.set("algn", "l")
+    subtitle.xpath("*[local-name()='defRPr']")[0].set("sz", "1800")
+    master.element.xpath(".//p:titleStyle//a:defRPr")[0].attrib.update({"b": "1", "sz": "2200"})
+    ink = master.element.xpath(".//p:titleStyle//a:schemeClr")[0]
+    ink.tag = ink.tag.replace("schemeClr", "srgbClr")
+    ink.set("val", color[1:].upper())
+    return presentation

@@ -1,0 +1,31 @@
+"""`drivers init`: a new study folder."""
+
+import shutil
+import tomllib
+from pathlib import Path
+
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.report.notebooks import BUNDLE, PACKAGE
+
+TEMPLATES = Path(__file__).parent / "templates"
+STARTERS = {"Makefile": "study.mk", "brand.yml": "brand.yml", ".gitignore": "study.gitignore"}
+
+
+def make_study(folder: Path) -> None:
+    copies = {folder / path: BUNDLE / path for path in _examples()}
+    copies |= {folder / name: TEMPLATES / source for name, source in STARTERS.items()}
+    if taken := [path for path in copies if path.exists()]:
+        raise DriversError(f"This would overwrite {listing(taken, most=3)}. Choose another folder.")
+    for path, source in copies.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, path)
+
+
+def _examples() -> list[Path]:
+    """The bundled files. In a checkout, a client's files may lie beside them, and stay there."""
+    if BUNDLE.is_relative_to(PACKAGE):
+        files = sorted(BUNDLE.glob("*/*.*"))
+        return [path.relative_to(BUNDLE) for path in files]
+    project = tomllib.loads((BUNDLE / "pyproject.toml").read_text(encoding="utf-8"))
+    listed = project["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]
+    return [Path(name) for name in listed if name != PACKAGE.name]
