@@ -1,0 +1,197 @@
+"""CCR, PLS and CCR-logistic as scikit-learn estimators."""
+
+from functools import partial
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.utils import Tags
+
+from drivers_lib.components.linear import linear_components
+from drivers_lib.components.logistic import logistic_solver
+from drivers_lib.components.step_down import Solver, step_down, step_sizes
+from drivers_lib.components.training import Training, as_numbers, as_rows, filled, summarise
+from drivers_lib.core.errors import DriversError
+from drivers_lib.core.inputs import as_frame
+
+
+def check_count(setting: str, value: Any, *, least: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise DriversError(f"{setting} must be a whole number of {least} or more, not {value!r}.")
+
+
+class ComponentModel(BaseEstimator):
+    """A regression on a few weighted sums of the predictors.
+
+    With `n_predictors`, step-down keeps only that many. While more than 20 are left, each step
+    drops `drop_share` of them; then one at a time. Gaps take their expected value given the row's
+    other predictors, or the column's mean where there are too few rows to estimate that.
+
+    Attributes, for p predictors and K components:
+        coef_ (p,), intercept_: in the data's units; 0 for a dropped predictor
+        standardized_coef_ (p,): per standard deviation of the predictor, in standard deviations
+            of y (in log odds for CCRLogistic)
+        loadings_ (K, p): the components are (X - mean_) @ loadings_.T
+        component_weights_ (K,): coef_ is component_weights_ @ loadings_
+        support_ (p,): flags the predictors kept
+        mean_, scale_ (p,): the predictors' means and standard deviations
+        n_components_: K; below n_components where the data have no more to give
+    """
+
+    def __init__(
+        self, n_components: int = 2, *, n_predictors: int | None = None, drop_share: float = 0.2
+    ) -> None:
+        self.n_components = n_components
+        self.n_predictors = n_predictors
+        self.drop_share = drop_share
+
+    def solver(self, training: Training) -> Solver:
+        """The method itself, bound to some training rows."""
+        raise NotImplementedError
+
+    def check_settings(self) -> None:
+        check_count("n_components", self.n_components)
+        if self.n_predictors is not None:
+            check_count("n_predictors", self.n_predictors)
+        if not isinstance(self.drop_share, Real) or not 0 <= self.drop_share < 1:
+            raise DriversError(f"drop_share must be from 0 to below 1, not {self.drop_share!r}.")
+
+    def sizes(self, predictors: int) -> list[int]:
+        """The numbers of predictors on the way down to `n_predictors`."""
+        return step_sizes(predictors, self.drop_share, fewest=self.n_predictors or predictors)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self.check_settings()
+        frame = as_frame(self, X, fitting=True)
+        rows, _ = as_rows(frame, y, sample_weight, two_valued=is_classifier(self))
+        training, predictors = summarise(rows), frame.shape[1]
+        solve = self.solver(training)
+        depths = np.array([min(self.n_components, predictors, len(rows.weights))])
+        *_, (columns, _) = step_down(solve, training.spread, depths, self.sizes(predictors))
+        (loadings,), (models,) = solve(columns, depths)
+        loadings = loadings[loadings.any(axis=1)]
+
+        self._expected = training.mean, training.moments
+        self.mean_, self.scale_ = training.mean[:-1], training.spread[:-1]
+        self.support_ = np.isin(np.arange(predictors), columns)
+        self.n_components_ = len(loadings)
+        self.loadings_ = np.zeros((len(loadings), predictors))
+        self.loadings_[:, self.support_] = loadings
+        self.coef_ = np.zeros(predictors)
+        self.coef_[self.support_], self.intercept_ = models[-1, :-1], float(models[-1, -1])
+        unit = 1 if is_classifier(self) else training.spread[-1] or 1
+        self.standardized_coef_ = self.coef_ * self.scale_ / unit
+        self.component_weights_ = _weights(self.loadings_ * self.scale_, self.coef_ * self.scale_)
+        return self
+
+    def fill_gaps(self, X: Any) -> np.ndarray:
+        """X as predictions see it."""
+        return filled(as_numbers(as_frame(self, X, fitting=False)), *self._expected)
+
+    def component_scores(self, X: Any) -> np.ndarray:
+        """Each row's value on each component, (n, K)."""
+        return (self.fill_gaps(X) - self.mean_) @ self.loadings_.T
+
+    def linear_predictor(self, X: Any) -> np.ndarray:
+        return self.fill_gaps(X) @ self.coef_ + self.intercept_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class CCR(RegressorMixin, ComponentModel):
+    """Correlated component regression (Magidson). See `ComponentModel` for options and attributes.
+
+    A predictor's loading on a component is its slope in the regression of y on the earlier
+    components and itself, divided by p. Predictions ignore each predictor's unit.
+
+    >>> CCR(1).fit([[1], [2], [3]], [12, 14, 16]).predict([[4]]).round(9)
+    array([18.])
+    """
+
+    def solver(self, training: Training) -> Solver:
+        return partial(linear_components, training, None)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.linear_predictor(X)
+
+
+class PLS(RegressorMixin, ComponentModel):
+    """Partial least squares for one outcome. See `ComponentModel` for options and attributes.
+
+    Its components are uncorrelated, with variance 1. With `scale`, the predictors are standardized
+    first; without it, the model depends on their units.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        scale: bool = True,
+        *,
+        n_predictors: int | None = None,
+        drop_share: float = 0.2,
+    ) -> None:
+        super().__init__(n_components, n_predictors=n_predictors, drop_share=drop_share)
+        self.scale = scale
+
+    def solver(self, training: Training) -> Solver:
+        return partial(linear_components, training, training.spread ** (2 if self.scale else 0))
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.linear_predictor(X)
+
+
+class CCRLogistic(ClassifierMixin, ComponentModel):
+    """CCR for a two-valued outcome: the log odds of `classes_[1]`. See `ComponentModel`.
+
+    Each logistic fit pays ridge / 2 × the variance of its log odds, against the mean
+    log-likelihood. That keeps it finite where the classes separate, as wide data soon do.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        n_predictors: int | None = None,
+        drop_share: float = 0.2,
+        ridge: float = 1e-3,
+    ) -> None:
+        super().__init__(n_components, n_predictors=n_predictors, drop_share=drop_share)
+        self.ridge = ridge
+
+    def solver(self, training: Training) -> Solver:
+        return logistic_solver(training, self.ridge)
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        if not isinstance(self.ridge, Real) or not 0 < self.ridge < np.inf:
+            raise DriversError(f"ridge must be a number above 0, not {self.ridge!r}.")
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        super().fit(X, y, sample_weight)
+        self.classes_ = np.unique(np.asarray(y))
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        return self.linear_predictor(X)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return expit(np.outer(self.linear_predictor(X), [-1, 1]))
+
+    def predict(self, X: Any) -> np.ndarray:
+        likelier = (self.linear_predictor(X) > 0).astype(int)
+        return self.classes_[likelier]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _weights(loadings: np.ndarray, coef: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(loadings, axis=1)
+    return np.linalg.lstsq(loadings.T / lengths, coef, rcond=None)[0] / lengths

@@ -1,0 +1,123 @@
+"""CCR and PLS as one recursion over covariances.
+
+Each component is a weighted sum of the predictors. Given the earlier components, PLS weighs a
+predictor by its residual covariance with y, and CCR by that over its residual variance, which is
+its slope in the regression of y on those components and itself.
+"""
+
+import numpy as np
+from numba import njit
+
+from drivers_lib.components.training import Training
+
+# Residual variances and covariances below this share of the original are rounding error.
+NOISE = 1e-13
+
+
+def linear_components(
+    training: Training, divisor: np.ndarray | None, columns: np.ndarray, depths: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A `Solver`. PLS divides each covariance by a fixed `divisor`; None gives CCR."""
+    loadings = np.zeros((len(columns), depths[-1], columns.shape[1]))
+    models = np.zeros((len(columns), depths[-1], columns.shape[1] + 1))
+    wide, ccr = training.moments is None, divisor is None
+    divisor = training.spread if divisor is None else divisor  # unread for CCR
+    moments = (training.matrix, wide, training.mean, training.spread, training.cross)
+    _recurse(*moments, ccr, divisor, columns, depths, loadings, models)
+    return loadings, models
+
+
+def least_squares(training: Training) -> np.ndarray:
+    """OLS slopes, then the intercept. Copies of a predictor share its slope."""
+    scale = np.where(training.spread[:-1] > 0, training.spread[:-1], np.inf)
+    cov = training.matrix[:-1, :-1]
+    if training.moments is None:
+        cov = training.matrix[:-1] @ training.matrix[:-1].T
+    beta = np.linalg.lstsq(cov / np.outer(scale, scale), training.cross / scale, rcond=None)[0]
+    return np.r_[beta / scale, training.mean[-1] - training.mean[:-1] @ (beta / scale)]
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def add(to: np.ndarray, times: float, these: np.ndarray) -> None:
+    for i in range(len(to)):
+        to[i] += times * these[i]
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def _recurse(
+    matrix: np.ndarray,
+    wide: bool,
+    mean: np.ndarray,
+    spread: np.ndarray,
+    cross: np.ndarray,
+    ccr: bool,
+    divisor: np.ndarray,
+    columns: np.ndarray,
+    depths: np.ndarray,
+    loadings: np.ndarray,
+    models: np.ndarray,
+) -> None:
+    _, most, size = loadings.shape
+    # Row k of `basis` makes component k, less its part in the earlier ones, at variance 1.
+    # Row k of `shared` is the covariance of that with each predictor.
+    basis, shared = np.empty((most, size)), np.empty((most, size))
+    state = np.empty((3, max(size, matrix.shape[1])))
+    covariance, variance, scores = state[0], state[1], state[2, : matrix.shape[1]]
+    for job in range(len(columns)):
+        kept = columns[job]
+        for j in range(size):
+            covariance[j], variance[j] = cross[kept[j]], spread[kept[j]] ** 2
+        models[job, 0, size] = mean[-1]
+        exhausted = spread[-1] == 0
+        for k in range(most):
+            model, direction, overlap = models[job, k], basis[k], shared[k]
+            if k:
+                for j in range(size + 1):
+                    model[j] = models[job, k - 1, j]
+            if exhausted or k >= min(depths[job], size):
+                continue
+
+            reach = 0.0  # the largest standard deviation that these weights could give
+            for j in range(size):
+                sd = spread[kept[j]]
+                direction[j] = 0.0
+                alive = sd > 0 and variance[j] > NOISE * sd * sd
+                if alive and abs(covariance[j]) > NOISE * sd * spread[-1]:
+                    direction[j] = covariance[j] / (variance[j] if ccr else divisor[kept[j]])
+                reach += abs(direction[j]) * sd
+                loadings[job, k, j] = direction[j] / size
+            for earlier in range(k):
+                add(direction, -dot(shared[earlier], direction), basis[earlier])
+
+            # Times the covariance matrix; on wide data, times its root twice.
+            for i in range(len(scores)):
+                scores[i] = 0.0
+            for j in range(size):
+                if wide:
+                    add(scores, direction[j], matrix[kept[j]])
+                else:
+                    scores[kept[j]] = direction[j]
+            for j in range(size):
+                overlap[j] = dot(scores, matrix[kept[j]])
+
+            length = dot(direction, overlap)
+            exhausted = length <= (NOISE * reach) ** 2 or length <= 0
+            shrink = 0.0 if exhausted else 1 / np.sqrt(length)
+            slope = dot(direction, covariance) * shrink
+            for j in range(size):
+                direction[j] *= shrink
+                overlap[j] *= shrink
+                covariance[j] -= slope * overlap[j]
+                variance[j] -= overlap[j] ** 2
+                model[j] += slope * direction[j]
+                model[size] -= slope * direction[j] * mean[kept[j]]
+                if exhausted or not ccr:
+                    loadings[job, k, j] = direction[j]

@@ -1,0 +1,163 @@
+"""CCR-logistic: CCR with a logistic fit in place of each regression.
+
+Every fit maximises the mean log-likelihood less ridge / 2 × the sum of squared slopes. Its inputs
+are first made uncorrelated and standardized, so the penalty is on the variance of the log odds:
+it keeps separated classes finite, and does not punish a predictor for resembling a component.
+"""
+
+from functools import partial
+
+import numpy as np
+from numba import njit
+
+from drivers_lib.components.linear import NOISE, add, dot
+from drivers_lib.components.step_down import Solver
+from drivers_lib.components.training import Training, filled
+
+MOST_STEPS = 200
+# Newton's last step squares the error, so this leaves the slopes good to about eight digits.
+CLOSE = 1e-9
+
+
+def logistic_solver(training: Training, ridge: float) -> Solver:
+    rows = training.rows()
+    X = filled(rows.X, training.mean, training.moments)
+    share = rows.weights / rows.weights.sum()
+    mean = share @ X
+    centred = np.ascontiguousarray(((X - mean) * (training.spread[:-1] > 0)).T)
+    # A predictor's first slope is the same in every subset, so the kernel keeps it here.
+    first = np.full(len(mean), np.nan)
+    return partial(_solve, (centred, mean, rows.y.copy(), share, float(ridge), first))
+
+
+def _solve(data: tuple, columns: np.ndarray, depths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    centred, mean, events, share, ridge, first = data
+    loadings = np.zeros((len(columns), depths[-1], columns.shape[1]))
+    models = np.zeros((len(columns), depths[-1], columns.shape[1] + 1))
+    for kept, depth, loading, model in zip(columns, depths, loadings, models, strict=True):
+        depth = min(depth, len(kept))
+        _recurse(centred[kept], kept, events, share, ridge, first, loading[:depth], model)
+        model[depth:] = model[depth - 1]
+        model[:, -1] -= model[:, :-1] @ mean[kept]
+    return loadings, models
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def _recurse(
+    residuals: np.ndarray,
+    kept: np.ndarray,
+    events: np.ndarray,
+    share: np.ndarray,
+    ridge: float,
+    first: np.ndarray,
+    loadings: np.ndarray,
+    models: np.ndarray,
+) -> None:
+    (depth, size), count = loadings.shape, len(events)
+    inputs = np.zeros((depth + 1, count))  # a constant, then the components made orthonormal
+    basis, shared = np.zeros((depth, size)), np.zeros((depth, size))  # as in the linear recursion
+    slopes, variances = np.zeros((2, depth + 1)), np.zeros((1, size))[0]
+    fit, trial = slopes[0], slopes[1]
+    work, system = np.zeros((3, count)), np.zeros((depth + 3, depth + 2))
+    for i in range(count):
+        inputs[0, i] = 1.0
+    fit[0] = np.log(dot(share, events) / (1 - dot(share, events)))
+    for k in range(depth):
+        newest = inputs[k + 1]
+        for j in range(size):
+            variance = _product(share, residuals[j], residuals[j])
+            variances[j] = max(variances[j], variance)
+            slope = 0.0
+            if k == 0 and not np.isnan(first[kept[j]]):
+                slope = first[kept[j]]
+            elif variance > NOISE * variances[j]:
+                shrink = 1 / np.sqrt(variance)
+                for i in range(count):
+                    newest[i] = residuals[j, i] * shrink
+                for a in range(k + 2):
+                    trial[a] = fit[a]
+                _newton(inputs[: k + 2], events, share, ridge, trial, work, system)
+                slope = trial[k + 1] * shrink
+            if k == 0:
+                first[kept[j]] = slope
+            loadings[k, j] = basis[k, j] = slope / size
+
+        for i in range(count):
+            newest[i] = 0.0
+        for j in range(size):
+            add(newest, basis[k, j], residuals[j])
+        length = np.sqrt(_product(share, newest, newest))  # in log odds
+        shrink = 1 / length if length > CLOSE else 0.0
+        for earlier in range(k):
+            add(basis[k], -dot(shared[earlier], basis[k]), basis[earlier])
+        for i in range(count):
+            newest[i] *= shrink
+        for j in range(size):
+            basis[k, j] *= shrink
+            loadings[k, j] *= shrink > 0
+            shared[k, j] = _product(share, residuals[j], newest)
+            add(residuals[j], -shared[k, j], newest)
+
+        _newton(inputs[: k + 2], events, share, ridge, fit, work, system)
+        models[k, size] = fit[0]
+        for a in range(k + 1):
+            add(models[k, :size], fit[a + 1], basis[a])
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _product(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i] * c[i]
+    return total
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+def _newton(
+    inputs: np.ndarray,
+    events: np.ndarray,
+    share: np.ndarray,
+    ridge: float,
+    beta: np.ndarray,
+    work: np.ndarray,
+    system: np.ndarray,
+) -> None:
+    """Improve `beta` in place. Step-down runs millions of these small fits, hence no allocation."""
+    size = len(inputs)
+    log_odds, surprise, curvature = work[0], work[1], work[2]
+    step, gradient = system[-1, :size], system[-2, :size]
+    promised = 0.0
+    for _ in range(MOST_STEPS):
+        for i in range(len(events)):
+            log_odds[i] = beta[0]
+        for a in range(1, size):
+            add(log_odds, beta[a], inputs[a])
+        for i in range(len(events)):
+            chance = 1 / (1 + np.exp(-log_odds[i]))
+            surprise[i] = share[i] * (events[i] - chance)
+            curvature[i] = share[i] * chance * (1 - chance)
+        for a in range(size):
+            gradient[a] = dot(surprise, inputs[a]) - (a > 0) * ridge * beta[a]
+
+        if promised > 0 and dot(gradient, step) < -promised / 2:  # far past the top: go back half
+            promised /= 2
+            for a in range(size):
+                step[a] /= 2
+                beta[a] -= step[a]
+            continue
+
+        for a in range(size):
+            for b in range(a + 1):
+                system[a, b] = system[b, a] = _product(curvature, inputs[a], inputs[b])
+            system[a, a] += ridge if a else NOISE
+            system[a, size] = gradient[a]
+        for a in range(size):  # Gauss-Jordan, which needs no pivoting on this matrix
+            for b in range(size):
+                if b != a:
+                    add(system[b], -system[b, a] / system[a, a], system[a])
+        for a in range(size):
+            step[a] = system[a, size] / system[a, a]
+            beta[a] += step[a]
+        promised = dot(gradient, step)
+        if promised < CLOSE:
+            return

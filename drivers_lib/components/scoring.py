@@ -1,0 +1,62 @@
+"""Held-out scores as sums over folds, so that folds can be combined in any way afterwards.
+
+A score is the sum of the folds' gains over the sum of what was possible in them.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from drivers_lib.components.training import Rows, Training, filled
+
+MOST_CELLS = 4_000_000  # predictions held at once
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    # Of (predictions (models, n), y, weights, the mean of all y): the gains, then any other sums.
+    tally: Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
+    possible: Callable[[np.ndarray, np.ndarray, float], float]
+
+    def apply(
+        self, models: np.ndarray, training: Training, test: Rows, centre: float
+    ) -> np.ndarray:
+        """The tallies, (sums, models), of `models`, (models, p + 1), on the test rows."""
+        X = filled(test.X, training.mean, training.moments)
+        batch = max(1, MOST_CELLS // len(X))
+        tallies = [
+            self.tally(some[:, :-1] @ X.T + some[:, -1:], test.y, test.weights, centre)
+            for some in (models[start : start + batch] for start in range(0, len(models), batch))
+        ]
+        return np.concatenate(tallies, axis=1)
+
+
+def squared_correlation(tallies: np.ndarray, total: float, weight: float) -> np.ndarray:
+    """Of predictions with the outcome, from R²'s tallies over all rows; `total` is SST."""
+    gain, first, cross = tallies
+    scatter = 2 * cross - gain - first**2 / weight
+    return np.divide(cross**2, scatter * total, out=np.zeros_like(gain), where=scatter > 0)
+
+
+def _explained(predicted: np.ndarray, y: np.ndarray, w: np.ndarray, centre: float) -> np.ndarray:
+    """SST less PRESS, and the two sums that the squared correlation also needs."""
+    predicted = predicted - centre
+    cross = predicted @ (w * (y - centre))
+    return np.array([2 * cross - (predicted * predicted) @ w, predicted @ w, cross])
+
+
+def _concordant(predicted: np.ndarray, y: np.ndarray, w: np.ndarray, centre: float) -> np.ndarray:
+    """The weight of the pairs in which the event outscores the non-event; a tie counts half."""
+    # Single precision, so that equal rows tie whatever the rounding in the matrix product.
+    scores = (predicted - predicted.mean(axis=1, keepdims=True)).astype(np.float32)
+    pairs = np.zeros(len(scores))
+    for ties in (np.argsort(y, kind="stable"), np.argsort(-y, kind="stable")):  # won, then lost
+        order = ties[np.argsort(scores[:, ties], axis=1, kind="stable")]
+        pairs += np.einsum("ij,ij->i", (w * y)[order], (w * (1 - y))[order].cumsum(axis=1))
+    return pairs[None] / 2
+
+
+R2 = Measure("R²", _explained, lambda y, w, centre: float(w @ (y - centre) ** 2))
+AUC = Measure("AUC", _concordant, lambda y, w, centre: float((w @ y) * (w @ (1 - y))))

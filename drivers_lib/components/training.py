@@ -1,0 +1,130 @@
+"""What a fit needs to know about its training rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.inputs import as_events, as_outcome, as_weights
+from drivers_lib.core.moments import Moments, estimate_moments, fill_gaps
+
+# A column whose spread is below this share of its mean varies only by rounding.
+CONSTANT = 1e-12
+
+
+@dataclass(frozen=True)
+class Rows:
+    values: np.ndarray  # (n, p + 1), the outcome last; NaN for a predictor's gaps
+    weights: np.ndarray  # (n,), all above zero
+    names: Sequence[str]  # (p + 1,)
+
+    def take(self, which: np.ndarray) -> "Rows":
+        return Rows(self.values[which], self.weights[which], self.names)
+
+    @property
+    def X(self) -> np.ndarray:
+        return self.values[:, :-1]
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.values[:, -1]
+
+
+@dataclass(frozen=True)
+class Training:
+    """Tall data are reduced to their covariance; wide data keep a root of it, which is smaller."""
+
+    mean: np.ndarray  # (p + 1,), the outcome last
+    spread: np.ndarray  # (p + 1,), standard deviations; exactly 0 for a constant
+    cross: np.ndarray  # (p,), covariances with the outcome
+    matrix: np.ndarray  # the covariance, (p + 1, p + 1), or its root, (p + 1, n)
+    moments: Moments | None  # None on wide data
+    rows: Callable[[], Rows]  # a function, since only logistic fits need a fold's own copy
+
+
+def summarise(rows: Rows, *, fold: bool = False) -> Training:
+    """Gaps are handled by EM, or take the column's mean where there are too few rows for EM.
+
+    A `fold` is not refused for having too few answers where the data as a whole had enough.
+    """
+    count, columns = rows.values.shape
+    if count <= columns:
+        return _from_rows(rows)
+    start = None
+    if fold and np.isnan(rows.values).any():
+        # The whole sample's moments would start EM closer, but they have seen the held-out rows.
+        plain = _from_rows(rows)
+        start = Moments(plain.mean, np.diag(plain.spread**2))
+    moments = estimate_moments(rows.values, rows.weights, names=rows.names, resample_of=start)
+    return from_moments(moments, lambda: rows)
+
+
+def _from_rows(rows: Rows) -> Training:
+    share = rows.weights / rows.weights.sum()
+    mean = share @ rows.values
+    if gaps := np.isnan(mean).any():
+        answered = share @ ~np.isnan(rows.values)
+        mean = share @ np.nan_to_num(rows.values) / np.where(answered > 0, answered, 1)
+    root = np.subtract(rows.values.T, mean[:, None], order="C")
+    if gaps:
+        np.nan_to_num(root, copy=False)
+    root *= np.sqrt(share)
+    spread = _spread(np.einsum("ij,ij->i", root, root), mean)
+    return Training(mean, spread, root[:-1] @ root[-1], root, None, lambda: rows)
+
+
+def from_moments(moments: Moments, rows: Callable[[], Rows]) -> Training:
+    cov = np.ascontiguousarray(moments.cov)
+    spread = _spread(cov.diagonal(), moments.mean)
+    return Training(moments.mean, spread, cov[-1, :-1], cov, moments, rows)
+
+
+def filled(X: np.ndarray, mean: np.ndarray, moments: Moments | None) -> np.ndarray:
+    """X with each gap at its mean: given the row's other predictors, if there are moments."""
+    gaps = np.isnan(X)
+    if not gaps.any():
+        return X
+    return np.where(gaps, mean[:-1], X) if moments is None else fill_gaps(X, moments)
+
+
+def as_numbers(frame: pd.DataFrame) -> np.ndarray:
+    if text := [name for name, kind in frame.dtypes.items() if kind.kind not in "biuf"]:
+        raise DriversError(
+            f"Predictors must be numbers, unlike {listing(map(repr, text))}: "
+            "turn categories into indicators with pandas.get_dummies."
+        )
+    X = frame.to_numpy(float, na_value=np.nan)
+    if np.isinf(X).any():
+        endless = frame.columns[np.isinf(X).any(axis=0)]
+        raise DriversError(f"There is an infinity in {listing(map(repr, endless))}: make it a gap.")
+    return X
+
+
+def as_rows(
+    frame: pd.DataFrame, y: Any, sample_weight: Any, *, two_valued: bool
+) -> tuple[Rows, np.ndarray]:
+    """The rows of positive weight, and their flags. Of two values, the later counts as 1."""
+    outcome = as_outcome(y, len(frame))
+    weights = as_weights(sample_weight, len(frame))
+    used = weights > 0
+    if outcome.isna().any() or outcome.isin([np.inf, -np.inf]).any():
+        raise DriversError("y holds NaN or infinity: leave out the rows without an outcome.")
+    if not two_valued and outcome.dtype.kind not in "biuf":
+        raise DriversError("y must hold numbers. For two categories, use CCRLogistic.")
+    values = np.empty((len(frame), frame.shape[1] + 1))
+    values[:, :-1] = as_numbers(frame)
+    if two_valued:
+        check_classification_targets(outcome.to_numpy())
+        values[used, -1] = as_events(outcome[used], np.unique(outcome)[-1])
+    else:
+        values[:, -1] = outcome.to_numpy(float)
+    rows = Rows(values, weights, [*frame.columns, str(outcome.name or "y")])
+    return rows if used.all() else rows.take(used), used
+
+
+def _spread(variance: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    return np.sqrt(variance * (variance > (CONSTANT * mean) ** 2))

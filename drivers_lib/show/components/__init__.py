@@ -1,0 +1,1 @@
+"""The report that compares CCR with PLS, and its walkthrough."""

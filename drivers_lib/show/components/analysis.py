@@ -1,0 +1,112 @@
+"""A study's comparison, with the names that a reader sees."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.components.comparison import CORRELATED, SCALED, UNSCALED, Comparison, compare
+from drivers_lib.components.indicators import with_indicators
+from drivers_lib.components.selection import Choice
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.inputs import as_events
+from drivers_lib.data.study import Study
+from drivers_lib.show.numbers import count
+
+ORDINARY = "ordinary"
+NAMES = {UNSCALED: "Unscaled PLS", SCALED: "Scaled PLS", CORRELATED: "CCR", ORDINARY: "OLS"}
+MOST_ROWS = 15  # of predictors in one exhibit
+MOST_STRATA = 10  # a number with more values than this is stratified by its quartiles
+
+
+@dataclass(frozen=True)
+class Analysis:
+    comparison: Comparison
+    outcome: str
+    predictors: pd.DataFrame  # each one's name, `predictor`, and its `label`
+
+    @property
+    def measure(self) -> str:
+        return self.comparison.design.measure.name
+
+    @property
+    def digits(self) -> str:
+        """A score's format: near 1, the third decimal matters."""
+        return ".3f" if max(c.nested.score for c in self.finals.values()) > 0.9 else ".2f"
+
+    @property
+    def finals(self) -> dict[str, Choice]:
+        """Each method's chosen model, and the ordinary one where it exists."""
+        finals = {method: found.chosen for method, found in self.comparison.methods.items()}
+        return finals | ({ORDINARY: self.comparison.ordinary} if self.comparison.ordinary else {})
+
+    @property
+    def units_note(self) -> str:
+        if not self.comparison.two_valued:
+            return ""
+        return (
+            "Logistic coefficients are in log odds and PLS's are not, so compare their patterns "
+            "rather than their sizes."
+        )
+
+    def name(self, method: str, *, within: bool = False) -> str:
+        """A method's name; `within` a sentence, it has no capital of its own."""
+        logistic = {CORRELATED: "CCR-logistic", ORDINARY: "Logistic regression"}
+        name = (NAMES | logistic if self.comparison.two_valued else NAMES)[method]
+        return name[0].lower() + name[1:] if within and name[1].islower() else name
+
+    def listed(self, positions: Iterable[int], most: int = 4) -> str:
+        return listing(self.predictors["label"][list(positions)], most=most)
+
+    def leading(self, table: pd.DataFrame, strength: Any) -> tuple[pd.DataFrame, str]:
+        """The table's strongest rows with their labels, and a note if some were left out."""
+        order = np.argsort(-np.round(np.asarray(strength, float), 9), kind="stable")
+        note = f"{MOST_ROWS} of {count(len(table), 'predictor')} are shown."
+        rows = self.predictors.join(table, how="inner").iloc[order[:MOST_ROWS]]
+        return rows, note * (len(table) > MOST_ROWS)
+
+
+def analyse(
+    study: Study,
+    *,
+    target_category: object = None,
+    fold: str | None = None,
+    stratify: str | None = None,
+    **options: Any,
+) -> Analysis:
+    """`fold` and `stratify` name kept columns; `options` go to `compare`."""
+    X, origins = with_indicators(study.X)
+    if not (X.max() > X.min()).any():
+        raise DriversError("Every predictor is the same in all rows: check predictors and filter.")
+    y, outcome = _outcome(study, target_category)
+    if fold:
+        options["folds"] = study.kept[fold]
+    if stratify:
+        column = study.kept[stratify]
+        many = column.dtype.kind == "f" and column.nunique() > MOST_STRATA
+        options["strata"] = pd.qcut(column, 4, duplicates="drop") if many else column
+    labels = [_label(study, *origin) for origin in origins]
+    predictors = pd.DataFrame({"predictor": X.columns, "label": labels})
+    return Analysis(compare(X, y, sample_weight=study.weights, **options), outcome, predictors)
+
+
+def _outcome(study: Study, target_category: object) -> tuple[np.ndarray, str]:
+    y, target = study.y, str(study.target)
+    if y.nunique() == 2 or target_category is not None:
+        events = as_events(y, target_category)
+        return events, f"“{_label(study, target, y[events == 1].iloc[0])}”"
+    if y.dtype.kind != "f":
+        raise DriversError(
+            f"The target must be a number or have two values, but {target!r} holds "
+            f"{listing(y.unique())}: use filter or missing_codes to leave two."
+        )
+    return y.to_numpy(float), study.label(target)
+
+
+def _label(study: Study, column: str, level: object) -> str:
+    if level is None:
+        return study.label(column)
+    value = "no answer" if pd.isna(level) else study.value_label(column, level)
+    return f"{study.label(column)}: {value}"

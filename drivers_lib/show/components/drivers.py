@@ -1,0 +1,137 @@
+"""The final models' coefficients, and the roles that CCR gives the predictors."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.components.comparison import CORRELATED
+from drivers_lib.components.roles import predictor_roles
+from drivers_lib.core.errors import listing
+from drivers_lib.show import theme
+from drivers_lib.show.components.analysis import MOST_ROWS, ORDINARY, Analysis
+from drivers_lib.show.numbers import count, number
+
+
+def finding(analysis: Analysis) -> str:
+    model = analysis.finals[CORRELATED].model
+    order = np.argsort(-np.abs(model.standardized_coef_), kind="stable")
+    strongest = [j for j in order[:3] if model.coef_[j]]
+    if not strongest:
+        return ""
+    kept, total = model.support_.sum(), len(order)
+    share = f"{kept} of the {total} predictors" if kept < total else "every predictor"
+    labels = analysis.predictors["label"]
+    effects = [f"{labels[j]} ({number(model.standardized_coef_[j], '+.2f')})" for j in strongest]
+    largest = "coefficients are those" if effects[1:] else "coefficient is that"
+    return (
+        f"{analysis.name(CORRELATED)} keeps {share}, in {count(model.n_components_, 'component')}. "
+        f"The largest standardized {largest} of {listing(effects)}."
+    )
+
+
+def suppressors(analysis: Analysis) -> str:
+    roles = _roles(analysis).sort_values("second", key=abs, ascending=False, kind="stable")
+    found = roles.index[roles["role"] == "suppressor"]
+    if found.empty:
+        return ""
+    acts, they = (
+        ("act as suppressors", "they help")
+        if found[1:].size
+        else ("acts as a suppressor", "it helps")
+    )
+    return (
+        f"{analysis.listed(found)} {acts}: {they} by removing irrelevant variation from other "
+        "predictors, rather than by a direct effect."
+    )
+
+
+def coefficients(analysis: Analysis) -> None:
+    table = _by_method(analysis, "standardized_coef_")
+    ccr_first = (
+        table[CORRELATED].abs().add(1e-3 * table.abs().rank(pct=True).mean(axis=1), fill_value=0)
+    )
+    rows, shortened = analysis.leading(table, ccr_first)
+    columns = {method: (analysis.name(method), ".2f") for method in table}
+    dropped = "A dash marks a predictor that step-down dropped." * bool(table.isna().any(axis=None))
+    show.table(
+        "standardized_coefficients",
+        rows,
+        "Standardized coefficients of the final models",
+        {"label": "Predictor", **columns},
+        note=" ".join(filter(None, [dropped, shortened, analysis.units_note])),
+    )
+    if len(table) > 2 * MOST_ROWS:
+        _profiles(analysis, table.drop(columns=ORDINARY, errors="ignore").fillna(0))
+
+
+def roles(analysis: Analysis) -> None:
+    table, model = _roles(analysis), analysis.finals[CORRELATED].model
+    strength = table[["first", "second"]].abs().max(axis=1).fillna(0) + (table["role"] != "")
+    # The best of each role first, so that a long list of one does not hide the other.
+    turn = strength.groupby(table["role"]).rank(ascending=False, method="first")
+    rows, shortened = analysis.leading(table, -turn - len(table) * (table["role"] == ""))
+    primes, others = ((table["role"] == role).sum() for role in ("prime", "suppressor"))
+    columns: dict[str, Any] = {
+        "label": "Predictor",
+        "role": "Role",
+        "first": ("First component", ".2f"),
+    }
+    single = model.n_components_ < 2
+    show.table(
+        "roles",
+        rows.sort_values("role", key=lambda role: role.replace("", "~"), kind="stable"),
+        f"Loadings in the final {analysis.name(CORRELATED)} model",
+        columns if single else columns | {"second": ("Second component", ".2f")},
+        finding=f"It has {count(primes, 'prime predictor')} and "
+        + (
+            "no second component, so no suppressors."
+            if single
+            else f"{count(others, 'suppressor')}."
+        ),
+        note="Standardized, with each component's largest set to ±1. A prime predictor has a first "
+        "loading of at least 0.5 in size, whose sign the model keeps. A suppressor has such a "
+        f"loading on the second component, and is not prime. {shortened}",
+    )
+
+
+def equations(analysis: Analysis) -> None:
+    table = analysis.predictors.join(_by_method(analysis, "coef_").dropna(how="all"), how="inner")
+    constants = {method: choice.model.intercept_ for method, choice in analysis.finals.items()}
+    constant = pd.DataFrame([{"predictor": "(intercept)", "label": "Intercept", **constants}])
+    odds = "Logistic models give log odds, and PLS a value near 0 or 1."
+    show.table(
+        "equations",
+        pd.concat([constant, table]),
+        "The final models in the data's own units",
+        {"label": "Predictor", **{method: analysis.name(method) for method in constants}},
+        note="Rounded here; results.json and tables.xlsx hold every digit. "
+        + odds * analysis.comparison.two_valued,
+    )
+
+
+def _by_method(analysis: Analysis, attribute: str) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            method: np.where(choice.model.support_, getattr(choice.model, attribute), np.nan)
+            for method, choice in analysis.finals.items()
+        }
+    )
+
+
+def _roles(analysis: Analysis) -> pd.DataFrame:
+    comparison = analysis.comparison
+    model = analysis.finals[CORRELATED].model
+    return predictor_roles(model, comparison.X, comparison.design.rows.weights)
+
+
+def _profiles(analysis: Analysis, table: pd.DataFrame) -> None:
+    panels = show.axes(len(table.columns), height=4.2, sharex=True)
+    for place, (ax, method) in enumerate(zip(panels, table, strict=True)):
+        ax.vlines(table.index, 0, table[method], color=f"C{place}")
+        ax.axhline(0, color=theme.MUTED, linewidth=0.6)
+        ax.set_title(analysis.name(method))
+    ticks = np.linspace(0, len(table) - 1, 6).round().astype(int)
+    panels[-1].set_xticks(ticks, [theme.wrap(analysis.predictors["label"][j], 16) for j in ticks])
+    show.figure(panels[0], "Every standardized coefficient, with the predictors in their order")

@@ -1,0 +1,162 @@
+"""How the predictors' units change PLS, and leave CCR alone."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from drivers_lib import show
+from drivers_lib.components.comparison import CORRELATED, SCALED, UNSCALED
+from drivers_lib.components.training import summarise
+from drivers_lib.core.errors import DriversError, suggestion
+from drivers_lib.show import theme
+from drivers_lib.show.components.analysis import Analysis
+from drivers_lib.show.numbers import count, number
+
+FACTORS = np.logspace(-3, 3, 19)
+NOTICEABLE = 0.05  # a change in a standardized coefficient
+
+
+def finding(analysis: Analysis) -> str:
+    raw, scaled = (analysis.comparison.single[m].standardized_coef_ for m in (UNSCALED, SCALED))
+    moved = int(np.abs(raw - scaled).argmax())
+    if abs(raw[moved] - scaled[moved]) < NOTICEABLE:
+        return (
+            "In their present units, scaling the predictors changes no standardized coefficient of "
+            f"one-component PLS by as much as {NOTICEABLE}."
+        )
+    return (
+        f"Units change PLS's answer: with one component, {analysis.listed([moved])} has a "
+        f"standardized coefficient of {number(raw[moved], '.2f')} in the data's units, and "
+        f"{number(scaled[moved], '.2f')} after scaling. CCR gives one answer in any units."
+    )
+
+
+def properties() -> None:
+    table = {
+        "method": ["PLS", "CCR"],
+        "ignores_units": [False, True],
+        "correlated_components": [False, True],
+    }
+    show.table(
+        "properties",
+        pd.DataFrame(table),
+        "Two differences, with fewer components than predictors",
+        {
+            "method": "Method",
+            "ignores_units": "Same predictions in any units?",
+            "correlated_components": "Components correlated?",
+        },
+        note="Scaled PLS escapes the units by fixing one choice of them: a standard deviation.",
+    )
+
+
+def spreads(analysis: Analysis) -> None:
+    rows = len(analysis.comparison.design.rows.weights)
+    spread = analysis.comparison.single[SCALED].scale_ * np.sqrt(rows / (rows - 1))
+    table, shortened = analysis.leading(pd.DataFrame({"sd": spread}), spread)
+    ratio = spread.max() / spread[spread > 0].min()
+    times = number(ratio, ",.0f" if ratio >= 10 else ".1f")
+    show.table(
+        "standard_deviations",
+        table,
+        "The predictors' standard deviations, largest first",
+        {"label": "Predictor", "sd": "Standard deviation"},
+        finding=f"The widest predictor varies {times} times as much as the narrowest."
+        * bool(ratio > 1.05),
+        note=shortened,
+    )
+
+
+def six_models(analysis: Analysis) -> None:
+    """Each method on all predictors: with one component, and with the best number."""
+    comparison, fits, coefficients, columns = analysis.comparison, [], {}, {}
+    for best in (False, True):
+        for method, found in comparison.methods.items():
+            model = found.full.model if best else comparison.single[method]
+            field = f"{method}_{'best' if best else 'one'}"
+            coefficients[field] = model.standardized_coef_
+            columns[field] = (f"{analysis.name(method)}, K = {model.n_components_}", ".2f")
+            held_out = found.full.nested.score if best else found.scores["score"].iloc[0]
+            fits.append((comparison.training_score(model), held_out))
+    table = pd.DataFrame(coefficients)
+    rows, shortened = analysis.leading(
+        table, table.abs().rank().max(axis=1) + table.iloc[:, 0].abs()
+    )
+    scores = pd.DataFrame(np.transpose(fits), columns=table.columns)
+    scores.insert(0, "label", [f"Training {analysis.measure}", f"Held-out {analysis.measure}"])
+    show.table(
+        "six_models",
+        pd.concat([scores, rows]),
+        "Six models on all the predictors: scores, then standardized coefficients",
+        {"label": "Score or predictor", **columns},
+        note="K is the number of components: 1 on the left, and chosen by cross-validation on the "
+        f"right, where the held-out score is nested. {shortened} {analysis.units_note}",
+    )
+
+
+def one_component(analysis: Analysis) -> None:
+    comparison = analysis.comparison
+    single, rows = comparison.single, comparison.design.rows
+    training = summarise(rows)
+    variance = np.where(training.spread[:-1] > 0, training.spread[:-1] ** 2, np.nan)
+    table = pd.DataFrame({"covariance": training.cross, "slope": training.cross / variance})
+    table = table.assign(**{method: model.coef_ for method, model in single.items()})
+    shown, shortened = analysis.leading(table, np.abs(training.cross))
+    same = "" if comparison.two_valued else ", and CCR is the same model"
+    show.table(
+        "one_component",
+        shown,
+        "One-component coefficients, in the data's units",
+        {
+            "label": "Predictor",
+            "covariance": "Covariance with the outcome",
+            UNSCALED: analysis.name(UNSCALED),
+            "slope": "Covariance ÷ variance",
+            SCALED: analysis.name(SCALED),
+            CORRELATED: analysis.name(CORRELATED),
+        },
+        finding="Unscaled PLS is proportional to the covariances, which grow with a predictor's "
+        f"spread. Scaled PLS is proportional to each predictor's own slope{same}.",
+        note=shortened,
+    )
+
+
+def sweep(analysis: Analysis, predictor: str | None = None) -> None:
+    """Refit with one predictor in other units: by default, the one with the largest covariance."""
+    comparison, names = analysis.comparison, list(analysis.predictors["predictor"])
+    if predictor is not None and predictor not in names:
+        hint = suggestion(predictor, names)
+        raise DriversError(f"sweep is {predictor!r}, which is not a numeric predictor. {hint}")
+    unscaled = comparison.single[UNSCALED]
+    if (varying := int(np.count_nonzero(unscaled.scale_))) < 2:
+        show.text("With one predictor, every linear method is OLS, and its unit changes nothing.")
+        return
+    place = names.index(predictor) if predictor else int(np.abs(unscaled.coef_).argmax())
+    components, label = min(2, varying - 1), analysis.listed([place])
+    table = comparison.unit_sweep(place, components, FACTORS)
+    low, high, steady = (
+        number(value, ".2f")
+        for value in (table[UNSCALED].min(), table[UNSCALED].max(), table[CORRELATED].iloc[0])
+    )
+    show.figure(
+        draw_sweep(table.rename(columns=analysis.name), label),
+        f"The standardized coefficient of {label} as its unit changes",
+        finding=f"The unit alone moves unscaled PLS between {low} and {high}. "
+        f"{analysis.name(CORRELATED)} stays at {steady}.",
+        note=f"Each point is a refit on all predictors, with {count(components, 'component')}. "
+        + analysis.units_note,
+    )
+
+
+def draw_sweep(table: pd.DataFrame, label: str) -> Axes:
+    ax = show.axes()
+    for name, style in zip(table, ("o-", "--", "-"), strict=True):
+        ax.plot(table.index, table[name], style, label=name, zorder=3 if style == "--" else 2)
+    ax.axvline(1, color=theme.MUTED, linewidth=0.6, linestyle=":")
+    ax.set(xscale="log", xlabel=theme.wrap(f"{label}, multiplied by", 80))
+    ax.set_ylabel("Standardized coefficient")
+    ax.xaxis.set_major_formatter(lambda value, _: "1 (as given)" if value == 1 else f"{value:,g}")
+    ax.minorticks_off()
+    ax.grid(True)
+    theme.legend_above(ax)
+    return ax
