@@ -92,8 +92,8 @@ def _kernel_manager(
     finally:
         for client in manager.clients:
             client.stop_channels()
-        if manager.has_kernel:
-            run_sync(manager.provisioner.kill)()
+        if process.pid:
+            kernel.kill(process.pid)
             process.join()
         run_sync(manager.cleanup_resources)()
 
@@ -116,7 +116,6 @@ class _Provisioner(LocalProvisioner):
     async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
         self.process = self.unstarted
         self.unstarted.start()
-        self.pid = self.pgid = self.unstarted.pid
         return self.connection_info
 
     async def poll(self) -> int | None:

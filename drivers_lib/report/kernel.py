@@ -12,6 +12,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -42,15 +43,22 @@ def when_orphaned(action: Callable[[], object]) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def kill(pid: int) -> None:
+    """End a kernel, and whatever its cells started."""
+    if os.name == "posix":
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+    with suppress(OSError):
+        os.kill(pid, signal.SIGTERM)
+
+
 def run_kernel(connection_file: Path, folder: Path, variables: dict[str, str]) -> None:
     """The kernel process's whole life. The connection file's folder is its scratch space."""
     scratch = connection_file.parent
 
     def end() -> None:
         shutil.rmtree(scratch, ignore_errors=True)
-        if os.name == "posix":
-            os.killpg(0, signal.SIGKILL)
-        os._exit(1)
+        kill(os.getpid())
 
     if os.name == "posix":
         os.setsid()  # a group of its own, so that what a cell starts ends with it

@@ -1,0 +1,37 @@
+# conda env create -f environment.yml && conda activate drivers-lib && make
+name: drivers-lib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - make
+  - pip
+  - charset-normalizer>=3.4
+  - filelock>=3.16
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - latex2mathml>=3.77
+  - markupsafe>=2.1
+  - matplotlib-base>=3.10
+  - nbconvert>=7.16
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - papermill>=2.6
+  - pyarrow>=18
+  - pydantic>=2.10
+  - pyreadstat>=1.3
+  - python-calamine>=0.5
+  - python-pptx>=1.0
+  - rich>=13.9
+  - ruamel.yaml>=0.18
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - sqlglot>=27
+  - typer>=0.15
+  - xlsxwriter>=3.2
+  - jupyterlab>=4.3
+  - voila>=0.5.8
+  - pip:
+      - -e .

@@ -1,0 +1,110 @@
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+DRIVERS = str(Path(sys.executable).with_name("drivers"))
+IMPORTS = """
+import os, sys, time
+from pathlib import Path
+import pandas as pd
+from drivers_lib import Column, Pattern, load_study, show
+"""
+PARAMETERS = """
+data: Path  # the data file
+target: Column  # the outcome
+predictors: list[Pattern] = ["*"]  # the drivers
+title: str = "a = b # c"  # the title
+filter: dict[Column, list | dict | str | float] = {}  # rows to keep
+labels: dict[Column, str | dict] = {}
+method: Literal["mean", "median"] = "mean"
+seed: int = 7
+show_code: bool = False
+"""
+MEANS = """
+study = load_study(data, target, predictors, filter=filter, labels=labels, ratings=False)
+means = study.X.select_dtypes("number").agg(method)
+show.title(title)
+show.findings(f"The mean is {study.y.mean():.2f}.", [f"There are {len(study.y)} rows."])
+show.table("means", means.reset_index().set_axis(["name", "mean"], axis=1), "Means", slide=True)
+"""
+
+
+class Study:
+    """A study folder with a small notebook of its own, driven through the real command."""
+
+    def __init__(self, folder):
+        self.folder, self.reports = folder, folder / "reports"
+        for part in ("params", "notebooks", "data"):
+            (folder / part).mkdir(parents=True)
+        self.frame = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 3)), columns=[*"yab"])
+        self.frame["market"] = ["Northia"] * 45 + ["Südland/../x"] * 40 + ["Tinyland"] * 5
+        self.save()
+        self.notebook("means", MEANS)
+
+    def save(self):
+        self.frame.to_csv(self.folder / "data/survey.csv", index=False)
+
+    def notebook(self, name, *sources, parameters=PARAMETERS):
+        new = nbformat.v4
+        cells = [
+            new.new_code_cell(IMPORTS + "from typing import Literal"),
+            new.new_code_cell(parameters, metadata={"tags": ["parameters"]}),
+            new.new_code_cell("title = 'Example'", metadata={"tags": ["injected-parameters"]}),
+            *(
+                (new.new_markdown_cell if s.startswith("##") else new.new_code_cell)(s)
+                for s in sources
+            ),
+        ]
+        nbformat.write(new.new_notebook(cells=cells), self.folder / f"notebooks/{name}.ipynb")
+
+    def params(self, name, **values):
+        usual = {"notebook": "means", "data": "../data/survey.csv", "target": "y"}
+        path = self.folder / f"params/{name}.yml"
+        path.write_text(json.dumps(usual | values))
+        return path
+
+    def start(self, *arguments, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen(
+            [DRIVERS, *map(str, arguments)], cwd=self.folder, **pipes, **options
+        )
+
+    def run(self, *arguments, fails=False, **options):
+        process = self.start(*arguments, **options)
+        out, errors = process.communicate(timeout=300)
+        assert (process.returncode != 0) == fails, out + errors
+        return out + errors
+
+    def read(self, path):
+        return (self.reports / path).read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def study(tmp_path):
+    return Study(tmp_path / "my {study}")
+
+
+@pytest.fixture(scope="module")
+def shared_study(tmp_path_factory):
+    return Study(tmp_path_factory.mktemp("shared"))
+
+
+@pytest.fixture
+def eventually():
+    """Wait for what another process does. The limit only keeps a broken test from hanging."""
+
+    def wait(condition):
+        for _ in range(1200):
+            if found := condition():
+                return found
+            time.sleep(0.1)
+        pytest.fail("It never happened.")
+
+    return wait

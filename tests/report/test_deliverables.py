@@ -1,0 +1,191 @@
+import hashlib
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import zipfile
+from base64 import b64decode
+from html import escape
+
+import openpyxl
+import pandas as pd
+import pytest
+from PIL import Image
+from pptx import Presentation
+from pptx.util import Inches
+
+from drivers_lib.report.brand import Brand
+from drivers_lib.report.excel import excel_format
+from drivers_lib.report.slides.deck import deck
+
+AWKWARD = ["<img src=x>", "$5 to $10", "=1+1", "{=1+1}", "_a & b"]
+EXHIBITS = f"""
+import warnings
+warnings.warn("careful")
+values = pd.DataFrame({{"=A1": [0.1, 0.2, 1 / 3, 0.15, 0.25]}}, index={AWKWARD})
+both = values.assign(other=[5, 3, 4, 1, 2])
+words = dict(finding="=2+2 <i>", slide=True)
+show.title(title, "$1 and $2")
+show.findings("<b>It</b> matters", ["A point"])
+show.heading("Charts <&>")
+ends = dict(low=values["=A1"] / 2, high=values["=A1"] * 2)
+show.chart(show.Chart("bar", values, **ends), "Bars", **words)
+show.chart(show.Chart("column", both), "Columns", **words)
+show.chart(show.Chart("line", both.reset_index(drop=True)), "Lines", **words)
+show.chart(show.Chart("scatter", both, crosshair=(0.2, 3)), "Points", **words)
+show.chart(show.Chart("pie", values), "Pie", **words)
+show.figure(show.axes(), "Own", **words)
+columns = {{"index": "=B2", "=A1": ("Share", ".1%")}}
+show.table("shares", values.reset_index(), "Shares", columns, **words)
+show.table("long", pd.DataFrame({{"n": range(25)}}), "Long", **words)
+show.attachment("model.sql", "SELECT 1")
+both.reset_index(drop=True).style
+"""
+
+
+@pytest.fixture(scope="module")
+def built(shared_study):
+    study = shared_study
+    study.notebook("all", EXHIBITS, "## Method\nThe sum $\\sum_j x_j < 1$.")
+    Image.new("RGB", (90, 30), "navy").save(study.folder / "logo.png")
+    brand = {
+        "client": "Acme",
+        "author": "Us",
+        "footer": '"</style>',
+        "colors": ["#123456"],
+        "logo": "logo.png",
+    }
+    (study.folder / "brand.yml").write_text(json.dumps(brand))
+    study.params("a", notebook="all", data=str(study.folder / "data/survey.csv"))
+    study.params("taught", notebook="all", show_code=True)
+    assert "careful" in study.run("build")
+    return study
+
+
+def test_two_builds_give_the_same_bytes(built):
+    built.run("build", "params/a.yml", "-o", "again", env=os.environ | {"NUMBA_NUM_THREADS": "1"})
+    for file in ("report.html", "report.ipynb", "results.json", "tables.xlsx"):
+        assert (built.folder / "again/a" / file).read_bytes() == (
+            built.reports / "a" / file
+        ).read_bytes()
+
+
+def test_the_report_states_its_provenance_and_no_path(built):
+    html = built.read("a/report.html")
+    for path in ("data/survey.csv", "params/a.yml", "notebooks/all.ipynb"):
+        assert hashlib.sha256((built.folder / path).read_bytes()).hexdigest() in html
+    assert "<dt>Seed</dt><dd>7</dd>" in html
+    assert f"pandas {pd.__version__}" in html
+    for file in ("report.html", "report.ipynb", "results.json"):
+        assert built.folder.parent.name not in built.read(f"a/{file}")
+        assert "Example" not in built.read(f"a/{file}")
+    assert built.read("a/model.sql") == "SELECT 1"
+
+
+def test_the_page_asks_for_nothing_and_shows_text_as_typed(built, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(address := (built.reports / "a/report.html").as_uri())
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert page.locator("figure td:first-child").all_inner_texts()[:5] == AWKWARD
+    assert page.locator("nav a").all_inner_texts() == ["Charts <&>", "Method", "Provenance"]
+    numbers = [f"Figure {n}." for n in range(1, 7)] + ["Table 1.", "Table 2."]
+    assert page.locator("figcaption b").all_inner_texts() == numbers
+    assert page.evaluate("[...document.images].every(image => image.alt && image.naturalWidth)")
+    assert page.locator("math").count() == 1
+    assert page.locator("footer").inner_text() == '"</style>'
+    assert page.evaluate("getComputedStyle(document.querySelector('a')).color") == "rgb(18, 52, 86)"
+    assert page.locator(".highlight").count() == 0
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.goto((built.reports / "taught/report.html").as_uri())
+    assert "show.attachment" in page.inner_text("main")
+
+
+def test_charts_hold_labels_as_typed_and_the_brands_colour(built):
+    svg = b64decode(re.search(r"svg\+xml;base64,([^\"]+)", built.read("a/report.html"))[1]).decode()
+    assert all(f">{escape(label)}</text>" in svg for label in AWKWARD)
+    assert "#123456" in svg
+
+
+def test_the_workbook_has_real_numbers_and_no_formulas(built):
+    book = openpyxl.load_workbook(built.reports / "a/tables.xlsx")
+    assert book.sheetnames == ["Contents", "shares", "long"]
+    sheet = book["shares"]
+    assert [cell.value for cell in sheet["A"][4:9]] == AWKWARD
+    assert (sheet["B7"].value, sheet["B7"].number_format) == (1 / 3, "0.0%")
+    assert not any(cell.data_type == "f" for s in book for row in s.iter_rows() for cell in row)
+
+
+@pytest.mark.parametrize(
+    ("spec", "code"),
+    [(",.0f", "#,##0"), ("+.2f", "+0.00;-0.00;0.00"), (".0%", "0%"), (".3g", "General")],
+)
+def test_number_formats(spec, code):
+    assert excel_format(spec) == code
+
+
+def test_slides_are_native_and_titled_with_findings(built):
+    presentation = Presentation(built.reports / "a/slides.pptx")
+    titles = [slide.shapes.title.text for slide in presentation.slides]
+    assert titles == ["a = b # c", "<b>It</b> matters", *["=2+2 <i>"] * 9]
+    shapes = [shape for slide in presentation.slides for shape in slide.shapes]
+    charts = [shape.chart for shape in shapes if shape.has_chart]
+    assert len(charts) == 5
+    assert list(charts[0].plots[0].categories) == AWKWARD
+    assert str(charts[0].plots[0].series[0].format.fill.fore_color.rgb) == "123456"
+    for chart in charts:
+        sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
+        assert not any(cell.data_type == "f" for row in sheet.iter_rows() for cell in row)
+        # Editing the data must start from the numbers that are drawn.
+        for series, cells in zip(
+            chart.plots[0].series,
+            re.findall(r"<c:(?:val|yVal)>.*?!(.*?)<", chart.part.blob.decode()),
+            strict=True,
+        ):
+            assert [row[0].value for row in sheet[cells]] == pytest.approx(list(series.values))
+    rows = [row for shape in shapes if shape.has_table for row in list(shape.table.rows)[1:]]
+    assert [row.cells[0].text for row in rows] == AWKWARD + [str(n) for n in range(25)]
+    assert all(shape.top + shape.height <= presentation.slide_height for shape in shapes)
+    assert sum(shape.has_text_frame and shape.text == '"</style>' for shape in shapes) == 11
+
+
+def test_a_template_is_honoured_without_its_own_slides():
+    own = Presentation()
+    own.slide_width = Inches(11)
+    own.slide_layouts[0].name = "House cover"
+    own.slides.add_slide(own.slide_layouts[1]).shapes.title.text = "Another client"
+    own.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(potx := io.BytesIO(), "w") as template:
+        for name in source.namelist():
+            template.writestr(
+                name, source.read(name).replace(b"presentation.main", b"template.main")
+            )
+    made = io.BytesIO(deck("Title", "", [], Brand(template=potx.getvalue())))
+    assert Presentation(made).slide_width == Inches(11)
+    assert [slide.slide_layout.name for slide in Presentation(made).slides] == ["House cover"]
+    with zipfile.ZipFile(made) as parts:
+        assert not any(b"Another client" in parts.read(name) for name in parts.namelist())
+
+
+@pytest.mark.skipif(
+    not (shutil.which("chromium") and shutil.which("pdftotext")), reason="no browser"
+)
+def test_the_pdf_has_numbered_pages_and_whole_tables(built):
+    assert "printed" in built.run("build", "params/a.yml", "--pdf")
+    text = subprocess.check_output(
+        ["pdftotext", "-layout", built.reports / "a/report.pdf", "-"], text=True
+    )
+    pages = text.split("\f")[:-1]
+    assert all(
+        f"{n}/{len(pages)}" in page.replace(" ", "") and "</style>" in page
+        for n, page in enumerate(pages, 1)
+    )
+    assert re.search(r"\b24\n", next(page for page in pages if "Table 2." in page))
+
+
+def test_without_a_browser_it_says_what_to_install(built):
+    said = built.run("build", "--pdf", fails=True, env=os.environ | {"DRIVERS_BROWSER": "absent"})
+    assert "Install one" in said
