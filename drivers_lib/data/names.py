@@ -25,6 +25,11 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     return found[0]
 
 
+def find_columns(names: Iterable[str], columns: list[str]) -> list[str]:
+    exact = set(columns)
+    return [name if name in exact else find_column(name, columns) for name in names]
+
+
 def match_columns(pattern: str, columns: Iterable[str]) -> list[str]:
     """The column of that name, or else those that match it as a pattern, in the file's order."""
     columns = list(columns)

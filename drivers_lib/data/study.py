@@ -1,48 +1,295 @@
-"""The rows and columns of one study."""
+"""The rows and columns of one study: chosen, checked, and accounted for."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from drivers_lib.data.names import match_columns
-from drivers_lib.data.table import read_table
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.data import checks, filters, kinds
+from drivers_lib.data.cells import Kind
+from drivers_lib.data.codes import (
+    Codes,
+    as_list,
+    codes_by_column,
+    numbers_among,
+    without_codes,
+    without_unused,
+)
+from drivers_lib.data.formats import open_source
+from drivers_lib.data.labels import Labels, gather_labels
+from drivers_lib.data.names import find_column, find_columns, fold, match_columns
+from drivers_lib.data.source import Source
+from drivers_lib.data.suspects import erased_answers, suspect_codes
+from drivers_lib.data.table import Rules, Table, load
+
+
+@dataclass(frozen=True)
+class Account:
+    """How a file became a study, for the report's data section."""
+
+    file: str
+    form: str
+    notes: list[str]
+    remarks: dict[str, list[str]]  # the start of a sentence, and the columns that end it
+    rows_read: int
+    rows_left_out: dict[str, int]  # by reason
+    conditions: dict[str, str]  # the filter, in words, by column
+    columns_left_out: dict[str, str]  # with words that follow "it"
 
 
 @dataclass(frozen=True)
 class Study:
+    """Columns are float64 or category, with NaN for gaps; the index is the row in the file."""
+
     X: pd.DataFrame
-    y: Any
+    y: Any  # a Series, or None without a target
     weights: pd.Series | None
     kept: pd.DataFrame
-    target: Any
-    missing_codes: dict[str, list]
-    labels: dict
+    target: Any  # the column's name in the file, or None
+    missing_codes: dict[str, list]  # as applied, with those that the file declares
+    labels: Labels
+    account: Account
 
     def label(self, column: str) -> str:
-        entry = self.labels.get(column, column)
-        return entry if isinstance(entry, str) else entry.get("label", column)
+        return self.labels.columns.get(column, column)
 
     def value_label(self, column: str, value: object) -> str:
-        return str(value).removesuffix(".0")
+        return self.labels.of_value(column, value)
+
+
+@dataclass(frozen=True)
+class _Roles:
+    target: str | None
+    weight: str | None
+    kept: dict[str, str]  # the caller's spelling, and the file's
+    rules: dict[str, Any]  # the filter
+    predictors: list[str]
+    named: set[str]  # the predictors that no mere pattern chose
+    text: list[str]
+
+    @property
+    def modelled(self) -> list[str]:
+        return [*self.predictors, *filter(None, [self.target])]
+
+    @property
+    def loaded(self) -> list[str]:
+        return [*self.modelled, *filter(None, [self.weight]), *self.kept.values(), *self.rules]
 
 
 def load_study(
-    data: Any, target: Any, predictors: Any, *, weight: Any = None, keep: Any = (), **options: Any
+    data: str | Path,
+    target: str | None,
+    predictors: Iterable[str],
+    *,
+    weight: str | None = None,
+    keep: Iterable[str] = (),
+    filter: Mapping[str, Any] | None = None,
+    missing_codes: Codes = None,
+    real_codes: Codes = None,
+    labels: Mapping[str, Any] | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    header_row: int | None = None,
+    decimal: str | None = None,
+    ratings: bool = True,
+    text: Iterable[str] = (),
 ) -> Study:
-    frame = read_table(data, text=options.get("text", ()))
-    frame.index += 2
-    for column, values in (options.get("filter") or {}).items():
-        frame = frame[frame[column].isin(values if isinstance(values, list) else [values])]
-    found = dict.fromkeys(name for each in predictors for name in match_columns(each, frame))
-    names = [name for name in found if name not in (target, weight, *keep)]
-    given = options.get("missing_codes") or {}
-    given = given if isinstance(given, dict) else {"*": given}
-    codes = {name: each for key, each in given.items() for name in match_columns(key, frame)}
-    codes = {name: each for name, each in codes.items() if name in (target, *names)}
-    for name, each in codes.items():
-        frame[name] = frame[name].mask(frame[name].isin(each))
-    frame = frame.dropna(subset=[target]) if target else frame
-    y, weights = frame.get(target), frame.get(weight)
-    labels = options.get("labels") or {}
-    return Study(frame[names], y, weights, frame[list(keep)], target, codes, labels)
+    """Load the columns that a study uses, and the rows that pass `filter` and have an outcome.
+
+    `keep` names columns with another role, such as a segment; like the target and the weight,
+    they are never predictors. `text` names columns that are categories whatever they hold.
+    `ratings=False` skips the search for don't-know codes, and admits infinite predictors.
+    """
+    source = open_source(
+        data, encoding=encoding, sheet=sheet, header_row=header_row, decimal=decimal
+    )
+    roles = _roles(source, target, predictors, weight, keep, filter, text)
+    if not roles.predictors:
+        raise DriversError("predictors must name a column that has no other role.")
+    shared = not isinstance(missing_codes, Mapping)
+    real = codes_by_column(real_codes, source.columns, roles.modelled)
+    codes = codes_by_column(missing_codes, source.columns, roles.modelled)
+    if shared:
+        codes = {name: _without(listed, real.get(name, [])) for name, listed in codes.items()}
+    table, named, codes = _load(source, roles, codes, gather_labels(source, labels))
+    table.refuse_doubts([*roles.modelled, *([roles.weight] if roles.weight else [])])
+    whole = without_codes(table.frame, codes)
+    whole = kinds.with_named_codes(whole, roles.predictors, named, source.scales)
+    frame, rows_left_out = _chosen_rows(source.name, whole, roles, named)
+    left_out = _unfit_predictors(source.name, whole, frame, roles, ratings=ratings)
+    roles = replace(roles, predictors=[name for name in roles.predictors if name not in left_out])
+    # Codes are judged on the whole file, in which a scale shows best.
+    if ratings:
+        suspects = suspect_codes(whole[roles.modelled], roles.target, named, real)
+        checks.refuse_suspects(source.name, frame, suspects)
+    if shared and codes:
+        erased = erased_answers(table.frame, {name: codes[name] for name in roles.modelled})
+        checks.refuse_erasing(source.name, table.frame, erased, codes)
+    outcome = [roles.target] if roles.target else []
+    checks.refuse_infinite(source.name, frame[roles.modelled if ratings else outcome])
+    conditions = {name: filters.describe(name, rule, named) for name, rule in roles.rules.items()}
+    remarks = _remarks(table, frame[roles.modelled])
+    account = Account(
+        source.name,
+        source.form,
+        source.notes,
+        remarks,
+        len(whole),
+        rows_left_out,
+        conditions,
+        left_out,
+    )
+    applied = {
+        name: list(dict.fromkeys([*table.declared.get(name, []), *codes.get(name, [])]))
+        for name in roles.modelled
+    }
+    return Study(
+        X=frame[roles.predictors],
+        y=frame[roles.target] if roles.target else None,
+        weights=frame[roles.weight] if roles.weight else None,
+        kept=frame[list(roles.kept.values())].set_axis(list(roles.kept), axis=1),
+        target=roles.target,
+        missing_codes={name: listed for name, listed in applied.items() if listed},
+        labels=_distinct(named.within(frame), roles.modelled),
+        account=account,
+    )
+
+
+def value_counts(
+    data: str | Path,
+    column: str,
+    *,
+    filter: Mapping[str, Any] | None = None,
+    labels: Mapping[str, Any] | None = None,
+    missing_codes: Codes = None,
+    **reading: Any,
+) -> list[tuple[Any, str, int]]:
+    """A column's values in order, each with its label and its rows that pass the filter.
+
+    `filter={column: [value]}` selects those rows. Rows without a value are not counted.
+    """
+    source = open_source(data, **reading)
+    roles = _roles(source, None, [], None, [column], filter, [])
+    name, codes = roles.kept[column], codes_by_column(missing_codes, source.columns, [])
+    table, named, codes = _load(source, roles, codes, gather_labels(source, labels))
+    frame, _ = _chosen_rows(source.name, without_codes(table.frame, codes), roles, named)
+    counts = frame[name].value_counts(sort=False).sort_index()
+    values = [int(v) if isinstance(v, float) and v.is_integer() else v for v in counts.index]
+    return [(v, named.of_value(name, v), n) for v, n in zip(values, counts.tolist(), strict=True)]
+
+
+def _roles(
+    source: Source,
+    target: str | None,
+    patterns: Iterable[str],
+    weight: str | None,
+    keep: Iterable[str],
+    rules: Mapping[str, Any] | None,
+    text: Iterable[str],
+) -> _Roles:
+    columns = source.columns
+    target, weight = (name and find_column(name, columns) for name in (target, weight))
+    if target and target == weight:
+        raise DriversError(f"{target!r} cannot be both the target and the weight.")
+    kept = {name: find_column(name, columns) for name in keep}
+    matches = {each: match_columns(each, columns) for each in as_list(patterns)}
+    chosen = dict.fromkeys(name for found in matches.values() for name in found)
+    return _Roles(
+        target,
+        weight,
+        kept,
+        {find_column(name, columns): rule for name, rule in (rules or {}).items()},
+        [name for name in chosen if name not in (target, weight, *kept.values())],
+        {found[0] for pattern, found in matches.items() if fold(found[0]) == fold(pattern)},
+        find_columns(text, columns),
+    )
+
+
+def _without(codes: list, real: list) -> list:
+    return [code for code in codes if code not in real and code not in numbers_among(real)]
+
+
+def _load(
+    source: Source, roles: _Roles, codes: dict[str, list], labels: Labels
+) -> tuple[Table, Labels, dict[str, list]]:
+    """The table; the labels, with those found in its cells; and the codes of its columns."""
+    forced: dict[str, Kind] = dict.fromkeys(roles.text, "text")
+    table = load(source, roles.loaded, Rules(forced, codes, labels.values))
+    found = {k: each | labels.values.get(k, {}) for k, each in table.value_labels.items()}
+    codes = {name: listed for name, listed in codes.items() if name in table.frame}
+    return table, replace(labels, values=labels.values | found), codes
+
+
+def _chosen_rows(
+    file: str, frame: pd.DataFrame, roles: _Roles, labels: Labels
+) -> tuple[pd.DataFrame, dict[str, int]]:
+    """The rows to analyse, and how many others there are for each reason."""
+    kept = filters.filtered(file, frame, roles.rules, labels)
+    remaining = {"Outside the filter": kept.sum()}
+    if roles.target:
+        kept = kept & frame[roles.target].notna().to_numpy()
+        if not kept.any():
+            raise DriversError(
+                f"{file}, column {roles.target!r} has no outcome in the chosen rows. "
+                "Check target, filter and missing_codes."
+            )
+        remaining["No outcome"] = kept.sum()
+    if roles.weight:
+        checks.check_weights(file, frame.loc[kept, roles.weight])
+        kept = kept & (frame[roles.weight] > 0).to_numpy()
+        remaining["A weight of zero"] = kept.sum()
+    steps = zip(remaining.items(), [len(frame), *remaining.values()], strict=False)
+    lost = {reason: int(before - after) for (reason, after), before in steps if before > after}
+    if lost:
+        frame = pd.DataFrame({k: without_unused(column) for k, column in frame[kept].items()})
+    return frame, lost
+
+
+def _unfit_predictors(
+    file: str, whole: pd.DataFrame, chosen: pd.DataFrame, roles: _Roles, *, ratings: bool
+) -> dict[str, str]:
+    """What a pattern swept up is left out, with the reason. What was named is refused."""
+    left_out = {}
+    for name in roles.predictors:
+        reason = None if name in roles.text else kinds.unfit(whole[name], ratings=ratings)
+        if not reason and not chosen[name].count():
+            reason = "has no answers in the chosen rows"
+        if name in roles.named:
+            if reason:
+                first = whole[name].dropna().astype(str).head(1)
+                example = "".join(
+                    f" (row {row} holds {cell[:40]!r})" for row, cell in first.items()
+                )
+                raise DriversError(
+                    f"{file}, column {name!r} {reason}{example}. Take it out of predictors."
+                )
+        elif reason:
+            left_out[name] = reason
+        elif kinds.is_row_number(whole[name]):
+            left_out[name] = "is an identifier"
+        elif name in roles.rules and chosen[name].nunique() == 1:
+            left_out[name] = "has one value under the filter"
+    if len(left_out) == len(roles.predictors):
+        reasons = listing(f"{name!r} {reason}" for name, reason in left_out.items())
+        raise DriversError(f"predictors matches no usable column of {file}: {reasons}.")
+    return left_out
+
+
+def _remarks(table: Table, used: pd.DataFrame) -> dict[str, list[str]]:
+    remarks: dict[str, list[str]] = {}
+    for name, column in used.items():
+        nominal = column.dtype != float and table.frame[name].dtype == float
+        for remark in table.remarks[name] + ("Labelled codes count as categories in",) * nominal:
+            remarks.setdefault(remark, []).append(name)
+    return remarks
+
+
+def _distinct(labels: Labels, columns: list[str]) -> Labels:
+    """Columns that share a label, as in a battery of questions, are told apart by their names."""
+    uses = Counter(labels.columns.get(name, name) for name in columns)
+    shared = {k: f"{text} ({k})" for k, text in labels.columns.items() if uses[text] > 1}
+    return replace(labels, columns=labels.columns | shared)

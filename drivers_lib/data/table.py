@@ -1,15 +1,200 @@
-"""A data file as a DataFrame."""
+"""A data file as a DataFrame of numbers and categories."""
 
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.data.cells import Doubt, Kind, Parsed, as_text, parse
+from drivers_lib.data.codes import Codes, codes_by_column, without_codes
+from drivers_lib.data.formats import open_source, read_blocks
+from drivers_lib.data.names import find_columns, fold
+from drivers_lib.data.source import Block, Source, joined, part
 
 
-def read_table(path: Any, *, columns: Any = None, text: Any = (), **options: Any) -> pd.DataFrame:
-    frame = pd.read_csv(path, usecols=columns, dtype=dict.fromkeys(text, str))
-    numbers = frame.select_dtypes(["number", "bool"]).columns
-    return frame.astype({name: float if name in numbers else "category" for name in frame})
+@dataclass(frozen=True)
+class Rules:
+    """What the caller knows about columns, by their names in the file."""
+
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    codes: Mapping[str, list] = field(default_factory=dict)
+    value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
 
 
-def column_names(path: Any, **options: Any) -> list[str]:
-    return list(pd.read_csv(path, nrows=0))
+@dataclass(frozen=True)
+class Table:
+    frame: pd.DataFrame  # indexed by the rows' numbers in the file
+    declared: dict[str, list]  # the values that the file declares missing, now NaN
+    value_labels: dict[str, dict[float, str]]  # found in cells such as "5 - Excellent"
+    doubts: dict[str, Doubt]  # with whole messages; these columns were read as categories
+    marks: dict[str, str]
+    remarks: dict[str, tuple[str, ...]]
+
+    def refuse_doubts(self, columns: Iterable[str]) -> None:
+        for column in columns:
+            if column in self.doubts:
+                raise DriversError(self.doubts[column].advice)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some rows of a file. Both frames are indexed by the rows' numbers in it."""
+
+    cells: pd.DataFrame  # every column, untouched: text, or a Parquet file's own types
+    values: pd.DataFrame  # the columns asked for, under the names that they were asked by
+
+
+def read_table(
+    path: str | Path,
+    *,
+    columns: Iterable[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    header_row: int | None = None,
+    decimal: str | None = None,
+    text: Iterable[str] = (),
+    missing_codes: Codes = None,
+) -> pd.DataFrame:
+    """Read a text file, a workbook, or an SPSS, Stata, SAS or Parquet file.
+
+    Each column is float64 or category; those in `text` are categories whatever they hold.
+    `missing_codes` is a list for all columns, or a list for each name or pattern. The file's
+    labels are in `attrs["labels"]` and `attrs["value_labels"]`. What is ambiguous raises a
+    DriversError that names the place and the setting that resolves it.
+    """
+    source = open_source(
+        path, encoding=encoding, sheet=sheet, header_row=header_row, decimal=decimal
+    )
+    names = source.columns if columns is None else find_columns(columns, source.columns)
+    codes = codes_by_column(missing_codes, source.columns, names)
+    kinds: dict[str, Kind] = dict.fromkeys(find_columns(text, source.columns), "text")
+    table = load(source, names, Rules(kinds, codes))
+    table.refuse_doubts(names)
+    frame = without_codes(table.frame, codes)
+    frame.index = pd.RangeIndex(len(frame))
+    found = {"labels": source.labels, "value_labels": table.value_labels | source.value_labels}
+    frame.attrs = {key: labels for key, labels in found.items() if labels}
+    return frame
+
+
+def column_names(path: str | Path, **reading: Any) -> list[str]:
+    """The names that `read_table` would give with the same encoding, sheet and header_row."""
+    return open_source(path, **reading).columns
+
+
+def read_chunks(
+    path: str | Path,
+    rows: int,
+    *,
+    numbers: Iterable[str] = (),
+    text: Iterable[str] = (),
+    missing_codes: Codes = None,
+    **reading: Any,
+) -> Iterator[Chunk]:
+    """Go through a file, at most `rows` rows at a time; text and Parquet files are streamed.
+
+    The caller says which columns are `numbers` and which are `text`, since no chunk can tell.
+    """
+    source = open_source(path, **reading)
+    asked: dict[str, Kind] = {**dict.fromkeys(numbers, "number"), **dict.fromkeys(text, "text")}
+    names = find_columns(asked, source.columns)
+    codes = codes_by_column(missing_codes, source.columns, names)
+    rules = Rules(dict(zip(names, asked.values(), strict=True)), codes)
+    marks: dict[str, str] = {}
+    for block in read_blocks(source, source.columns, whole=False):
+        for start in range(0, len(block.rows), rows):
+            piece = part(block, slice(start, start + rows))
+            table = _parsed(source, Block(piece.cells.select(names), piece.rows), rules, marks)
+            table.refuse_doubts(names)
+            if changed := [
+                name for name, mark in table.marks.items() if marks.get(name, mark) != mark
+            ]:
+                raise DriversError(
+                    f"{source.name}, column {changed[0]!r} changes its decimal mark near row "
+                    f"{piece.rows[0]}. Use one mark in the column, and set decimal to it."
+                )
+            marks |= table.marks
+            values = without_codes(table.frame, codes).set_axis(list(asked), axis=1)
+            yield Chunk(_untouched(piece, typed="Parquet" in source.form), values)
+
+
+def _untouched(block: Block, *, typed: bool) -> pd.DataFrame:
+    cells = block.cells
+    if not typed:
+        cells = pa.table([as_text(column) for column in cells.columns], cells.column_names)
+    return cells.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True).set_axis(block.rows)
+
+
+def load(source: Source, columns: list[str], rules: Rules) -> Table:
+    """All rows of some columns. The caller applies `rules.codes` to numbers and categories."""
+    block = joined(list(read_blocks(source, list(dict.fromkeys(columns)), whole=True)))
+    table = _parsed(source, block, rules, {})
+    _refuse_bare_total(source.name, table.frame)
+    return table
+
+
+def _parsed(source: Source, block: Block, rules: Rules, marks: Mapping[str, str]) -> Table:
+    def read(name: str, cells: pa.ChunkedArray) -> Parsed:
+        labelled = rules.value_labels.get(name, {}).items()
+        words = {fold(label): float(v) for v, label in labelled if not isinstance(v, str)}
+        words |= {fold(code): np.nan for code in rules.codes.get(name, ())}
+        return parse(cells, rules.kinds.get(name, "auto"), marks.get(name, source.decimal), words)
+
+    names = block.cells.column_names
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        parsed = dict(zip(names, pool.map(read, names, block.cells.columns), strict=True))
+    values = {name: _writable(each.values) for name, each in parsed.items()}
+    frame = pd.DataFrame(values, index=block.rows, copy=False)
+    ranges = source.missing_ranges
+    declared = {name: _declared(frame[name], ranges[name]) for name in names if name in ranges}
+    return Table(
+        without_codes(frame, declared),
+        declared,
+        {name: each.labels for name, each in parsed.items() if each.labels},
+        {k: _placed(source.name, k, block, each.doubt) for k, each in parsed.items() if each.doubt},
+        {name: each.mark for name, each in parsed.items() if each.mark},
+        {name: each.remarks for name, each in parsed.items()},
+    )
+
+
+def _writable(values: np.ndarray | pd.Categorical) -> np.ndarray | pd.Categorical:
+    return np.require(values, requirements="W") if isinstance(values, np.ndarray) else values
+
+
+def _placed(file: str, column: str, block: Block, doubt: Doubt) -> Doubt:
+    cell = str(block.cells[column][doubt.position].as_py()).strip()[:60]
+    place = f"{file}, column {column!r}, row {block.rows[doubt.position]}"
+    return replace(doubt, advice=f"{place} holds {cell!r} {doubt.advice}")
+
+
+def _declared(values: pd.Series, ranges: list[tuple[Any, Any]]) -> list:
+    """Single codes as declared, and of a range, the values that occur."""
+    codes = [low for low, high in ranges if low == high]
+    if spans := [(low, high) for low, high in ranges if low != high]:
+        seen = pd.to_numeric(pd.Series(values.dropna().unique().tolist())).sort_values()
+        codes += [value for value in seen if any(low <= value <= high for low, high in spans)]
+    return codes
+
+
+def _refuse_bare_total(file: str, frame: pd.DataFrame) -> None:
+    """A last row without a label is a total if it is the sum of the rest in most columns."""
+    numbers = {name: column.to_numpy() for name, column in frame.items() if column.dtype == float}
+    filled = {name: values for name, values in numbers.items() if np.isfinite(values[-1])}
+    sums = [
+        name
+        for name, values in filled.items()
+        if len(values) > 5
+        and values[-1] > np.fmax.reduce(values[:-1][:100]) > 0
+        and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4, atol=0)
+    ]
+    if 2 * len(sums) > len(filled):
+        raise DriversError(
+            f"{file}, row {frame.index[-1]} is the sum of the rows above it in "
+            f"{listing(map(repr, sums), most=3)}. Delete it, or write Total in its first cell."
+        )

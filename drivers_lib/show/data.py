@@ -1,8 +1,145 @@
-"""A report's data section."""
+"""A report's data section: what was read, what was left out, and each variable at a glance."""
 
+import numpy as np
+import pandas as pd
+
+from drivers_lib.core.errors import listing
+from drivers_lib.data.numerals import plain
 from drivers_lib.data.study import Study
 from drivers_lib.show import prose
+from drivers_lib.show.numbers import count, number
+from drivers_lib.show.tables import table
+
+MOST_STEPS = 12  # a column with up to this many values shows the share of each
+MOST_CATEGORIES = 6
+MOST_VARIABLES = 120
+FEWEST_ROWS = 5  # a rarer category may point to a person, so it is not named
 
 
 def section(study: Study) -> None:
-    prose.text(f"{len(study.X):,} rows were used.")
+    _reading(study)
+    _rows(study)
+    _columns(study)
+    _variables(study)
+
+
+def _reading(study: Study) -> None:
+    account = study.account
+    remarks = (
+        f"{start} {listing(map(study.label, columns), most=4)}."
+        for start, columns in account.remarks.items()
+    )
+    prose.text(f"{account.file} was read as {account.form}.", *account.notes[:5], *remarks)
+
+
+def _rows(study: Study) -> None:
+    account, used = study.account, len(study.X)
+    conditions = [f"{study.label(name)} is {rule}" for name, rule in account.conditions.items()]
+    # What lies outside the filter is no part of this report, not even its size.
+    outside = "Outside the filter"
+    rows = account.rows_read - account.rows_left_out.get(outside, 0)
+    where = f" in which {listing(conditions, most=20)}" if conditions else ""
+    lost = [
+        f"{count(amount, 'row')} with {reason.lower()}"
+        for reason, amount in account.rows_left_out.items()
+        if reason != outside
+    ]
+    prose.text(
+        f"It has {count(rows, 'row')}{where}.",
+        f"Leaving out {listing(lost)} leaves {used:,}." if lost else "All of them are used.",
+        _weighting(study),
+    )
+
+
+def _weighting(study: Study) -> str:
+    if study.weights is None:
+        return ""
+    weights = study.weights
+    effective = weights.sum() ** 2 / (weights**2).sum()
+    return (
+        f"The weights in {study.label(weights.name)} run from {number(weights.min(), '.3g')} to "
+        f"{number(weights.max())}, and make the sample as precise as {count(effective, 'row')} of "
+        "equal weight."
+    )
+
+
+def _columns(study: Study) -> None:
+    by_codes: dict[str, list[str]] = {}
+    for name, codes in study.missing_codes.items():
+        by_codes.setdefault(listing(map(plain, codes), most=10), []).append(study.label(name))
+    everywhere = study.X.shape[1] + (study.y is not None)
+    coded = [
+        f"{codes} in {'every variable' if len(names) == everywhere else listing(names, most=4)}"
+        for codes, names in by_codes.items()
+    ]
+    left_out = [f"{study.label(k)} {why}" for k, why in study.account.columns_left_out.items()]
+    if coded:
+        prose.text(f"Read as no answer: {'; '.join(coded)}.")
+    if left_out:
+        prose.text(f"Left out of the predictors: {'; '.join(left_out)}.")
+
+
+def _variables(study: Study) -> None:
+    columns = [*([] if study.y is None else [study.y]), *(each for _, each in study.X.items())]
+    shown = pd.DataFrame([_summary(study, column) for column in columns[:MOST_VARIABLES]])
+    note = "Unweighted. Shares are of the rows with an answer."
+    if len(columns) > MOST_VARIABLES:
+        rest = study.X.iloc[:, MOST_VARIABLES - len(columns) :]
+        numbers = rest.select_dtypes("number")
+        span = f"{number(numbers.min().min())} to {number(numbers.max().max())}"
+        note += f" Not listed: {count(rest.shape[1], 'more predictor')}, with values from {span}"
+        note += f" and {rest.isna().to_numpy().mean():.1%} missing."
+    layout = {
+        "label": "Variable",
+        "missing": ("Missing", ".1%"),
+        "min": "Lowest",
+        "max": "Highest",
+        "mean": "Mean",
+        "distribution": "Distribution",
+    }
+    table("data_variables", shown, "The variables, in the rows used", layout, note=note)
+
+
+def _summary(study: Study, column: pd.Series) -> dict[str, object]:
+    name, answers = str(column.name), column.dropna()
+    numeric = column.dtype == float
+    finite = answers[np.isfinite(answers)] if numeric else pd.Series(dtype=float)
+    return {
+        "variable": name,
+        "label": study.label(name),
+        "missing": 1 - len(answers) / len(column),
+        "min": answers.min() if numeric else np.nan,
+        "max": answers.max() if numeric else np.nan,
+        "mean": finite.mean(),
+        "distribution": _steps(study, answers) if numeric else _categories(study, answers),
+    }
+
+
+def _steps(study: Study, answers: pd.Series) -> str:
+    if answers.head(1000).nunique() > MOST_STEPS or answers.nunique() > MOST_STEPS:
+        quartiles = np.quantile(answers, [0.25, 0.5, 0.75], method="inverted_cdf")
+        return f"Quartiles {listing(map(number, quartiles))}"
+    shares = []
+    for value, rows in answers.value_counts().sort_index().items():
+        label = study.value_label(str(answers.name), value)
+        step = number(value) + (f" ({label})" if label != plain(value) else "")
+        shares.append(_share(step, rows, len(answers)))
+    return " · ".join(shares)
+
+
+def _categories(study: Study, answers: pd.Series) -> str:
+    counts = [
+        (study.value_label(str(answers.name), value), rows)
+        for value, rows in answers.value_counts().head(100).items()
+    ]
+    counts.sort(key=lambda pair: (-pair[1], pair[0]))
+    named = [(label, rows) for label, rows in counts[:MOST_CATEGORIES] if rows >= FEWEST_ROWS]
+    if others := answers.nunique() - len(named):
+        words = count(others, "other") if named else count(others, "category", "categories")
+        named.append((words, len(answers) - sum(rows for _, rows in named)))
+    return " · ".join(_share(label, rows, len(answers)) for label, rows in named)
+
+
+def _share(label: str, rows: int, total: int) -> str:
+    share = rows / total
+    return f"{label}:\u00a0{'<1%' if share < 0.01 else format(share, '.0%')}"

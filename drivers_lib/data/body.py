@@ -1,0 +1,114 @@
+"""Telling data from the other rows of a text file or a sheet: empty rows, totals and footnotes."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from drivers_lib.core.errors import DriversError
+from drivers_lib.data.cells import as_text, parse
+from drivers_lib.data.numerals import looks_numeric, matching
+from drivers_lib.data.source import Block, joined, part
+
+HELD_BACK = 200  # rows that wait for the next block, since they may be the last
+_TOTAL = r"(grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|gesamtergebnis"
+_SUMMARY = re.compile(rf"({_TOTAL}|mean|average|mittelwert|moyenne) ?(\(.*\)|:)?", re.I)
+_NOTE = re.compile(r"[*#†©]\D|(source|notes?|base|quelle)\b|[^\W\d][\w ]*:( |$)|n ?= ?\d", re.I)
+
+
+def is_footer(cells: list[str]) -> bool:
+    """Whether a row would be a total or a note, if it stood under the table."""
+    first, *rest = [cell.strip() for cell in cells if cell.strip()]
+    if _SUMMARY.fullmatch(first):
+        return True
+    if _NOTE.match(first):
+        return not any(map(looks_numeric, rest[1:])) and len(rest) < 3
+    return not rest and " " in first and not first[0].isdigit()
+
+
+def footer_note(row: int) -> str:
+    return f"Row {row:,}, a total or a note under the table, was left out."
+
+
+def data_rows(
+    file: str, blocks: Iterable[Block], positions: list[int], notes: list[str]
+) -> Iterator[Block]:
+    """The chosen columns of the rows that hold data. Each block comes with all its columns."""
+    waiting: list[Block] = []
+    for block in blocks:
+        block = joined([*waiting, _without_empty_rows(block)])
+        _refuse_repeated_header(file, block)
+        waiting = [part(block, slice(-HELD_BACK, None))]
+        if len(block.rows) > HELD_BACK:
+            yield _checked(file, part(block, slice(-HELD_BACK)), positions)
+    for block in waiting:
+        end = _end_of_data(block.cells)
+        notes.extend(map(footer_note, block.rows[end:]))
+        yield _checked(file, part(block, slice(end)), positions)
+
+
+def _without_empty_rows(block: Block) -> Block:
+    empty = np.arange(len(block.rows))
+    for position, column in enumerate(block.cells.columns):
+        cells = column.take(empty) if position else column
+        if pa.types.is_string(cells.type):
+            cells = pc.equal(pc.utf8_trim_whitespace(cells), "").fill_null(True)
+        else:
+            cells = cells.is_null()
+        empty = empty[cells.to_numpy()]
+        if not len(empty):
+            return block
+    kept = np.ones(len(block.rows), dtype=bool)
+    kept[empty] = False
+    return Block(block.cells.filter(kept), block.rows[kept])
+
+
+def _refuse_repeated_header(file: str, block: Block) -> None:
+    same = np.ones(len(block.rows), dtype=bool)
+    for name, column in zip(block.cells.column_names[:3], block.cells.columns, strict=False):
+        if not pa.types.is_string(column.type) or looks_numeric(name) or not same.any():
+            return
+        same &= pc.equal(pc.utf8_trim(column, " \ufeff"), name).fill_null(False).to_numpy()
+    if same.any():
+        raise DriversError(
+            f"{file} repeats the column names in row {block.rows[np.argmax(same)]}. "
+            "Delete that row, or set header_row if the table starts there."
+        )
+
+
+def _end_of_data(cells: pa.Table) -> int:
+    end = len(cells)
+    while end > 1 and cells.num_columns > 1:
+        row = [as_text(column[end - 1 : end])[0].as_py() or "" for column in cells.columns]
+        place = next(j for j, cell in enumerate(row) if cell.strip())
+        # A brand may be called Total, and an answer Average: then other rows say so too.
+        if not is_footer(row) or row[place] in cells[place][: end - 1].to_pylist():
+            break
+        end -= 1
+    return end
+
+
+def _checked(file: str, block: Block, positions: list[int]) -> Block:
+    """Refuse rows inside the table that are called totals, and outdo the others as totals do."""
+    first = block.cells[0]
+    if pa.types.is_string(first.type):
+        called = matching(first, rf"(?i)\b({_TOTAL})\b")
+        if called.any() and not called.all() and _outdo(block.cells, called):
+            at = int(np.argmax(called))
+            raise DriversError(
+                f"{file}, column {block.cells.column_names[0]!r}, row {block.rows[at]} holds "
+                f"{first[at].as_py()!r}: a total among the data. Delete such rows."
+            )
+    return Block(block.cells.select(positions), block.rows)
+
+
+def _outdo(cells: pa.Table, rows: np.ndarray) -> bool:
+    columns = [parse(column, "auto", ".", {}).values for column in cells.columns[1:20]]
+    larger = [
+        np.nanmedian(values[rows]) > np.fmax.reduce(values[~rows])
+        for values in columns
+        if isinstance(values, np.ndarray) and not np.isnan(values[rows]).all()
+    ]
+    return 2 * sum(larger) > len(larger)

@@ -1,0 +1,251 @@
+"""CSV and its kin: the encoding, the separator, and the rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from charset_normalizer import from_bytes
+from pyarrow import csv as arrow_csv
+
+from drivers_lib.core.errors import DriversError
+from drivers_lib.data.body import data_rows, footer_note, is_footer
+from drivers_lib.data.header import HEAD_ROWS, Grid, Header, find_header
+from drivers_lib.data.limits import check_limit
+from drivers_lib.data.numerals import marks_in
+from drivers_lib.data.source import Block, Source
+
+BLOCK_BYTES = 1 << 22  # also the longest row
+# On a tie the earlier wins: a comma is the likeliest to be part of a cell.
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+
+
+@dataclass(frozen=True)
+class _Text:
+    path: Path
+    encoding: str
+    separator: str
+    header: Header
+    skipped_lines: int  # above the data; a quoted line break makes these more than the rows
+    width: int
+
+
+def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> Source:
+    encoding = _encoding(path, encoding)
+    lines = _first_lines(path, encoding, 4 * HEAD_ROWS + (header_row or 0))
+    stated = re.match(r'"?sep=(.)"?\W*$', lines[0], re.I) if lines else None
+    if stated:
+        lines[0] = "\n"
+    separator = stated[1] if stated else _separator(lines)
+    head, line_ends = _split(lines, separator, HEAD_ROWS + (header_row or 0))
+    header = find_header(path.name, head, header_row)
+    width = _width(path.name, head, header)
+    text = _Text(path, encoding, separator, header, line_ends[header.start - 1], width)
+    notes = header.notes()
+
+    def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
+        at_once = whole and 2 * len(positions) > len(header.names)
+        found = (_named(text, block) for block in _blocks(text, notes, at_once=at_once))
+        return data_rows(path.name, found, positions, notes)
+
+    marks = marks_in(
+        [row[j] for j in header.numeric if j < len(row)] for row in head[header.start :]
+    )
+    # Only where commas separate the columns is a point the decimal mark as a rule.
+    decimal = marks.pop() if len(marks) == 1 else "." if separator == "," and not marks else None
+    separators = SEPARATORS.get(separator, repr(separator))
+    form = f"{ENCODINGS.get(encoding, encoding)} text separated by {separators}"
+    return Source(path.name, form, header.names, blocks, decimal, header.labels, notes=notes)
+
+
+def _open(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None)
+
+
+def _encoding(path: Path, stated: str | None) -> str:
+    """Judged on the first block that is not ASCII. The same pass limits the unpacked size."""
+    sample, size = b"", 0
+    with _open(path) as stream:
+        while block := stream.read(BLOCK_BYTES):
+            size += len(block)
+            check_limit(path.name, size, "bytes of unpacked text")
+            if not sample and not block.isascii():
+                # The block may end inside a character.
+                sample = block + stream.read(1024)
+                sample = sample[: sample.rfind(b"\n") + 1] if sample[BLOCK_BYTES:] else sample
+    if stated or not sample:
+        return stated or "utf_8"
+    if sample.startswith((b"\xff\xfe", b"\xfe\xff")):
+        sample = sample[:4]
+    matches = from_bytes(
+        sample, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False
+    )
+    possible = [name for match in matches for name in match.could_be_from_charset]
+    return next((name for name in ENCODINGS if name in possible), "utf_8")
+
+
+def _first_lines(path: Path, encoding: str, count: int) -> list[str]:
+    try:
+        with io.TextIOWrapper(_open(path), encoding, newline="") as text:
+            lines = list(islice(iter(lambda: text.readline(BLOCK_BYTES), ""), count))
+    except LookupError:
+        raise DriversError(f"encoding is {encoding!r}, which is unknown. Try cp1252.") from None
+    except UnicodeError:
+        raise _not_text(path) from None
+    if any("\0" in line for line in lines):
+        raise _not_text(path)
+    if any(len(line) == BLOCK_BYTES for line in lines):
+        raise DriversError(f"{path.name} has a row longer than the limit of {BLOCK_BYTES:,} bytes.")
+    return [line.removeprefix("\ufeff") for line in lines]
+
+
+def _not_text(path: Path) -> DriversError:
+    return DriversError(
+        f"{path.name} is binary, or text in another encoding. "
+        "Check that its name ends as its format requires, or set encoding."
+    )
+
+
+def _split(lines: list[str], separator: str, count: int) -> tuple[Grid, list[int]]:
+    """The first rows, and the line on which each one ends."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = [(row, reader.line_num) for row in islice(reader, count)]
+    return [row for row, _ in rows], [line for _, line in rows]
+
+
+def _separator(lines: list[str]) -> str:
+    """The separator that gives the most rows one width."""
+
+    def agreeing(separator: str) -> float:
+        if not any(separator in line for line in lines[:HEAD_ROWS]):
+            return 0.5 * (separator == ",")
+        widths = Counter(len(row) for row in _split(lines[:HEAD_ROWS], separator, HEAD_ROWS)[0])
+        return max((rows for width, rows in widths.items() if width > 1), default=0)
+
+    return max(SEPARATORS, key=agreeing)
+
+
+def _width(file: str, head: Grid, header: Header) -> int:
+    """The cells in a row of data, which differ from the names only by separators at the end."""
+    named = len(head[header.row])
+    rows = list(enumerate(head[header.start :], header.start + 1))
+    for number, row in rows:
+        if any(cell.strip() for cell in row[named:]) and not is_footer(row):
+            raise _ragged(file, number, len(row), named)
+    widths = Counter(len(row) for _, row in rows if len(row) > header.positions[-1])
+    return widths.most_common(1)[0][0] if widths else max(named, header.positions[-1] + 1)
+
+
+def _ragged(file: str, row: int, cells: int, width: int) -> DriversError:
+    cause = "the file may be cut short" if cells < width else "a cell may lack its quotes"
+    return DriversError(
+        f"{file}, row {row} has {cells} cell{'s' * (cells != 1)} where {width} are expected: "
+        f"{cause}. Correct the row, or set header_row if the column names are elsewhere."
+    )
+
+
+def _options(text: _Text, **parsing: Any) -> dict[str, Any]:
+    names = [str(position) for position in range(text.width)]
+    return {
+        "read_options": arrow_csv.ReadOptions(
+            use_threads=not parsing,  # an uneven row's number is known only without threads
+            block_size=BLOCK_BYTES,
+            skip_rows=text.skipped_lines,
+            column_names=names,
+            encoding="utf8" if text.encoding == "utf_8" else text.encoding,
+        ),
+        "parse_options": arrow_csv.ParseOptions(
+            delimiter=text.separator, newlines_in_values=True, ignore_empty_lines=False, **parsing
+        ),
+        "convert_options": arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+        ),
+    }
+
+
+def _blocks(text: _Text, notes: list[str], *, at_once: bool) -> Iterator[Block]:
+    if at_once:
+        try:
+            with _open(text.path) as stream:
+                cells = arrow_csv.read_csv(stream, **_options(text))
+        except (pa.ArrowInvalid, UnicodeError):
+            pass  # streaming finds the row at fault
+        else:
+            yield Block(cells, np.arange(len(cells)) + text.header.start + 1)
+            return
+    yield from _stream(text, notes)
+
+
+def _stream(text: _Text, notes: list[str]) -> Iterator[Block]:
+    """Rows of another width may be empty, or stand under the table. Any other is refused."""
+    skipped: list[int] = []
+    uneven: dict[int, list[str]] = {}
+
+    def set_aside(row: Any) -> str:
+        skipped.append(row.number - text.skipped_lines + text.header.start)
+        cells = next(csv.reader([row.text[:10_000]], delimiter=text.separator))
+        if not "".join(cells).strip(" \t\x1a"):
+            return "skip"
+        uneven[skipped[-1]] = cells
+        return "skip" if is_footer(cells) and len(uneven) < HEAD_ROWS else "error"
+
+    def refusal() -> DriversError:
+        row = next((row for row, cells in uneven.items() if not is_footer(cells)), min(uneven))
+        return _ragged(text.path.name, row, len(uneven[row]), text.width)
+
+    start = text.header.start + 1
+    try:
+        with _open(text.path) as stream:
+            for batch in arrow_csv.open_csv(
+                stream, **_options(text, invalid_row_handler=set_aside)
+            ):
+                rows = np.arange(start, start + len(batch) + len(skipped))
+                rows = rows[~np.isin(rows, skipped)][: len(batch)]
+                late = batch.filter(rows > min(uneven)) if uneven else batch[:0]
+                if any(column.null_count < len(late) for column in late.columns):
+                    raise refusal()
+                start = rows[-1] + 1 if len(rows) else start
+                yield Block(pa.Table.from_batches([batch]), rows)
+    except (pa.ArrowInvalid, UnicodeError) as error:
+        if uneven:
+            raise refusal() from None
+        if isinstance(error, UnicodeError) or "UTF8" in str(error):
+            raise _not_text(text.path) from None
+        if not re.search("Empty CSV|Could not skip", str(error)):
+            raise
+    notes.extend(map(footer_note, uneven))
+
+
+def _named(text: _Text, block: Block) -> Block:
+    cells = block.cells.select(text.header.positions).rename_columns(text.header.names)
+    numeric = set(text.header.numeric) - {text.header.positions[-1]}
+    for position, column in zip(text.header.positions, cells.columns, strict=True):
+        if position not in numeric:
+            _refuse_open_quote(text, column, block.rows)
+    return Block(cells, block.rows)
+
+
+def _refuse_open_quote(text: _Text, column: pa.ChunkedArray, rows: np.ndarray) -> None:
+    """A quote that is never closed would swallow the following rows in silence."""
+    broken = pc.indices_nonzero(pc.match_substring(column, "\n").combine_chunks())
+    for row, cell in zip(rows[broken.to_numpy()], column.take(broken).to_pylist(), strict=True):
+        for line in cell.splitlines()[1:]:
+            if (
+                line.count(text.separator) == text.width - 1 > 0
+                and text.separator + " " not in line
+            ):
+                raise DriversError(
+                    f"{text.path.name}, row {row} opens a quote that runs over the next rows. "
+                    "Close it or delete it."
+                )

@@ -1,0 +1,51 @@
+"""The labels of columns and their values: the file's, under those from the params."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from drivers_lib.data.codes import as_number
+from drivers_lib.data.names import find_column, fold
+from drivers_lib.data.numerals import plain
+from drivers_lib.data.source import Source
+
+
+@dataclass(frozen=True)
+class Labels:
+    columns: dict[str, str]
+    values: dict[str, dict[float | str, str]]  # by `key`
+
+    def of_value(self, column: str, value: object) -> str:
+        return self.values.get(column, {}).get(key(value), plain(value))
+
+    def within(self, frame: pd.DataFrame) -> "Labels":
+        """Only the labels of what occurs in the frame: the others may be other clients' names."""
+        values = {}
+        for column in filter(self.values.get, frame.columns):
+            present = set(map(key, frame[column].dropna().unique().tolist()))
+            values[column] = {k: text for k, text in self.values[column].items() if k in present}
+        return Labels({k: text for k, text in self.columns.items() if k in frame}, values)
+
+
+def key(value: object) -> float | str:
+    """One form for 1, 1.0 and "1", and one for "North" and "north "."""
+    number = as_number(value)
+    return fold(value) if number is None or number != number else number
+
+
+def gather_labels(source: Source, given: Mapping[str, Any] | None) -> Labels:
+    columns = dict(source.labels)
+    values = {
+        column: {key(value): str(text) for value, text in labels.items()}
+        for column, labels in source.value_labels.items()
+    }
+    for name, entry in (given or {}).items():
+        column = find_column(name, source.columns)
+        for value, text in entry.items() if isinstance(entry, Mapping) else [("label", entry)]:
+            if value == "label":
+                columns[column] = str(text)
+            else:
+                values.setdefault(column, {})[key(value)] = str(text)
+    return Labels(columns, values)

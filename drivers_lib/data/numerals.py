@@ -1,0 +1,84 @@
+"""Numbers as people and spreadsheets write them: 1.234,5 or (1,200) or 45 % or $5."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# These mean "no value" among numbers only: among words, NA may be Namibia.
+NO_NUMBER = ("na", "n/a", "n.a.", "nan", "null", "<na>", ".", "\\n")
+FORMULA_ERROR = r"^#(N/A|N/V|NV|DIV/0!|VALUE!|WERT!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)$"
+# A thousand and more, or a fraction?
+EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+
+_UNIT = r"[%$€£¥₹₩₽₺₪]|R\$|US\$|USD|EUR|GBP|CHF|zł|kr\.?"
+_GAP = "[ '’\u00a0\u202f\u2009]"
+_NUMERAL = {
+    mark: (
+        rf"^[-+]?((\d+|[1-9]\d{{0,2}}(({group}\d\d)*{group}\d{{3}}|({group}\d{{3}})+"
+        rf"|({_GAP}\d{{3}})+))({point}\d*)?|{point}\d+)([eE][-+]?\d+)?$|^[-+]?(?i:inf|infinity)$"
+    )
+    for mark, point, group in [(".", r"\.", ","), (",", ",", r"\.")]
+}
+_REWRITES = (
+    ("[−–]", "-"),
+    (rf"^([-+(]?)\s*(?:{_UNIT})[\s{chr(160)}]*", r"\1"),
+    (rf"[\s{chr(160)}{chr(0x202F)}]*(?:{_UNIT})(\)?)$", r"\1"),
+    (r"^\(([^-+]+)\)$", r"-\1"),
+    (r"^([^-+]*\d)-$", r"-\1"),
+)
+_ROUGHLY = re.compile(
+    rf"[-+−(]?({_UNIT})?\s*[-+−]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?({_UNIT})?[-)]?", re.I
+)
+
+
+def matching(texts: pa.Array, pattern: str) -> np.ndarray:
+    found = pc.match_substring_regex(texts, pattern).fill_null(False)
+    return found.to_numpy(zero_copy_only=False)
+
+
+def looks_numeric(cell: str) -> bool:
+    """A quick judgement of one cell, for finding a table's shape."""
+    return bool(_ROUGHLY.fullmatch(cell.strip()))
+
+
+def bare(texts: pa.Array) -> pa.Array:
+    """Without percent and currency signs, and with any minus in front."""
+    if matching(texts, r"[^-+\d.,]|-$").any():
+        for pattern, replacement in _REWRITES:
+            texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return texts
+
+
+def units(texts: pa.Array) -> pa.Array:
+    """Each text's percent or currency sign, or null."""
+    return pc.struct_field(pc.extract_regex(texts, f"(?P<unit>{_UNIT})"), "unit")
+
+
+def readable(numerals: pa.Array) -> dict[str, np.ndarray]:
+    """For each decimal mark, which of the bare numerals it makes sense of."""
+    return {mark: matching(numerals, pattern) for mark, pattern in _NUMERAL.items()}
+
+
+def proven_marks(fits: dict[str, np.ndarray]) -> list[str]:
+    """The decimal marks without which some numeral cannot be read."""
+    return [mark for mark, other in (".,", ",.") if (fits[mark] & ~fits[other]).any()]
+
+
+def marks_in(columns: Iterable[Iterable[str]]) -> set[str]:
+    """The decimal marks that a sample's columns of numbers prove."""
+    cells = [cell for column in columns for cell in column if "." in cell or "," in cell]
+    return set(proven_marks(readable(bare(pa.array(cells, pa.string())))))
+
+
+def to_floats(numerals: pa.Array, mark: str) -> np.ndarray:
+    """The values of bare numerals that are all readable with this decimal mark."""
+    digits = pc.replace_substring_regex(numerals, f"{_GAP}|[{',' if mark == '.' else '.'}]", "")
+    return pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+
+
+def plain(value: object) -> str:
+    """A value as it would be typed: 3, not 3.0."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

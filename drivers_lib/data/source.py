@@ -1,0 +1,39 @@
+"""What every format's reader gives: an opened file, whose cells are read on request."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+
+class Block(NamedTuple):
+    """Consecutive rows, with their numbers as a spreadsheet or statistics package shows them."""
+
+    cells: pa.Table
+    rows: np.ndarray
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # without its folder, since it reaches reports
+    form: str  # completes "was read as ..."
+    columns: list[str]
+    # Given column positions, and whether the caller will hold all of their rows at once.
+    blocks: Callable[[list[int], bool], Iterator[Block]]
+    decimal: str | None = "."  # the mark for a column that leaves it open
+    labels: dict[str, str] = field(default_factory=dict)
+    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
+    missing_ranges: dict[str, list[tuple[Any, Any]]] = field(default_factory=dict)
+    scales: frozenset[str] = frozenset()  # columns declared to be ordinal or continuous
+    notes: list[str] = field(default_factory=list)  # grows as the blocks are read
+
+
+def joined(blocks: list[Block]) -> Block:
+    cells, rows = zip(*blocks, strict=True)
+    return Block(pa.concat_tables(cells), np.concatenate(rows))
+
+
+def part(block: Block, rows: slice) -> Block:
+    return Block(block.cells[rows], block.rows[rows])

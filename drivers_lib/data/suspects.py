@@ -1,0 +1,179 @@
+"""Numbers that seem to mean "no answer", and missing codes that seem to be answers."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.data.codes import numbers_among
+from drivers_lib.data.labels import Labels
+
+LONGEST_SCALE = 11
+CODES = (66, 77, 88, 96, 97, 98, 99)
+FAR_CODES = (997, 998, 999, 9997, 9998, 9999, 99999, -97, -98, -99, -999, -9999)
+SCALE_ENDS = (0, 6, 8, 11)  # just beyond 1-5, 1-7 and 1-10
+NO_ANSWER = re.compile(
+    r"(i )?(do ?n.?t know|do not know|can.?t say|not applicable|does not apply|no answer|refus"
+    r"|prefer not|not (asked|answered|stated)|wei(ß|ss) nicht|keine angabe|ne sai[st] pas|no sabe)"
+    r"|(n/a|dk|dk/na|missing)$",
+    re.I,
+)
+SURE = 4.0  # standard errors
+
+
+@dataclass(frozen=True)
+class Suspect:
+    column: str
+    value: float
+    reason: str  # completes "which ..."
+
+
+def suspect_codes(
+    frame: pd.DataFrame, target: str | None, labels: Labels, real: Mapping[str, list]
+) -> list[Suspect]:
+    """Values that lie far outside their scale, are labelled as no answer, or break the trend."""
+    found, ratings = [], {}
+    for name, column in frame.items():
+        if column.dtype != float:
+            continue
+        values, counts = np.unique(column.dropna().to_numpy(), return_counts=True)
+        named = labels.values.get(name, {})
+        odd = dict.fromkeys(_outside(values, counts), "lies outside the scale") | {
+            value: f"is labelled {label!r}"
+            for value, label in named.items()
+            if NO_ANSWER.match(label) and value in values.tolist()
+        }
+        found += [Suspect(name, value, reason) for value, reason in odd.items()]
+        scale = values[~np.isin(values, list(odd))]
+        if len(scale) > 3 and np.isin(scale, range(LONGEST_SCALE + 1)).all():
+            ratings[name] = np.where(column.isin(scale), column, np.nan)
+    if target is not None and (outcome := _as_numbers(frame[target])) is not None:
+        found += _trend_breakers(ratings, target, ratings.get(target, outcome))
+    return [each for each in found if each.value not in numbers_among(real.get(each.column, ()))]
+
+
+def _outside(values: np.ndarray, counts: np.ndarray) -> list[float]:
+    """The customary codes among sorted values, where a gap parts them from the rest."""
+    far, near = np.isin(values, FAR_CODES), np.isin(values, CODES)
+    if (far | near).all():
+        return []
+    scale = values[~far & ~near]
+    if np.abs(scale).max() > LONGEST_SCALE:
+        return values[far & (np.abs(values) > 3 * np.abs(values[~far]).max())].tolist()
+    odd = far | near
+    if (scale == np.round(scale)).all():
+        odd |= _negative_codes(values, scale) | _single_digit_codes(values, counts, odd)
+    return values[odd].tolist()
+
+
+def _negative_codes(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """Negative values that do not continue the scale, as they do in one from -3 to 3."""
+    negative, rest = scale[scale < 0], scale[scale >= 0]
+    if not len(negative) or len(rest) < 2 or len(negative) > 3:
+        return np.zeros(len(values), dtype=bool)
+    unbroken = len(rest) == rest[-1] - rest[0] + 1
+    apart = negative[-1] <= -7 or (rest[0] == 1 and len(rest) > 3)
+    under_ten = negative.tolist() == [-1] and rest[-1] == 10
+    return (values < 0) & unbroken & (apart or under_ten)
+
+
+def _single_digit_codes(values: np.ndarray, counts: np.ndarray, odd: np.ndarray) -> np.ndarray:
+    """7, 8 and 9 after a well-used top of the scale. A count's tail thins out first."""
+    for top in (4, 5, 7):
+        beyond = (values > top) & ~odd
+        well_used = counts[values == top].sum() >= max(10, 0.08 * counts[~odd].sum())
+        gap = top + 1 not in values and np.isin(values[beyond], (7, 8, 9)).all()
+        if well_used and gap and top - 1 in values:
+            return beyond
+    return np.zeros(len(values), dtype=bool)
+
+
+def _as_numbers(outcome: pd.Series) -> np.ndarray | None:
+    if outcome.dtype == float:
+        return np.where(np.isfinite(outcome), outcome, np.nan)
+    codes = outcome.cat.codes.to_numpy()
+    return np.where(codes < 0, np.nan, codes) if len(outcome.cat.categories) == 2 else None
+
+
+def _trend_breakers(
+    ratings: dict[str, np.ndarray], target: str, outcome: np.ndarray
+) -> list[Suspect]:
+    """Scale ends at which the outcome falls back towards its mean, across the columns alike."""
+    drivers = {name: values for name, values in ratings.items() if name != target}
+    tests = [(drivers, outcome)]
+    if target in ratings and drivers:
+        tests.append(({target: outcome}, pd.DataFrame(drivers).mean(axis=1).to_numpy()))
+    found = []
+    for columns, against in tests:
+        for end in SCALE_ENDS:
+            ending = {k: v for k, v in columns.items() if end in (np.nanmin(v), np.nanmax(v))}
+            # An honest 0-10 scale must not hide the 0 beside 1-5 scales.
+            for long in (False, True):
+                alike = {k: v for k, v in ending.items() if (np.nanmax(v) > 8) == long}
+                reason = "breaks the trend that the rest of the scale follows"
+                found += [Suspect(name, end, reason) for name in _breaking(alike, end, against)]
+    return found
+
+
+def _breaking(columns: dict[str, np.ndarray], end: int, outcome: np.ndarray) -> list[str]:
+    """Compare the outcome at the end with that at the nearest values, pooled over the columns.
+
+    Under any monotone trend the end lies further from the mean. Each respondent's weights are
+    summed first, since one who skips a question skips many.
+    """
+    known = ~np.isnan(outcome)
+    if not columns or known.sum() < 30:
+        return []
+    y = outcome[known] - outcome[known].mean()
+    contrast, reach, names = np.zeros(len(y)), 0.0, []
+    at_any_end = np.zeros(len(y), dtype=bool)
+    for name, values in columns.items():
+        x = values[known]
+        at_end, (near, direction) = x == end, _neighbours(x, y, end)
+        if at_end.any() and near.any():
+            weight = direction / (1 / at_end.sum() + 1 / near.sum())
+            contrast += weight * (at_end / at_end.sum() - near / near.sum())
+            reach += weight * y[near].mean()
+            at_any_end |= at_end
+            names.append(name)
+    fall = -contrast @ y
+    sure = fall > SURE * y.std() * np.linalg.norm(contrast) and at_any_end.sum() >= 5
+    return names if sure and fall > reach / 2 > 0 else []
+
+
+def _neighbours(x: np.ndarray, y: np.ndarray, end: int) -> tuple[np.ndarray, float]:
+    """The rows nearest to a scale's end, and the sign of the outcome's trend towards it."""
+    inner = (x > 0) & (x != end) & ~((x == np.fmax.reduce(x)) & np.isin(x, SCALE_ENDS))
+    nobody = np.zeros(len(x), dtype=bool), 0.0
+    if inner.sum() < 20 or not x[inner].std() or not y[inner].std():
+        return nobody
+    # Counts crowd at their low end, and none at all may well differ from a few.
+    if x[inner].mean() < 0.4 * x[inner].max() or np.mean(x == 0) > 0.5:
+        return nobody
+    distance = np.abs(x - end)
+    trend = -np.corrcoef(distance[inner], y[inner])[0, 1]
+    if abs(trend) * np.sqrt(inner.sum()) < 2:
+        return nobody
+    return inner & (distance <= np.partition(distance[inner], 14)[14]), float(np.sign(trend))
+
+
+def erased_answers(frame: pd.DataFrame, codes: Mapping[str, list]) -> list[Suspect]:
+    """Codes from one list for all columns that some column seems to use as answers."""
+    scales = {}
+    for name, listed in codes.items():
+        if frame[name].dtype == float and (numbers := numbers_among(listed)):
+            values = frame[name].dropna().unique()
+            coded = np.isin(values, numbers)
+            if not coded.all():
+                scales[name] = values[coded].tolist(), values[~coded].min(), values[~coded].max()
+    short_scales = any(3 <= high <= 7 for _, _, high in scales.values())
+    return [
+        Suspect(name, code, "lies within that column's range")
+        for name, (used, low, high) in scales.items()
+        for code in used
+        if low < code < high
+        or (high > LONGEST_SCALE and high < code <= 1.1 * high and code < 997)
+        or (code == 0 and (high == 1 or (high > 8 and short_scales)))
+    ]

@@ -1,0 +1,94 @@
+"""Formats that state their own columns and types: SPSS, Stata, SAS and Parquet."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from drivers_lib.data.limits import check_limit
+from drivers_lib.data.source import Block, Source
+
+PACKAGES = {
+    ".sav": ("an SPSS file", "read_sav"),
+    ".zsav": ("an SPSS file", "read_sav"),
+    ".dta": ("a Stata file", "read_dta"),
+    ".sas7bdat": ("a SAS file", "read_sas7bdat"),
+    ".xpt": ("a SAS transport file", "read_xport"),
+}
+PARQUET_ROWS = 65_536
+
+
+def open_package(path: Path, encoding: str | None) -> Source:
+    import pyreadstat
+
+    form, reader = PACKAGES[path.suffix.lower()]
+    options: dict[str, Any] = {"encoding": encoding}
+    if reader == "read_sav":
+        options["user_missing"] = True  # we apply them, so that a saved model knows them too
+
+    def read(**more: Any) -> tuple[Any, Any]:
+        try:
+            return getattr(pyreadstat, reader)(str(path), **options, **more)
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+            raise OSError(error) from None
+
+    meta = read(metadataonly=True)[1]
+    names = meta.column_names
+
+    def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
+        wanted = [names[position] for position in positions]
+        _check_size(path.name, meta.number_rows or 0, len(wanted))
+        frame = read(usecols=wanted)[0]
+        cells = pa.table([pa.array(frame[name], from_pandas=True) for name in wanted], wanted)
+        yield Block(cells, np.arange(len(frame)) + 1)
+
+    value_labels = meta.variable_value_labels
+    if reader == "read_sas7bdat" and (catalog := _catalog(path)):
+        formats = pyreadstat.read_sas7bcat(str(catalog), encoding=encoding)[1].value_labels
+        value_labels = {k: formats[v] for k, v in meta.variable_to_label.items() if v in formats}
+    measures = meta.variable_measure
+    return Source(
+        path.name,
+        form,
+        names,
+        blocks,
+        decimal=None,
+        labels={name: label for name, label in meta.column_names_to_labels.items() if label},
+        value_labels=value_labels,
+        missing_ranges={
+            name: [(each["lo"], each["hi"]) for each in ranges]
+            for name, ranges in meta.missing_ranges.items()
+        },
+        scales=frozenset(name for name in names if measures.get(name) in ("ordinal", "scale")),
+    )
+
+
+def _catalog(path: Path) -> Path | None:
+    """SAS keeps value labels in a file of their own."""
+    places = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+    return next(filter(Path.is_file, places), None)
+
+
+def open_parquet(path: Path) -> Source:
+    from pyarrow import parquet
+
+    names = [name for name in parquet.read_schema(path).names if not name.startswith("__index_")]
+
+    def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
+        wanted, start = [names[position] for position in positions], 1
+        with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+            if whole:
+                _check_size(path.name, file.metadata.num_rows, len(wanted))
+            for batch in file.iter_batches(PARQUET_ROWS, columns=wanted):
+                cells = pa.Table.from_batches([batch]).select(wanted)
+                yield Block(cells, np.arange(len(batch)) + start)
+                start += len(batch)
+
+    return Source(path.name, "a Parquet file", names, blocks, decimal=None)
+
+
+def _check_size(file: str, rows: int, columns: int) -> None:
+    check_limit(file, rows, "rows")
+    check_limit(file, rows * columns, "cells to load")

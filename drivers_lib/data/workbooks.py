@@ -1,0 +1,103 @@
+"""Excel and OpenDocument workbooks: the sheet, and its cells."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from drivers_lib.core.errors import DriversError, listing, suggestion
+from drivers_lib.data.body import data_rows
+from drivers_lib.data.header import HEAD_ROWS, find_header
+from drivers_lib.data.limits import check_limit
+from drivers_lib.data.names import fold
+from drivers_lib.data.numerals import looks_numeric, marks_in, plain
+from drivers_lib.data.source import Block, Source
+
+
+def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -> Source:
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                size = sum(member.file_size for member in archive.infolist())
+            check_limit(path.name, size, "bytes of unpacked workbook")
+        with CalamineWorkbook.from_path(path) as book:
+            chosen = (
+                _data_sheet(path.name, book) if sheet is None else _sheet(path.name, book, sheet)
+            )
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise OSError(error) from None
+    bottom, right = chosen.end or (0, 0)
+    check_limit(path.name, (bottom + 1) * (right + 1), "cells on a sheet")
+    top = chosen.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (header_row or 0))
+    header = find_header(path.name, [list(map(_text, row)) for row in top], header_row)
+    notes = header.notes()
+
+    def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
+        rows = chosen.to_python(skip_empty_area=False)[header.start :]
+        if rows:
+            columns = list(zip(*rows, strict=True))
+            cells = pa.table([_column(columns[j]) for j in header.positions], header.names)
+            block = Block(cells, np.arange(len(rows)) + header.start + 1)
+            yield from data_rows(path.name, [block], positions, notes)
+
+    texts = (
+        [row[j] for j in header.numeric if isinstance(row[j], str)] for row in top[header.start :]
+    )
+    marks = marks_in(texts)
+    decimal = marks.pop() if len(marks) == 1 else None
+    form = f"a workbook, from the sheet “{chosen.name}”"
+    return Source(path.name, form, header.names, blocks, decimal, header.labels, notes=notes)
+
+
+def _sheet(file: str, book: CalamineWorkbook, sheet: str | int) -> CalamineSheet:
+    names = book.sheet_names
+    if isinstance(sheet, int) and 1 <= sheet <= len(names):
+        return book.get_sheet_by_index(sheet - 1)
+    if named := [name for name in names if fold(name) == fold(sheet)]:
+        return book.get_sheet_by_name(named[0])
+    raise DriversError(f"{file} has no sheet {sheet!r}. {suggestion(sheet, names)}")
+
+
+def _data_sheet(file: str, book: CalamineWorkbook) -> CalamineSheet:
+    """The largest visible sheet, unless another holds a table of numbers too."""
+    visible = [
+        each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
+    ]
+    sheets = [book.get_sheet_by_name(name) for name in visible or book.sheet_names]
+    largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+    tables = [sheet.name for sheet in sheets if sheet is largest or _has_numbers(sheet)]
+    if len(tables) > 1:
+        raise DriversError(
+            f"{file} has tables on the sheets {listing(map(repr, tables), most=20)}. "
+            "Set sheet to one of them."
+        )
+    return largest
+
+
+def _has_numbers(sheet: CalamineSheet) -> bool:
+    rows = [[_text(cell) for cell in row if cell != ""] for row in sheet.to_python(nrows=HEAD_ROWS)]
+    return sum(len(row) > 1 and any(map(looks_numeric, row)) for row in rows) > 2
+
+
+def _text(cell: Any) -> str:
+    return cell if isinstance(cell, str) else plain(cell)
+
+
+def _column(cells: Sequence[Any]) -> pa.Array:
+    """Numbers where the sheet has only numbers, and otherwise text."""
+    cells = [None if cell == "" else cell for cell in cells]
+    if set(map(type, cells)) <= {float, int, type(None)}:
+        return pa.array(np.array(cells, dtype=float), from_pandas=True)
+    return pa.array([None if cell is None else _unmistakable(cell) for cell in cells], pa.string())
+
+
+def _unmistakable(cell: Any) -> str:
+    """The number 1.234 becomes 1.2340, which nobody takes for thousands."""
+    text = _text(cell)
+    return (
+        text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
+    )
