@@ -52,15 +52,14 @@ class Comparison:
         gain = measure.tally(model.linear_predictor(self.X)[None], rows.y, rows.weights, centre)
         return float(gain[0, 0] / measure.possible(rows.y, rows.weights, centre))
 
-    def unit_sweep(self, predictor: int, n_components: int, factors: np.ndarray) -> pd.DataFrame:
-        """One predictor's standardized coefficient by method, refitted after multiplying it."""
+    def unit_sweep(self, predictor: int, factors: np.ndarray) -> pd.DataFrame:
+        """One predictor's standardized coefficient in each `single` model, after multiplying it."""
         rows, X = self.design.rows, self.single[CORRELATED].fill_gaps(self.X)
         table = pd.DataFrame(index=factors, columns=list(self.single), dtype=float)
         for factor in factors:
             rescaled = X * np.where(np.arange(X.shape[1]) == predictor, factor, 1)
             for method, model in self.single.items():
-                refit = clone(model).set_params(n_components=n_components)
-                refit.fit(rescaled, rows.y, rows.weights)
+                refit = clone(model).fit(rescaled, rows.y, rows.weights)
                 table.loc[factor, method] = refit.standardized_coef_[predictor]
         return table
 

@@ -32,7 +32,7 @@ def least_squares(training: Training) -> np.ndarray:
     scale = np.where(training.spread[:-1] > 0, training.spread[:-1], np.inf)
     cov = training.matrix[:-1, :-1]
     if training.moments is None:
-        cov = training.matrix[:-1] @ training.matrix[:-1].T
+        cov = training.matrix[:, :-1].T @ training.matrix[:, :-1]
     beta = np.linalg.lstsq(cov / np.outer(scale, scale), training.cross / scale, rcond=None)[0]
     return np.r_[beta / scale, training.mean[-1] - training.mean[:-1] @ (beta / scale)]
 
@@ -69,10 +69,15 @@ def _recurse(
     # Row k of `basis` makes component k, less its part in the earlier ones, at variance 1.
     # Row k of `shared` is the covariance of that with each predictor.
     basis, shared = np.empty((most, size)), np.empty((most, size))
-    state = np.empty((3, max(size, matrix.shape[1])))
-    covariance, variance, scores = state[0], state[1], state[2, : matrix.shape[1]]
+    state = np.empty((2, size))
+    covariance, variance = state[0], state[1]  # given the components so far
+    block = np.empty((len(matrix) if wide else size, size))
     for job in range(len(columns)):
         kept = columns[job]
+        for i in range(len(block)):
+            source = matrix[i if wide else kept[i]]
+            for j in range(size):
+                block[i, j] = source[kept[j]]
         for j in range(size):
             covariance[j], variance[j] = cross[kept[j]], spread[kept[j]] ** 2
         models[job, 0, size] = mean[-1]
@@ -98,15 +103,10 @@ def _recurse(
                 add(direction, -dot(shared[earlier], direction), basis[earlier])
 
             # Times the covariance matrix; on wide data, times its root twice.
-            for i in range(len(scores)):
-                scores[i] = 0.0
             for j in range(size):
-                if wide:
-                    add(scores, direction[j], matrix[kept[j]])
-                else:
-                    scores[kept[j]] = direction[j]
-            for j in range(size):
-                overlap[j] = dot(scores, matrix[kept[j]])
+                overlap[j] = 0.0
+            for i in range(len(block)):
+                add(overlap, dot(block[i], direction) if wide else direction[i], block[i])
 
             length = dot(direction, overlap)
             exhausted = length <= (NOISE * reach) ** 2 or length <= 0

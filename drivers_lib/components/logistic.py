@@ -112,6 +112,14 @@ def _product(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> float:
     return total
 
 
+@njit(inline="always", error_model="numpy")
+def _expit(log_odds: float) -> float:
+    """Good to 13 digits. Unlike a call to exp, this arithmetic runs on several rows at once."""
+    x = min(max(-log_odds, -36.0), 36.0) / 256
+    tail = 1 / 120 + x * (1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x * (1 / 362880))))
+    return 1 / (1 + (1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * tail))))) ** 256)
+
+
 @njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
 def _newton(
     inputs: np.ndarray,
@@ -133,7 +141,7 @@ def _newton(
         for a in range(1, size):
             add(log_odds, beta[a], inputs[a])
         for i in range(len(events)):
-            chance = 1 / (1 + np.exp(-log_odds[i]))
+            chance = _expit(log_odds[i])
             surprise[i] = share[i] * (events[i] - chance)
             curvature[i] = share[i] * chance * (1 - chance)
         for a in range(size):

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from drivers_lib.components.estimators import ComponentModel
 
@@ -11,28 +12,28 @@ SUBSTANTIAL = 0.5  # of the component's largest loading
 
 
 def predictor_roles(
-    model: ComponentModel, X: Any, weights: np.ndarray | None = None
+    model: ComponentModel, X: Any, y: Any, weights: np.ndarray | None = None
 ) -> pd.DataFrame:
-    """The kept predictors' loadings, `first` and `second`, and their `role`.
+    """The kept predictors, by position: their loadings, `first` and `second`, and their `role`.
 
-    Loadings are standardized, then divided by the component's largest.
-
-    A "prime" predictor loads substantially on the first component, and the model keeps that sign.
-    A "suppressor" loads substantially on the second, and on the first either little or against
-    its coefficient. Rows are indexed by the predictors' positions.
+    Loadings are standardized, then divided by the component's largest. A "prime" predictor loads
+    substantially on the first component, and the second does not reverse its sign. A "suppressor"
+    loads substantially on the second, and is not prime.
     """
-    loadings = np.full((2, len(model.coef_)), np.nan)
-    centred = model.fill_gaps(X) - model.mean_
-    for k, loading in enumerate(model.loadings_[:2]):
+    kept = model.fill_gaps(X)[:, model.support_]
+    depth = int(np.clip(model.n_components_, 1, 2))
+    early = clone(model).set_params(n_components=depth, n_predictors=None).fit(kept, y, weights)
+    loadings, new = np.full((2, kept.shape[1]), np.nan), kept - early.mean_
+    for k, loading in enumerate(early.loadings_):
         # A predictor close to the first component has a huge second loading that does little,
-        # so each is measured on the part of the predictor that is new.
-        effects = loading * np.sqrt(np.average(centred**2, axis=0, weights=weights))
+        # so each is standardized by the part of it that is new.
+        effects = loading * np.sqrt(np.average(new**2, axis=0, weights=weights))
         loadings[k] = effects / np.abs(effects).max()
-        scores = centred @ loading
-        shared = np.average(centred * scores[:, None], axis=0, weights=weights)
-        centred = centred - np.outer(scores, shared / np.average(scores**2, weights=weights))
+        scores = new @ loading
+        shared = np.average(new * scores[:, None], axis=0, weights=weights)
+        new = new - np.outer(scores, shared / np.average(scores**2, weights=weights))
     strong = np.abs(loadings) >= SUBSTANTIAL
-    prime = strong[0] & (loadings[0] * model.coef_ > 0)
+    prime = strong[0] & (loadings[0] * early.coef_ > 0)
     role = np.where(prime, "prime", np.where(strong[1], "suppressor", ""))
     table = {"first": loadings[0], "second": loadings[1], "role": role}
-    return pd.DataFrame(table)[model.support_]
+    return pd.DataFrame(table, index=np.flatnonzero(model.support_))

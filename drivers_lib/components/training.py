@@ -41,7 +41,7 @@ class Training:
     mean: np.ndarray  # (p + 1,), the outcome last
     spread: np.ndarray  # (p + 1,), standard deviations; exactly 0 for a constant
     cross: np.ndarray  # (p,), covariances with the outcome
-    matrix: np.ndarray  # the covariance, (p + 1, p + 1), or its root, (p + 1, n)
+    matrix: np.ndarray  # the covariance, (p + 1, p + 1), or its root, (n, p + 1)
     moments: Moments | None  # None on wide data
     rows: Callable[[], Rows]  # a function, since only logistic fits need a fold's own copy
 
@@ -69,12 +69,12 @@ def _from_rows(rows: Rows) -> Training:
     if gaps := np.isnan(mean).any():
         answered = share @ ~np.isnan(rows.values)
         mean = share @ np.nan_to_num(rows.values) / np.where(answered > 0, answered, 1)
-    root = np.subtract(rows.values.T, mean[:, None], order="C")
+    root = rows.values - mean
     if gaps:
         np.nan_to_num(root, copy=False)
-    root *= np.sqrt(share)
-    spread = _spread(np.einsum("ij,ij->i", root, root), mean)
-    return Training(mean, spread, root[:-1] @ root[-1], root, None, lambda: rows)
+    root *= np.sqrt(share)[:, None]
+    spread = _spread(np.einsum("ij,ij->j", root, root), mean)
+    return Training(mean, spread, root[:, -1] @ root[:, :-1], root, None, lambda: rows)
 
 
 def from_moments(moments: Moments, rows: Callable[[], Rows]) -> Training:

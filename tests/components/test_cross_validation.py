@@ -163,9 +163,9 @@ def test_the_comparison_has_ols_only_where_it_exists(cars):
     assert result.ordinary.nested.score == pytest.approx(saturated)
     assert compare(X[:8], y.to_numpy()[:8], rounds=1).ordinary is None
 
-    spread = np.ptp(result.unit_sweep(0, 2, np.logspace(-3, 3, 3)).to_numpy(), axis=0)
+    spread = np.ptp(result.unit_sweep(0, np.logspace(-3, 3, 3)).to_numpy(), axis=0)
     moved = dict(zip(result.methods, spread, strict=True))
-    ends = [PLS(2, False).fit(X.assign(CYLINDER=X.CYLINDER * f), y) for f in (1e-3, 1, 1e3)]
+    ends = [PLS(1, False).fit(X.assign(CYLINDER=X.CYLINDER * f), y) for f in (1e-3, 1, 1e3)]
     unscaled = np.ptp([model.standardized_coef_[0] for model in ends])
     assert moved == pytest.approx({UNSCALED: unscaled, SCALED: 0, CORRELATED: 0})
     assert unscaled > 0.4

@@ -193,7 +193,7 @@ def test_far_more_predictors_than_rows(simulate):
 def test_roles_find_a_planted_suppressor():
     signal, halo, noise = np.random.default_rng(0).normal(size=(3, 2000))
     X = np.c_[signal + halo, halo, noise]
-    roles = predictor_roles(CCR(2).fit(X, signal), X)
+    roles = predictor_roles(CCR(2).fit(X, signal), X, signal)
     assert list(roles["role"]) == ["prime", "suppressor", ""]
 
 

@@ -17,7 +17,7 @@ from drivers_lib.show.numbers import count
 
 ORDINARY = "ordinary"
 NAMES = {UNSCALED: "Unscaled PLS", SCALED: "Scaled PLS", CORRELATED: "CCR", ORDINARY: "OLS"}
-MOST_ROWS = 15  # of predictors in one exhibit
+MOST_ROWS, LEADING = 25, 10  # an exhibit with more predictors than the first shows the second
 MOST_STRATA = 10  # a number with more values than this is stratified by its quartiles
 
 
@@ -63,9 +63,16 @@ class Analysis:
     def leading(self, table: pd.DataFrame, strength: Any) -> tuple[pd.DataFrame, str]:
         """The table's strongest rows with their labels, and a note if some were left out."""
         order = np.argsort(-np.round(np.asarray(strength, float), 9), kind="stable")
-        note = f"{MOST_ROWS} of {count(len(table), 'predictor')} are shown."
-        rows = self.predictors.join(table, how="inner").iloc[order[:MOST_ROWS]]
-        return rows, note * (len(table) > MOST_ROWS)
+        rows = self.predictors.loc[table.index].join(table).iloc[order]
+        if len(rows) <= MOST_ROWS:
+            return rows, ""
+        return rows.head(LEADING), f"{LEADING} of {count(len(rows), 'predictor')} are shown."
+
+
+def places(coefficients: Any) -> str:
+    """A format that gives the largest of some standardized coefficients two or three digits."""
+    largest = np.abs(np.nan_to_num(coefficients)).max()
+    return f",.{4 - np.searchsorted([0.01, 0.1, 10, 100], largest)}f"
 
 
 def analyse(

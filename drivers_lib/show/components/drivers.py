@@ -7,33 +7,42 @@ import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.components.comparison import CORRELATED
-from drivers_lib.components.roles import predictor_roles
+from drivers_lib.components.roles import SUBSTANTIAL, predictor_roles
 from drivers_lib.core.errors import listing
 from drivers_lib.show import theme
-from drivers_lib.show.components.analysis import MOST_ROWS, ORDINARY, Analysis
+from drivers_lib.show.components.analysis import MOST_ROWS, ORDINARY, Analysis, places
 from drivers_lib.show.numbers import count, number
+
+OFFSETTING = 2  # a standardized coefficient this large is cancelled by those of its neighbours
+WORTH_NAMING = 0.25  # of the largest coefficient; a weaker suppressor stays out of the findings
 
 
 def finding(analysis: Analysis) -> str:
     model = analysis.finals[CORRELATED].model
     order = np.argsort(-np.abs(model.standardized_coef_), kind="stable")
     strongest = [j for j in order[:3] if model.coef_[j]]
-    if not strongest:
+    if not strongest or len(order) == 1:
         return ""
     kept, total = model.support_.sum(), len(order)
-    share = f"{kept} of the {total} predictors" if kept < total else "every predictor"
+    share = f"{kept} of the {total:,} predictors" if kept < total else "every predictor"
     labels = analysis.predictors["label"]
-    effects = [f"{labels[j]} ({number(model.standardized_coef_[j], '+.2f')})" for j in strongest]
+    beta = model.standardized_coef_
+    effects = [f"{labels[j]} ({number(beta[j], '+' + places(beta))})" for j in strongest]
     largest = "coefficients are those" if effects[1:] else "coefficient is that"
+    offsetting = not analysis.comparison.two_valued and np.abs(beta).max() > OFFSETTING
     return (
         f"{analysis.name(CORRELATED)} keeps {share}, in {count(model.n_components_, 'component')}. "
         f"The largest standardized {largest} of {listing(effects)}."
+        + " Coefficients this large offset each other, so read none of them alone."
+        * bool(offsetting)
     )
 
 
 def suppressors(analysis: Analysis) -> str:
     roles = _roles(analysis).sort_values("second", key=abs, ascending=False, kind="stable")
-    found = roles.index[roles["role"] == "suppressor"]
+    strength = np.abs(analysis.finals[CORRELATED].model.standardized_coef_)
+    weighty = strength[roles.index] >= WORTH_NAMING * strength.max()
+    found = roles.index[(roles["role"] == "suppressor") & weighty]
     if found.empty:
         return ""
     acts, they = (
@@ -49,11 +58,10 @@ def suppressors(analysis: Analysis) -> str:
 
 def coefficients(analysis: Analysis) -> None:
     table = _by_method(analysis, "standardized_coef_")
-    ccr_first = (
-        table[CORRELATED].abs().add(1e-3 * table.abs().rank(pct=True).mean(axis=1), fill_value=0)
-    )
-    rows, shortened = analysis.leading(table, ccr_first)
-    columns = {method: (analysis.name(method), ".2f") for method in table}
+    # CCR's order, then the predictors that only other methods keep.
+    others = table.abs().rank(pct=True).mean(axis=1).fillna(0) - 2
+    rows, shortened = analysis.leading(table, table[CORRELATED].abs().fillna(others))
+    columns = {method: (analysis.name(method), places(table[method])) for method in table}
     dropped = "A dash marks a predictor that step-down dropped." * bool(table.isna().any(axis=None))
     show.table(
         "standardized_coefficients",
@@ -62,7 +70,7 @@ def coefficients(analysis: Analysis) -> None:
         {"label": "Predictor", **columns},
         note=" ".join(filter(None, [dropped, shortened, analysis.units_note])),
     )
-    if len(table) > 2 * MOST_ROWS:
+    if len(table) > MOST_ROWS:
         _profiles(analysis, table.drop(columns=ORDINARY, errors="ignore").fillna(0))
 
 
@@ -78,26 +86,25 @@ def roles(analysis: Analysis) -> None:
         "role": "Role",
         "first": ("First component", ".2f"),
     }
-    single = model.n_components_ < 2
+    second = "no second component, so no suppressor"
+    if model.n_components_ > 1:
+        columns["second"] = ("Second component", ".2f")
+        second = count(others, "suppressor") if others else "no suppressor"
     show.table(
         "roles",
         rows.sort_values("role", key=lambda role: role.replace("", "~"), kind="stable"),
         f"Loadings in the final {analysis.name(CORRELATED)} model",
-        columns if single else columns | {"second": ("Second component", ".2f")},
-        finding=f"It has {count(primes, 'prime predictor')} and "
-        + (
-            "no second component, so no suppressors."
-            if single
-            else f"{count(others, 'suppressor')}."
-        ),
-        note="Standardized, with each component's largest set to ±1. A prime predictor has a first "
-        "loading of at least 0.5 in size, whose sign the model keeps. A suppressor has such a "
-        f"loading on the second component, and is not prime. {shortened}",
+        columns,
+        finding=f"The model has {count(primes, 'prime predictor')} and {second}.",
+        note="Standardized, with each component's largest set to ±1. A prime predictor's first "
+        f"loading is at least {SUBSTANTIAL} in size, and the second component does not reverse it. "
+        f"A suppressor's second loading is as large, and it is not prime. {shortened}",
     )
 
 
 def equations(analysis: Analysis) -> None:
     table = analysis.predictors.join(_by_method(analysis, "coef_").dropna(how="all"), how="inner")
+    table = table.join(_by_method(analysis, "standardized_coef_").add_suffix("_standardized"))
     constants = {method: choice.model.intercept_ for method, choice in analysis.finals.items()}
     constant = pd.DataFrame([{"predictor": "(intercept)", "label": "Intercept", **constants}])
     odds = "Logistic models give log odds, and PLS a value near 0 or 1."
@@ -121,9 +128,8 @@ def _by_method(analysis: Analysis, attribute: str) -> pd.DataFrame:
 
 
 def _roles(analysis: Analysis) -> pd.DataFrame:
-    comparison = analysis.comparison
-    model = analysis.finals[CORRELATED].model
-    return predictor_roles(model, comparison.X, comparison.design.rows.weights)
+    model, rows = analysis.finals[CORRELATED].model, analysis.comparison.design.rows
+    return predictor_roles(model, analysis.comparison.X, rows.y, rows.weights)
 
 
 def _profiles(analysis: Analysis, table: pd.DataFrame) -> None:

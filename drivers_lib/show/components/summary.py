@@ -76,9 +76,9 @@ def conventions(analysis: Analysis) -> None:
     rows = analysis.comparison.design.rows
     if analysis.comparison.two_valued:
         show.text(
-            "The outcome has two values, so CCR uses a logistic fit with a small ridge in place of",
-            "each regression, and PLS predicts the outcome coded as 0 and 1. AUC is the chance that",
-            f"a held-out row with {analysis.outcome} outscores one without it in the same fold:",
+            "The outcome has two values, so CCR uses a logistic fit with a small ridge in place",
+            "of each regression, and PLS predicts the outcome coded as 0 and 1. AUC is the chance",
+            f"that a held-out row with {analysis.outcome} outscores one without it in its fold:",
             "0.5 is chance, and 1 is perfect.",
         )
     else:
@@ -139,6 +139,11 @@ def _headline(analysis: Analysis) -> str:
         if (group := [method for method in rivals if _lead(analysis, CORRELATED, method) == lead])
     ]
     score = number(analysis.finals[CORRELATED].nested.score, analysis.digits)
+    if len(analysis.predictors) == 1:
+        return (
+            f"{analysis.listed([0])} alone predicts {analysis.outcome} with a held-out "
+            f"{analysis.measure} of {score}. With one predictor, the methods do not differ."
+        )
     return (
         f"{analysis.name(CORRELATED)} predicts {analysis.outcome} with a held-out "
         f"{analysis.measure} of {score}: {', and '.join(verdicts)}."
@@ -147,6 +152,8 @@ def _headline(analysis: Analysis) -> str:
 
 def _ordinary(analysis: Analysis) -> str:
     name = analysis.name(ORDINARY)
+    if len(analysis.predictors) == 1:
+        return ""
     if ORDINARY not in analysis.finals:
         return f"{name} is left out: there are too few rows for this many predictors."
     return (

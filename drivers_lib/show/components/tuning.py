@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from drivers_lib import show
 from drivers_lib.show import theme
-from drivers_lib.show.components.analysis import MOST_ROWS, Analysis
+from drivers_lib.show.components.analysis import LEADING, MOST_ROWS, Analysis
 from drivers_lib.show.numbers import count
 
 MOST_ROUNDS = 10  # columns of a count table
@@ -39,7 +39,8 @@ def curves(analysis: Analysis) -> None:
         show.figure(
             draw_curves(table, "Predictors kept", score, chosen=predictors),
             f"{score} as step-down drops predictors",
-            note="Step-down runs anew inside each fold. Rings mark the models chosen.",
+            note="Step-down runs anew inside each fold. Once fewer than K predictors are left, a "
+            "model has only as many components as predictors.",
         )
     else:
         show.text("Every model keeps all the predictors.")
@@ -62,19 +63,23 @@ def count_table(name: str, method: str, table: pd.DataFrame, folds: int) -> None
     totals = table.sum()
     sizes = (totals / folds).drop("all")
     kept = table[table["all"] > 0]
+    long = len(kept) > MOST_ROWS
     foot = pd.DataFrame([totals, sizes], index=["Total", "Predictors per fold"])
-    rows = pd.concat([kept.head(MOST_ROWS), foot]).rename_axis("label").reset_index()
+    rows = (
+        pd.concat([kept.head(LEADING) if long else kept, foot]).rename_axis("label").reset_index()
+    )
     shown = rounds[:MOST_ROUNDS] if rounds[1:] else []
     by_round = {field: (field.removeprefix("round_"), ",.0f") for field in shown}
     steady = int((table["all"] >= 0.9 * fits).sum())
+    always = count(steady, "predictor") if steady else "no predictor"
     show.table(
         name,
         rows,
         f"{method}: the folds that kept each predictor, by round",
         {"label": "Predictor", "all": (f"All, of {fits}", ",.0f"), **by_round},
-        finding=f"{method} keeps {count(steady, 'predictor')} in at least nine folds out of ten, "
+        finding=f"{method} keeps {always} in at least 90% of the fits, "
         f"and {len(kept)} at least once.",
-        note=f"The {MOST_ROWS} kept most often are shown." * (len(kept) > MOST_ROWS),
+        note=f"The {LEADING} kept most often are shown." * long,
     )
 
 
@@ -83,7 +88,7 @@ def draw_curves(table: pd.DataFrame, x_label: str, y_label: str, *, chosen: Sequ
     for place, (name, best) in enumerate(zip(table, chosen, strict=True)):
         ax.plot(table.index, table[name], "o-", color=f"C{place}", markersize=3, label=name)
         ax.plot(best, table[name][best], "o", color=f"C{place}", markersize=11, fillstyle="none")
-    if table.index.max() > 2 * MOST_ROWS:
+    if table.index.max() > MOST_ROWS:
         ax.set_xscale("log")
         ticks = np.outer(10 ** np.arange(6), [1, 2, 5]).ravel()
         ax.set_xticks(

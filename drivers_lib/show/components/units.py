@@ -9,25 +9,28 @@ from drivers_lib.components.comparison import CORRELATED, SCALED, UNSCALED
 from drivers_lib.components.training import summarise
 from drivers_lib.core.errors import DriversError, suggestion
 from drivers_lib.show import theme
-from drivers_lib.show.components.analysis import Analysis
-from drivers_lib.show.numbers import count, number
+from drivers_lib.show.components.analysis import Analysis, places
+from drivers_lib.show.numbers import number
 
 FACTORS = np.logspace(-3, 3, 19)
-NOTICEABLE = 0.05  # a change in a standardized coefficient
+NOTICEABLE = 0.2  # a change in a standardized coefficient, as a share of the largest
 
 
 def finding(analysis: Analysis) -> str:
     raw, scaled = (analysis.comparison.single[m].standardized_coef_ for m in (UNSCALED, SCALED))
+    if len(raw) == 1:
+        return ""
     moved = int(np.abs(raw - scaled).argmax())
-    if abs(raw[moved] - scaled[moved]) < NOTICEABLE:
-        return (
-            "In their present units, scaling the predictors changes no standardized coefficient of "
-            f"one-component PLS by as much as {NOTICEABLE}."
-        )
+    before, after = (number(each[moved], places([raw, scaled])) for each in (raw, scaled))
+    change = (
+        f"{analysis.listed([moved])} has a standardized coefficient of {before} in the data's "
+        f"units, and {after} after scaling"
+    )
+    if abs(raw[moved] - scaled[moved]) > NOTICEABLE * np.abs(scaled).max():
+        return f"Units change PLS's answer: with one component, {change}. CCR ignores units."
     return (
-        f"Units change PLS's answer: with one component, {analysis.listed([moved])} has a "
-        f"standardized coefficient of {number(raw[moved], '.2f')} in the data's units, and "
-        f"{number(scaled[moved], '.2f')} after scaling. CCR gives one answer in any units."
+        "PLS depends on the predictors' units and CCR does not, but here scaling changes little: "
+        f"with one component, no coefficient moves by over {NOTICEABLE:.0%} of the largest."
     )
 
 
@@ -75,22 +78,23 @@ def six_models(analysis: Analysis) -> None:
             model = found.full.model if best else comparison.single[method]
             field = f"{method}_{'best' if best else 'one'}"
             coefficients[field] = model.standardized_coef_
-            columns[field] = (f"{analysis.name(method)}, K = {model.n_components_}", ".2f")
-            held_out = found.full.nested.score if best else found.scores["score"].iloc[0]
-            fits.append((comparison.training_score(model), held_out))
+            header = f"{analysis.name(method)}, K\N{NBSP}=\N{NBSP}{model.n_components_}"
+            columns[field] = (header, max(places(model.standardized_coef_), ",.2f"))
+            plain = found.full.best_score if best else found.scores["score"].iloc[0]
+            nested = found.full.nested.score if best else np.nan
+            fits.append((comparison.training_score(model), plain, nested))
     table = pd.DataFrame(coefficients)
-    rows, shortened = analysis.leading(
-        table, table.abs().rank().max(axis=1) + table.iloc[:, 0].abs()
-    )
+    rows, shortened = analysis.leading(table, (table.abs() / table.abs().max()).sum(axis=1))
     scores = pd.DataFrame(np.transpose(fits), columns=table.columns)
-    scores.insert(0, "label", [f"Training {analysis.measure}", f"Held-out {analysis.measure}"])
+    kinds = ("Training", "Cross-validated", "Nested")
+    scores.insert(0, "label", [f"{kind} {analysis.measure}" for kind in kinds])
     show.table(
         "six_models",
         pd.concat([scores, rows]),
         "Six models on all the predictors: scores, then standardized coefficients",
         {"label": "Score or predictor", **columns},
         note="K is the number of components: 1 on the left, and chosen by cross-validation on the "
-        f"right, where the held-out score is nested. {shortened} {analysis.units_note}",
+        f"right. The nested score allows for that choice. {shortened} {analysis.units_note}",
     )
 
 
@@ -128,23 +132,19 @@ def sweep(analysis: Analysis, predictor: str | None = None) -> None:
         hint = suggestion(predictor, names)
         raise DriversError(f"sweep is {predictor!r}, which is not a numeric predictor. {hint}")
     unscaled = comparison.single[UNSCALED]
-    if (varying := int(np.count_nonzero(unscaled.scale_))) < 2:
-        show.text("With one predictor, every linear method is OLS, and its unit changes nothing.")
+    if np.count_nonzero(unscaled.scale_) < 2:
+        show.text("With one predictor, its unit changes no method's predictions.")
         return
     place = names.index(predictor) if predictor else int(np.abs(unscaled.coef_).argmax())
-    components, label = min(2, varying - 1), analysis.listed([place])
-    table = comparison.unit_sweep(place, components, FACTORS)
-    low, high, steady = (
-        number(value, ".2f")
-        for value in (table[UNSCALED].min(), table[UNSCALED].max(), table[CORRELATED].iloc[0])
-    )
+    table, label = comparison.unit_sweep(place, FACTORS), analysis.listed([place])
+    moving, steady = table[UNSCALED], table[CORRELATED].iloc[0]
+    low, high = (number(value, places(moving)) for value in (moving.min(), moving.max()))
     show.figure(
         draw_sweep(table.rename(columns=analysis.name), label),
         f"The standardized coefficient of {label} as its unit changes",
         finding=f"The unit alone moves unscaled PLS between {low} and {high}. "
-        f"{analysis.name(CORRELATED)} stays at {steady}.",
-        note=f"Each point is a refit on all predictors, with {count(components, 'component')}. "
-        + analysis.units_note,
+        f"{analysis.name(CORRELATED)} stays at {number(steady, places(steady))}.",
+        note=f"Each point is a refit on all predictors, with one component. {analysis.units_note}",
     )
 
 

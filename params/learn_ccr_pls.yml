@@ -1,0 +1,2 @@
+notebook: learn_ccr_pls
+cars: ../data/cars.csv
