@@ -145,7 +145,7 @@ class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def _codes(self, name: str) -> list[Value]:
         codes = self.missing_codes
         codes = codes.get(name) if isinstance(codes, Mapping) else codes
-        listed = [] if codes is None else np.atleast_1d(np.array(codes, dtype=object))
+        listed: Any = [] if codes is None else np.atleast_1d(np.array(codes, dtype=object))
         return [float(c) if raw.is_number(c) else str(c) for c in listed if not pd.isna(c)]
 
     def _given_bins(self) -> dict[str, Bins]:

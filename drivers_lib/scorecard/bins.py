@@ -67,7 +67,7 @@ class Bins(Record):
         seen = set()
         for value, _ in self._listed():
             identity = raw.key(value) if self.holds == "text" else raw.as_number(value)
-            if identity is None:
+            if self.holds == "numbers" and not raw.numbers_among([value]):
                 raise ValueError(f"{value!r} is not a number")
             if identity in seen:
                 raise ValueError(f"{raw.as_text(value)!r} is in more than one bin")
@@ -161,6 +161,7 @@ class Bins(Record):
             if len(bins) == 1
             for spelling in (raw.as_text(number), str(number))
         }
+        spellings |= {s: bin for text, bin in exact.items() for s in raw.other_spellings(text)}
         return exact | {text: bin for text, bin in spellings.items() if text not in exact}
 
     def _exact_keys(self) -> dict[str, int]:

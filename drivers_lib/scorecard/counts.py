@@ -11,10 +11,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from drivers_lib.core.errors import DriversError
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.outcomes import Outcomes
 from drivers_lib.scorecard.settings import Treatment, Value
+
+MOST_CATEGORIES = 100_000
 
 
 @dataclass(frozen=True)
@@ -83,11 +86,11 @@ class NumberCounts(_Counts):
         return self._between(raw.thresholds(cuts, self.everyone.values.dtype))
 
     def levels(self) -> tuple[list[Any], np.ndarray]:
-        """The distinct finite values in order, and their counts."""
+        """The distinct values in order, and their counts."""
         values = self.everyone.values
         starts = np.r_[values[:1], values[1:][values[1:] != values[:-1]]]
-        finite = np.isfinite(starts)
-        return raw.as_decimals(starts[finite]).tolist(), self._between(starts)[1:][finite]
+        _check_categories(self.name, len(starts))
+        return raw.as_decimals(starts).tolist(), self._between(starts)[1:]
 
     def set_aside(self, codes: Sequence[Value]) -> tuple[Self, np.ndarray]:
         """The counter without these values, and their counts."""
@@ -114,7 +117,7 @@ class TextCounts(_Counts):
         """The counter without these categories, and their counts."""
         if not codes:
             return self, np.zeros((0, 2))
-        finder = Bins(name=self.name, holds="text", groups=(), special=[{"code": c} for c in codes])
+        finder = _without_groups(self.name, special=[{"code": code} for code in codes])
         places = np.array(finder.bins_of(self.categories), dtype=np.intp)
         keep = places >= len(codes)
         categories = tuple(np.array(self.categories, dtype=object)[keep])
@@ -169,9 +172,10 @@ def _count_text(
     column: pd.Series, outcomes: Outcomes, codes: tuple[Value, ...], treatment: Treatment
 ) -> TextCounts:
     places, values = raw.distinct(column)
+    _check_categories(str(column.name), len(values))
     counts = outcomes.count(places.astype(np.intp) + 1, len(values) + 1)
     spellings, sizes = ["", *map(raw.as_text, values)], counts.sum(axis=1).tolist()
-    finder = Bins(name=str(column.name), holds="text", groups=(), missing_codes=codes)
+    finder = _without_groups(str(column.name), missing_codes=codes)
     blank = np.array(finder.bins_of(spellings)) == finder.missing
     variants: dict[str, list[int]] = {}
     for place in np.flatnonzero(~blank & counts.any(axis=1)).tolist():
@@ -185,6 +189,19 @@ def _count_text(
     categories = tuple(spellings[place] for place in commonest)
     totals = counts.sum(axis=0)
     return TextCounts(finder.name, treatment, codes, totals, merged[-1], categories, merged[:-1])
+
+
+def _check_categories(name: str, count: int) -> None:
+    if count > MOST_CATEGORIES:
+        raise DriversError(
+            f"{name!r} has {count:,} categories; the limit is {MOST_CATEGORIES:,}. Leave an "
+            "identifier out of the predictors, and give a quantity the interval treatment."
+        )
+
+
+def _without_groups(name: str, **codes: Any) -> Bins:
+    """Bins that know only these codes, to find them by the rules that scoring uses."""
+    return Bins.checked({"name": name, "holds": "text", "groups": ()} | codes, f"{name!r}: ")
 
 
 def _natural(key: str) -> tuple[str, str]:

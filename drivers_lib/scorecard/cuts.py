@@ -5,8 +5,10 @@ from decimal import ROUND_FLOOR, Decimal
 import numpy as np
 
 from drivers_lib.scorecard import values as raw
-from drivers_lib.scorecard.counts import Sorted
+from drivers_lib.scorecard.counts import NumberCounts, Sorted
 from drivers_lib.scorecard.settings import BinSettings
+
+NEAR = 6
 
 
 def shortest_between(low: float, high: float) -> float:
@@ -39,23 +41,47 @@ def next_after(rows: Sorted, values: np.ndarray) -> np.ndarray:
     return rows.values.take(np.searchsorted(rows.values, values, "right"), mode="clip")
 
 
-def fine_starts(rows: Sorted, fine_bins: int, floor: float) -> np.ndarray:
-    """The values that start about `fine_bins` bins of equal weight.
+def quantile_starts(rows: Sorted, parts: int) -> np.ndarray:
+    """The values that start about `parts` bins of equal weight.
 
-    A value heavier than such a bin stands alone, and the other rows share the remaining cuts.
-    The smallest first and last bins that the floor allows are among the candidates too.
+    A value heavier than such a bin stands alone, and the other rows share all the cuts.
     """
-    grid = np.unique(rows.at(np.arange(fine_bins) * rows.total / fine_bins))
+    grid = np.unique(rows.at(np.arange(parts) * rows.total / parts))
     before = rows.below(grid)
     weights = rows.below(grid, "right") - before
-    heavy = weights > rows.total / fine_bins + 1e-7
+    heavy = weights > rows.total / parts + 1e-7
     skipped = np.r_[0, weights[heavy].cumsum()]
-    parts = max(fine_bins - heavy.sum(), fine_bins // 2)
     light = np.arange(1, parts) * (rows.total - skipped[-1]) / parts
     light += skipped[np.searchsorted(before[heavy] - skipped[:-1], light + 1e-7)]
-    first, last = rows.at(np.array([floor - 1e-6, rows.total - floor]))
-    ends = np.append(grid[heavy], first)
-    return usable(rows, np.r_[rows.at(light), grid[heavy], next_after(rows, ends), last])
+    return usable(rows, np.r_[rows.at(light), grid[heavy], next_after(rows, grid[heavy])])
+
+
+def fine_starts(counts: NumberCounts, grid: np.ndarray, fine_bins: int, floor: float) -> np.ndarray:
+    """The values that start about `fine_bins` bins, placed where a cut is most likely to pay.
+
+    The much finer `grid` is divided into stretches. Each keeps the two points where the running
+    count of targets is furthest above and below its straight line. Both sides of a heavy value,
+    and the smallest first and last bins that the floor allows, are kept too.
+    """
+    rows = counts.everyone
+    parts = counts.between(grid)
+    sizes = parts.sum(axis=1)
+    size, targets = np.r_[0, sizes.cumsum()], np.r_[0, parts[:, 1].cumsum()]
+    ends = np.linspace(0, len(parts), fine_bins // 2 + 1).astype(np.intp)
+    excess = (targets - np.interp(size, size[ends], targets[ends])).round(6)
+    stretches = np.minimum(ends[:-1, None] + np.arange(np.diff(ends).max()) + 1, ends[1:, None])
+    extremes = np.c_[excess[stretches].argmax(axis=1), excess[stretches].argmin(axis=1)]
+    heavy = np.flatnonzero(sizes > 2 * rows.total / fine_bins)
+    kept = np.r_[np.take_along_axis(stretches, extremes, axis=1).ravel(), heavy, heavy + 1]
+    first, last = rows.at(np.array([[floor - 1e-6], [rows.total - floor]]))
+    smallest = usable(rows, np.r_[next_after(rows, first), last])
+    return np.union1d(grid[kept.clip(1, len(grid)) - 1], smallest)
+
+
+def around(starts: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """The starts, and the nearest points of the grid on both sides of each."""
+    places = np.searchsorted(grid, starts)[:, None] + np.arange(-NEAR, NEAR + 1)
+    return np.union1d(starts, grid.take(places, mode="clip"))
 
 
 def regular_cuts(rows: Sorted, settings: BinSettings) -> np.ndarray:

@@ -51,7 +51,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
         exclude: Sequence[str] = (),
         min_iv: float = 0.02,
         max_correlation: float = 0.8,
-        max_p_value: float = 0.1,
+        max_p_value: float = 0.25,
         whole_points: bool = True,
         population_rate: float | None = None,
         labels: Mapping[str, str] | None = None,

@@ -202,7 +202,7 @@ def leaks(counts: Counts) -> bool:
         span = counts.targets.values[[0, -1]]  # a rare class can hide inside one quantile
         edges = cuts.usable(rows, np.r_[span[0], cuts.next_after(rows, span[1:])])
         parts = int(np.clip(rows.total // 10, 4, 200))
-        fine = counts.between(np.union1d(cuts.fine_starts(rows, parts, 0), edges))
+        fine = counts.between(np.union1d(cuts.quantile_starts(rows, parts), edges))
     elif isinstance(counts, NumberCounts):
         fine = counts.between([])
     else:

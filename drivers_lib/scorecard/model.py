@@ -139,7 +139,7 @@ class Model(Document):
             bins = numbers[variable.name].to_numpy()
             total += variable.points[bins]
             lost[:, place] = (variable.best_points - variable.points)[bins]
-            unseen[variable.name] = (~variable.counts.any(axis=1))[bins].sum()
+            unseen[variable.name] = (variable.counts.sum(axis=1) == 0)[bins].sum()
         table = {"score": self._typed(total), "probability": self.scaling.probability(total)}
         labels = pd.Index([variable.label for variable in self.variables], dtype=str)
         reasons = labels if labels.is_unique else pd.Index(self.names)

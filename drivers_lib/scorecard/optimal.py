@@ -12,7 +12,7 @@ from drivers_lib.scorecard import measures
 from drivers_lib.scorecard.settings import BinSettings
 
 # Twice the log-likelihood that a turn must add. Under one in twenty noise variables reach it.
-TURN_CHI_SQUARE = 12.0
+TURN_CHI_SQUARE = 16.0
 TIE = 1e-12
 
 _chi_square = njit(cache=True, nogil=True)(measures.chi_square)

@@ -11,7 +11,8 @@ def _look_up(rule, value):
     text = str(value)
     if value is None or text in ("<NA>", "NaT") or value != value:
         text = ""
-    key = text.translate(str.maketrans(rule["letters"])).strip(" ")
+    words = text.translate(str.maketrans(rule["letters"])).split(" ")
+    key = " ".join(word for word in words if word)
     if key in rule["text"]:
         return rule["text"][key]
     if "numbers" not in rule:

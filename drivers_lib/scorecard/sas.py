@@ -120,4 +120,4 @@ def _key(column: str, folds: dict[str, str]) -> list[str]:
     for old, new in folds.items():
         if old not in plain:
             lines += [f"{KEY} = tranwrd({KEY}, {_string(old)}, {_string(new)});"]
-    return [*lines, f"{KEY} = strip({KEY});"]
+    return [*lines, f"{KEY} = strip(compbl({KEY}));"]

@@ -16,6 +16,7 @@ from drivers_lib.scorecard.settings import BinSettings
 
 # Beside a value that holds nearly all rows, this many others still get a bin.
 FEWEST_BESIDE_DOMINANT = 30
+FINER = 10  # points on the grid that fine bins are picked from, for each of them
 
 
 def find_bins(counts: Counts, settings: BinSettings) -> Bins:
@@ -79,9 +80,16 @@ def _cuts(counts: NumberCounts, settings: BinSettings, floor: float) -> list[flo
         # A cut with no rows before it, or none up to the next one, makes an empty bin.
         sizes = counts.between(cuts).sum(axis=1)
         return cuts[(sizes[1:] > 0) & (sizes.cumsum()[:-1] > 0)][: settings.max_bins - 1].tolist()
-    starts = cutting.fine_starts(rows, settings.fine_bins, floor)
-    chosen = _merge(counts.between(starts), counts.totals, settings, floor)
-    return cutting.written(rows, starts[np.array(chosen, dtype=np.intp) - 1])
+
+    def best_of(starts: np.ndarray) -> np.ndarray:
+        chosen = _merge(counts.between(starts), counts.totals, settings, floor)
+        return starts[np.array(chosen, dtype=np.intp) - 1]
+
+    grid = cutting.quantile_starts(rows, FINER * settings.fine_bins)
+    if len(grid) < settings.fine_bins:
+        return cutting.written(rows, best_of(grid))
+    first = best_of(cutting.fine_starts(counts, grid, settings.fine_bins, floor))
+    return cutting.written(rows, best_of(cutting.around(first, grid)))
 
 
 def _groups(counts: Counts, settings: BinSettings, floor: float) -> list[list[Any]]:
@@ -89,6 +97,8 @@ def _groups(counts: Counts, settings: BinSettings, floor: float) -> list[list[An
     if settings.groups is not None:
         return [list(group) for group in settings.groups]
     categories, levels = counts.levels()
+    if counts.holds == "numbers" and not np.isfinite(categories).all():
+        raise DriversError(f"{counts.name!r} holds infinity, so its treatment must be interval.")
     if settings.manual:
         return [[category] for category in categories]
     if not categories:

@@ -19,6 +19,7 @@ from drivers_lib.scorecard.records import Record
 from drivers_lib.scorecard.search import find_bins
 
 FOLDS = 5
+FINE_BINS_IN_A_FOLD = 40  # finer cuts fit better, but predict held-out rows no better
 # Without it, a variable that separates the classes would have a huge error and look like noise.
 TEST_RIDGE = 1.0
 
@@ -125,7 +126,11 @@ class Selector:
         return pd.DataFrame(correlation, index=names, columns=names)
 
     def _drop_insignificant(self, rows_repeat: bool) -> None:
-        """Backward elimination, by one-sided Wald tests on out-of-fold WoE."""
+        """Backward elimination, by one-sided Wald tests on out-of-fold WoE.
+
+        The limit tightens as variables leave (Benjamini and Hochberg's rule), so a long list of
+        noise lets few through, while a list of mostly useful variables keeps its weak ones.
+        """
         names = list(self.left)
         rng = np.random.default_rng(self.rules.random_state)
         rows, fold, weights = deal(self.frame[names], self.outcomes, rng, rows_repeat)
@@ -138,10 +143,10 @@ class Selector:
         while self.left:
             design = np.array([woe[name] for name in self.left]).T
             fit = fit_logistic(design, events.astype(float), weights, ridge=TEST_RIDGE)
-            if not self._eliminate(fit.coef, fit.covariance[1:, 1:]):
+            if not self._eliminate(fit.coef, fit.covariance[1:, 1:], len(names)):
                 return
 
-    def _eliminate(self, coef: np.ndarray, covariance: np.ndarray) -> bool:
+    def _eliminate(self, coef: np.ndarray, covariance: np.ndarray, entered: int) -> bool:
         """Drop the worst variables in turn, updating the others from the fit's quadratic."""
         dropped = False
         while self.left:
@@ -150,9 +155,13 @@ class Selector:
             p_values = ndtr(np.divide(coef, error, out=np.full(len(coef), np.inf), where=error > 0))
             tested = np.where(np.isin(self.left, self.rules.include), 0, p_values)
             worst = int(tested.argmax())
-            if tested[worst] <= self.rules.max_p_value:
+            limit = self.rules.max_p_value * len(self.left) / entered
+            if tested[worst] <= limit:
                 break
-            reason = f"Out of fold, it adds nothing beyond chance (p = {tested[worst]:.2f})."
+            reason = (
+                "Out of fold, it adds nothing beyond chance "
+                f"(p = {tested[worst]:.3f}; the limit was {limit:.3f})."
+            )
             self._drop(self.left[worst], "significance", reason, value=tested[worst])
             slopes = covariance[worst] / (covariance[worst, worst] or 1)
             keep = np.arange(len(coef)) != worst
@@ -205,6 +214,8 @@ def out_of_fold_woe(
     bins = variable.bins
     if bins.holds == "text":
         column = column.astype("category") if column.dtype != "category" else column
+    settings = bins.settings.changed(fine_bins=min(bins.settings.fine_bins, FINE_BINS_IN_A_FOLD))
+    chosen = bins.notes or bins.overrides or settings.manual
     woe = np.zeros(len(column))
     for held_out in (fold == number for number in range(FOLDS)):
         if held_out.all():
@@ -212,7 +223,6 @@ def out_of_fold_woe(
         outcomes = Outcomes.of(events[~held_out], weights[~held_out])
         codes = bins.missing_codes
         counts = count_column(column[~held_out], outcomes, missing_codes=codes, holds=bins.holds)
-        chosen = bins.notes or bins.overrides or bins.settings.manual
-        refitted = weigh(counts, bins if chosen else find_bins(counts, bins.settings))
+        refitted = weigh(counts, bins if chosen else find_bins(counts, settings))
         woe[held_out] = refitted.bins.look_up(column[held_out], refitted.woe)
     return woe

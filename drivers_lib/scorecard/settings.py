@@ -17,19 +17,19 @@ Missing = Literal["separate", "nearest", "exclude"]
 class BinSettings(Record):
     """docs/binning.md describes each setting."""
 
-    max_bins: int = Field(10, ge=1, le=50)
-    min_bin_share: float = Field(0.05, ge=0, le=0.5)
-    min_bin_count: float = Field(0, ge=0)
+    max_bins: int = Field(default=10, ge=1, le=50)
+    min_bin_share: float = Field(default=0.05, ge=0, le=0.5)
+    min_bin_count: float = Field(default=0, ge=0)
     trend: Trend = "auto"
     treatment: Treatment = "auto"
     method: Method = "optimal"
     measure: Measure = "iv"
-    fine_bins: int = Field(200, ge=4, le=500)
-    min_category_count: float = Field(10, ge=0)
+    fine_bins: int = Field(default=200, ge=4, le=500)
+    min_category_count: float = Field(default=10, ge=0)
     missing: Missing = "separate"
     special_codes: tuple[Value, ...] = ()
-    neighbour_p_value: float | None = Field(None, gt=0, lt=1)
-    tail_share: float = Field(0.05, ge=0, lt=0.5)
+    neighbour_p_value: float | None = Field(default=None, gt=0, lt=1)
+    tail_share: float = Field(default=0.05, ge=0, lt=0.5)
     order: tuple[Value, ...] | None = None
     cuts: tuple[float, ...] | None = None
     groups: tuple[tuple[Value, ...], ...] | None = None

@@ -1,6 +1,8 @@
 """A scorecard as one SELECT, with the same answers whatever the database's locale and types."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from sqlglot import exp
@@ -10,6 +12,7 @@ from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.export import Export
 
+Node = Any  # a part of a query; the base class differs between releases of sqlglot
 DIALECTS = ("postgres", "sqlite", "duckdb", "spark", "databricks", "bigquery", "snowflake", "tsql")
 ALIASES = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql"}
 # Under a column's own collation, 'é' might equal 'e'.
@@ -37,16 +40,17 @@ def to_sql(export: Export, dialect: str, table: str) -> str:
     source = exp.Table(this=_path(table), alias=exp.TableAlias(this=exp.to_identifier("t")))
     everything = exp.Column(this=exp.Star(), table=exp.to_identifier("t"))
     query = exp.Select(expressions=[everything, *added]).from_(source, copy=False)
-    return query.sql(dialect=dialect, pretty=True, max_text_width=100, copy=False) + "\n"
+    text = query.sql(dialect=dialect, pretty=True, max_text_width=100, copy=False)
+    return re.sub(r"\n +(THEN [-+.e0-9]+)(?=\n)", r" \1", text) + "\n"  # one bin to a line
 
 
-def _path(table: str) -> exp.Expression:
+def _path(table: str) -> Node:
     """schema.table, with quotes around only the parts that need them."""
     parts = [exp.to_identifier(part) for part in table.split(".")]
     return exp.Dot.build(parts) if parts[1:] else parts[0]
 
 
-def _case(bins: Bins, entries: Sequence[float], dialect: str) -> exp.Expression:
+def _case(bins: Bins, entries: Sequence[float], dialect: str) -> Node:
     # Qualified, since SQLite reads a quoted name that is no column as a string.
     column = exp.column(exp.to_identifier(bins.name, quoted=True), table="t")
     by_key = bins.bin_by_key()
@@ -63,27 +67,25 @@ def _case(bins: Bins, entries: Sequence[float], dialect: str) -> exp.Expression:
     return _text_case(column, by_key, entries, case, dialect) if in_text else case
 
 
-def _when(test: exp.Expression, entry: float) -> exp.If:
+def _when(test: Node, entry: float) -> exp.If:
     return exp.If(this=test, true=_number(entry))
 
 
-def _number(value: float) -> exp.Expression:
+def _number(value: float) -> Node:
     """A long decimal gets an exponent, which makes it a float and not a rounded DECIMAL."""
     text = raw.as_text(value)
     return exp.Literal.number(f"{text}e0" if len(text) > 15 and "e" not in text else text)
 
 
-def _cast(value: exp.Expression, to: str) -> exp.Cast:
+def _cast(value: Node, to: str) -> exp.Cast:
     return exp.Cast(this=value.copy(), to=exp.DataType.build(to))
 
 
-def _call(function: str, *arguments: exp.Expression) -> exp.Expression:
+def _call(function: str, *arguments: Node) -> Node:
     return exp.Anonymous(this=function, expressions=list(arguments))
 
 
-def _as_double(
-    column: exp.Expression, numbers: list[float], dialect: str, in_text: bool
-) -> exp.Expression:
+def _as_double(column: Node, numbers: list[float], dialect: str, in_text: bool) -> Node:
     """The column as a number, such that a REAL 0.7 is not below the cut 0.7."""
     if dialect == "tsql" and not in_text:
         return column  # SQL Server compares in the column's own precision
@@ -92,7 +94,7 @@ def _as_double(
     return _cast(_cast(column, "text") if inexact and dialect in HAS_REAL else column, "double")
 
 
-def _is_missing(column: exp.Expression, value: exp.Expression, dialect: str) -> exp.Expression:
+def _is_missing(column: Node, value: Node, dialect: str) -> Node:
     null = column.is_(exp.null())
     if dialect == "tsql":  # it has no NaN
         return null
@@ -104,14 +106,14 @@ def _is_missing(column: exp.Expression, value: exp.Expression, dialect: str) -> 
 
 
 def _text_case(
-    column: exp.Expression,
+    column: Node,
     by_key: dict[str, int],
     entries: Sequence[float],
-    otherwise: exp.Expression,
+    otherwise: Node,
     dialect: str,
-) -> exp.Expression:
+) -> Node:
     folds = raw.folds(by_key)
-    key = _key(column, folds, dialect)
+    key = _key(column, folds, dialect, spaced=any(" " in text for text in by_key))
     if dialect == "sqlite" and not "".join(folds).isascii():
         # Its LOWER knows only ASCII, it has no TRANSLATE, and a REPLACE per letter nests too deep.
         globs = [(_string(_glob(text, folds), dialect), bin) for text, bin in by_key.items()]
@@ -121,9 +123,9 @@ def _text_case(
     return exp.Case(this=key, ifs=ifs, default=otherwise)
 
 
-def _key(column: exp.Expression, folds: dict[str, str], dialect: str) -> exp.Expression:
+def _key(column: Node, folds: dict[str, str], dialect: str, *, spaced: bool) -> Node:
     """The SQL of `values.key`. Letters are listed, since LOWER depends on the locale."""
-    text: exp.Expression = _cast(column, "nvarchar(4000)" if dialect == "tsql" else "text")
+    text: Node = _cast(column, "nvarchar(4000)" if dialect == "tsql" else "text")
     if collation := BINARY_COLLATIONS.get(dialect):
         text = exp.Collate(this=text, expression=exp.Var(this=collation))
     character = {"sqlite": "CHAR", "tsql": "NCHAR"}.get(dialect, "CHR")
@@ -136,11 +138,18 @@ def _key(column: exp.Expression, folds: dict[str, str], dialect: str) -> exp.Exp
         old = _call("CONCAT", _string("".join(folds), dialect), *blanks)
         new = _string("".join(folds.values()) + " " * len(blanks), dialect)
         text = _call("TRANSLATE", text, old, new)
+    if spaced:
+        # Runs of spaces become one: mark each with a tab, of which none is left in the text.
+        space, tab, nothing = _string(" ", dialect), blanks[0], _string("", dialect)
+        marked = exp.DPipe(this=space.copy(), expression=tab.copy())
+        joint = exp.DPipe(this=tab.copy(), expression=space.copy())
+        for before, after in [(space, marked), (joint, nothing), (tab, nothing)]:
+            text = _call("REPLACE", text, before.copy(), after.copy())
     trimmed = _call("TRIM", text, *([_string(" ", dialect)] if dialect in TRIMS_MORE else []))
     return _call("COALESCE", trimmed, _string("", dialect))
 
 
-def _string(text: str, dialect: str) -> exp.Expression:
+def _string(text: str, dialect: str) -> Node:
     return exp.National(this=text) if dialect == "tsql" else exp.Literal.string(text)
 
 

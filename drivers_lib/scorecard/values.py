@@ -1,4 +1,4 @@
-"""How a raw column is read: as numbers, or as text whose case and outer blanks don't count.
+"""How a raw column is read: as numbers, or as text whose case and extra blanks don't count.
 
 The rules are simple enough that SQL and SAS apply exactly the same ones.
 """
@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Real
 from typing import Any, Literal
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -38,9 +39,16 @@ def as_number(value: Any) -> float | None:
 def key(value: Any) -> str:
     """What identifies a category. The key of a blank is empty."""
     text = as_text(value)
-    if text.isascii() and text.isprintable():
-        return text.lower()
-    return "".join(map(_fold, text))
+    folded = text.lower() if text.isascii() and text.isprintable() else "".join(map(_fold, text))
+    return re.sub(" +", " ", folded) if "  " in folded else folded
+
+
+def other_spellings(text: str) -> list[str]:
+    """The keys of the same word with its accents stored another way, or with ß as ss."""
+    if text.isascii():
+        return []
+    forms = [normalize("NFC", text), normalize("NFD", text)]
+    return [key(spelling) for form in forms for spelling in (form, form.casefold())]
 
 
 def _fold(letter: str) -> str:
@@ -59,11 +67,11 @@ def folds(keys: Iterable[str]) -> dict[str, str]:
 
 
 def numbers_among(codes: Iterable[Value]) -> list[float]:
-    return [number for number in map(as_number, codes) if number is not None]
+    return [n for n in map(as_number, codes) if n is not None and np.isfinite(n)]
 
 
 def words_among(codes: Iterable[Value]) -> list[str]:
-    return [key(code) for code in codes if as_number(code) is None]
+    return [key(code) for code in codes if not numbers_among([code])]
 
 
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[Any]]:

@@ -1,0 +1,133 @@
+"""Runs the little of SAS's data step that the export uses, with SAS's pitfalls, and nothing else.
+
+Text is bytes, cut to its declared length and compared without trailing blanks. A missing number
+is below all others. Macro triggers outside single quotes, long names and long lines are errors.
+"""
+
+import re
+
+MISSING = float("nan")
+TOKEN = re.compile(
+    r"\s+|/\*.*?\*/|('(?:[^'\n]|'')*'[nx]?|-?\d[\d.]*(?:e[-+]?\d+)?|[A-Za-z_]\w*\.?|\|\||\?\?|[;=<+(),$])",
+    re.DOTALL | re.ASCII,
+)
+
+
+def statements(program):
+    assert max(len(line.encode()) for line in program.split("\n")) <= 256
+    found, place = [[]], 0
+    while place < len(program):
+        match = TOKEN.match(program, place)
+        assert match, f"unexpected: {program[place : place + 20]!r}"
+        place = match.end()
+        if match[1] == ";":
+            found.append([])
+        elif match[1]:
+            found[-1].append(match[1])
+    assert found.pop() == []
+    return found
+
+
+def name_of(token):
+    name = token[1:-2].replace("''", "'") if token.startswith("'") else token
+    assert len(name.encode()) <= 32
+    return name.lower()
+
+
+def read_number(text):
+    try:
+        return float(text[:32])
+    except ValueError:
+        return MISSING
+
+
+FUNCTIONS = {
+    "missing": lambda x: not x.strip(b" ") if isinstance(x, bytes) else x != x,
+    "cats": lambda x: x.strip(b" ") if isinstance(x, bytes) else b"%.12g" % x,
+    "strip": lambda x: x.strip(b" "),
+    "compbl": lambda x: re.sub(b" +", b" ", x),
+    "translate": lambda x, to, source: x.translate(bytes.maketrans(source, to)),
+    "tranwrd": lambda x, old, new: x.replace(old, new),
+    "vtype": lambda x: b"C" if isinstance(x, bytes) else b"N",
+    "input": read_number,
+}
+OPERATORS = {
+    "=": lambda a, b: a.rstrip(b" ") == b.rstrip(b" ") if isinstance(a, bytes) else a == b + 0,
+    "<": lambda a, b: a != a or a < b,
+    "+": lambda a, b: a + b,
+    "||": lambda a, b: a + b,
+}
+
+
+def expression(tokens, row):
+    """Takes one expression off the front of the tokens. Operators group to the right."""
+    token = tokens.pop(0)
+    if token[0] == "'" and token[-1] != "n":
+        text = token[1:-1].replace("''", "'").encode()
+        value = bytes.fromhex(token[1:-2]) if token[-1] == "x" else text
+    elif token[0] in "-0123456789":
+        value = float(token)
+    elif token == "(":
+        value = expression(tokens, row)
+        assert tokens.pop(0) == ")"
+        return value
+    elif tokens[:1] == ["("]:
+        arguments = []
+        while tokens.pop(0) != ")":
+            if tokens[:2] == ["??", "best32."]:
+                del tokens[:2]
+            else:
+                arguments.append(expression(tokens, row))
+        value = FUNCTIONS[token](*arguments)
+    else:
+        value = row[name_of(token)]
+    if tokens and tokens[0] in OPERATORS:
+        return OPERATORS[tokens.pop(0)](value, expression(tokens, row))
+    return value
+
+
+def run_row(body, row):
+    lengths, dropped, done = {}, [], False
+    for first, *rest in body:
+        if first in ("set", "end"):
+            continue
+        if first == "select":
+            done = False
+            continue
+        if first == "drop":
+            dropped += rest
+            continue
+        if first == "length":
+            assert rest[1] == "$"
+            lengths[rest[0]] = int(rest[2])
+            continue
+        if first == "if" and rest[:3] == ["0", "then", "set"]:
+            assert all(name_of(token) in row for token in rest[7:-1]), "a column is absent"
+            continue
+        if first in ("when", "else", "otherwise") and done:
+            continue
+        if first in ("if", "when"):
+            if not (done := expression(rest, row)):
+                continue
+            assert first == "when" or rest.pop(0) == "then"
+        target, equals, *tokens = (
+            rest if first in ("if", "when", "else", "otherwise") else [first, *rest]
+        )
+        value = expression(tokens, row)
+        assert equals == "=" and not tokens
+        if target in lengths:
+            value = value[: lengths[target]].ljust(lengths[target])
+        row[name_of(target)] = value
+    return {name: value for name, value in row.items() if name not in dropped}
+
+
+def run(program, rows, text_columns):
+    options, data, *body, last = statements(program)
+    assert (options, data[0], last) == (["options", "validvarname", "=", "any"], "data", ["run"])
+
+    def stored(name, value):
+        if name in text_columns:
+            return (value or "").encode().ljust(400)
+        return MISSING if value is None else float(value)
+
+    return [run_row(body, {k.lower(): stored(k, v) for k, v in row.items()}) for row in rows]
