@@ -1,0 +1,122 @@
+"""What a user waits for at the command line: whole reports, batches, and the first build.
+
+Memory is the peak over the command and all its processes, with shared pages counted once.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import psutil
+from harness import Run, alone, compare
+
+BIN = Path(sys.executable).parent
+CORES = os.cpu_count() or 1
+
+
+def command(study: Path, *words: object, **variables: str) -> Run:
+    start, peak = time.perf_counter(), 0
+    arguments = [str(BIN / str(words[0])), *map(str, words[1:])]
+    environment = os.environ | variables | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(arguments, cwd=study, env=environment, **quiet)
+    with ThreadPoolExecutor(1) as waiter:
+        ended = waiter.submit(lambda: (process.wait(), time.perf_counter()))
+        while not ended.done():
+            with suppress(psutil.Error):
+                parent = psutil.Process(process.pid)
+                family = [parent, *parent.children(recursive=True)]
+                peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            time.sleep(1)
+    status, end = ended.result()
+    assert status == 0, arguments
+    return Run(end - start, peak / 1e6, None)
+
+
+def tracker(study: Path, markets: int) -> dict:
+    """Params for a simulated tracking study, with 400 respondents and 12 ratings per market."""
+    rng = np.random.default_rng(markets)
+    latent = rng.normal(size=(400 * markets, 1)) + rng.normal(size=(400 * markets, 12))
+    frame = pd.DataFrame(np.clip(latent.round() + 4, 1, 7).astype(int)).add_prefix("q")
+    frame["overall"] = (latent @ np.linspace(0.02, 0.2, 12) + rng.normal(size=len(frame))).round(2)
+    frame["market"] = [f"m{row % markets:03}" for row in range(len(frame))]
+    frame.to_csv(study / f"data/tracker{markets}.csv", index=False)
+    return {"data": f"../data/tracker{markets}.csv", "target": "overall", "predictors": ["q*"]}
+
+
+def build(study: Path, name: str, values: dict) -> Run:
+    (study / f"params/{name}.yml").write_text(json.dumps(values))
+    return command(study, "drivers", "build", f"params/{name}.yml")
+
+
+def batch(study: Path, markets: int) -> Run:
+    values = tracker(study, markets) | {"notebook": "key_drivers", "for_each": "market"}
+    return build(study, f"tracker{markets}", values)
+
+
+def stock_tools(study: Path, markets: int) -> Run:
+    """The same notebook by plain papermill and nbconvert, as many at a time as there are cores."""
+    values = tracker(study, markets)
+
+    def one(market: int) -> float:
+        own = json.dumps(values | {"filter": {"market": [f"m{market:03}"]}})
+        executed, one_thread = study / f"plain{market}.ipynb", {"OPENBLAS_NUM_THREADS": "1"}
+        words = "--cwd", "params", "-y", own, "notebooks/key_drivers.ipynb", executed
+        run = command(study, "papermill", *words, **one_thread)
+        command(study, "jupyter", "nbconvert", "--to", "html", "--no-input", executed)
+        return run.megabytes
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(CORES) as pool:
+        peaks = sorted(pool.map(one, range(markets)))
+    return Run(time.perf_counter() - start, sum(peaks[-CORES:]), None)
+
+
+def examples(study: Path) -> None:
+    cold = command(study, "drivers", "build", NUMBA_CACHE_DIR=str(study / "cache"))
+    alone("All examples, first build", cold, "with compiling")
+    command(study, "drivers", "build", "--force")
+    alone("All examples", command(study, "drivers", "build", "--force"), "aim: 90 s")
+    alone("All examples, up to date", command(study, "drivers", "build"), "aim: 0.5 s")
+    for params in sorted(study.glob("params/*.yml")):
+        (study / "reports" / params.stem / "report.html").unlink()
+        alone(f"Example {params.stem}", command(study, "drivers", "build", params), "aim: 5 s")
+
+
+def tenfold(study: Path) -> None:
+    """An example of each kind on ten times its rows, drawn with replacement."""
+    for name in ("call_centre", "adult", "meats", "explain_call_centre"):
+        text = (study / f"params/{name}.yml").read_text()
+        source = text.split("data: ")[1].split()[0]
+        frame = pd.read_csv(study / "params" / source, dtype=str, keep_default_na=False)
+        frame.sample(frac=10, replace=True, random_state=0).to_csv(
+            study / "data/large.csv", index=False
+        )
+        (study / "params/large.yml").write_text(text.replace(source, "../data/large.csv"))
+        run = command(study, "drivers", "build", "params/large.yml")
+        alone(f"Example {name} on {10 * len(frame):,} rows", run)
+
+
+def main() -> None:
+    with TemporaryDirectory() as scratch:
+        study = Path(scratch)
+        command(study, "drivers", "init", ".")
+        examples(study)
+        tenfold(study)
+        stock = stock_tools(study, 12)
+        compare("A batch of 12 reports", batch(study, 12), "papermill and nbconvert", stock)
+        for markets in (50, 200):
+            run = batch(study, markets)
+            alone(f"A batch of {markets} reports", run, f"{run.seconds / markets:.2f} s each")
+
+
+if __name__ == "__main__":
+    main()
