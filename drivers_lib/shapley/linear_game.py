@@ -1,0 +1,82 @@
+"""The game whose value is the R² of least squares, beyond that of the controls."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from drivers_lib.core.threads import thread_map
+from drivers_lib.shapley.lattices import Lattice
+from drivers_lib.shapley.linear_kernels import LANES, walk_orders, walk_subsets
+
+LANE_PLAYERS = LANES.bit_length() - 1
+CHUNK_PLAYERS, MOST_CHUNKS_LOG2 = 22, 8
+UPDATE_SECONDS = 2.5e-10
+MOST_EXACT_BYTES = 64e6  # for one thread's triangles
+JITTER = 1e-9  # lets a Cholesky factor pass copies and constants
+
+
+class LinearGame:
+    """A value has one entry for each of `matrices` (m, width + 1, width + 1), outcome last."""
+
+    tolerance = 2e-4
+    exact_seconds = 1.5 * 4 * 2**30 * UPDATE_SECONDS  # 30 drivers take 4 updates per subset
+
+    def __init__(self, matrices: np.ndarray, total: np.ndarray, blocks: list[np.ndarray]) -> None:
+        self.matrices, self.total, self.blocks = matrices, total, blocks
+        self.widths = np.array(list(map(len, blocks)))
+        size = matrices.shape[1]
+        self.order_seconds = 1e-6 + 3e-9 * size**2 + 1e-11 * size**3
+
+    def lattice_seconds(self, players: Sequence[np.ndarray]) -> float:
+        edges = self._arrange(players)[1].astype(float)
+        if (edges**2).sum() * 4 * LANES > MOST_EXACT_BYTES and len(players) <= 30:
+            return self.exact_seconds * 2
+        updates = np.diff(edges**3 - edges) / 6
+        visits = np.maximum(2.0 ** np.arange(len(updates))[::-1], LANES)
+        return float(visits @ updates * UPDATE_SECONDS)
+
+    def lattice_sums(self, lattice: Lattice) -> np.ndarray:
+        order, edges = self._arrange(lattice.players)
+        count = len(edges) - 1
+        blanks = count - len(order)
+        steps = np.concatenate([np.zeros(blanks, dtype=int), lattice.steps[order]])
+        drivers = np.concatenate([lattice.players[player] for player in order])
+        triangles = self._pack(np.concatenate([self.blocks[driver] for driver in drivers]), blanks)
+        chunk_bits = int(np.clip(count - CHUNK_PLAYERS, 0, MOST_CHUNKS_LOG2))
+        free = count - LANE_PLAYERS - chunk_bits
+
+        def walk(chunk: int) -> np.ndarray:
+            taken = (chunk * LANES + np.arange(LANES)) >> np.arange(count - free)[:, None] & 1
+            states = np.arange(steps[:free].sum() + 1)[:, None] + steps[free:] @ taken
+            by_player, by_lane = walk_subsets(
+                triangles, edges, taken.astype(float), steps[:free], lattice.weights[states]
+            )
+            return np.vstack([by_player.T, taken @ by_lane.T])
+
+        sums = np.sum(thread_map(walk, range(2**chunk_bits)), axis=0)
+        return sums[blanks:][np.argsort(order)] / 2**blanks
+
+    def gains(self, orders: np.ndarray) -> np.ndarray:
+        # The outcome's own variance plays no part, so it may grow to keep a perfect fit definite.
+        padding = np.diag([*[JITTER] * self.widths.sum(), 1])
+        edges = np.concatenate([[0], np.cumsum(self.widths)])
+        gains = walk_orders(self.matrices + padding, np.ascontiguousarray(orders), edges)
+        return gains * (self.total / np.maximum(gains.sum(axis=1, keepdims=True), 1e-300))
+
+    def _arrange(self, players: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """The players from narrow to wide, and their columns' edges.
+
+        Blank players come first where the walk lacks its lanes or its two single columns.
+        """
+        owners = np.repeat(np.arange(len(players)), list(map(len, players)))
+        widths = np.bincount(owners, self.widths[np.concatenate(players)]).astype(int)
+        order = np.argsort(widths, kind="stable")
+        blanks = max(0, LANE_PLAYERS + 2 - len(players), 2 - int((widths == 1).sum()))
+        return order, np.cumsum([1, *[1] * blanks, *widths[order]])
+
+    def _pack(self, columns: np.ndarray, blanks: int) -> np.ndarray:
+        """Lower triangles of the outcome, the blanks and `columns`, with a first entry of 0."""
+        sources = np.concatenate([np.full(1 + blanks, -1), columns])
+        i, j = np.tril_indices(len(sources))
+        real = (i > blanks) & ((j == 0) | (j > blanks))
+        return np.ascontiguousarray(self.matrices[:, sources[i], sources[j]] * real)

@@ -1,0 +1,77 @@
+"""The same analysis in each segment or wave, and which shares really differ between them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.core.errors import DriversError
+from drivers_lib.shapley.analysis import Analysis, analyse
+from drivers_lib.shapley.uncertainty import (
+    Bootstrap,
+    Shares,
+    bootstrap,
+    default_resamples,
+    real_differences,
+)
+
+MOST_SEGMENTS = 26
+FEWEST_RESPONDENTS = 20
+SMALL_BASE, SMALL_BASE_PER_DRIVER = 100, 5
+
+
+@dataclass(frozen=True)
+class Segment:
+    value: Any
+    analysis: Analysis
+    shares: Bootstrap
+
+    @property
+    def small_base(self) -> bool:
+        least = max(SMALL_BASE, SMALL_BASE_PER_DRIVER * len(self.analysis.layout.drivers))
+        return round(self.analysis.design.effective_size) < least
+
+
+@dataclass(frozen=True)
+class Comparison:
+    segments: list[Segment]
+    left_out: dict[Any, str]  # each value that could not be analysed, and why
+
+
+def compare_segments(analysis: Analysis, column: Any, resamples: int | None = None) -> Comparison:
+    """`column` has an entry for each row that was given to `fit`; one with a gap is in no segment."""
+    design = analysis.design
+    values = pd.Categorical(column)[design.positions].remove_unused_categories()
+    if len(values.categories) > MOST_SEGMENTS:
+        raise DriversError(
+            f"segment has {len(values.categories):,} values, and the limit is {MOST_SEGMENTS}: "
+            "choose a column with fewer."
+        )
+    count = default_resamples(design) if resamples is None else resamples
+    segments, left_out = [], {}
+    for code, value in enumerate(values.categories):
+        part = design.part(values.codes == code)
+        if part.people < FEWEST_RESPONDENTS:
+            left_out[value] = f"Its base is {part.people}, and it takes {FEWEST_RESPONDENTS}."
+            continue
+        try:
+            within = analyse(part, analysis.settings)
+        except DriversError as refusal:
+            left_out[value] = str(refusal)
+        else:
+            segments.append(Segment(value, within, bootstrap(within, count)))
+    return Comparison(segments, left_out)
+
+
+def higher_than(shares: list[Shares]) -> np.ndarray:
+    """(segments, segments, players): whether the first segment's share is clearly the higher.
+
+    All segments were resampled together, so the test allows for respondents that they share.
+    """
+    estimates = np.array([each.estimate for each in shares])
+    a, b = np.triu_indices(len(shares), 1)
+    errors = [(shares[i].draws - shares[j].draws).std(axis=0) for i, j in zip(a, b, strict=True)]
+    differs = np.zeros((len(shares), *estimates.shape), dtype=bool)
+    differs[a, b] = differs[b, a] = real_differences(estimates[a] - estimates[b], np.array(errors))
+    return differs & (estimates[:, None] > estimates)

@@ -1,0 +1,1 @@
+"""The key-driver report: a module for each of its sections."""

@@ -1,0 +1,125 @@
+"""The ordinary regression beside the Shapley model."""
+
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, leading_note, quoted
+from drivers_lib.show.numbers import count
+
+MOST_SLICES, MOST_PAIRS = 8, 15
+
+
+def ordinary(results: Results) -> None:
+    table = results.drivers.assign(net_share=_net_shares(results))
+    shown = table[(table["rank"] <= MOST_ROWS)]
+    columns = {
+        "label": "Driver",
+        "correlation": ("Correlation", ".2f"),
+        "beta": ("Beta", ".3f"),
+        "beta_error": ("Standard error", ".3f"),
+    }
+    if results.logistic:
+        columns["share"] = ("Shapley share", ".1%")
+        note = "A beta is the change in the log odds for one standard deviation of the driver."
+    else:
+        columns |= {"net_effect": ("Net effect", ".3f"), "net_share": ("Share", ".1%")}
+        note = "A net effect is beta times correlation; net effects add up to R²."
+    show.table(
+        "ordinary",
+        shown[["predictor", *columns]],
+        "Logistic regression" if results.logistic else "Ordinary least squares (OLS)",
+        columns,
+        marks={"beta": shown["wrong_sign"]}
+        | dict.fromkeys(["net_effect", "net_share"], shown["net_effect"] < 0),
+        finding=sign_finding(results) or "Every coefficient has the expected sign.",
+        note=f"{leading_note(len(shown), len(table))}{note} Marked: a sign against the driver's "
+        "correlation with the outcome, or against the one stated for it.",
+    )
+
+
+def adjusted(results: Results) -> None:
+    if results.logistic:
+        return
+    table, model = results.drivers, results.model
+    coefficients = pd.Series(model.coef_, model.coef_names_)
+    shown = table.assign(coefficient=coefficients).head(MOST_ROWS)
+    columns = {
+        "label": "Driver",
+        "correlation": ("Correlation", ".2f"),
+        "adjusted_beta": ("Adjusted beta", ".3f"),
+        "coefficient": ("Per unit", ".3g"),
+        "shapley": ("Net effect", ".3f"),
+        "share": ("Share", ".1%"),
+    }
+    show.table(
+        "adjusted",
+        shown[["predictor", *columns]].assign(intercept=model.intercept_),
+        "The adjusted model, whose net effects are the Shapley values",
+        columns,
+        marks={"adjusted_beta": shown["suppressor"]},
+        finding=_suppressors(table) or "In the adjusted model every driver has its expected sign.",
+        note=f"{leading_note(len(shown), len(table))}“Per unit” is the change in the outcome for one "
+        "unit of the driver. Neither model's coefficients are causal effects.",
+    )
+    _side_by_side(results)
+
+
+def pie(results: Results) -> None:
+    shares = results.drivers.set_index("label")["share"]
+    if len(shares) < 2 or not shares.any():
+        return
+    first = min(3, len(shares) - 1)
+    finding = f"The first {count(first, 'driver').removeprefix('1 ')} {'holds' if first == 1 else 'hold'} {shares.head(first).sum():.0%} of the whole."
+    if len(shares) > MOST_SLICES:
+        rest = shares.iloc[MOST_SLICES - 1 :]
+        others = pd.Series({count(len(rest), "other driver"): rest.sum()})
+        shares = pd.concat([shares.head(MOST_SLICES - 1), others])
+    show.chart(
+        show.Chart("pie", shares.to_frame("Share"), format=".1%"),
+        "The Shapley shares as parts of a whole",
+        finding=finding,
+        slide=True,
+    )
+
+
+def sign_finding(results: Results) -> str:
+    wrong = results.drivers[results.drivers["wrong_sign"]]
+    if wrong.empty:
+        return ""
+    by_chance = (wrong["beta"].abs() < 2 * wrong["beta_error"]).all()
+    reason = ", though by no more than chance" if by_chance else ""
+    return f"Ordinary regression gives the wrong sign to {quoted(wrong['label'])}{reason}."
+
+
+def _net_shares(results: Results) -> pd.Series:
+    return results.drivers["net_effect"] / (results.analysis.linear.explained or 1)
+
+
+def _suppressors(table: pd.DataFrame) -> str:
+    if (flipped := table["label"][table["suppressor"]]).empty:
+        return ""
+    return (
+        f"{quoted(flipped)} {'is a suppressor' if len(flipped) == 1 else 'are suppressors'}: the model "
+        "fits far better with the sign reversed, which cancels noise in the other drivers."
+    )
+
+
+def _side_by_side(results: Results) -> None:
+    table = results.drivers.assign(net_share=_net_shares(results))
+    if len(table) < 2:
+        return
+    gaps = (table["share"] - table["net_share"]).abs()
+    most = table.loc[gaps.idxmax()]
+    chosen = (
+        table.assign(gap=gaps).sort_values(["wrong_sign", "gap"], ascending=False).head(MOST_PAIRS)
+    )
+    bars = chosen.sort_values("rank").set_index("label")[["share", "net_share"]]
+    show.chart(
+        show.Chart("bar", bars.set_axis(["Shapley", "OLS"], axis=1), "Share of R²", format=".1%"),
+        "Net effects under the two models",
+        finding=f"The models differ most on “{most['label']}”: {most['share']:.1%} by Shapley, "
+        + f"{most['net_share']:.1%} by OLS.".replace("-", "−"),
+        note="Shown: the drivers with wrong signs, and those that differ most."
+        * (len(bars) < len(table)),
+        slide=True,
+    )

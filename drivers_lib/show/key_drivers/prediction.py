@@ -1,0 +1,149 @@
+"""Which model predicts held-out respondents better."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from drivers_lib import show
+from drivers_lib.shapley.held_out import FOLDS, HeldOut, split_error
+from drivers_lib.show import theme
+from drivers_lib.show.key_drivers.results import Results
+
+NAMES = {"ordinary": "Ordinary least squares", "adjusted": "Adjusted (Shapley) model"}
+
+
+def section(results: Results) -> None:
+    show.heading(
+        "How well the model predicts" if results.logistic else "Which model predicts better"
+    )
+    if (held := results.held_out) is None:
+        show.text("There are too few respondents to hold some out, so prediction was not tested.")
+        return
+    how = (
+        f"The respondents were split {len(held.splits)} times: each time the fit used "
+        f"{1 - 1 / FOLDS:.0%} of them, and was scored on the rest."
+    )
+    if results.logistic:
+        _auc_table(results, held, how)
+        return
+    _rmse_table(results, held, how)
+    if (
+        np.ptp(held.resamples["adjusted"] - held.resamples["ordinary"])
+        > 1e-9 * held.splits.max().max()
+    ):
+        _densities(held.resamples)
+        _differences(held.resamples)
+
+
+def finding(results: Results) -> str:
+    if (held := results.held_out) is None:
+        return ""
+    means = held.splits.mean()
+    if results.logistic:
+        return (
+            f"On held-out respondents the model has an AUC of {means['ordinary']:.2f}, "
+            "where 0.5 is guessing and 1 is perfect."
+        )
+    ordinary, adjusted = (format(means[name], _digits(held)) for name in NAMES)
+    verdicts = {
+        None: f"the adjusted model and ordinary regression predict equally well, within the error (RMSE {adjusted} and {ordinary})",
+        "adjusted": f"the adjusted model predicts better than ordinary regression (RMSE {adjusted} against {ordinary})",
+        "ordinary": f"ordinary regression predicts better than the adjusted model (RMSE {ordinary} against {adjusted})",
+    }
+    return f"On held-out respondents, {verdicts[held.winner]}."
+
+
+def _digits(held: HeldOut) -> str:
+    size = max(held.splits["ordinary"].mean(), 1e-6)
+    return f",.{max(0, 3 - int(np.log10(size)))}f"
+
+
+def _auc_table(results: Results, held: HeldOut, how: str) -> None:
+    scores = held.splits["ordinary"]
+    show.table(
+        "held_out",
+        pd.DataFrame(
+            [{"model": "Logistic regression", "auc": scores.mean(), "error": split_error(scores)}]
+        ),
+        "Area under the ROC curve (AUC) on held-out respondents",
+        {"model": "Model", "auc": ("AUC", ".3f"), "error": ("Standard error", ".3f")},
+        finding=finding(results),
+        note=f"{how} A logistic analysis has no adjusted model to compare.",
+        slide=True,
+    )
+
+
+def _rmse_table(results: Results, held: HeldOut, how: str) -> None:
+    scores = held.splits.assign(difference=held.difference)
+    table = pd.DataFrame(
+        {
+            "model": NAMES | {"difference": "Adjusted minus ordinary"},
+            "rmse": scores.mean(),
+            "error": scores.apply(split_error),
+            "wins": {
+                "ordinary": (held.difference > 1e-12).sum(),
+                "adjusted": (held.difference < -1e-12).sum(),
+            },
+        }
+    )
+    show.table(
+        "held_out",
+        table,
+        "Root mean squared error (RMSE) on held-out respondents; lower is better",
+        {
+            "model": "Model",
+            "rmse": ("RMSE", _digits(held)),
+            "error": ("Standard error", _digits(held)),
+            "wins": ("Splits won", ".0f"),
+        },
+        finding=finding(results),
+        note=f"{how} A difference within two standard errors is a tie.",
+        slide=True,
+    )
+
+
+def _densities(scores: pd.DataFrame) -> None:
+    ax, typical = show.axes(height=2.8), scores["ordinary"].mean()
+    _curve(ax, scores["adjusted"], theme.PRIMARY, NAMES["adjusted"], shade_from=typical)
+    _curve(ax, scores["ordinary"], theme.ACCENT, NAMES["ordinary"])
+    _finish(ax, typical, "RMSE on the held-out respondents")
+    theme.legend_above(ax)
+    show.figure(
+        ax,
+        "Each model's error over resamples of the training data",
+        finding=f"The adjusted model is worse than the average OLS fit in "
+        f"{(scores['adjusted'] > typical).mean():.0%} of the resamples (shaded).",
+        note=f"One split, with its training rows resampled {len(scores)} times. The dashed line is the "
+        "mean for OLS. Resampling adds noise, which hurts OLS more, so go by the table above.",
+    )
+
+
+def _differences(scores: pd.DataFrame) -> None:
+    ax, differences = show.axes(height=2.5), scores["adjusted"] - scores["ordinary"]
+    _curve(ax, differences, theme.PRIMARY, shade_from=0)
+    _finish(ax, 0, "RMSE of the adjusted model minus that of OLS")
+    show.figure(
+        ax,
+        "The difference in error, resample by resample",
+        finding=f"On that split, the adjusted model has the smaller error in {(differences < 0).mean():.0%} of the resamples.",
+        note="In the shaded part, right of zero, OLS predicts better.",
+    )
+
+
+def _curve(
+    ax: Axes, draws: pd.Series, color: str, label: str = "", *, shade_from: float = np.inf
+) -> None:
+    """A kernel density, with Scott's bandwidth."""
+    width = max(draws.std(), 1e-12) * len(draws) ** -0.2
+    grid = np.linspace(draws.min() - 3 * width, draws.max() + 3 * width, 300)
+    density = np.exp(-(((grid[:, None] - draws.to_numpy()) / width) ** 2) / 2).mean(axis=1) / width
+    ax.plot(grid, density, color=color, label=label)
+    ax.fill_between(
+        grid, density, where=list(grid >= shade_from), color=color, alpha=0.25, linewidth=0
+    )
+
+
+def _finish(ax: Axes, mark: float, label: str) -> None:
+    ax.axvline(mark, color=theme.MUTED, linewidth=0.8, linestyle="--")
+    ax.set(xlabel=label, yticks=[], ylim=(0, None))
+    ax.spines["left"].set_visible(False)

@@ -1,0 +1,162 @@
+"""A study's fitted model, and the results that several sections share, each computed once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.data.names import find_column, fold, match_columns
+from drivers_lib.data.study import Study
+from drivers_lib.shapley.analysis import Analysis
+from drivers_lib.shapley.held_out import HeldOut, hold_out
+from drivers_lib.shapley.regression import ShapleyRegression
+from drivers_lib.shapley.segments import Comparison
+from drivers_lib.shapley.uncertainty import Bootstrap, Shares, noise_share
+from drivers_lib.shapley.what_if import standings
+from drivers_lib.show.key_drivers.stacking import BRAND, PERSON
+from drivers_lib.show.numbers import number
+
+MOST_ROWS = 40  # in any table but the main one
+MOST_BARS = 30
+
+
+@dataclass(frozen=True)
+class Results:
+    study: Study
+    model: ShapleyRegression
+    outcome: str  # in words
+    segment: str | None
+    resamples: int | None
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.model.analysis_
+
+    @property
+    def logistic(self) -> bool:
+        return self.analysis.settings.logistic
+
+    @property
+    def yes_no(self) -> bool:
+        return self.model.target_category_ is not None
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap:
+        return self.model.bootstrap(self.resamples)
+
+    @cached_property
+    def noise(self) -> float:
+        return noise_share(self.analysis)
+
+    @cached_property
+    def drivers(self) -> pd.DataFrame:
+        """Every measure of every driver, by rank."""
+        table = self._ranked(self.bootstrap.drivers).join(
+            self.model.importance_.drop(columns="share")
+        )
+        table.insert(0, "predictor", table.index)
+        used = self.study.X.iloc[self.analysis.design.positions]
+        return table.assign(answered=used[table.index].notna().mean())
+
+    @cached_property
+    def groups(self) -> pd.DataFrame | None:
+        return self._ranked(self.bootstrap.groups) if self.model.groups else None
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """The numeric drivers, by rank."""
+        return self.drivers.join(standings(self.analysis), how="inner")
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        if self.segment is None:
+            return None
+        return self.model.compare(self.study.kept[self.segment], self.resamples)
+
+    @cached_property
+    def held_out(self) -> HeldOut | None:
+        return hold_out(self.analysis)
+
+    def _ranked(self, shares: Shares) -> pd.DataFrame:
+        table = shares.table().sort_values("rank")
+        ahead = shares.ahead().loc[table.index, table.index].to_numpy()
+        behind = np.logical_and.accumulate(ahead[:, ::-1], axis=1).sum(axis=1)
+        table.insert(0, "label", [self.study.label(name) for name in table.index])
+        # Every rank from this one down is clearly behind.
+        return table.assign(ahead_from=np.where(behind, len(table) + 1 - behind, np.nan))
+
+
+def fit_study(
+    study: Study,
+    model: ShapleyRegression,
+    *,
+    top_box: list[float] | float | None = None,
+    segment: str | None = None,
+    respondent: str | None = None,
+    resamples: int | None = None,
+) -> Results:
+    """Fit a copy of `model`, whose groups, controls and signs may hold patterns of column names."""
+    controls = _matching(model.controls or [], [*study.X, *study.kept], "controls")
+    X = study.X.assign(**{name: study.kept[name] for name in controls if name not in study.X})
+    drivers = [name for name in X if name not in controls]
+    model = clone(model).set_params(
+        controls=controls,
+        groups={
+            str(group): _matching(members, drivers, f"groups: {group}")
+            for group, members in (model.groups or {}).items()
+        },
+        signs={find_column(name, X): sign for name, sign in (model.signs or {}).items()},
+        target_category=_category(study, model.target_category) if top_box is None else 1,
+    )
+    y, outcome = (
+        (study.y, study.label(study.target)) if top_box is None else _top_box(study, top_box)
+    )
+    model.fit(X, y, study.weights, respondent=study.kept.get(respondent or PERSON))
+    if top_box is None and model.target_category_ is not None:
+        outcome += f": {study.value_label(study.target, model.target_category_)}"
+    segment = segment or (BRAND if BRAND in study.kept else None)
+    return Results(study, model, outcome, segment, resamples)
+
+
+def quoted(labels: Iterable[str], most: int = 4) -> str:
+    """Labels may be whole questions, so a sentence sets them off."""
+    return listing((f"“{label}”" for label in labels), most=most)
+
+
+def leading_note(shown: int, drivers: int) -> str:
+    return f"The {shown} leading drivers of {drivers} are shown. " if shown < drivers else ""
+
+
+def _matching(patterns: Iterable[str], columns: list[str], setting: str) -> list[str]:
+    try:
+        return list(dict.fromkeys(n for each in patterns for n in match_columns(each, columns)))
+    except DriversError as mistake:
+        raise DriversError(f"{setting} must name drivers from predictors. {mistake}") from None
+
+
+def _category(study: Study, typed: object) -> object:
+    """The target's value whose label was typed, or else what was typed."""
+    if typed is None:
+        return None
+    labelled = {fold(study.value_label(study.target, value)): value for value in study.y.unique()}
+    return labelled.get(fold(typed), typed)
+
+
+def _top_box(study: Study, box: list[float] | float) -> tuple[pd.Series, str]:
+    y, label = study.y, study.label(study.target)
+    if y.dtype != float:
+        raise DriversError(f"top_box needs numbers, but {study.target!r} holds text.")
+    if isinstance(box, list):
+        inside, words = y.isin(box), listing(map(number, sorted(box)), last="or")
+    else:
+        inside, words = y >= box, number(box) + " or more" * bool(y.max() > box)
+    if inside.nunique() < 2:
+        raise DriversError(
+            f"top_box must take some rows and leave others, but {study.target!r} runs from "
+            f"{number(y.min())} to {number(y.max())}."
+        )
+    return inside.astype(float), f"{label}: {words}"

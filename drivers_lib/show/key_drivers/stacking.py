@@ -1,0 +1,66 @@
+"""Stacking a file that rates several brands side by side into a row per respondent and brand."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from drivers_lib.core.errors import DriversError
+from drivers_lib.data.study import Study
+
+# What a stacked study adds to its kept columns.
+BRAND, PERSON = "(brand)", "(respondent)"
+
+
+def stack_brands(
+    load: Callable[[str, list[str]], Study],
+    target: str,
+    predictors: list[str],
+    stack: Mapping[str, str],
+) -> Study:
+    """`stack` gives each brand's mark in the column names; `target` and `predictors` use the first.
+
+    A predictor without the mark, such as age, serves every brand. With no brands, this only loads.
+    """
+    first = load(target, predictors)
+    if not stack:
+        return first
+    mark, *others = stack.values()
+    if not mark or mark not in first.target or len({mark, *others}) < len(stack):
+        raise DriversError(
+            f"stack must give each brand its own part of the column names, and the first "
+            f"brand's ({mark!r}) must be in the target's name, {first.target!r}."
+        )
+
+    def renamed(name: str, other: str) -> str:
+        return other.join(name.rsplit(mark, 1))
+
+    studies = [
+        first,
+        *(load(renamed(first.target, o), [renamed(name, o) for name in first.X]) for o in others),
+    ]
+    X = pd.concat([study.X.set_axis(first.X.columns, axis=1) for study in studies])
+    kept = pd.concat(
+        study.kept.assign(**{BRAND: brand, PERSON: study.X.index})
+        for brand, study in zip(stack, studies, strict=True)
+    )
+    kept[BRAND] = pd.Categorical(kept[BRAND], list(stack))
+    lost = sum((Counter(study.account.rows_left_out) for study in studies), Counter())
+    note = f"It was stacked into a row for each respondent and each of {len(stack)} brands."
+    account = replace(
+        first.account,
+        notes=[note, *first.account.notes],
+        rows_read=first.account.rows_read * len(stack),
+        rows_left_out=dict(lost),
+    )
+    plain = {name: renamed(name, "") or name for name in (first.target, *first.X)}
+    return replace(
+        first,
+        X=X,
+        y=pd.concat([study.y for study in studies]).rename(first.target),
+        weights=None if first.weights is None else pd.concat([each.weights for each in studies]),
+        kept=kept,
+        labels=replace(first.labels, columns=plain | first.labels.columns | {BRAND: "Brand"}),
+        account=account,
+    )
