@@ -90,26 +90,26 @@ def _recurse(
             if exhausted or k >= min(depths[job], size):
                 continue
 
-            reach = 0.0  # the largest standard deviation that these weights could give
             for j in range(size):
                 sd = spread[kept[j]]
                 direction[j] = 0.0
                 alive = sd > 0 and variance[j] > NOISE * sd * sd
                 if alive and abs(covariance[j]) > NOISE * sd * spread[-1]:
                     direction[j] = covariance[j] / (variance[j] if ccr else divisor[kept[j]])
-                reach += abs(direction[j]) * sd
                 loadings[job, k, j] = direction[j] / size
             for earlier in range(k):
                 add(direction, -dot(shared[earlier], direction), basis[earlier])
 
             # Times the covariance matrix; on wide data, times its root twice.
+            apart = 0.0  # the component's variance, were the predictors uncorrelated
             for j in range(size):
                 overlap[j] = 0.0
+                apart += (direction[j] * spread[kept[j]]) ** 2
             for i in range(len(block)):
                 add(overlap, dot(block[i], direction) if wide else direction[i], block[i])
 
             length = dot(direction, overlap)
-            exhausted = length <= (NOISE * reach) ** 2 or length <= 0
+            exhausted = length <= NOISE * apart
             shrink = 0.0 if exhausted else 1 / np.sqrt(length)
             slope = dot(direction, covariance) * shrink
             for j in range(size):

@@ -117,7 +117,10 @@ def _expit(log_odds: float) -> float:
     """Good to 13 digits. Unlike a call to exp, this arithmetic runs on several rows at once."""
     x = min(max(-log_odds, -36.0), 36.0) / 256
     tail = 1 / 120 + x * (1 / 720 + x * (1 / 5040 + x * (1 / 40320 + x * (1 / 362880))))
-    return 1 / (1 + (1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * tail))))) ** 256)
+    odds = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * tail))))
+    for _ in range(8):  # to the power of 256
+        odds *= odds
+    return 1 / (1 + odds)
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")

@@ -145,6 +145,21 @@ def test_components_beyond_the_rank_add_nothing(simulate, model, seed):
     assert_allclose(deep.predict(mixed), LinearRegression().fit(X, y).predict(X), rtol=1e-7)
 
 
+@pytest.mark.parametrize("model", [CCR(12), PLS(12), PLS(12, scale=False)], ids=str)
+def test_rounding_error_never_becomes_a_component(model):
+    rng = np.random.default_rng(0)
+    for trial in range(300):
+        rows, rank, predictors = rng.integers(8, 40), rng.integers(1, 6), rng.integers(6, 60)
+        factors = rng.normal(size=(rows, rank))
+        y = rng.normal(size=rows) + factors[:, 0]
+        if trial % 2:
+            X = factors @ rng.normal(size=(rank, predictors))
+        else:
+            X = factors[:, np.r_[range(rank), rng.integers(0, rank, predictors)]]
+        X = (X + 10 ** rng.uniform(0, 3)) * 10 ** rng.uniform(-3, 3, X.shape[1])
+        assert model.fit(X, y).n_components_ <= rank
+
+
 @pytest.mark.parametrize("model", [*LINEAR, CCRLogistic(2)], ids=str)
 def test_step_down_is_refitting_without_the_weakest(simulate, model):
     X, y, weights = simulate(60, 9)

@@ -52,7 +52,7 @@ def run(notebook, **values):
             ["CCR-logistic predicts “happy: no”", "AUC"],
         ),
         ({"target": "luck"}, ["Neither CCR nor PLS predicts luck"]),
-        ({"predictors": ["rating"]}, ["rating alone predicts score"]),
+        ({"predictors": ["rating"], "stratify": "rating"}, ["rating alone predicts score"]),
     ],
 )
 def test_the_findings_fit_the_data(root, survey, records, params, expected):

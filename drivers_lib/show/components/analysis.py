@@ -32,6 +32,10 @@ class Analysis:
         return self.comparison.design.measure.name
 
     @property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.comparison.design.rows.values).any())
+
+    @property
     def digits(self) -> str:
         """A score's format: near 1, the third decimal matters."""
         return ".3f" if max(c.nested.score for c in self.finals.values()) > 0.9 else ".2f"
@@ -83,15 +87,16 @@ def analyse(
     stratify: str | None = None,
     **options: Any,
 ) -> Analysis:
-    """`fold` and `stratify` name kept columns; `options` go to `compare`."""
+    """`fold` and `stratify` name columns of the study; `options` go to `compare`."""
     X, origins = with_indicators(study.X)
     if not (X.max() > X.min()).any():
         raise DriversError("Every predictor is the same in all rows: check predictors and filter.")
     y, outcome = _outcome(study, target_category)
+    columns = {**study.kept, **study.X, study.target: study.y}
     if fold:
-        options["folds"] = study.kept[fold]
+        options["folds"] = columns[fold]
     if stratify:
-        column = study.kept[stratify]
+        column = columns[stratify]
         many = column.dtype.kind == "f" and column.nunique() > MOST_STRATA
         options["strata"] = pd.qcut(column, 4, duplicates="drop") if many else column
     labels = [_label(study, *origin) for origin in origins]

@@ -45,15 +45,11 @@ def suppressors(analysis: Analysis) -> str:
     found = roles.index[(roles["role"] == "suppressor") & weighty]
     if found.empty:
         return ""
-    acts, they = (
-        ("act as suppressors", "they help")
-        if found[1:].size
-        else ("acts as a suppressor", "it helps")
-    )
-    return (
-        f"{analysis.listed(found)} {acts}: {they} by removing irrelevant variation from other "
-        "predictors, rather than by a direct effect."
-    )
+    if len(found) == 1:
+        named = f"{analysis.listed(found)} acts as a suppressor: it helps"
+    else:
+        named = f"The strongest suppressors are {analysis.listed(found[:3])}: they help"
+    return f"{named} by cancelling irrelevant variation in other predictors."
 
 
 def coefficients(analysis: Analysis) -> None:
@@ -62,7 +58,7 @@ def coefficients(analysis: Analysis) -> None:
     others = table.abs().rank(pct=True).mean(axis=1).fillna(0) - 2
     rows, shortened = analysis.leading(table, table[CORRELATED].abs().fillna(others))
     columns = {method: (analysis.name(method), places(table[method])) for method in table}
-    dropped = "A dash marks a predictor that step-down dropped." * bool(table.isna().any(axis=None))
+    dropped = "A dash marks a predictor that step-down dropped." * bool(rows.isna().any(axis=None))
     show.table(
         "standardized_coefficients",
         rows,

@@ -73,7 +73,6 @@ def scores(analysis: Analysis) -> None:
 
 def conventions(analysis: Analysis) -> None:
     """The parts of the method that depend on the data."""
-    rows = analysis.comparison.design.rows
     if analysis.comparison.two_valued:
         show.text(
             "The outcome has two values, so CCR uses a logistic fit with a small ridge in place",
@@ -87,7 +86,7 @@ def conventions(analysis: Analysis) -> None:
             "(1 − PRESS/SST): 1 is perfect, and below 0 is worse than the mean. Their squared",
             "correlation with the outcome is more lenient, since it forgives a wrong scale.",
         )
-    if np.isnan(rows.values).any():
+    if analysis.has_gaps:
         show.text(
             "Gaps are handled inside each fold, by EM under a normal model; a prediction fills",
             "a gap from the row's other predictors, dropped ones included. Where the rows are too",

@@ -13,6 +13,10 @@ from drivers_lib.show.components.analysis import LEADING, MOST_ROWS, Analysis
 from drivers_lib.show.numbers import count
 
 MOST_ROUNDS = 10  # columns of a count table
+BORROWED = (
+    " Gaps are filled from all the predictors, so a small model would score less if the dropped "
+    "ones had never been measured."
+)
 FLATTERED = (
     "The top of a curve is flattered by being the top, so the nested score is the one to quote."
 )
@@ -40,7 +44,7 @@ def curves(analysis: Analysis) -> None:
             draw_curves(table, "Predictors kept", score, chosen=predictors),
             f"{score} as step-down drops predictors",
             note="Step-down runs anew inside each fold. Once fewer than K predictors are left, a "
-            "model has only as many components as predictors.",
+            "model has only as many components as predictors." + BORROWED * analysis.has_gaps,
         )
     else:
         show.text("Every model keeps all the predictors.")

@@ -72,18 +72,19 @@ def spreads(analysis: Analysis) -> None:
 
 def six_models(analysis: Analysis) -> None:
     """Each method on all predictors: with one component, and with the best number."""
-    comparison, fits, coefficients, columns = analysis.comparison, [], {}, {}
+    comparison, fits, coefficients, headers = analysis.comparison, [], {}, {}
     for best in (False, True):
         for method, found in comparison.methods.items():
             model = found.full.model if best else comparison.single[method]
             field = f"{method}_{'best' if best else 'one'}"
             coefficients[field] = model.standardized_coef_
-            header = f"{analysis.name(method)}, K\N{NBSP}=\N{NBSP}{model.n_components_}"
-            columns[field] = (header, max(places(model.standardized_coef_), ",.2f"))
+            headers[field] = f"{analysis.name(method)}, K\N{NBSP}=\N{NBSP}{model.n_components_}"
             plain = found.full.best_score if best else found.scores["score"].iloc[0]
             nested = found.full.nested.score if best else np.nan
             fits.append((comparison.training_score(model), plain, nested))
     table = pd.DataFrame(coefficients)
+    digits = ",.3f" if table.abs().max().min() < 0.1 else ",.2f"
+    columns = {field: (header, digits) for field, header in headers.items()}
     rows, shortened = analysis.leading(table, (table.abs() / table.abs().max()).sum(axis=1))
     scores = pd.DataFrame(np.transpose(fits), columns=table.columns)
     kinds = ("Training", "Cross-validated", "Nested")
