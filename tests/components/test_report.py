@@ -46,13 +46,16 @@ def run(notebook, **values):
 @pytest.mark.parametrize(
     ("params", "expected"),
     [
-        ({"weight": "wt", "stratify": "luck"}, ["CCR predicts score", "mood acts as a suppressor"]),
+        (
+            {"weight": "wt", "stratify": "luck", "sweep": "MOOD"},
+            ["CCR predicts score", "mood acts as a suppressor"],
+        ),
         (
             {"target": "happy", "target_category": "no"},
             ["CCR-logistic predicts “happy: no”", "AUC"],
         ),
         ({"target": "luck"}, ["Neither CCR nor PLS predicts luck"]),
-        ({"predictors": ["rating"], "stratify": "rating"}, ["rating alone predicts score"]),
+        ({"predictors": ["Rating"], "stratify": "Rating"}, ["rating alone predicts score"]),
     ],
 )
 def test_the_findings_fit_the_data(root, survey, records, params, expected):

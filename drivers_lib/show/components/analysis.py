@@ -12,6 +12,7 @@ from drivers_lib.components.indicators import with_indicators
 from drivers_lib.components.selection import Choice
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.inputs import as_events
+from drivers_lib.data.names import find_column
 from drivers_lib.data.study import Study
 from drivers_lib.show.numbers import count
 
@@ -92,11 +93,11 @@ def analyse(
     if not (X.max() > X.min()).any():
         raise DriversError("Every predictor is the same in all rows: check predictors and filter.")
     y, outcome = _outcome(study, target_category)
-    columns = {**study.kept, **study.X, study.target: study.y}
+    columns = {**study.kept, **study.X, str(study.target): study.y}
     if fold:
-        options["folds"] = columns[fold]
+        options["folds"] = columns[find_column(fold, columns)]
     if stratify:
-        column = columns[stratify]
+        column = columns[find_column(stratify, columns)]
         many = column.dtype.kind == "f" and column.nunique() > MOST_STRATA
         options["strata"] = pd.qcut(column, 4, duplicates="drop") if many else column
     labels = [_label(study, *origin) for origin in origins]

@@ -8,6 +8,7 @@ from drivers_lib import show
 from drivers_lib.components.comparison import CORRELATED, SCALED, UNSCALED
 from drivers_lib.components.training import summarise
 from drivers_lib.core.errors import DriversError, suggestion
+from drivers_lib.data.names import find_column, fold
 from drivers_lib.show import theme
 from drivers_lib.show.components.analysis import Analysis, places
 from drivers_lib.show.numbers import number
@@ -129,14 +130,15 @@ def one_component(analysis: Analysis) -> None:
 def sweep(analysis: Analysis, predictor: str | None = None) -> None:
     """Refit with one predictor in other units: by default, the one with the largest covariance."""
     comparison, names = analysis.comparison, list(analysis.predictors["predictor"])
-    if predictor is not None and predictor not in names:
+    if predictor and fold(predictor) not in map(fold, names):
         hint = suggestion(predictor, names)
         raise DriversError(f"sweep is {predictor!r}, which is not a numeric predictor. {hint}")
     unscaled = comparison.single[UNSCALED]
     if np.count_nonzero(unscaled.scale_) < 2:
         show.text("With one predictor, its unit changes no method's predictions.")
         return
-    place = names.index(predictor) if predictor else int(np.abs(unscaled.coef_).argmax())
+    favourite = names[np.abs(unscaled.coef_).argmax()]
+    place = names.index(find_column(predictor or favourite, names))
     table, label = comparison.unit_sweep(place, FACTORS), analysis.listed([place])
     moving, steady = table[UNSCALED], table[CORRELATED].iloc[0]
     low, high = (number(value, places(moving)) for value in (moving.min(), moving.max()))
