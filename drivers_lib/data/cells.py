@@ -1,6 +1,7 @@
 """A column's cells become numbers or categories. Each distinct text is judged once."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -14,6 +15,7 @@ from drivers_lib.core.errors import listing
 from drivers_lib.data import numerals
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import matching
+from drivers_lib.data.vocabulary import is_scale
 
 Kind = Literal["auto", "number", "text"]
 
@@ -23,6 +25,8 @@ MOST_CATEGORIES = 10_000
 EXACT = 2**53  # floats hold every whole number below this
 _OPEN_BAND = r"^[<>≤≥]=? ?\d|\d ?\+$|\d (or|and) (more|over|above|less|fewer|under)$"
 _ANCHOR = re.compile(r"(?P<a>\d\d?) ?[-–=:(] ?(?P<b>[^\W\d][^)]*)\)?|(?P<d>\D+?) ?\((?P<c>\d\d?)\)")
+_PROOF = {mark: re.compile(rf"^-?0[{mark}]|[{mark}](\d\d?|\d{{4,}})$", re.M) for mark in ".,"}
+_DECIMAL_COMMA = "A comma is the decimal mark in"
 _PADDED_RATING = r"^(0\d|10|9[789])$"
 
 
@@ -50,8 +54,10 @@ def parse(
     """Read one column. `words` gives the number, or NaN, that a folded text stands for."""
     if pa.types.is_dictionary(cells.type) and cells.type.ordered and kind != "number":
         return Parsed(cells.to_pandas().array.rename_categories(numerals.plain))
-    if kind != "text" and (values := _plain_numbers(cells, decimal)) is not None:
-        return Parsed(values, mark="." if _has_fraction(values[:SAMPLE]) else None)
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    if kind != "text" and (quick := _plain_numbers(cells, decimal)):
+        return quick
     encoded = as_text(cells).cast(pa.large_string()).combine_chunks().dictionary_encode()
     texts = _trimmed(encoded.dictionary)
     codes = encoded.indices.fill_null(len(texts)).to_numpy()
@@ -65,7 +71,8 @@ def parse(
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Cells of any type as they would be typed, with null for an empty one."""
-    if pa.types.is_floating(cells.type) or pa.types.is_nested(cells.type):
+    uncastable = pa.types.is_nested, pa.types.is_binary, pa.types.is_fixed_size_binary
+    if any(test(cells.type) for test in (pa.types.is_floating, *uncastable)):
         typed = [None if v is None or v != v else numerals.plain(v) for v in cells.to_pylist()]
         return pa.chunked_array([typed], pa.string())
     if pa.types.is_timestamp(cells.type):
@@ -73,34 +80,39 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return cells.cast(pa.string())
 
 
-def _plain_numbers(cells: pa.ChunkedArray, decimal: str | None) -> np.ndarray | None:
+def _plain_numbers(cells: pa.ChunkedArray, decimal: str | None) -> Parsed | None:
     """The quick way, for typed numbers and for text that can be nothing else."""
-    is_text = pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
+    if cells.type not in (pa.string(), pa.large_string(), pa.string_view()):
+        return None if (values := _cast(cells)) is None else Parsed(values)
+    cells = cells.cast(pa.string())
+    sample = "\n".join(filter(None, cells[:SAMPLE].to_pylist()))
+    if "NA" in sample:
+        cells = pc.if_else(pc.equal(cells, "NA"), None, cells)
+    if "," in sample and _PROOF[","].search(sample) and not matching(cells, r"\.").any():
+        values = _cast(pc.replace_substring(cells, ",", "."))
+        return None if values is None else Parsed(values, None, ",", (_DECIMAL_COMMA,))
+    if (values := _cast(cells)) is None or np.isnan(values).all():
+        return None
+    if "." in sample and _PROOF["."].search(sample):
+        return Parsed(values, mark=".")
+    if (np.floor(values) < values).any():
+        return Parsed(values, mark=".") if decimal == "." else None
+    # Whole numbers that take more characters than digits may be 007, or 1.000 for a thousand.
+    sizes, characters = np.abs(values), pc.sum(pc.binary_length(cells)).as_py()
+    exact = np.fmax.reduce(sizes) < EXACT
+    return Parsed(values) if exact and characters == _digits(sizes) + (values < 0).sum() else None
+
+
+def _cast(cells: pa.ChunkedArray) -> np.ndarray | None:
     try:
         cells[:SAMPLE].cast(pa.float64())  # a failing cast is slow, so fail early
-        values = cells.cast(pa.float64()).to_numpy()
+        return np.require(cells.cast(pa.float64()).to_numpy(), requirements="W")
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return None
-    if not is_text:
-        return values
-    if _has_fraction(values[:SAMPLE]) or _has_fraction(values):
-        proof = matching(cells[:SAMPLE], r"^-?0\.|\.(\d\d?|\d{4,})$").any()
-        return values if proof or (decimal == "." and not np.nanmax(values) >= 100) else None
-    if np.fmax.reduce(np.abs(values), initial=0) >= EXACT:
-        return None
-    # Whole numbers that take more characters than digits may be 007, or 1.000 for a thousand.
-    characters = pc.sum(pc.binary_length(cells)).as_py() or 0
-    return values if characters == _characters(values) else None
 
 
-def _has_fraction(values: np.ndarray) -> bool:
-    return bool((np.floor(values) < values).any())
-
-
-def _characters(whole: np.ndarray) -> int:
-    """How many characters it takes to write these numbers plainly."""
-    sizes, power = np.abs(whole), 10
-    total = np.count_nonzero(sizes >= 0) + np.count_nonzero(whole < 0)
+def _digits(sizes: np.ndarray) -> int:
+    total, power = np.count_nonzero(sizes >= 0), 10
     while longer := np.count_nonzero(sizes >= power):
         total, power = total + longer, power * 10
     return int(total)
@@ -129,9 +141,11 @@ def _numbers(
     numeric = fits["."] | fits[","]
     if kind == "auto" and _are_codes(texts.filter(numeric)):
         return None
-    others = np.flatnonzero(~numeric & ~_is_empty(texts))
-    others = dict(zip(others.tolist(), texts.take(others).to_pylist(), strict=True))
-    known, labels = _known_words(others, words, anchors=bool(numeric.any()))
+    wordy = np.flatnonzero(~numeric & ~_is_empty(texts))
+    others = dict(zip(wordy.tolist(), texts.take(wordy).to_pylist(), strict=True))
+    known, labels = _known_words(others, words)
+    if kind == "auto" and labels and not numeric.any() and not is_scale(labels.values()):
+        return None
     strays = [position for position in others if position not in known]
     numbered = [position for position, value in known.items() if not np.isnan(value)]
     if kind == "auto" and others:
@@ -151,7 +165,9 @@ def _numbers(
         return doubt
     values[list(known)] = list(known.values())
     remarks = {
-        "A comma is the decimal mark in": mark == ",",
+        _DECIMAL_COMMA: mark == ",",
+        "Points separate the thousands in": mark == "," and matching(bare, r"\d\.\d").any(),
+        "Commas separate the thousands in": mark == "." and matching(bare, r"\d,\d").any(),
         "Percent and currency signs were dropped in": signs.null_count < len(signs),
         "Formula errors count as missing in": matching(texts, numerals.FORMULA_ERROR).any(),
     }
@@ -167,7 +183,7 @@ def _are_codes(digits: pa.Array) -> bool:
 
 
 def _known_words(
-    texts: dict[int, str], words: Mapping[str, float], *, anchors: bool
+    texts: dict[int, str], words: Mapping[str, float]
 ) -> tuple[dict[int, float], dict[float, str]]:
     """The numbers that texts stand for, and the labels in scale ends such as '5 - Excellent'."""
     meanings = {**dict.fromkeys(numerals.NO_NUMBER, np.nan), "true": 1.0, "false": 0.0, **words}
@@ -175,7 +191,7 @@ def _known_words(
     for position, text in texts.items():
         if (folded := fold(text)) in meanings:
             known[position] = meanings[folded]
-        elif anchors and (anchor := _ANCHOR.fullmatch(text)):
+        elif anchor := _ANCHOR.fullmatch(text):
             known[position] = float(anchor["a"] or anchor["c"])
             labels[known[position]] = anchor["b"] or anchor["d"]
     return known, labels
@@ -238,17 +254,19 @@ def _categories(texts: pa.Array, counts: np.ndarray, codes: np.ndarray) -> pd.Ca
         encoded = pc.if_else(empty, None, texts).dictionary_encode()
         places, names = encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pandas()
     else:
-        spellings = texts.to_pylist()
+        spellings, uses = texts.to_pylist(), Counter[str]()
+        for text, rows in zip(spellings, counts.tolist(), strict=True):
+            uses[text] += rows
         keys = [None if gap else fold(text) for text, gap in zip(spellings, empty, strict=True)]
-        commonest = {keys[i]: spellings[i] for i in np.argsort(-counts, kind="stable")[::-1]}
-        order = sorted(filter(None, commonest), key=natural_order)
+        commonest = {fold(text): text for text, _ in reversed(uses.most_common())}
+        order = sorted(dict.fromkeys(filter(None, keys)), key=_natural_order)
         place = {key: position for position, key in enumerate(order)}
         places = np.array([place.get(key or "", -1) for key in keys], dtype=np.int32)
         names = [commonest[key] for key in order]
     return pd.Categorical.from_codes(np.append(places, -1)[codes], names)
 
 
-def natural_order(text: str) -> list[tuple[int, str]]:
+def _natural_order(text: str) -> list[tuple[int, str]]:
     """A sorting key that puts 2 before 10."""
     parts = re.split(r"(\d+)", text)
     return [(len(part) * part.isdecimal(), part) for part in parts]

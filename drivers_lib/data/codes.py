@@ -13,7 +13,11 @@ Codes = Mapping[str, Any] | Iterable[Any] | None
 
 
 def as_list(values: Any) -> list:
-    return list(values) if isinstance(values, list | tuple | range | np.ndarray) else [values]
+    return (
+        list(values)
+        if isinstance(values, list | tuple | range | np.ndarray | pd.Index)
+        else [values]
+    )
 
 
 def as_number(value: object) -> float | None:

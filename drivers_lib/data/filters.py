@@ -67,6 +67,8 @@ def _in_range(column: pd.Series, rule: Mapping[str, Any]) -> np.ndarray:
     if not bounds or not set(bounds) <= {"min", "max"}:
         raise DriversError(f"filter: a range for {column.name!r} takes min, max or both.")
     kept = column.notna().to_numpy()
+    values: np.ndarray
+    limit: Any
     for end, bound in bounds.items():
         if column.dtype == float and as_number(bound) is not None:
             values, limit = column.to_numpy(), as_number(bound)

@@ -7,6 +7,7 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.data.limits import check_limit
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import NO_NUMBER, looks_numeric
+from drivers_lib.data.vocabulary import means_no_answer
 
 HEAD_ROWS = 120  # the rows that a reader hands over
 SEARCHED = 50  # the rows among which the header is sought
@@ -40,7 +41,7 @@ def find_header(file: str, head: Grid, header_row: int | None) -> Header:
     if not filled:
         raise DriversError(f"{file} is empty.")
     # The later rows are data whatever stands above the table, but for a few notes below it.
-    later = list(zip(*filled[len(filled) // 3 :][-30:], strict=True))
+    later = list(zip(*(filled[1 + len(filled) // 4 :] or filled)[-30:], strict=True))
     used = [j for j in range(width) if any(later[j])]
     numeric = [j for j in used if _mostly_numeric(later[j])]
     if header_row is None:
@@ -72,9 +73,9 @@ def _mostly_numeric(cells: tuple[str, ...]) -> bool:
 def _header_row(file: str, grid: Grid, used: list[int], numeric: list[int]) -> int:
     """The fullest row above the first row of numbers."""
     rows = range(min(SEARCHED, len(grid)))
-    wide = [i for i in rows if 2 * sum(bool(grid[i][j]) for j in used) > len(used)]
-    # The first column is not counted, since a column of row names often has no name.
+    # A column of row names often has no name, so the first column need not be filled.
     counted = used[1:] or used
+    wide = [i for i in rows if _fills_most(grid[i], used) or _fills_most(grid[i], counted)]
     first = next((i for i in wide if _holds_numbers(grid[i], numeric)), None)
     if first is None:
         return max(wide or rows, key=lambda i: sum(bool(grid[i][j]) for j in counted))
@@ -88,6 +89,10 @@ def _header_row(file: str, grid: Grid, used: list[int], numeric: list[int]) -> i
             "Add a row of names, or set header_row."
         )
     return first
+
+
+def _fills_most(row: list[str], columns: list[int]) -> bool:
+    return 2 * sum(bool(row[j]) for j in columns) > len(columns)
 
 
 def _holds_numbers(row: list[str], numeric: list[int]) -> bool:
@@ -104,7 +109,7 @@ def _numbers_as_names(row: list[str], below: Grid) -> bool:
     steps = {(after > before) - (after < before) for before, after in pairwise(numbers)}
     named = any(cell and not looks_numeric(cell) for cell in row)
     words = ["" if named and looks_numeric(cell) else cell for cell in row]
-    return steps in ({1}, {-1}, set()) and not _recurs(words, below)
+    return (named or len(numbers) > 2) and steps in ({1}, {-1}, set()) and not _recurs(words, below)
 
 
 def _recurs(row: list[str], below: Grid) -> bool:
@@ -118,7 +123,7 @@ def _describes(row: list[str], below: Grid, numeric: list[int]) -> bool:
     texts = [fold(row[j]) for j in numeric if row[j]]
     if not texts or any(map(looks_numeric, row)) or _recurs(row, below):
         return False
-    if any(text in NO_NUMBER or text.startswith("#") for text in texts):
+    if any(text in NO_NUMBER or text.startswith("#") or means_no_answer(text) for text in texts):
         return False
     # One word across the row is more likely an answer, such as "refused".
     return len(set(texts)) > 1 or texts[0] == "response" or len(texts[0].split()) > 2

@@ -8,7 +8,7 @@ import pandas as pd
 
 from drivers_lib.data.labels import Labels
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.suspects import NO_ANSWER
+from drivers_lib.data.vocabulary import is_scale, means_no_answer
 
 MOST_LEVELS = 50  # of a categorical driver among ratings
 _DATE = (
@@ -17,14 +17,7 @@ _DATE = (
     r"|[^\W\d]{3,9}\.? \d\d?, \d{4})([ T]\d.*)?|\d\d?:\d\d:\d\d.*"
 )
 _ID_WORDS = frozenset(
-    ["id", "uid", "uuid", "respid", "respnum", "respondent", "caseid", "serial", "record", "index"]
-)
-_SCALE_WORDS = re.compile(
-    r"\d|\b(very|somewhat|fairly|quite|slightly|extremely|strongly|neither|neutral|not at all|never"
-    r"|always|often|rarely|poor|good|excellent|low|high|better|worse|more|less|agree|likely"
-    r"|satisfied|important|definitely|sehr|eher|gut|nie|très|plutôt|pas du tout|muy|poco|nada"
-    r"|molto|muito|zeer|helemaal|mycket|bardzo)\b",
-    re.I,
+    ["id", "uid", "uuid", "respid", "respnum", "respondent", "caseid", "serial", "record"]
 )
 
 
@@ -87,6 +80,5 @@ def _names_things(column: pd.Series, named: dict[float | str, str]) -> bool:
     values = column.dropna().unique().tolist()
     if column.dtype != float or not all(value in named for value in values):
         return False
-    texts = [named[value] for value in values if not NO_ANSWER.match(named[value])]
-    graded = sum(bool(_SCALE_WORDS.search(text)) for text in texts)
-    return len(texts) > 2 and (graded < 2 or 3 * graded < len(texts))
+    texts = [named[value] for value in values if not means_no_answer(named[value])]
+    return len(texts) > 2 and not is_scale(named.values())

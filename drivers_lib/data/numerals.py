@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -69,7 +70,8 @@ def proven_marks(fits: dict[str, np.ndarray]) -> list[str]:
 
 def marks_in(columns: Iterable[Iterable[str]]) -> set[str]:
     """The decimal marks that a sample's columns of numbers prove."""
-    cells = [cell for column in columns for cell in column if "." in cell or "," in cell]
+    marked = (cell for column in columns for cell in column if "." in cell or "," in cell)
+    cells = list(islice(marked, 10_000))
     return set(proven_marks(readable(bare(pa.array(cells, pa.string())))))
 
 

@@ -10,8 +10,9 @@ from drivers_lib.data import kinds
 from drivers_lib.data.codes import without_codes
 from drivers_lib.data.formats import open_source
 from drivers_lib.data.labels import Labels, gather_labels
-from drivers_lib.data.suspects import NO_ANSWER, suspect_codes
+from drivers_lib.data.suspects import suspect_codes
 from drivers_lib.data.table import Rules, load
+from drivers_lib.data.vocabulary import means_no_answer
 
 WEIGHT_WORDS = frozenset(["weight", "weights", "wt", "wgt", "wght", "gewicht", "poids", "peso"])
 # Beginnings of words, the likeliest first.
@@ -40,22 +41,16 @@ def propose(path: str | Path, **reading: Any) -> Proposal:
     codes: dict[str, list] = {
         name: list(doubt.words)
         for name, doubt in table.doubts.items()
-        if doubt.words and all(map(_means_no_answer, doubt.words))
+        if doubt.words and all(map(_is_evident_code, doubt.words))
     }
     if codes:
         table = load(source, names, Rules(codes=codes, value_labels=labels.values))
     frame = without_codes(table.frame, codes)
     weight = next((name for name in names if _is_weight(frame[name])), None)
-    reasons = {
-        name: "shares its name with another column"
-        if name not in frame
-        else "holds cells that cannot be read as numbers"
-        if name in table.doubts
-        else "is the weight"
-        if name == weight
-        else _unfit(frame[name])
-        for name in source.columns
-    }
+    reasons = dict.fromkeys(source.columns, "shares its name with another column")
+    reasons |= {name: _unfit(column) for name, column in frame.items()}
+    reasons |= dict.fromkeys(table.doubts, "holds cells that cannot be read as numbers")
+    reasons |= {weight: "is the weight"} if weight else {}
     predictors = [name for name, reason in reasons.items() if not reason]
     frame = kinds.with_named_codes(frame[predictors], predictors, labels, source.scales)
     targets = _likely_targets(frame, labels)
@@ -69,8 +64,8 @@ def propose(path: str | Path, **reading: Any) -> Proposal:
     )
 
 
-def _means_no_answer(text: str) -> bool:
-    return text.casefold() in NON_ANSWERS or bool(NO_ANSWER.match(text))
+def _is_evident_code(text: str) -> bool:
+    return text.casefold() in NON_ANSWERS or means_no_answer(text)
 
 
 def _is_weight(column: pd.Series) -> bool:
@@ -82,14 +77,14 @@ def _is_weight(column: pd.Series) -> bool:
     return bool((column >= 0).all() and (stated or 0.7 < column.mean() < 1.4))
 
 
-def _unfit(column: pd.Series) -> str | None:
+def _unfit(column: pd.Series) -> str:
     if reason := kinds.unfit(column, ratings=True):
         return reason
     if kinds.is_row_number(column):
         return "is an identifier"
     if column.dtype == float and column.abs().max() == float("inf"):
         return "holds infinite values"
-    return "has one value" if column.nunique() == 1 else None
+    return "has one value" if column.nunique() == 1 else ""
 
 
 def _likely_targets(frame: pd.DataFrame, labels: Labels) -> list[str]:

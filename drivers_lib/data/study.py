@@ -191,12 +191,12 @@ def _roles(
     rules: Mapping[str, Any] | None,
     text: Iterable[str],
 ) -> _Roles:
-    columns = source.columns
+    columns, exact = source.columns, set(source.columns)
     target, weight = (name and find_column(name, columns) for name in (target, weight))
     if target and target == weight:
         raise DriversError(f"{target!r} cannot be both the target and the weight.")
     kept = {name: find_column(name, columns) for name in keep}
-    matches = {each: match_columns(each, columns) for each in as_list(patterns)}
+    matches = {k: [k] if k in exact else match_columns(k, columns) for k in as_list(patterns)}
     chosen = dict.fromkeys(name for found in matches.values() for name in found)
     return _Roles(
         target,

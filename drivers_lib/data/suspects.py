@@ -1,6 +1,5 @@
 """Numbers that seem to mean "no answer", and missing codes that seem to be answers."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -9,17 +8,12 @@ import pandas as pd
 
 from drivers_lib.data.codes import numbers_among
 from drivers_lib.data.labels import Labels
+from drivers_lib.data.vocabulary import means_no_answer
 
 LONGEST_SCALE = 11
 CODES = (66, 77, 88, 96, 97, 98, 99)
 FAR_CODES = (997, 998, 999, 9997, 9998, 9999, 99999, -97, -98, -99, -999, -9999)
 SCALE_ENDS = (0, 6, 8, 11)  # just beyond 1-5, 1-7 and 1-10
-NO_ANSWER = re.compile(
-    r"(i )?(do ?n.?t know|do not know|can.?t say|not applicable|does not apply|no answer|refus"
-    r"|prefer not|not (asked|answered|stated)|wei(ß|ss) nicht|keine angabe|ne sai[st] pas|no sabe)"
-    r"|(n/a|dk|dk/na|missing)$",
-    re.I,
-)
 SURE = 4.0  # standard errors
 
 
@@ -41,9 +35,9 @@ def suspect_codes(
         values, counts = np.unique(column.dropna().to_numpy(), return_counts=True)
         named = labels.values.get(name, {})
         odd = dict.fromkeys(_outside(values, counts), "lies outside the scale") | {
-            value: f"is labelled {label!r}"
-            for value, label in named.items()
-            if NO_ANSWER.match(label) and value in values.tolist()
+            value: f"is labelled {named[value]!r}"
+            for value in values[np.isin(values, numbers_among(named))].tolist()
+            if means_no_answer(named[value])
         }
         found += [Suspect(name, value, reason) for value, reason in odd.items()]
         scale = values[~np.isin(values, list(odd))]

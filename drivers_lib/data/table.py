@@ -16,6 +16,7 @@ from drivers_lib.data.codes import Codes, codes_by_column, without_codes
 from drivers_lib.data.formats import open_source, read_blocks
 from drivers_lib.data.names import find_columns, fold
 from drivers_lib.data.source import Block, Source, joined, part
+from drivers_lib.data.vocabulary import is_scale
 
 
 @dataclass(frozen=True)
@@ -141,15 +142,16 @@ def load(source: Source, columns: list[str], rules: Rules) -> Table:
 
 def _parsed(source: Source, block: Block, rules: Rules, marks: Mapping[str, str]) -> Table:
     def read(name: str, cells: pa.ChunkedArray) -> Parsed:
-        labelled = rules.value_labels.get(name, {}).items()
-        words = {fold(label): float(v) for v, label in labelled if not isinstance(v, str)}
+        steps = {k: v for k, v in rules.value_labels.get(name, {}).items() if isinstance(k, float)}
+        words = {fold(label): k for k, label in steps.items()} if is_scale(steps.values()) else {}
         words |= {fold(code): np.nan for code in rules.codes.get(name, ())}
         return parse(cells, rules.kinds.get(name, "auto"), marks.get(name, source.decimal), words)
 
     names = block.cells.column_names
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+    # On short columns, threads would only pass the interpreter lock around.
+    with ThreadPoolExecutor(pa.cpu_count() if len(block.rows) > 20_000 else 1) as pool:
         parsed = dict(zip(names, pool.map(read, names, block.cells.columns), strict=True))
-    values = {name: _writable(each.values) for name, each in parsed.items()}
+    values = {name: each.values for name, each in parsed.items()}
     frame = pd.DataFrame(values, index=block.rows, copy=False)
     ranges = source.missing_ranges
     declared = {name: _declared(frame[name], ranges[name]) for name in names if name in ranges}
@@ -161,10 +163,6 @@ def _parsed(source: Source, block: Block, rules: Rules, marks: Mapping[str, str]
         {name: each.mark for name, each in parsed.items() if each.mark},
         {name: each.remarks for name, each in parsed.items()},
     )
-
-
-def _writable(values: np.ndarray | pd.Categorical) -> np.ndarray | pd.Categorical:
-    return np.require(values, requirements="W") if isinstance(values, np.ndarray) else values
 
 
 def _placed(file: str, column: str, block: Block, doubt: Doubt) -> Doubt:
@@ -184,8 +182,8 @@ def _declared(values: pd.Series, ranges: list[tuple[Any, Any]]) -> list:
 
 def _refuse_bare_total(file: str, frame: pd.DataFrame) -> None:
     """A last row without a label is a total if it is the sum of the rest in most columns."""
-    numbers = {name: column.to_numpy() for name, column in frame.items() if column.dtype == float}
-    filled = {name: values for name, values in numbers.items() if np.isfinite(values[-1])}
+    last = frame.iloc[-1].items()
+    filled = {k: frame[k].to_numpy() for k, v in last if isinstance(v, float) and np.isfinite(v)}
     sums = [
         name
         for name, values in filled.items()

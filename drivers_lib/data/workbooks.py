@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks: the sheet, and its cells."""
 
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -29,6 +30,8 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
                 _data_sheet(path.name, book) if sheet is None else _sheet(path.name, book, sheet)
             )
     except (CalamineError, zipfile.BadZipFile) as error:
+        if wanted := re.search(r"(\d+) cells requested", str(error)):
+            check_limit(path.name, int(wanted[1]), "cells on a sheet")
         raise OSError(error) from None
     bottom, right = chosen.end or (0, 0)
     check_limit(path.name, (bottom + 1) * (right + 1), "cells on a sheet")
@@ -45,7 +48,8 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
             yield from data_rows(path.name, [block], positions, notes)
 
     texts = (
-        [row[j] for j in header.numeric if isinstance(row[j], str)] for row in top[header.start :]
+        [_text(row[j]) for j in header.numeric if isinstance(row[j], str)]
+        for row in top[header.start :]
     )
     marks = marks_in(texts)
     decimal = marks.pop() if len(marks) == 1 else None
@@ -56,9 +60,9 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
 def _sheet(file: str, book: CalamineWorkbook, sheet: str | int) -> CalamineSheet:
     names = book.sheet_names
     if isinstance(sheet, int) and 1 <= sheet <= len(names):
-        return book.get_sheet_by_index(sheet - 1)
+        return book.get_sheet_by_index(sheet - 1, load_merged_cells=False)
     if named := [name for name in names if fold(name) == fold(sheet)]:
-        return book.get_sheet_by_name(named[0])
+        return book.get_sheet_by_name(named[0], load_merged_cells=False)
     raise DriversError(f"{file} has no sheet {sheet!r}. {suggestion(sheet, names)}")
 
 
@@ -67,7 +71,7 @@ def _data_sheet(file: str, book: CalamineWorkbook) -> CalamineSheet:
     visible = [
         each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
     ]
-    sheets = [book.get_sheet_by_name(name) for name in visible or book.sheet_names]
+    sheets = [_sheet(file, book, name) for name in visible or book.sheet_names]
     largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     tables = [sheet.name for sheet in sheets if sheet is largest or _has_numbers(sheet)]
     if len(tables) > 1:

@@ -8,7 +8,7 @@ from drivers_lib.data.numerals import plain
 from drivers_lib.data.study import Study
 from drivers_lib.show import prose
 from drivers_lib.show.numbers import count, number
-from drivers_lib.show.tables import table
+from drivers_lib.show.tables import Columns, table
 
 MOST_STEPS = 12  # a column with up to this many values shows the share of each
 MOST_CATEGORIES = 6
@@ -89,7 +89,7 @@ def _variables(study: Study) -> None:
         span = f"{number(numbers.min().min())} to {number(numbers.max().max())}"
         note += f" Not listed: {count(rest.shape[1], 'more predictor')}, with values from {span}"
         note += f" and {rest.isna().to_numpy().mean():.1%} missing."
-    layout = {
+    layout: Columns = {
         "label": "Variable",
         "missing": ("Missing", ".1%"),
         "min": "Lowest",
