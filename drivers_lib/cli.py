@@ -76,6 +76,18 @@ def new(
 
 
 @app.command()
+def edit(
+    params: Annotated[Path, Argument(help="A scorecard's params file.")],
+    port: Annotated[int | None, Option(min=1, max=65535, help="By default, a free one.")] = None,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Open the bin editor, and print its address."""
+    from drivers_lib.edit import edit
+
+    edit(params, port=port, open_browser=browser)
+
+
+@app.command()
 def clean(out: Reports = Path("reports")) -> None:
     """Remove what builds wrote, and nothing else."""
     from drivers_lib.report.shelf import clean
