@@ -20,6 +20,7 @@ _HOMES = {
     "explain": "shapley.local",
     "load_study": "data.study",
     "read_table": "data.table",
+    "select_components": "components.selection",
     "shapley_values": "shapley.games",
 }
 __all__ = list(_HOMES)

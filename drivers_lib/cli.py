@@ -88,6 +88,25 @@ def edit(
 
 
 @app.command()
+def score(
+    model: Annotated[Path, Argument(help="A scorecard's model.json.")],
+    data: Annotated[Path, Argument(help="The file to score.")],
+    out: Annotated[Path, Option("--out", "-o", help="A .csv, .csv.gz, .tsv or .parquet file.")],
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    decimal: Decimal = None,
+) -> None:
+    """Copy a file's rows, adding each one's score, probability and reasons."""
+    from drivers_lib.score import score_file
+
+    tally = score_file(model, data, out, **_reading(encoding, sheet, header_row, decimal))
+    print(f"Scored {tally.rows:,} rows into {out}; the total is the column {tally.prefix}score.")
+    for variable, rows in tally.unseen.most_common():
+        print(f"{variable}: {rows:,} with a value not seen in training, given neutral points.")
+
+
+@app.command()
 def clean(out: Reports = Path("reports")) -> None:
     """Remove what builds wrote, and nothing else."""
     from drivers_lib.report.shelf import clean

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data import study
+from drivers_lib.data.study import value_counts
 from drivers_lib.report.checks import checked_values
 from drivers_lib.report.jobs import Job
 from drivers_lib.report.params import MIN_ROWS
@@ -41,7 +41,7 @@ def _values_of(column: str, job: Job) -> list[tuple[Any, str, int]]:
     if not {"data", "filter"} <= job.notebook.parameters.keys():
         raise DriversError("for_each needs a notebook with the parameters data and filter.")
     options = {key: job.values[key] for key in SELECTING if key in job.values}
-    found = study.value_counts(job.files[job.values["data"]], column, **options)
+    found = value_counts(job.files[job.values["data"]], column, **options)
     if not 0 < len(found) <= MOST_VALUES:
         limit = f"a batch takes 1 to {MOST_VALUES:,}"
         raise DriversError(f"for_each: {column!r} has {len(found):,} values, and {limit}.")

@@ -1,0 +1,74 @@
+"""`drivers score`: a file's rows as they were, with a saved scorecard's results beside them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import csv, parquet
+
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.files import replacing
+from drivers_lib.data.table import read_chunks
+from drivers_lib.scorecard.model import Model
+
+CHUNK_ROWS = 200_000
+ENDINGS = (".csv", ".csv.gz", ".tsv", ".parquet")
+
+
+@dataclass
+class Tally:
+    rows: int = 0
+    unseen: Counter[str] = field(default_factory=Counter)  # rows, by variable
+    prefix: str = ""  # of the new columns, where the input has their names already
+
+
+def score_file(model_path: Path, data: Path, out: Path, **reading: Any) -> Tally:
+    """Write `out` whole or not at all, in memory that doesn't grow with a CSV or Parquet file."""
+    if not out.name.lower().endswith(ENDINGS):
+        raise DriversError(f"The output's name must end in {listing(ENDINGS, last='or')}.")
+    if out.resolve() == data.resolve():
+        raise DriversError(f"The output would replace {data.name}. Give it another name.")
+    tally = Tally()
+    tables = _scored(Model.load(model_path), data, reading, tally)
+    first = next(tables)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(out) as draft, ExitStack() as opened:
+        if out.suffix.lower() == ".parquet":
+            writer = parquet.ParquetWriter(draft, first.schema)
+        else:
+            options = csv.WriteOptions(delimiter="\t" if out.suffix.lower() == ".tsv" else ",")
+            stream = opened.enter_context(pa.output_stream(draft))
+            writer = csv.CSVWriter(stream, first.schema, write_options=options)
+        with writer:
+            for table in chain([first], tables):
+                writer.write_table(table)
+    return tally
+
+
+def _scored(model: Model, data: Path, reading: dict[str, Any], tally: Tally) -> Iterator[pa.Table]:
+    bins = [variable.bins for variable in model.variables]
+    for chunk in read_chunks(
+        data,
+        CHUNK_ROWS,
+        numbers=[each.name for each in bins if each.holds == "numbers"],
+        text=[each.name for each in bins if each.holds == "text"],
+        missing_codes={each.name: list(each.missing_codes) for each in bins},
+        **reading,
+    ):
+        scored = model.score(chunk.values)
+        tally.rows += len(chunk.cells)
+        tally.unseen.update(scored.unseen[scored.unseen > 0].to_dict())
+        table = pa.Table.from_pandas(chunk.cells, preserve_index=False).replace_schema_metadata()
+        taken = {name.casefold() for name in table.column_names}
+        while any(tally.prefix + name in taken for name in scored.table):
+            tally.prefix += "new_"
+        for name, column in scored.table.items():
+            values = pa.array(column)
+            values = values.cast(pa.string()) if column.dtype == "category" else values
+            table = table.append_column(f"{tally.prefix}{name}", values)
+        yield table

@@ -1,0 +1,95 @@
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from typer.testing import CliRunner
+
+from drivers_lib import DriversError, Scorecard, load_study, score
+from drivers_lib.cli import app
+
+
+@pytest.fixture(scope="module")
+def loans():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"income": rng.normal(30, 9, 900).round(2)})
+    frame["home"] = rng.choice(["01", "02", "rent"], 900)
+    frame["bad"] = rng.logistic(size=900) > (frame.income - 25) / 6 + 1.5 * (frame.home == "01")
+    frame.loc[::9, "income"] = 999
+    frame["id"] = [f"{10**18 + row}" if row % 2 else f"00{row}" for row in range(900)]
+    frame["note"] = ["", "=1+1", 'a, "b"\nc'] * 300
+    return frame
+
+
+@pytest.fixture(scope="module")
+def model(loans, tmp_path_factory):
+    card = Scorecard(missing_codes=[999]).fit(loans[["income", "home"]], loans.bad)
+    assert len(card.model_.names) == 2
+    card.save(path := tmp_path_factory.mktemp("model") / "model.json")
+    return path
+
+
+def as_typed(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.csv.gz"])
+def test_rows_stay_as_they_were_in_any_chunks(loans, model, tmp_path, monkeypatch, out):
+    monkeypatch.setattr(score, "CHUNK_ROWS", 7)
+    new = loans.assign(home=["Astronaut"] * 10 + [" RENT"] * 10 + list(loans.home[20:]))
+    new.to_csv(tmp_path / "in.csv", index=False)
+    arguments = ["score", model, tmp_path / "in.csv", "-o", tmp_path / out]
+    said = CliRunner().invoke(app, list(map(str, arguments))).output
+    assert "Scored 900 rows" in said
+    assert "home: 10 with a value not seen" in said
+    scored = as_typed(tmp_path / out)
+    pd.testing.assert_frame_equal(scored[new.columns], as_typed(tmp_path / "in.csv"))
+    card = Scorecard.load(model)
+    assert list(scored.score.astype(int)) == list(card.points(new))
+    assert scored.probability.astype(float).to_numpy() == pytest.approx(
+        card.predict_proba(new)[:, 1]
+    )
+    assert set(scored.reason_1) == {"income", "home", ""}
+
+
+def test_parquet_keeps_its_types_and_its_own_score(loans, model, tmp_path):
+    new = loans.assign(id=np.arange(900) + 2**62, Score="old", day=pd.Timestamp("2026-01-02"))
+    new.to_parquet(tmp_path / "in.parquet")
+    score.score_file(model, tmp_path / "in.parquet", tmp_path / "out.parquet")
+    scored = pd.read_parquet(tmp_path / "out.parquet")
+    pd.testing.assert_frame_equal(scored[new.columns], pd.read_parquet(tmp_path / "in.parquet"))
+    assert list(scored.new_score) == list(Scorecard.load(model).points(new))
+
+
+def test_a_european_file_scores_as_the_clean_one(loans, model, tmp_path):
+    loans.rename(columns=str.upper).to_csv(tmp_path / "in.csv", sep=";", decimal=",", index=False)
+    score.score_file(model, tmp_path / "in.csv", tmp_path / "out.csv")
+    assert list(pd.read_csv(tmp_path / "out.csv").score) == list(
+        Scorecard.load(model).points(loans)
+    )
+
+
+def test_a_labelled_file_scores_as_it_was_trained(loans, tmp_path):
+    coded = loans[["income", "bad"]].astype(float).assign(home=pd.factorize(loans.home)[0] + 1.0)
+    names = {"home": {1: "Owner", 2: "Family", 3: "Tenant"}}
+    pyreadstat.write_sav(
+        coded, tmp_path / "in.sav", variable_value_labels=names, missing_ranges={"income": [999]}
+    )
+    study = load_study(tmp_path / "in.sav", "bad", ["*"], ratings=False)
+    card = Scorecard(missing_codes=study.missing_codes).fit(study.X, study.y)
+    card.save(tmp_path / "model.json")
+    tally = score.score_file(tmp_path / "model.json", tmp_path / "in.sav", tmp_path / "out.csv")
+    assert not tally.unseen
+    assert list(pd.read_csv(tmp_path / "out.csv").score) == list(card.points(study.X))
+    assert list(card.points(coded)) == list(card.points(study.X))
+
+
+def test_a_failure_loses_nothing(loans, model, tmp_path, monkeypatch):
+    monkeypatch.setattr(score, "CHUNK_ROWS", 100)
+    loans.assign(income=[*loans.income[:800], *["lots"] * 100]).to_csv(tmp_path / "in.csv")
+    (tmp_path / "out.csv").write_text("earlier")
+    with pytest.raises(DriversError, match="row 802 holds 'lots'"):
+        score.score_file(model, tmp_path / "in.csv", tmp_path / "out.csv")
+    with pytest.raises(DriversError, match="would replace"):
+        score.score_file(model, tmp_path / "in.csv", tmp_path / "in.csv")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "out.csv"]
+    assert (tmp_path / "out.csv").read_text() == "earlier"
