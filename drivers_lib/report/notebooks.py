@@ -1,8 +1,10 @@
 """Finding a notebook, and reading what it declares: its parameters and its imports."""
 
 import ast
+import io
 import json
 import re
+import tokenize
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -51,7 +53,7 @@ def find_notebook(name: str, folder: Path) -> Path:
 def read_notebook(path: Path) -> Notebook:
     try:
         return _parse(path.name, path.read_text(encoding="utf-8"))
-    except (ValueError, KeyError, TypeError, SyntaxError) as error:
+    except (ValueError, KeyError, TypeError, SyntaxError, tokenize.TokenError) as error:
         raise DriversError(f"{path.name} cannot be read as a notebook: {error}") from error
 
 
@@ -69,7 +71,8 @@ def _parse(name: str, text: str) -> Notebook:
 
 
 def _parameters(source: str) -> dict[str, Parameter]:
-    lines = source.encode().splitlines()  # ast counts columns in bytes
+    tokens = tokenize.generate_tokens(io.StringIO(source).readline)
+    comments = {t.start[0]: t.string.strip("# ") for t in tokens if t.type == tokenize.COMMENT}
     found = {}
     for node in ast.parse(source).body:
         match node:
@@ -79,6 +82,7 @@ def _parameters(source: str) -> dict[str, Parameter]:
                 annotation = "Any"
             case _:
                 continue
-        comment = lines[(node.end_lineno or 0) - 1][node.end_col_offset :].decode().strip(" #")
+        lines = range(node.lineno, (node.end_lineno or 0) + 1)  # a formatter may have wrapped it
+        comment = " ".join(comments[line] for line in lines if line in comments)
         found[name] = Parameter(annotation, ast.unparse(value) if value else None, comment)
     return found
