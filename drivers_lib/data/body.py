@@ -14,8 +14,9 @@ from drivers_lib.data.source import Block, joined, part
 
 HELD_BACK = 200  # rows that wait for the next block, since they may be the last
 _TOTAL = r"(grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|gesamtergebnis"
-_SUMMARY = re.compile(rf"({_TOTAL}|mean|average|mittelwert|moyenne) ?(\(.*\)|:)?", re.I)
-_NOTE = re.compile(r"[*#†©]\D|(source|notes?|base|quelle)\b|[^\W\d][\w ]*:( |$)|n ?= ?\d", re.I)
+_STATISTIC = r"mean|average|median|std\.? ?dev\.?|standard deviation|mittelwert|moyenne"
+_SUMMARY = re.compile(rf"({_TOTAL}|{_STATISTIC}) ?(\(.*\)|:)?", re.I)
+_NOTE = re.compile(r"[*#†©]\D|[^\W\d][\w ]*:( |$)|n ?= ?\d|(source|notes?)$", re.I)
 
 
 def is_footer(cells: list[str]) -> bool:
@@ -24,8 +25,8 @@ def is_footer(cells: list[str]) -> bool:
     if _SUMMARY.fullmatch(first):
         return True
     if _NOTE.match(first):
-        return not any(map(looks_numeric, rest[1:])) and len(rest) < 3
-    return not rest and " " in first and not first[0].isdigit()
+        return len(rest) < 3 and (first.endswith(":") or not any(map(looks_numeric, rest)))
+    return not rest and len(first.split()) > 2
 
 
 def footer_note(row: int) -> str:

@@ -117,6 +117,7 @@ def _not_text(path: Path) -> DriversError:
 
 def _split(lines: list[str], separator: str, count: int) -> tuple[Grid, list[int]]:
     """The first rows, and the line on which each one ends."""
+    csv.field_size_limit(max(csv.field_size_limit(), BLOCK_BYTES))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows = [(row, reader.line_num) for row in islice(reader, count)]
     return [row for row, _ in rows], [line for _, line in rows]

@@ -81,8 +81,9 @@ def _header_row(file: str, grid: Grid, used: list[int], numeric: list[int]) -> i
         return max(wide or rows, key=lambda i: sum(bool(grid[i][j]) for j in counted))
     if above := [i for i in wide if i < first]:
         names = {i: len({grid[i][j] for j in counted} - {""}) for i in above}
+        worded = {i: not any(map(looks_numeric, grid[i])) for i in above}
         gaps = {i: sum(not any(row) for row in grid[:i]) for i in above}
-        return max(above, key=lambda i: (names[i], gaps[i]))
+        return max(above, key=lambda i: (names[i], worded[i], gaps[i]))
     if not _numbers_as_names(grid[first], grid[first + 1 :]):
         raise DriversError(
             f"{file} has no column names above row {first + 1}, which looks like data. "
@@ -97,7 +98,7 @@ def _fills_most(row: list[str], columns: list[int]) -> bool:
 
 def _holds_numbers(row: list[str], numeric: list[int]) -> bool:
     judged = [looks_numeric(row[j]) for j in numeric if row[j]]
-    return any(judged) and 2 * sum(judged) >= len(judged)
+    return 2 * sum(judged) > len(judged)
 
 
 def _numbers_as_names(row: list[str], below: Grid) -> bool:

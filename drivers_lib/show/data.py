@@ -10,7 +10,8 @@ from drivers_lib.show import prose
 from drivers_lib.show.numbers import count, number
 from drivers_lib.show.tables import Columns, table
 
-MOST_STEPS = 12  # a column with up to this many values shows the share of each
+MOST_STEPS = 12  # a column with up to this many values shows each of them
+BARS = "·▁▂▃▄▅▆▇"
 MOST_CATEGORIES = 6
 MOST_VARIABLES = 120
 FEWEST_ROWS = 5  # a rarer category may point to a person, so it is not named
@@ -57,7 +58,7 @@ def _weighting(study: Study) -> str:
     weights = study.weights
     effective = weights.sum() ** 2 / (weights**2).sum()
     return (
-        f"The weights in {study.label(weights.name)} run from {number(weights.min(), '.3g')} to "
+        f"The weights (“{study.label(weights.name)}”) run from {number(weights.min(), '.3g')} to "
         f"{number(weights.max())}, and make the sample as precise as {count(effective, 'row')} of "
         "equal weight."
     )
@@ -82,7 +83,9 @@ def _columns(study: Study) -> None:
 def _variables(study: Study) -> None:
     columns = [*([] if study.y is None else [study.y]), *(each for _, each in study.X.items())]
     shown = pd.DataFrame([_summary(study, column) for column in columns[:MOST_VARIABLES]])
-    note = "Unweighted. Shares are of the rows with an answer."
+    note = "Unweighted, among the rows with an answer."
+    if shown.distribution.str.contains(BARS[-1]).any():
+        note += " Each bar is one step of the scale."
     if len(columns) > MOST_VARIABLES:
         rest = study.X.iloc[:, MOST_VARIABLES - len(columns) :]
         numbers = rest.select_dtypes("number")
@@ -94,7 +97,7 @@ def _variables(study: Study) -> None:
         "missing": ("Missing", ".1%"),
         "min": "Lowest",
         "max": "Highest",
-        "mean": "Mean",
+        "mean": ("Mean", ",.2f" if shown["mean"].dropna().abs().between(0.1, 1e4).all() else ""),
         "distribution": "Distribution",
     }
     table("data_variables", shown, "The variables, in the rows used", layout, note=note)
@@ -119,12 +122,21 @@ def _steps(study: Study, answers: pd.Series) -> str:
     if answers.head(1000).nunique() > MOST_STEPS or answers.nunique() > MOST_STEPS:
         quartiles = np.quantile(answers, [0.25, 0.5, 0.75], method="inverted_cdf")
         return f"Quartiles {listing(map(number, quartiles))}"
-    shares = []
-    for value, rows in answers.value_counts().sort_index().items():
-        label = study.value_label(str(answers.name), value)
-        step = number(value) + (f" ({label})" if label != plain(value) else "")
-        shares.append(_share(step, rows, len(answers)))
-    return " · ".join(shares)
+    counts, name = answers.value_counts().sort_index(), str(answers.name)
+    steps = {value: _step(study, name, value) for value in counts.index}
+    low, high = counts.index[[0, -1]]
+    if len(counts) < 4 or high - low >= MOST_STEPS or (counts.index % 1).any():
+        return " · ".join(
+            _share(steps[value], rows, len(answers)) for value, rows in counts.items()
+        )
+    heights = counts.reindex(np.arange(low, high + 1), fill_value=0) / counts.max()
+    bars = "".join(BARS[int(np.ceil(height * (len(BARS) - 1)))] for height in heights)
+    return f"{steps[low]} {bars} {steps[high]}"
+
+
+def _step(study: Study, name: str, value: float) -> str:
+    label = study.value_label(name, value)
+    return number(value) + (f" ({label})" if label != plain(value) else "")
 
 
 def _categories(study: Study, answers: pd.Series) -> str:

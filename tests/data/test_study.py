@@ -183,6 +183,13 @@ def test_the_data_section(saved, shown, survey, tmp_path):
     assert (row["max"], row["mean"]) == (5, pytest.approx(survey.a[20:].mean()))
 
 
+def test_a_stray_value_shows_in_the_distribution(saved, shown):
+    frame = pd.DataFrame({"a": [1, 2, 2, 3, 6], "b": [1, 2, 2, 3, 55]})
+    rows = shown(load_study(saved(frame), "a", ["b"], labels={"a": {1: "Poor"}}))[-1][MIME]["rows"]
+    assert rows[0]["distribution"] == "1 (Poor) ▄▇▄··▄ 6"
+    assert rows[1]["distribution"].endswith("55:\u00a020%")
+
+
 def test_the_data_section_of_a_wide_study(saved, shown):
     frame = pd.DataFrame(np.random.default_rng(0).random((20, 130))).add_prefix("x")
     record = shown(load_study(saved(frame), "x0", ["*"]))[-1][MIME]

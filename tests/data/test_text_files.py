@@ -85,6 +85,9 @@ def test_question_text_becomes_the_labels(saved):
         ('a,b\n1,"x\ny, z"\n2,"5"" disk"\n', {"a": [1, 2], "b": ["x\ny, z", '5" disk']}),
         ("a,b\nNA,NA\n1,2\n3,4\n", {"a": [None, 1, 3], "b": [None, 2, 4]}),
         ("a,b\nTotal,1\nShell,3\nTotal,2\n", {"a": ["Total", "Shell", "Total"], "b": [1, 3, 2]}),
+        ("a,b\nAnn Lee,1\nCy Doe,\n", {"a": ["Ann Lee", "Cy Doe"], "b": [1, None]}),
+        ("a,b\nGold,1\nBase: basic,2\n", {"a": ["Gold", "Base: basic"], "b": [1, 2]}),
+        ("Wave,2024\n\na,b\n1,2\n3,4\n", {"a": [1, 3], "b": [2, 4]}),
         ("a,b\nx;y,1\nx;z,2\n", {"a": ["x;y", "x;z"], "b": [1, 2]}),
         ("id,a\nR1,1\nR2,2\nR3,\n", {"id": ["R1", "R2", "R3"], "a": [1, 2, None]}),
         (
