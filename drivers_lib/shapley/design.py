@@ -119,8 +119,9 @@ def lay_out(
 
 def find_columns(wanted: Iterable[Any], names: list[str], setting: str) -> list[str]:
     """The columns that a setting gives by name or by position, each once."""
-    found = []
-    for entry in [wanted] if isinstance(wanted, str) else wanted:
+    found: list[Any] = []
+    entries: Iterable[Any] = [wanted] if isinstance(wanted, str) else wanted
+    for entry in entries:
         by_position = isinstance(entry, int | np.integer) and 0 <= entry < len(names)
         if not by_position and entry not in names:
             raise DriversError(

@@ -19,12 +19,10 @@ FOLDS, ROUNDS = 5, 4
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Scores by model: the RMSE of `ordinary` and `adjusted`, or the AUC of a logit's `ordinary`."""
+    """The RMSE of `ordinary` and `adjusted`, or the AUC of a logit's `ordinary`."""
 
     splits: pd.DataFrame  # a row for each split of the respondents
-    resamples: (
-        pd.DataFrame
-    )  # for each resample of the first split's training rows; none for a logit
+    resamples: pd.DataFrame  # for each resample of one split's training rows; none for a logit
 
     @property
     def difference(self) -> pd.Series:

@@ -34,6 +34,7 @@ def importance_table(analysis: Analysis) -> pd.DataFrame:
         "last": analysis.dominance[:, -1],
         "johnson": johnson,
         "car": car,
+        "suppressor": False,
     }
     if not analysis.settings.logistic:
         table["adjusted_beta"] = analysis.adjusted_beta
@@ -69,7 +70,7 @@ def _slope_errors(analysis: Analysis) -> np.ndarray:
     curvature = fitted * (1 - fitted) if analysis.settings.logistic else 1
     residuals = design.outcome - fitted
     bread = matrix_power((X.T * shares * curvature) @ X, -1)
-    free = max(1, rows - np.count_nonzero(np.diag(moments.cov)))
+    free = max(1, rows - int(np.count_nonzero(np.diag(moments.cov))))
     people = design.people
     if people == rows and not design.has_gaps and np.ptp(shares) == 0:
         scale = 1 / rows if analysis.settings.logistic else shares @ residuals**2 / free

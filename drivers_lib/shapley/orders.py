@@ -1,6 +1,7 @@
 """Sampled Shapley and Owen values, from orders of entry that are drawn as Latin squares."""
 
 from collections.abc import Iterator
+from functools import reduce
 from math import ceil
 
 import numpy as np
@@ -13,7 +14,8 @@ MOST_GAINS_AT_ONCE = 2_000_000
 def square_values(game: Game, groups: list[np.ndarray], seed: int, square: int) -> np.ndarray:
     """(drivers, m): the mean gains over one square's orders, an unbiased estimate by itself."""
     orders = draw_orders(groups, seed, square)
-    return sum(game.gains(some).sum(axis=0) for some in _batches(game, orders)) / len(orders)
+    sums = (game.gains(some).sum(axis=0) for some in _batches(game, orders))
+    return reduce(np.add, sums) / len(orders)
 
 
 def square_gains_by_size(game: Game, drivers: int, seed: int, square: int) -> np.ndarray:

@@ -107,7 +107,7 @@ class ShapleyRegression(RegressorMixin, BaseEstimator):
         return analysis.respond(analysis.model(filled))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The R² of `predict`, against 1 for the target category and 0 otherwise if there is one."""
+        """The R² of `predict`. A target category counts as 1, and the other value as 0."""
         if self.target_category_ is not None:
             y = (np.asarray(y) == self.target_category_).astype(float)
         return super().score(X, y, sample_weight)

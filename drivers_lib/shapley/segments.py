@@ -40,7 +40,7 @@ class Comparison:
 
 
 def compare_segments(analysis: Analysis, column: Any, resamples: int | None = None) -> Comparison:
-    """`column` has an entry for each row that was given to `fit`; one with a gap is in no segment."""
+    """`column` has an entry for each row given to `fit`; a gap is in no segment."""
     design = analysis.design
     values = pd.Categorical(column)[design.positions].remove_unused_categories()
     if len(values.categories) > MOST_SEGMENTS:

@@ -12,6 +12,7 @@ from drivers_lib.show.key_drivers.results import MOST_BARS, MOST_ROWS, Results, 
 from drivers_lib.show.numbers import number
 
 FEWEST_ON_MAP = 3
+MOST_PRIORITIES = 3
 
 
 def section(results: Results) -> None:
@@ -33,18 +34,12 @@ def priority_finding(results: Results) -> str:
     if len(results.standings) < FEWEST_ON_MAP:
         return ""
     points, _ = _performance(results.standings)
-    first = points[
-        (points["share"] > max(points["share"].mean(), results.noise))
-        & (points["performance"] < points["performance"].mean())
-    ]
-    if first.empty:
-        return "The drivers that matter most already score above average: the task is to keep them there."
-    verbs = (
-        "it matters more than average and scores"
-        if len(first) == 1
-        else "they matter more than average and score"
-    )
-    return f"Look first at {quoted(first['label'])}: {verbs} below average."
+    shortfall = points["performance"].mean() - points["performance"]
+    urgent = (shortfall > 0) & (points["share"] > max(points["share"].mean(), results.noise))
+    if not urgent.any():
+        return "No driver is both above average in importance and below average in performance."
+    first = points["label"][(shortfall * points["share"])[urgent].nlargest(MOST_PRIORITIES).index]
+    return f"Look first at {quoted(first)}: above average in importance, below it in performance."
 
 
 def sliders(results: Results) -> Any:
@@ -74,11 +69,11 @@ def sliders(results: Results) -> Any:
 
 
 def _performance(standings: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
-    """Mean ratings where the drivers share a scale and a direction; else places in their ranges."""
+    """The mean ratings, if most drivers share a scale; else each mean's place in its own range."""
     tops = standings["highest"]
-    alike = (standings["step"] > 0).all() and tops.min() >= 0.8 * tops.max() > 0
-    if alike:
-        return standings.assign(performance=standings["mean"]), True
+    alike = (standings["step"] > 0) & tops.between(0.8 * tops.median(), 1.25 * tops.median())
+    if alike.sum() >= max(FEWEST_ON_MAP, 0.7 * len(standings)):
+        return standings.assign(performance=standings["mean"])[alike], True
     place = (standings["mean"] - standings["lowest"]) / (tops - standings["lowest"])
     return standings.assign(performance=place.where(standings["step"] > 0, 1 - place)), False
 
@@ -86,6 +81,7 @@ def _performance(standings: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
 def _map(results: Results) -> None:
     points, ratings = _performance(results.standings)
     top = points.head(MOST_BARS).set_index("label")
+    apart = results.drivers["label"].drop(points.index)
     show.chart(
         show.Chart(
             "scatter",
@@ -101,7 +97,9 @@ def _map(results: Results) -> None:
         "Importance against performance",
         finding=priority_finding(results),
         note=f"{leading_note(len(top), len(points))}The dashed lines are the averages. Upper left: "
-        "improve. Upper right: protect. Below the line: less at stake.",
+        "improve. Upper right: protect. Below the line: less at stake."
+        + f" Not on this scale: {quoted(apart)}."
+        * (not apart.empty),
         slide=True,
     )
 
@@ -115,30 +113,34 @@ def _outcome_format(results: Results) -> str:
 def _what_if(results: Results) -> None:
     analysis, table = results.analysis, results.standings.head(MOST_ROWS)
     now, spec = expected_outcome(analysis, {}), _outcome_format(results)
-    then = [expected_outcome(analysis, {name: step}) for name, step in table["step"].items()]
-    table = table[["predictor", "label", "answered", "mean", "step"]].assign(expected=then)
-    table["change"] = table["expected"] - now
+    then = np.array([expected_outcome(analysis, {n: step}) for n, step in table["step"].items()])
+    table = table[["predictor", "label", "answered", "mean", "step"]]
+    table = table.assign(expected=then, change=then - now, move=table["step"].map(_move))
     table = table.sort_values("change", ascending=False, kind="stable")
-    table["move"] = [
-        f"{'+' * (step > 0)}{number(step, '' if abs(step) >= 1000 else '.3g')}"
-        for step in table["step"]
-    ]
-    best = table.iloc[0]
-    columns = {"label": "Driver", "mean": ("Mean now", ",.2f"), "move": ("Move", "s")}
+    best, backwards = table.iloc[0], table["change"] < 0
+    columns: dict[str, Any] = {"label": "Driver", "mean": ("Mean now", ",.2f")}
     if analysis.design.has_gaps:
         columns["answered"] = ("Answered by", ".0%")
-    model = "logistic" if results.logistic else "adjusted"
+    columns |= {"move": ("Move", "s"), "expected": ("Outcome", spec)}
+    note = (
+        f"{leading_note(len(table), len(results.standings))}Everyone who answered moves by one "
+        "point (a standard deviation, if the driver is no rating), but not past the scale's end."
+    )
+    if backwards.any():
+        note += " A marked change comes from an unexpected sign: do not let that driver slip."
     show.table(
         "what_if",
         table,
-        f"What the {model} model expects if one driver moves and the others stay",
-        columns | {"expected": ("Outcome", spec), "change": ("Change", f"+{spec}")},
-        marks={"change": table["change"] < 0},
+        f"What the {'logistic' if results.logistic else 'adjusted'} model expects if one driver "
+        "moves and the others stay",
+        columns | {"change": ("Change", f"+{spec}")},
+        marks={"change": backwards},
         finding=f"A move of {best['move']} on “{best['label']}” goes with the largest gain: "
         f"from {number(now, spec)} to {number(best['expected'], spec)}.",
-        note=f"{leading_note(len(table), len(results.standings))}Everyone who answered moves by one "
-        "point (one standard deviation, if the driver is no rating), but not past the end of the scale."
-        + " A marked change comes from a coefficient with an unexpected sign; it is no reason to let "
-        "that driver slip." * bool((table["change"] < 0).any()),
+        note=note,
         slide=True,
     )
+
+
+def _move(step: float) -> str:
+    return number(step, "+,.0f" if abs(step) >= 100 else "+.3g")

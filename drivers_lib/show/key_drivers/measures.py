@@ -15,6 +15,7 @@ MEASURES = {
     "first": "First in",
     "last": "Last in",
 }
+AMOUNTS = ("none", "one", "two", "three", "four", "five", "all")
 MOST_LINES = 6
 
 
@@ -36,8 +37,8 @@ def _table(results: Results) -> None:
     notes = [
         leading_note(min(MOST_ROWS, len(table)), len(table)),
         "Marked ranks are far from Shapley's. Johnson's weights and CAR scores use the nearest "
-        "uncorrelated drivers. “First in” is what a driver explains alone, and “last in” what it adds "
-        "to all the others.",
+        "uncorrelated drivers. “First in” is what a driver explains alone, and “last in” what it "
+        "adds to all the others.",
         " Only Shapley uses the groups." * (results.groups is not None),
         " Johnson, CAR and net effects come from a linear model of the outcome." * results.logistic,
     ]
@@ -48,7 +49,7 @@ def _table(results: Results) -> None:
         {"label": "Driver"} | {f"{field}_rank": name for field, name in MEASURES.items()},
         marks={f"{field}_rank": far[field].head(MOST_ROWS) for field in MEASURES},
         finding=f"“{drivers['label'].iloc[0]}” also comes first under "
-        f"{ {0: 'none', 6: 'all'}.get(agreeing, agreeing) } of the six other measures.",
+        f"{AMOUNTS[agreeing]} of the six other measures.",
         note="".join(notes),
     )
 

@@ -1,10 +1,12 @@
 """The ordinary regression beside the Shapley model."""
 
+from typing import Any
+
 import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, leading_note, quoted
-from drivers_lib.show.numbers import count
+from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, first_few, leading_note, quoted
+from drivers_lib.show.numbers import number
 
 MOST_SLICES, MOST_PAIRS = 8, 15
 
@@ -12,7 +14,7 @@ MOST_SLICES, MOST_PAIRS = 8, 15
 def ordinary(results: Results) -> None:
     table = results.drivers.assign(net_share=_net_shares(results))
     shown = table[(table["rank"] <= MOST_ROWS)]
-    columns = {
+    columns: dict[str, Any] = {
         "label": "Driver",
         "correlation": ("Correlation", ".2f"),
         "beta": ("Beta", ".3f"),
@@ -43,11 +45,11 @@ def adjusted(results: Results) -> None:
     table, model = results.drivers, results.model
     coefficients = pd.Series(model.coef_, model.coef_names_)
     shown = table.assign(coefficient=coefficients).head(MOST_ROWS)
-    columns = {
+    columns: dict[str, Any] = {
         "label": "Driver",
         "correlation": ("Correlation", ".2f"),
         "adjusted_beta": ("Adjusted beta", ".3f"),
-        "coefficient": ("Per unit", ".3g"),
+        "coefficient": ("Per unit", "#.3g"),
         "shapley": ("Net effect", ".3f"),
         "share": ("Share", ".1%"),
     }
@@ -57,9 +59,10 @@ def adjusted(results: Results) -> None:
         "The adjusted model, whose net effects are the Shapley values",
         columns,
         marks={"adjusted_beta": shown["suppressor"]},
-        finding=_suppressors(table) or "In the adjusted model every driver has its expected sign.",
-        note=f"{leading_note(len(shown), len(table))}“Per unit” is the change in the outcome for one "
-        "unit of the driver. Neither model's coefficients are causal effects.",
+        finding=_suppressors(table["label"][table["suppressor"]])
+        or "In the adjusted model every driver has its expected sign.",
+        note=f"{leading_note(len(shown), len(table))}“Per unit” is the change in the outcome for "
+        "one unit of the driver. Neither model's coefficients are causal effects.",
     )
     _side_by_side(results)
 
@@ -69,10 +72,10 @@ def pie(results: Results) -> None:
     if len(shares) < 2 or not shares.any():
         return
     first = min(3, len(shares) - 1)
-    finding = f"The first {count(first, 'driver').removeprefix('1 ')} {'holds' if first == 1 else 'hold'} {shares.head(first).sum():.0%} of the whole."
+    finding = f"{first_few(first)} {shares.head(first).sum():.0%} of the whole."
     if len(shares) > MOST_SLICES:
         rest = shares.iloc[MOST_SLICES - 1 :]
-        others = pd.Series({count(len(rest), "other driver"): rest.sum()})
+        others = pd.Series({f"The other {len(rest)} drivers": rest.sum()})
         shares = pd.concat([shares.head(MOST_SLICES - 1), others])
     show.chart(
         show.Chart("pie", shares.to_frame("Share"), format=".1%"),
@@ -83,24 +86,26 @@ def pie(results: Results) -> None:
 
 
 def sign_finding(results: Results) -> str:
-    wrong = results.drivers[results.drivers["wrong_sign"]]
-    if wrong.empty:
-        return ""
+    table = results.drivers
+    suppressor = table["suppressor"]
+    if (wrong := table[table["wrong_sign"] & ~suppressor]).empty:
+        return _suppressors(table["label"][suppressor])
     by_chance = (wrong["beta"].abs() < 2 * wrong["beta_error"]).all()
     reason = ", though by no more than chance" if by_chance else ""
-    return f"Ordinary regression gives the wrong sign to {quoted(wrong['label'])}{reason}."
+    words = f"Ordinary regression gives the wrong sign to {quoted(wrong['label'])}{reason}."
+    return f"{words} {_suppressors(table['label'][suppressor])}".strip()
 
 
 def _net_shares(results: Results) -> pd.Series:
     return results.drivers["net_effect"] / (results.analysis.linear.explained or 1)
 
 
-def _suppressors(table: pd.DataFrame) -> str:
-    if (flipped := table["label"][table["suppressor"]]).empty:
+def _suppressors(flipped: pd.Series) -> str:
+    if flipped.empty:
         return ""
     return (
-        f"{quoted(flipped)} {'is a suppressor' if len(flipped) == 1 else 'are suppressors'}: the model "
-        "fits far better with the sign reversed, which cancels noise in the other drivers."
+        f"{quoted(flipped)} {'is a suppressor' if len(flipped) == 1 else 'are suppressors'}: the "
+        "adjusted model reverses the sign, which cancels noise in other drivers and fits better."
     )
 
 
@@ -118,7 +123,7 @@ def _side_by_side(results: Results) -> None:
         show.Chart("bar", bars.set_axis(["Shapley", "OLS"], axis=1), "Share of R²", format=".1%"),
         "Net effects under the two models",
         finding=f"The models differ most on “{most['label']}”: {most['share']:.1%} by Shapley, "
-        + f"{most['net_share']:.1%} by OLS.".replace("-", "−"),
+        f"{number(most['net_share'], '.1%')} by OLS.",
         note="Shown: the drivers with wrong signs, and those that differ most."
         * (len(bars) < len(table)),
         slide=True,

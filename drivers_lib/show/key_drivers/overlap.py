@@ -41,9 +41,9 @@ def section(results: Results) -> None:
         marks={"vif": high.head(MOST_ROWS)},
         finding=f"The other drivers largely repeat {quoted(table['label'][high])}."
         if high.any()
-        else f"No driver is largely repeated by the others: the highest VIF is {table['vif'].max():.1f}.",
-        note=f"{leading_note(len(shown), len(table))}The variance inflation factor (VIF) says how many "
-        f"times the overlap multiplies a coefficient's variance; above {HIGH_VIF} is high.",
+        else f"The overlap is moderate at most: the highest VIF is {table['vif'].max():.1f}.",
+        note=f"{leading_note(len(shown), len(table))}The variance inflation factor (VIF) says "
+        f"how much the overlap multiplies a coefficient's variance; above {HIGH_VIF} is high.",
     )
 
 

@@ -10,6 +10,7 @@ from drivers_lib.show import theme
 from drivers_lib.show.key_drivers.results import Results
 
 NAMES = {"ordinary": "Ordinary least squares", "adjusted": "Adjusted (Shapley) model"}
+IN_SENTENCES = {"ordinary": "ordinary regression", "adjusted": "the Shapley model"}
 
 
 def section(results: Results) -> None:
@@ -44,13 +45,14 @@ def finding(results: Results) -> str:
             f"On held-out respondents the model has an AUC of {means['ordinary']:.2f}, "
             "where 0.5 is guessing and 1 is perfect."
         )
-    ordinary, adjusted = (format(means[name], _digits(held)) for name in NAMES)
-    verdicts = {
-        None: f"the adjusted model and ordinary regression predict equally well, within the error (RMSE {adjusted} and {ordinary})",
-        "adjusted": f"the adjusted model predicts better than ordinary regression (RMSE {adjusted} against {ordinary})",
-        "ordinary": f"ordinary regression predicts better than the adjusted model (RMSE {ordinary} against {adjusted})",
-    }
-    return f"On held-out respondents, {verdicts[held.winner]}."
+    first, second = (
+        ("ordinary", "adjusted") if held.winner == "ordinary" else ("adjusted", "ordinary")
+    )
+    verdict = "predicts better than" if held.winner else "ties, within the error, with"
+    return (
+        f"On held-out respondents, {IN_SENTENCES[first]} {verdict} {IN_SENTENCES[second]} "
+        f"(RMSE {means[first]:{_digits(held)}} against {means[second]:{_digits(held)}})."
+    )
 
 
 def _digits(held: HeldOut) -> str:
@@ -88,7 +90,7 @@ def _rmse_table(results: Results, held: HeldOut, how: str) -> None:
     )
     show.table(
         "held_out",
-        table,
+        table.loc[scores.columns],
         "Root mean squared error (RMSE) on held-out respondents; lower is better",
         {
             "model": "Model",
@@ -111,10 +113,10 @@ def _densities(scores: pd.DataFrame) -> None:
     show.figure(
         ax,
         "Each model's error over resamples of the training data",
-        finding=f"The adjusted model is worse than the average OLS fit in "
+        finding="On one split, the adjusted model is worse than the average OLS fit in "
         f"{(scores['adjusted'] > typical).mean():.0%} of the resamples (shaded).",
-        note=f"One split, with its training rows resampled {len(scores)} times. The dashed line is the "
-        "mean for OLS. Resampling adds noise, which hurts OLS more, so go by the table above.",
+        note=f"The training rows were resampled {len(scores)} times. The dashed line is the mean "
+        "for OLS. One split can mislead, and resampling hurts OLS more, so go by the table above.",
     )
 
 
@@ -125,7 +127,8 @@ def _differences(scores: pd.DataFrame) -> None:
     show.figure(
         ax,
         "The difference in error, resample by resample",
-        finding=f"On that split, the adjusted model has the smaller error in {(differences < 0).mean():.0%} of the resamples.",
+        finding=f"On that split, the adjusted model has the smaller error in "
+        f"{(differences < 0).mean():.0%} of the resamples.",
         note="In the shaded part, right of zero, OLS predicts better.",
     )
 

@@ -1,10 +1,11 @@
 """The shares of the drivers and of their groups, with their uncertainty."""
 
+from typing import Any
+
 import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.show.key_drivers.results import MOST_BARS, Results, leading_note, quoted
-from drivers_lib.show.numbers import count
+from drivers_lib.show.key_drivers.results import MOST_BARS, Results, first_few, leading_note, quoted
 
 SHARE_AXIS = "Share of what the drivers explain"
 
@@ -17,8 +18,7 @@ def drivers(results: Results) -> None:
     show.chart(
         _bars(top, accented=faint),
         f"The drivers of “{results.outcome}”, ranked by Shapley share",
-        finding=f"The first {count(half, 'driver').removeprefix('1 ')} of {len(table)} "
-        f"{'carries' if half == 1 else 'carry'} {table['share'].head(half).sum():.0%} of what is explained.",
+        finding=f"{first_few(half)} {table['share'].head(half).sum():.0%} of what is explained.",
         note=f"{leading_note(len(top), len(table))}Lines are 95% intervals. A driver of pure noise "
         f"could get up to {_noise(results)}"
         + ("; bars in the second colour are within that." if faint.any() else "."),
@@ -35,13 +35,12 @@ def drivers(results: Results) -> None:
         "importance",
         _worded(table).assign(
             group_label=table["group"].where(table["group"].isin(results.model.groups or []), "–"),
-            share_error=table["shapley_error"] / (table["shapley"].sum() or 1),
         ),
         "Shares and ranks, and which differences are real",
         columns,
         finding=_lead_finding(table),
-        note="Likely rank is a 95% interval. “Clearly above” gives the ranks that a driver beats by "
-        "more than chance, allowing for the many comparisons."
+        note="Likely rank is a 95% interval. “Clearly above” gives the ranks that a driver beats "
+        "by more than chance, allowing for the many comparisons."
         + " Sampling error is the standard error that comes from sampling the orders of entry."
         * sampled,
     )
@@ -76,9 +75,14 @@ def groups(results: Results) -> None:
             leader=members["label"].first(),
         ),
         "The groups' shares, and the leading driver in each",
-        {"rank": "Rank", "label": "Group", "members": "Drivers", "share": ("Share", ".1%")}
-        | _UNCERTAINTY
-        | {"leader": "Leading driver"},
+        {
+            "rank": "Rank",
+            "label": "Group",
+            "members": "Drivers",
+            "share": ("Share", ".1%"),
+            **_UNCERTAINTY,
+            "leader": "Leading driver",
+        },
     )
 
 
@@ -108,7 +112,11 @@ def noise_finding(results: Results) -> str:
     return f"{quoted(faint['label'])} {verb} no more than pure noise could ({_noise(results)})."
 
 
-_UNCERTAINTY = {"interval": "95% interval", "ranks": "Likely rank", "above": "Clearly above"}
+_UNCERTAINTY: dict[str, Any] = {
+    "interval": "95% interval",
+    "ranks": "Likely rank",
+    "above": "Clearly above",
+}
 
 
 def _noise(results: Results) -> str:
@@ -148,7 +156,7 @@ def _lead_finding(table: pd.DataFrame) -> str:
         return f"{first} is clearly above every other driver."
     if level == len(table):
         return f"The lead of {first} is too small to be sure of."
-    return f"{first} is clearly above the drivers from rank {level + 1} down; the first {level} are close."
+    return f"{first} is clearly above every driver from rank {level + 1} down."
 
 
 def _rarely_answered(table: pd.DataFrame) -> None:

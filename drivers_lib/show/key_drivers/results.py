@@ -60,7 +60,10 @@ class Results:
         )
         table.insert(0, "predictor", table.index)
         used = self.study.X.iloc[self.analysis.design.positions]
-        return table.assign(answered=used[table.index].notna().mean())
+        return table.assign(
+            share_error=table["shapley_error"] / (table["shapley"].sum() or 1),
+            answered=used[table.index].notna().mean(),
+        )
 
     @cached_property
     def groups(self) -> pd.DataFrame | None:
@@ -125,6 +128,11 @@ def fit_study(
 def quoted(labels: Iterable[str], most: int = 4) -> str:
     """Labels may be whole questions, so a sentence sets them off."""
     return listing((f"“{label}”" for label in labels), most=most)
+
+
+def first_few(drivers: int) -> str:
+    """The start of a sentence about the top of the ranking."""
+    return "The first driver holds" if drivers == 1 else f"The first {drivers} drivers hold"
 
 
 def leading_note(shown: int, drivers: int) -> str:

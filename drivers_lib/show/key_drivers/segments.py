@@ -1,5 +1,6 @@
 """The shares in each segment or wave, with the real differences marked."""
 
+from itertools import compress
 from string import ascii_uppercase as LETTERS
 
 import numpy as np
@@ -35,9 +36,11 @@ def finding(results: Results) -> str:
         return ""
     if len(segments := results.comparison.segments) < 2:
         return f"Fewer than two values of “{_column(results)}” have enough data to compare."
-    kinds = ["driver", *["group"] * (results.groups is not None)]
-    found = [words for kind in kinds if (words := _largest_difference(results, segments, kind))]
-    return " ".join(found) or _no_difference(results, "driver")
+    kinds = ["group"] * (results.groups is not None) + ["driver"]
+    real = [kind for kind in kinds if higher_than(_shares(segments, kind)).any()]
+    if not real:
+        return f"No {' or '.join(kinds)} clearly differs in importance by “{_column(results)}”."
+    return " ".join(_difference(results, segments, kind) for kind in real)
 
 
 def _column(results: Results) -> str:
@@ -52,28 +55,24 @@ def _shares(segments: list[Segment], kind: str) -> list[Shares]:
     return [each.shares.groups if kind == "group" else each.shares.drivers for each in segments]
 
 
-def _no_difference(results: Results, kind: str) -> str:
-    return f"No {kind}'s share differs by “{_column(results)}” by more than chance would give."
-
-
-def _largest_difference(results: Results, segments: list[Segment], kind: str) -> str:
+def _difference(results: Results, segments: list[Segment], kind: str) -> str:
+    """The widest real gap, or else the widest of any."""
     shares = _shares(segments, kind)
-    if not (higher := higher_than(shares)).any():
-        return ""
-    estimates = np.array([each.estimate for each in shares])
-    a, b, player = np.unravel_index(
-        ((estimates[:, None] - estimates) * higher).argmax(), higher.shape
-    )
+    higher, estimates = higher_than(shares), np.array([each.estimate for each in shares])
+    gaps = (estimates[:, None] - estimates) * (higher | ~higher.any())
+    a, b, player = np.unravel_index(gaps.argmax(), gaps.shape)
     more, less = (
         f"“{_name(results, segments[s].value)}” ({estimates[s, player]:.1%}"
         f"{', a small base' * segments[s].small_base})"
         for s in (a, b)
     )
-    label, others = results.study.label(shares[0].names[player]), higher.any(axis=(0, 1)).sum() - 1
-    also = f"; {others} more {kind + 's differ' if others > 1 else kind + ' differs'} too" * bool(
-        others
-    )
-    return f"{'The group ' * (kind == 'group')}“{label}” matters more for {more} than for {less}{also}."
+    label = f"“{results.study.label(shares[0].names[player])}”"
+    if not higher.any():
+        widest = f" Even the widest gap, on {label} between {more} and {less}, may be chance."
+        return f"No {kind} clearly differs by “{_column(results)}”.{widest * bool(a != b)}"
+    others = int(higher.any(axis=(0, 1)).sum()) - 1
+    also = f" In all, {others + 1} {kind}s differ by “{_column(results)}”." * bool(others)
+    return f"{label} matters more for {more} than for {less}.{also}"
 
 
 def _bases(results: Results, segments: list[Segment]) -> None:
@@ -117,46 +116,52 @@ def _bases(results: Results, segments: list[Segment]) -> None:
 
 def _compare(results: Results, segments: list[Segment], kind: str, overall: pd.DataFrame) -> None:
     shares = _shares(segments, kind)
-    higher = higher_than(shares)
-    differs = pd.Series(higher.any(axis=(0, 1)), shares[0].names)[overall.index]
-    names = [_name(results, each.value) + " (small base)" * each.small_base for each in segments]
-    table = overall[["label", "share"]].assign(name=overall.index)
-    marks = pd.DataFrame(index=overall.index)
-    for letter, own, beats in zip(LETTERS, shares, higher, strict=False):
-        beaten = pd.Series(
-            ["".join(np.array(list(LETTERS))[np.flatnonzero(b)]) for b in beats.T], own.names
-        )
-        table[f"share_{letter}"] = pd.Series(own.estimate, own.names)
-        table[letter] = (table[f"share_{letter}"].map("{:.1%} ".format) + beaten).str.strip()
-        marks[letter] = beaten != ""
-    words = _largest_difference(results, segments, kind) or _no_difference(results, kind)
-    if len(segments) <= MOST_CHARTED_SEGMENTS:
-        top = table.loc[
-            differs.sort_values(ascending=False, kind="stable").index[:MOST_CHARTED_DRIVERS]
-        ]
-        top = top.sort_values("share", ascending=False, kind="stable").set_index("label")
-        bars = top[[f"share_{letter}" for letter in marks]].set_axis(names, axis=1)
-        show.chart(
-            show.Chart("bar", bars, SHARE_AXIS, format=".1%"),
-            f"The {kind}s' shares by {_column(results)}",
-            finding=words,
-            note=f"Shown: any {kind}s that differ, and the leading ones." * (len(top) < len(table)),
-            slide=True,
-        )
+    higher, players = higher_than(shares), shares[0].names
+    names = {
+        letter: _name(results, each.value) + " (small base)" * each.small_base
+        for letter, each in zip(LETTERS, segments, strict=False)
+    }
+    table = overall[["label", "rank", "share"]].assign(name=overall.index)
+    table["differs"] = pd.Series(higher.any(axis=(0, 1)), players)
+    for letter, own, beats in zip(names, shares, higher, strict=True):
+        beaten = ["".join(compress(names, column)) for column in beats.T]
+        table[f"share_{letter}"] = pd.Series(own.estimate, players)
+        table[f"above_{letter}"] = pd.Series(beaten, players)
+    words = _difference(results, segments, kind)
+    worth_a_chart = higher.any() or kind == "group" or results.groups is None
+    if worth_a_chart and len(segments) <= MOST_CHARTED_SEGMENTS:
+        _chart(table, names, kind, words)
         words = ""
-    shown = differs | (overall["rank"] <= MOST_ROWS)
-    for start in range(0, len(segments), SEGMENTS_PER_TABLE):
-        part = slice(start, start + SEGMENTS_PER_TABLE)
-        headers = {
-            key: f"{key}: {name}" for key, name in zip(LETTERS[part], names[part], strict=False)
-        }
+    _tables(table, names, kind, words)
+
+
+def _chart(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -> None:
+    chosen = table.sort_values("differs", ascending=False, kind="stable").head(MOST_CHARTED_DRIVERS)
+    bars = chosen.sort_values("rank").set_index("label")[[f"share_{letter}" for letter in names]]
+    show.chart(
+        show.Chart("bar", bars.set_axis(list(names.values()), axis=1), SHARE_AXIS, format=".1%"),
+        f"The {kind}s' shares by segment",
+        finding=words,
+        note=f"Shown: any {kind}s that differ, and the leading ones." * (len(bars) < len(table)),
+        slide=True,
+    )
+
+
+def _tables(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -> None:
+    shown = table[table["differs"] | (table["rank"] <= MOST_ROWS)].copy()
+    for letter in names:
+        cells = shown[f"above_{letter}"] + shown[f"share_{letter}"].map(" {:.1%}".format)
+        shown[letter] = cells.str.strip()
+    for page, start in enumerate(range(0, len(names), SEGMENTS_PER_TABLE), 1):
+        letters = list(names)[start : start + SEGMENTS_PER_TABLE]
+        columns = {letter: (f"{letter}: {names[letter]}", "s") for letter in letters}
         show.table(
-            f"segment_{kind}s" + f"_{start // SEGMENTS_PER_TABLE + 1}" * bool(start),
-            table[shown],
+            f"segment_{kind}s" + f"_{page}" * bool(start),
+            shown,
             f"Each {kind}'s share in each segment" + ", continued" * bool(start),
-            {"label": kind.capitalize(), "share": ("All", ".1%"), **headers},
-            marks={key: marks[key][shown] for key in headers},
+            {"label": kind.capitalize(), "share": ("All", ".1%"), **columns},
+            marks={letter: shown[f"above_{letter}"] != "" for letter in letters},
             finding="" if start else words,
-            note=f"{leading_note(shown.sum(), len(table))}A letter marks a share that is clearly above "
-            "that segment's, at a false discovery rate of 5% over all the comparisons.",
+            note=f"{leading_note(len(shown), len(table))}A letter marks a share that is clearly "
+            "above that segment's, at a false discovery rate of 5% over all the comparisons.",
         )

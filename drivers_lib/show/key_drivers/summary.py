@@ -8,6 +8,8 @@ from drivers_lib.show.key_drivers import actions, models, overlap, prediction, r
 from drivers_lib.show.key_drivers.results import Results, quoted
 from drivers_lib.show.numbers import count
 
+MOST_NAMED = 3
+
 
 def opening(results: Results, title: str) -> None:
     design = results.analysis.design
@@ -48,23 +50,25 @@ def _headline(results: Results) -> str:
     if len(drivers) == 1:
         return f"{quoted(drivers['label'])} is the only driver of {outcome} in this study."
     leaders = ranking.leaders(drivers)
-    named = leaders.head(3)
+    together = 1 < len(leaders) <= min(MOST_NAMED, len(drivers) - 1)
+    named = leaders if together else leaders.head(1)
     names, share = quoted(named["label"]), f"{named['share'].sum():.0%} of what the drivers explain"
+    if together:
+        return f"{names} matter most for {outcome}: together, {share}."
     if len(leaders) == 1:
         return f"{names} matters most for {outcome}, with {share}."
-    if len(leaders) <= 3 and len(leaders) < len(drivers):
-        return f"{names} matter most for {outcome}, with {share} between them."
-    return f"No single driver dominates {outcome}: {names} come first, with {share} between them."
+    rivals = count(len(leaders) - 1, "other is", "others are")
+    return f"{names} comes first for {outcome}, with {share}, but {rivals} within reach."
 
 
 def _fit(results: Results) -> str:
     analysis = results.analysis
     total, controls = analysis.shapley.sum(), analysis.layout.controls
     rate = np.average(analysis.design.outcome, weights=analysis.design.weights)
-    opening = f"{rate:.0%} of the answers are “{results.outcome}”. " if results.yes_no else ""
+    opening = f"“{results.outcome}” holds for {rate:.0%}. " if results.yes_no else ""
     if results.logistic:
-        fit = f"A logistic model of the drivers removes {total:.0%} of the uncertainty about which"
-        measure = "McFadden's R²"
+        fit = f"The drivers account for {total:.0%} of the uncertainty about who they are"
+        measure = "McFadden's R² of a logistic model"
     else:
         fit = f"Together the drivers explain {total:.0%} of the variation in the outcome"
         measure = "R² of a linear model"
@@ -76,7 +80,8 @@ def _fit(results: Results) -> str:
 
 def _negatives(results: Results) -> str:
     drivers = results.standings
-    against = drivers[(drivers["correlation"] < 0) & (drivers["share"] > results.noise)]
+    against = drivers["label"][(drivers["correlation"] < 0) & (drivers["share"] > results.noise)]
     if against.empty:
         return ""
-    return f"The outcome is lower where {quoted(against['label'])} {'is' if len(against) == 1 else 'are'} higher."
+    verb = "is" if len(against) == 1 else "are"
+    return f"The outcome is lower where {quoted(against)} {verb} higher."

@@ -1,0 +1,109 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from drivers_lib import DriversError
+from drivers_lib.core import em
+from drivers_lib.core.moments import estimate_moments, fill_gaps
+
+
+def survey(seed, rows=120, columns=5, gaps=0.2):
+    rng = np.random.default_rng(seed)
+    values = 3 + (rng.normal(size=(rows, columns)) + rng.normal(size=(rows, 1))) * range(
+        1, columns + 1
+    )
+    values[:, :-1][rng.random((rows, columns - 1)) < gaps] = np.nan
+    return values, rng.uniform(0.3, 3, rows)
+
+
+def literal_em(values, weights):
+    """The textbook steps, a row at a time, with the pseudo-rows added to the sums."""
+    rows, columns = values.shape
+    weights, known = weights / weights.mean(), np.ma.masked_invalid(values)
+    mean = np.ma.average(known, 0, weights).data
+    observed = np.diag(np.ma.average((known - mean) ** 2, 0, weights).data)
+    pseudo, cov = columns * np.isnan(values).mean(), observed
+    for _ in range(90):
+        filled, scatter = values.copy(), pseudo * observed
+        for row, weight in zip(filled, weights, strict=True):
+            m, o = np.isnan(row), ~np.isnan(row)
+            slopes = np.linalg.solve(cov[o][:, o], cov[o][:, m])
+            row[m] = mean[m] + (row[o] - mean[o]) @ slopes
+            scatter[np.ix_(m, m)] += weight * (cov[m][:, m] - cov[m][:, o] @ slopes)
+        mean = weights @ filled / rows
+        cov = (scatter + (filled - mean).T * weights @ (filled - mean)) / (rows + pseudo)
+    return mean, cov
+
+
+@pytest.mark.parametrize("missing", ["em", "listwise", "pairwise"])
+def test_complete_data_have_the_usual_moments(missing):
+    values, weights = survey(0, gaps=0)
+    moments = estimate_moments(values, weights, missing=missing)
+    assert moments.mean == pytest.approx(np.average(values, 0, weights))
+    assert moments.cov == pytest.approx(np.cov(values.T, aweights=weights, ddof=0))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_em_agrees_with_the_textbook_steps(seed):
+    values, weights = survey(seed, rows=60)
+    moments, (mean, cov) = estimate_moments(values, weights / 100), literal_em(values, weights)
+    assert moments.mean == pytest.approx(mean, abs=1e-6)
+    assert moments.cov == pytest.approx(cov, abs=1e-6)
+
+
+def test_a_warm_start_ends_where_a_cold_one_does():
+    values, weights = survey(1)
+    rows = np.random.default_rng(0).integers(120, size=120)
+    warm = estimate_moments(
+        values[rows], weights[rows], resample_of=estimate_moments(values, weights)
+    )
+    cold = estimate_moments(values[rows], weights[rows])
+    assert warm.correlation == pytest.approx(cold.correlation, abs=1e-3)
+
+
+def test_listwise_and_pairwise_agree_with_pandas():
+    values, frame = (values := survey(2)[0]), pd.DataFrame(values)
+    listwise = estimate_moments(values, np.ones(120), missing="listwise")
+    pairwise = estimate_moments(values, np.ones(120), missing="pairwise")
+    assert listwise.cov == pytest.approx(frame.dropna().cov(ddof=0).to_numpy())
+    assert pairwise.correlation == pytest.approx(frame.corr().to_numpy())
+
+
+def test_contradictory_pairwise_correlations_are_refused():
+    rng, values = np.random.default_rng(0), np.full((300, 3), np.nan)
+    for part, (pair, r) in enumerate({(0, 1): 0.9, (0, 2): 0.9, (1, 2): -0.9}.items()):
+        values[100 * part : 100 * part + 100, pair] = rng.multivariate_normal(
+            [0, 0], [[1, r], [r, 1]], 100
+        )
+    with pytest.raises(DriversError, match="no valid matrix"):
+        estimate_moments(values, np.ones(300), missing="pairwise")
+
+
+def test_a_pair_that_few_answered_together_is_named():
+    values, weights = survey(3, gaps=0)
+    values[:55, 1] = values[64:, 2] = np.nan
+    with pytest.raises(DriversError, match="Only 9 rows answer both 'b' and 'c'"):
+        estimate_moments(values, weights, names="abcd")
+
+
+def test_constants_and_copies_pass_through_gaps():
+    values, weights = survey(4)
+    values = np.c_[values[:, 0] * 0 + 0.1, values[:, 0], values]
+    moments = estimate_moments(values, weights)
+    assert not moments.cov[0].any()
+    assert moments.correlation[1, 2] > 0.98
+    assert fill_gaps(values[:, :-1], moments)[:, 0] == pytest.approx(0.1)
+
+
+def test_em_that_does_not_settle_is_an_error(monkeypatch):
+    monkeypatch.setattr(em, "MOST_STEPS", 2)
+    with pytest.raises(DriversError, match="does not settle"):
+        estimate_moments(*survey(5))
+
+
+def test_a_gap_gets_its_mean_given_the_other_predictors():
+    moments = estimate_moments(*survey(6))
+    mean, cov = moments.mean, moments.cov
+    filled = fill_gaps(np.array([[1, 2, np.nan, np.nan], [np.nan] * 4]), moments)
+    expected = mean[2:4] + cov[2:4, :2] @ np.linalg.solve(cov[:2, :2], [1, 2] - mean[:2])
+    assert filled == pytest.approx(np.array([[1, 2, *expected], mean[:4]]))
