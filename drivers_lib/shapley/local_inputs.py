@@ -27,7 +27,8 @@ def stack(X: Any, background: Any) -> tuple[pd.DataFrame, pd.Index]:
     rows, others = rows.set_axis(names, axis=1), others.set_axis(names, axis=1)
     for name in names[rows.dtypes != others.dtypes]:
         rows[name], others[name] = _alike(rows[name], others[name])
-    return pd.concat([rows, others], ignore_index=True), rows.index
+    # The copy joins columns of one type into a block, which `mix` can then read in place.
+    return pd.concat([rows, others], ignore_index=True).copy(), rows.index
 
 
 def mix(pool: pd.DataFrame, sources: np.ndarray) -> pd.DataFrame:

@@ -8,9 +8,10 @@ import pytest
 from drivers_lib import DriversError, Scorecard, load_study, shapley_values
 from drivers_lib.core.records import MIME
 from drivers_lib.show import output
-from drivers_lib.show.explain import sections
+from drivers_lib.show.charts import image_html
+from drivers_lib.show.explain import figures, sections
 from drivers_lib.show.explain.analysis import analyse
-from drivers_lib.show.explain.subject import text_columns
+from drivers_lib.show.explain.subject import Scale, text_columns
 
 SMALL = {"background_size": 10, "sample_size": 30}
 
@@ -62,6 +63,15 @@ def test_with_no_rows_chosen_nobody_is_shown(study, people, report):
     assert "made up" in page and "person-" not in page and "Astronaut" not in page
     assert result.cases.merge(people, on=["income", "age"]).empty
     assert result.importance.predictor.iloc[0] == "income"
+
+
+@pytest.mark.parametrize("draw", [figures.beeswarm, figures.dependence])
+def test_a_picture_does_not_keep_the_order_of_the_rows(people, draw):
+    def picture(rows):
+        X = rows[["income", "age"]]
+        return image_html(draw(X.fillna(0).round(), X, list(X), Scale("Spend", ".1f")), "")
+
+    assert picture(people) == picture(people[::-1])
 
 
 @pytest.mark.parametrize(

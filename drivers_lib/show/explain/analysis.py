@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError, check_choice
+from drivers_lib.data.numerals import plain
 from drivers_lib.data.study import Study
 from drivers_lib.shapley.games import Game
 from drivers_lib.shapley.local import Explanation, Method, background_game, explain
@@ -41,7 +42,7 @@ class Analysis:
         if pd.isna(value):
             return "missing"
         label = self.study.value_label(column, value)
-        unlabelled = isinstance(value, float) and label in (str(value), f"{value:.0f}")
+        unlabelled = isinstance(value, float) and label == plain(value)
         return number(value) if unlabelled else label
 
 
@@ -67,6 +68,8 @@ def analyse(
         raise DriversError("A saved scorecard cannot be refitted: set reading to background.")
     if scorecard:
         subject = load_subject(study, scorecard)
+        labels = subject.estimator.model_.labels | study.labels.columns
+        study = replace(study, labels=replace(study.labels, columns=labels))
     else:
         subject = fit_subject(study, model, target_category, refit=refit, seed=seed)
     X, rng = subject.X, np.random.default_rng(seed)
@@ -133,16 +136,16 @@ def _find_rows(study: Study, rows: Sequence[Any], id_column: str | None) -> dict
     if len(rows) > MOST_CASES:
         raise DriversError(f"rows lists {len(rows):,} rows; a report has room for {MOST_CASES}.")
     known = study.kept[id_column] if id_column else study.X.index.to_series()
-    known, found = known.astype(str).str.removesuffix(".0") if rows else known, {}
+    numeric, found = pd.api.types.is_numeric_dtype(known), {}
     for row in rows:
         name = f"{study.label(id_column) if id_column else 'Row'} {row}"
-        places = np.flatnonzero(known == str(row))
+        places = np.flatnonzero(known == (pd.to_numeric(row, "coerce") if numeric else str(row)))
         if len(places) > 1:
             raise DriversError(f"{name} is in {len(places)} rows: id_column must tell rows apart.")
         if not len(places):
             raise DriversError(
                 f"rows asks for {name}, which is not in the file, has no outcome or is filtered "
-                "out." + ("" if id_column else " To choose rows by identifier, set id_column.")
+                "out." + ("" if id_column else " Count as a spreadsheet does, or set id_column.")
             )
         found[name] = int(places[0])
     return found
@@ -197,6 +200,5 @@ def _pattern(column: pd.Series, contributions: pd.Series) -> str:
         return "no effect"
     if not pd.api.types.is_numeric_dtype(column):
         return "by category"
-    known = column.notna().to_numpy()
-    ranks = pd.DataFrame(np.c_[column, contributions][known]).corr("spearman").iloc[0, 1]
-    return "raises it" if ranks > 0.5 else "lowers it" if ranks < -0.5 else "no steady direction"
+    trend = pd.DataFrame(np.c_[column.rank(), contributions]).corr().iloc[0, 1]
+    return "raises it" if trend > 0.5 else "lowers it" if trend < -0.5 else "no steady direction"

@@ -56,11 +56,11 @@ def beeswarm(values: pd.DataFrame, X: pd.DataFrame, labels: Sequence[str], scale
     """A line of dots for each column of `values`, coloured by the rank of the value in X."""
     ax = _rows(labels, 0.34, extra=0.5)
     ax.figure.set_dpi(200)  # of the dots, which are too many to keep as shapes
-    shades = LinearSegmentedColormap.from_list("", [theme.ACCENT, theme.FAINT, theme.PRIMARY])
-    shades = shades.with_extremes(bad=theme.MUTED)
+    blend = LinearSegmentedColormap.from_list("", [theme.ACCENT, theme.FAINT, theme.PRIMARY])
+    shades = blend.with_extremes(bad=theme.MUTED)
     width = np.ptp(values.to_numpy()) / 90 or 1
     for level, name in enumerate(values):
-        order = np.argsort(values[name].to_numpy(), kind="stable")
+        order = _by_value(values[name], X[name])
         across = values[name].to_numpy()[order]
         up = level + _pile(np.floor(across / width), 0.4)
         style = {"cmap": shades, "vmin": 0, "vmax": 1, "plotnonfinite": True, "linewidths": 0}
@@ -86,7 +86,7 @@ def dependence(
     down = -(-len(labels) // across)
     panels = theme.axes(down, across, height=2.6 * down, sharey=True, squeeze=False)
     for ax, name, label in zip(panels.flat, values, labels, strict=False):
-        order = np.argsort(values[name].to_numpy(), kind="stable")
+        order = _by_value(values[name], X[name])
         column, heights = X[name].iloc[order], values[name].to_numpy()[order]
         if pd.api.types.is_numeric_dtype(column) and column.nunique() > MOST_LEVELS + 3:
             _by_amount(ax, column.to_numpy(float), heights)
@@ -103,7 +103,7 @@ def dependence(
 
 def _by_amount(ax: Axes, amounts: np.ndarray, heights: np.ndarray) -> None:
     # The outermost values could point to a person, and would squeeze the rest into a corner.
-    low, high = np.nanquantile(amounts, [0.02, 0.98])
+    low, high = np.quantile(amounts[np.isfinite(amounts)], [0.02, 0.98])
     ax.scatter(np.clip(amounts, low, high), heights, 10, alpha=0.5, linewidths=0)
     if (gaps := np.isnan(amounts)).any():
         place = np.full(gaps.sum(), high + 0.12 * (high - low))
@@ -141,6 +141,10 @@ def _rows(labels: Sequence[str], height: float, *, extra: float = 0) -> Axes:
     ax.spines["left"].set_visible(False)
     ax.xaxis.grid(True)
     return ax
+
+
+def _by_value(contributions: pd.Series, column: pd.Series) -> np.ndarray:
+    return np.lexsort([pd.factorize(column, sort=True)[0], contributions.to_numpy()])
 
 
 def _pile(bins: np.ndarray, reach: float) -> np.ndarray:

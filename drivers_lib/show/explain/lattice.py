@@ -38,7 +38,7 @@ def lattice(
             if marked:
                 gain = game[joined] - game[coalition]
                 words = ("+" * (gain > 0) + value(gain)).replace("%", " pp")
-                box = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
+                box = {"boxstyle": "square,pad=0.15", "facecolor": "white", "edgecolor": "none"}
                 middle = (0.58 * x + 0.42 * to_x, y - 0.42)
                 ax.text(*middle, words, color=color, ha="center", va="center", bbox=box, zorder=3)
     for size, weight in enumerate(joining_weights(len(players))[:-1]):

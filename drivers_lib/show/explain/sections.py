@@ -18,7 +18,7 @@ WEAK = {"r2": 0.1, "auc": 0.6}  # held-out quality below which there is little t
 CORRELATED = 0.6
 
 
-def summary(result: Analysis, title: str = "") -> None:
+def summary(result: Analysis, title: str = "", note: str = "") -> None:
     study, subject, ranked = result.study, result.subject, result.importance
     show.title(
         title or f"Explaining predictions of “{study.label(study.target)}”",
@@ -38,12 +38,15 @@ def summary(result: Analysis, title: str = "") -> None:
         headline if first.share else "The model gives every row the same prediction.",
         [
             f"Next {'come' if len(runners) > 1 else 'comes'} {followers}." if followers else "",
+            subject.scale.meaning,
             _verdict(result),
             *(_story(result, name) for name in result.cases.index[:3] if not result.made_up),
             "These figures describe the model. They do not show what would happen if a predictor "
             "were changed in real life.",
         ],
     )
+    if note:
+        show.text(note)
 
 
 def cases(result: Analysis) -> None:
@@ -52,8 +55,6 @@ def cases(result: Analysis) -> None:
         f"Each chart starts from the base value, {scale.level(local.base_value)}, which is what "
         "the model predicts when it knows nothing about the case. Each predictor then moves the "
         "prediction up or down, and the steps add up to the prediction exactly.",
-        "A higher score means that the target category is less likely." * result.subject.saved,
-        "A step is in percentage points (pp)." * scale.percent,
         "The three cases are made-up profiles, not people. They take each predictor's typical "
         "value among the lowest, the middle and the highest fifth of predictions." * result.made_up,
     )
@@ -176,9 +177,10 @@ def method(result: Analysis) -> None:
         )
     if "sampled" in ways:
         error = np.sqrt(np.mean(result.overall.errors.to_numpy() ** 2))
+        size = f"{100 * error:.1g} pp" if subject.scale.percent else number(float(f"{error:.1g}"))
         accuracy = (
             "Orders of arrival were sampled where there were too many to try. That leaves a dot "
-            f"in the overall figures with a standard error of about {number(error, '.1g')}."
+            f"in the overall figures with a standard error of about {size}."
         )
     elif "closed form" in ways:
         accuracy = "The model is a sum of one term for each predictor, so the values are exact."
@@ -258,7 +260,7 @@ def _contributions(result: Analysis) -> None:
     show.table(
         "contributions",
         table,
-        "Every predictor's contribution",
+        "Every predictor's contribution" + ", in percentage points" * result.subject.scale.percent,
         {"label": "Predictor"} | {name: (name, spec) for name in shown},
         note="The other cases are in results.json." * (len(shown) < len(local.values)),
     )

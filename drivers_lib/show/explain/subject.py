@@ -26,6 +26,7 @@ class Scale:
 
     name: str
     format: str
+    meaning: str = ""  # a sentence, where the unit is not the target's own
 
     @property
     def percent(self) -> bool:
@@ -76,9 +77,12 @@ def fit_subject(
         digits = int(np.clip(2 - np.floor(np.log10(2 * y.std())), 0, 12))
         predict, scale = fit.predict, Scale(study.label(study.target), f",.{digits}f")
     elif additive:
-        predict, scale = fit.decision_function, Scale(f"Log-odds of {event}", ".2f")
+        meaning = f"Predictions are the log-odds of {event}: 0 is a chance of 50%, and 1 of 73%."
+        predict, scale = fit.decision_function, Scale(f"Log-odds of {event}", ".2f", meaning)
     else:
-        predict, scale = (lambda X: fit.predict_proba(X)[:, 1]), Scale(f"Chance of {event}", ".1%")
+        meaning = f"Predictions are the chance of {event}; moves are in percentage points (pp)."
+        predict = lambda X: fit.predict_proba(X)[:, 1]  # noqa: E731
+        scale = Scale(f"Chance of {event}", ".1%", meaning)
     parts = (X, y, weights, training, pd.DataFrame(quality))
     return Subject(MODELS[model], fit, predict, additive, scale, *parts)
 
@@ -96,12 +100,13 @@ def load_subject(study: Study, path: str | Path) -> Subject:
         raise DriversError("The scorecard has no variables, so there is nothing to explain.")
     if absent := [name for name in model.names if name not in study.X]:
         raise DriversError(f"predictors must include the scorecard's {listing(map(repr, absent))}.")
-    y, weights, _ = _outcome(study, model.target_category)
+    y, weights, event = _outcome(study, model.target_category)
     X = study.X[model.names]
     measures = _measures(y, model.scaling.probability(card.points(X)), weights, True)
     quality = pd.DataFrame([{"model": "Scorecard", "sample": "This file"} | measures])
     parts = (X, y, weights, np.zeros(len(y), bool), quality)
-    return Subject("scorecard", card, card.points, True, Scale("Score", ",.1f"), *parts)
+    meaning = f"Predictions are scores, in points. A higher score makes {event} less likely."
+    return Subject("scorecard", card, card.points, True, Scale("Score", ",.1f", meaning), *parts)
 
 
 def _load(path: str | Path) -> Any:
