@@ -22,7 +22,6 @@ dependencies:
   - pyarrow>=18
   - pydantic>=2.10
   - pyreadstat>=1.3
-  - python-calamine>=0.5
   - python-pptx>=1.0
   - rich>=13.9
   - ruamel.yaml>=0.18
@@ -34,4 +33,5 @@ dependencies:
   - jupyterlab>=4.3
   - voila>=0.5.8
   - pip:
+      - python-calamine>=0.12  # conda-forge's may be older
       - -e .

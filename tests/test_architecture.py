@@ -52,7 +52,7 @@ def project(root):
 
 
 def test_the_conda_environment_has_the_same_dependencies(root, project):
-    listed = re.findall(r"^  - (\S+)$", (root / "environment.yml").read_text(), re.MULTILINE)
+    listed = re.findall(r"^ +- (\w\S+)", (root / "environment.yml").read_text(), re.MULTILINE)
     as_on_pypi = {line.replace("matplotlib-base", "matplotlib") for line in listed}
     extras = project["project"]["optional-dependencies"]
     wanted = {*project["project"]["dependencies"], *extras["lab"], *extras["editor"]}

@@ -46,6 +46,11 @@ def draft_params(name: str, data: Path, target: str | None, reading: dict[str, A
                 f"  # - {_inline(column)}  # left out: {' '.join(why.split())}"
                 for column, why in proposal.left_out.items()
             ]
+        elif isinstance(found.get(key), dict) and found[key]:
+            chosen += [
+                f"{key}:{comment}",
+                *(f"  {_inline(k)}: {_inline(v)}" for k, v in found[key].items()),
+            ]
         elif found.get(key):
             chosen.append(f"{key}: {_inline(found[key])}{comment}")
         elif key == "target":

@@ -63,6 +63,11 @@ def read_source(path: Path, out: Path) -> Source:
                 files[typed] = out.resolve().joinpath(*parts)
                 needs.append(siblings[parts[0]])
                 break
+        if (
+            files[typed].suffix.lower() == ".sas7bdat"
+        ):  # its value labels are in a catalog beside it
+            for catalog in sorted(files[typed].parent.glob("*.sas7bcat")):
+                files[str(Path(typed).with_name(catalog.name))] = catalog
     return Source(params, files, needs)
 
 

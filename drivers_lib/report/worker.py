@@ -15,7 +15,7 @@ from drivers_lib.report.execution import execute
 from drivers_lib.report.html import report_html
 from drivers_lib.report.jobs import Built, Job
 from drivers_lib.report.params import map_texts
-from drivers_lib.report.provenance import check_same_software
+from drivers_lib.report.provenance import check_same_software, text_hash
 from drivers_lib.report.slides.deck import deck
 
 
@@ -57,9 +57,10 @@ def _lay_out(job: Job, scratch: Path) -> tuple[Path, dict[str, str]]:
     if job.contents is None:
         return job.folder, {typed: str(path) for typed, path in job.files.items()}
     files = {}
-    for position, (typed, content) in enumerate(job.contents.items()):
-        path = scratch / f"input-{position}" / job.files[typed].name
-        path.parent.mkdir()
+    for typed, content in job.contents.items():
+        # Files that were side by side stay so.
+        path = scratch / text_hash(str(job.files[typed].parent))[:8] / job.files[typed].name
+        path.parent.mkdir(exist_ok=True)
         path.write_bytes(content)
         files[typed] = str(path)
     return scratch, files
