@@ -25,7 +25,7 @@ dependencies:
   - python-pptx>=1.0
   - rich>=13.9
   - ruamel.yaml>=0.18
-  - scikit-learn>=1.6
+  - scikit-learn>=1.7
   - scipy>=1.14
   - sqlglot>=27
   - typer>=0.15

@@ -18,6 +18,7 @@ _HOMES = {
     "WoEBinner": "scorecard.binner",
     "cross_validate_components": "components.cross_validation",
     "explain": "shapley.local",
+    "explain_refit": "shapley.local_refit",
     "load_study": "data.study",
     "read_table": "data.table",
     "select_components": "components.selection",
