@@ -9,6 +9,12 @@ from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.core.inputs import as_events, as_outcome, as_weights, effective_size
 
 
+def as_frequencies(weights: np.ndarray, weight_kind: str) -> np.ndarray:
+    if weight_kind == "sampling":
+        return weights * (effective_size(weights) / weights.sum())
+    return weights / min(1, weights[weights > 0].mean())
+
+
 @dataclass(frozen=True)
 class Outcomes:
     events: np.ndarray  # True for the target category
@@ -45,9 +51,7 @@ class Outcomes:
         weights = as_weights(sample_weight, rows)
         if not (weights @ events and weights @ (1 - events)):
             raise DriversError("Only one class of the target has any weight.")
-        if weight_kind == "sampling":
-            return cls.of(events == 1, weights * (effective_size(weights) / weights.sum()))
-        return cls.of(events == 1, weights / min(1, weights[weights > 0].mean()))
+        return cls.of(events == 1, as_frequencies(weights, weight_kind))
 
     @property
     def frequencies(self) -> np.ndarray:

@@ -10,23 +10,26 @@ from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.codes import as_list, holds
 from drivers_lib.data.study import Study
 
+RANDOM_HOLD_OUT = "Hold-out"
 MOST_SAMPLES = 12
 TRAINING_WORDS = ["train", "training", "dev", "development"]
 MOST_PEOPLE = 1e9  # what numpy's hypergeometric draw accepts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     name: str
     X: pd.DataFrame
     y: pd.Series  # as in the file
     events: np.ndarray  # 1 for the target category, 0 for the other, NaN where unknown
     weights: np.ndarray | None
+    later: bool = False  # from a file other than the training rows'
 
     def part(self, name: str, rows: np.ndarray) -> Self:
         """The rows that a boolean array flags."""
         weights = None if self.weights is None else self.weights[rows]
-        return type(self)(name, self.X[rows], self.y[rows], self.events[rows], weights)
+        X, y, events = self.X[rows], self.y[rows], self.events[rows]
+        return replace(self, name=name, X=X, y=y, events=events, weights=weights)
 
 
 def split_at_random(whole: Sample, share: float, seed: int, *, frequencies: bool) -> list[Sample]:
@@ -41,7 +44,7 @@ def split_at_random(whole: Sample, share: float, seed: int, *, frequencies: bool
         replace(whole, weights=taken.astype(float) if tally else whole.weights).part(
             name, taken > 0
         )
-        for name, taken in (("Training", units - held), ("Hold-out", held))
+        for name, taken in (("Training", units - held), (RANDOM_HOLD_OUT, held))
     ]
 
 

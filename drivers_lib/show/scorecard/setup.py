@@ -36,6 +36,11 @@ class Setup:
     card: Scorecard  # unfitted, around that binner
     split: str  # how the samples were made, in words
 
+    @property
+    def main(self) -> Sample | None:
+        """The held-out sample that gets the detail: the later file, or else the largest."""
+        return max(self.held_out, key=lambda sample: (sample.later, len(sample.X)), default=None)
+
 
 def prepare(parameters: Mapping[str, Any], folder: str | Path = ".") -> Setup:
     """Take the notebook's parameters by name; those left out have their defaults.

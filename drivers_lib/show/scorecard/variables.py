@@ -14,6 +14,7 @@ from drivers_lib.show.tables import Columns
 
 # Siddiqi's rule of thumb: the least IV that earns each word.
 STRENGTHS = {"strong": 0.3, "medium": 0.1, "weak": 0.02, "negligible": -np.inf}
+MOST_BARS = 25  # in a chart with one for each variable
 WOE_COLUMNS: Columns = {
     "bin": "Bin",
     "count": ("Count", ",.0f"),
@@ -80,11 +81,20 @@ def woe_table(
     labels: Labels | None = None,
     *,
     name: str = "",
+    held_out: np.ndarray | None = None,
     **options: Any,
 ) -> None:
-    """Recorded as `name`, or else as woe_VARIABLE. `options` go to `show.table`."""
+    """Recorded as `name`, or else as woe_VARIABLE. `options` go to `show.table`.
+
+    `held_out` has other rows' non-targets and targets in each bin, whose rates are shown too.
+    """
     table = woe_frame(evidence, labels).assign(variable=evidence.name)
-    columns = {**WOE_COLUMNS, **({"flag": "Note"} if (table["flag"] != "").any() else {})}
+    columns = dict(WOE_COLUMNS)
+    if held_out is not None:
+        table["held_out_rate"] = pd.Series(held_out[:, 1]) / held_out.sum(axis=1)
+        columns["held_out_rate"] = ("Held-out rate", ".1%")
+    if (table["flag"] != "").any():
+        columns["flag"] = "Note"
     iv = f"IV {number(evidence.iv, '.3f')}, {strength(evidence.iv)}"
     caption = f"Bins of {label or evidence.name} ({iv})"
     show.table(name or f"woe_{evidence.name}", table, caption, columns, **options)

@@ -1,0 +1,189 @@
+"""How well scores rank outcomes, and how well their probabilities come true."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import betainc, expit, logit, ndtri
+
+from drivers_lib.scorecard.model import Scaling
+
+Z = float(ndtri(0.975))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Rows' scores and outcomes. A high score says that the target is unlikely."""
+
+    values: np.ndarray
+    events: np.ndarray  # 1 for a target, 0 for a non-target, NaN where unknown
+    weights: np.ndarray
+    squares: np.ndarray  # a row's part in a variance: its frequency, or its sampling weight squared
+
+    @classmethod
+    def of(cls, values: Any, events: Any, weights: Any = None, *, sampling: bool = False) -> Self:
+        weights = np.ones(len(values)) if weights is None else np.asarray(weights, float)
+        squares = weights**2 if sampling else weights
+        return cls(np.asarray(values, float), np.asarray(events, float), weights, squares)
+
+    def part(self, rows: np.ndarray) -> Self:
+        return type(self)(
+            *(a[rows] for a in (self.values, self.events, self.weights, self.squares))
+        )
+
+    def reweighted(self, factors: np.ndarray) -> Self:
+        """With the non-targets' and the targets' weights multiplied by the two factors."""
+        factor = np.where(self.events == 1, factors[1], factors[0])
+        return replace(self, weights=self.weights * factor, squares=self.squares * factor**2)
+
+    @property
+    def size(self) -> float:
+        """The sum of frequencies, or Kish's effective size for sampling weights."""
+        return float(self.weights.sum() ** 2 / self.squares.sum())
+
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.values, weights=self.weights))
+
+    @property
+    def rate(self) -> float:
+        return float(np.average(self.events, weights=self.weights))
+
+    @property
+    def has_both_outcomes(self) -> bool:
+        return bool((self.events == 0).any() and (self.events == 1).any())
+
+    def in_bands(self, cuts: Any, amounts: np.ndarray) -> np.ndarray:
+        """Sums over the bands between `cuts`, lowest first. A score on a cut is in the higher."""
+        return np.bincount(np.searchsorted(cuts, self.values, "right"), amounts, len(cuts) + 1)
+
+    def cuts(self, bands: int) -> list[float]:
+        """Whole scores that divide the rows into bands of about equal weight, none empty."""
+        levels, places = np.unique(np.floor(self.values), return_inverse=True)
+        if len(levels) < 2:
+            return []
+        below = np.cumsum(np.bincount(places, self.weights))[:-1] / self.weights.sum()
+        nearest = np.abs(below[:, None] - np.arange(1, bands) / bands).argmin(axis=0)
+        return levels[1:][np.unique(nearest)].tolist()
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        return np.unique(self.values, return_inverse=True)[1]
+
+    @cached_property
+    def curves(self) -> np.ndarray:
+        """(2, distinct scores + 1): the shares of non-targets and targets up to each score."""
+        sums = [np.bincount(self._places, self.weights * (self.events == c)) for c in (0, 1)]
+        running = np.cumsum(np.pad(sums, ((0, 0), (1, 0))), axis=1)
+        return running / running[:, -1:]
+
+    @property
+    def placements(self) -> np.ndarray:
+        """For each row, the share of the other class that it is ranked rightly against."""
+        middle = (self.curves[:, :-1] + self.curves[:, 1:]) / 2
+        return np.where(self.events == 1, 1 - middle[0, self._places], middle[1, self._places])
+
+    def standard_error(self, influence: np.ndarray) -> float:
+        """Of a statistic that moves as the sum of each class's mean `influence`."""
+        variance = 0.0
+        for rows in (self.events == 0, self.events == 1):
+            weights, squares = self.weights[rows], self.squares[rows]
+            spread = squares @ (influence[rows] - np.average(influence[rows], weights=weights)) ** 2
+            room = weights.sum() ** 2 - squares.sum()
+            variance += spread / room if room > 0 else np.inf
+        return float(np.sqrt(variance))
+
+
+def auc(scores: Scores) -> Estimate:
+    """With the variance of DeLong, DeLong and Clarke-Pearson (1988), on the logit scale."""
+    placements = scores.placements
+    value = float(np.average(placements, weights=scores.weights * scores.events))
+    if not 0 < value < 1:
+        return Estimate(value, value, value)
+    reach = Z * scores.standard_error(placements) / (value * (1 - value))
+    return Estimate(value, *expit(logit(value) + np.array([-reach, reach])).tolist())
+
+
+def gini(scores: Scores) -> Estimate:
+    area = auc(scores)
+    return Estimate(2 * area.value - 1, 2 * area.low - 1, 2 * area.high - 1)
+
+
+def ks(scores: Scores) -> Estimate:
+    """The widest gap between the classes' distributions, with a normal interval at that score."""
+    gaps = np.abs(scores.curves[1] - scores.curves[0])[1:]
+    below = scores.values <= np.unique(scores.values)[gaps.argmax()]
+    value, reach = float(gaps.max()), Z * scores.standard_error(below.astype(float))
+    return Estimate(value, max(0, value - reach), min(1, value + reach))
+
+
+def auc_gain(scores: Scores, rival: np.ndarray) -> Estimate:
+    """How much higher the AUC of rival scores for the same rows is, by DeLong's paired test."""
+    gains = replace(scores, values=rival).placements - scores.placements
+    value = float(np.average(gains, weights=scores.weights * scores.events))
+    reach = Z * scores.standard_error(gains)
+    return Estimate(value, value - reach, value + reach)
+
+
+def calibration(scores: Scores, scaling: Scaling, cuts: Sequence[float]) -> pd.DataFrame:
+    """Predicted and observed rates in each band that has rows, indexed by the band's number.
+
+    `p_value` is the Jeffreys test's: the chance, under a Beta(½, ½) prior, that the true rate
+    is at most the predicted one. A small value says that the prediction is too low.
+    """
+    table = _counts(scores, cuts)
+    predicted = scores.in_bands(cuts, scores.weights * scaling.probability(scores.values))
+    table["predicted"] = predicted / table["count"]
+    rate = table["rate"]
+    others, targets = (scores.in_bands(cuts, scores.squares * (scores.events == c)) for c in (0, 1))
+    # As many unweighted rows as would pin the rate down as well: the count, for frequencies.
+    spread = (targets * (1 - rate) ** 2 + others * rate**2) / (rate * (1 - rate))
+    size = table["count"] ** 2 / spread.where(rate.between(0, 1, "neither"), others + targets)
+    table["p_value"] = betainc(size * rate + 0.5, size * (1 - rate) + 0.5, table["predicted"])
+    return table[table["count"] > 0]
+
+
+def gains(scores: Scores, cuts: Sequence[float]) -> pd.DataFrame:
+    """The bands that have rows, with running totals from the lowest score up."""
+    table = _counts(scores, cuts)
+    table["cumulative_share"] = table["count"].cumsum() / table["count"].sum()
+    table["cumulative_targets"] = table["targets"].cumsum() / table["targets"].sum()
+    table["lift"] = table["rate"] / scores.rate
+    return table[table["count"] > 0]
+
+
+def cutoff_table(scores: Scores, cutoffs: Sequence[float]) -> pd.DataFrame:
+    """What accepting every score from each of the rising cut-offs upwards would do."""
+    bands = _counts(scores, cutoffs)[["count", "targets"]]
+    total, rejected = bands.sum(), bands.cumsum()[:-1]
+    accepted = bands[::-1].cumsum()[::-1].shift(-1)[:-1]
+    others = rejected["count"] - rejected["targets"]
+    return pd.DataFrame(
+        {
+            "cutoff": cutoffs,
+            "accepted": accepted["count"] / total["count"],
+            "accepted_rate": accepted["targets"] / accepted["count"],
+            "rejected_rate": rejected["targets"] / rejected["count"],
+            "targets_rejected": rejected["targets"] / total["targets"],
+            "non_targets_rejected": others / (total["count"] - total["targets"]),
+        }
+    )
+
+
+def _counts(scores: Scores, cuts: Sequence[float]) -> pd.DataFrame:
+    table = pd.DataFrame({"count": scores.in_bands(cuts, scores.weights)})
+    table["targets"] = scores.in_bands(cuts, scores.weights * scores.events)
+    table["rate"] = table["targets"] / table["count"]
+    return table

@@ -1,0 +1,77 @@
+"""The sections on the scorecard itself: its points, and the code that deploys it."""
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.show.scorecard import variables
+from drivers_lib.show.scorecard.review import Review
+from drivers_lib.show.tables import Columns
+
+
+def points_ranges(review: Review) -> pd.Series:
+    """By label, widest first: the points between each variable's best and worst bins."""
+    chosen = review.model.variables
+    ranges = [np.ptp(v.points[v.counts.any(axis=1)]) for v in chosen]
+    series = pd.Series(ranges, [v.label for v in chosen], dtype=float, name="Points")
+    return series.sort_values(ascending=False, kind="stable")
+
+
+def points(review: Review) -> None:
+    model, scaling = review.model, review.model.scaling
+    if not model.variables:
+        return
+    show.heading("The scorecard")
+    show.text(
+        "A case gets the points of one bin in each variable, and its score is their sum.",
+        f"A score of {scaling.base_score:g} means odds of {scaling.base_odds:g} to 1 against",
+        f"{review.target}, and every {scaling.pdo:g} points more double those odds.",
+        "The reasons given for a score are the variables that lost most against their best bin.",
+    )
+    spec = ".0f" if scaling.whole_points else ".2f"
+    ranges = points_ranges(review)
+    show.chart(
+        show.Chart("bar", ranges.head(variables.MOST_BARS).to_frame(), "Points", format=spec),
+        "The points between a variable's best bin and its worst",
+        finding=f"{ranges.index[0]} can move a score most: by {ranges.iloc[0]:{spec}} points.",
+        slide=True,
+    )
+    table = model.points_table()
+    names = {v.name: variables.bin_labels(v.bins, review.labels) for v in model.variables}
+    table["bin"] = [names[row.variable][row.number] for row in table.itertuples()]
+    table["count"] = table["non_targets"] + table["targets"]
+    table["rate"] = table["targets"] / table["count"]
+    columns: Columns = {
+        "label": "Variable",
+        "bin": "Bin",
+        "count": ("Count", ",.0f"),
+        "rate": ("Target rate", ".1%"),
+        "woe": ("WoE", ".3f"),
+        "points": ("Points", spec),
+    }
+    note = (
+        "Counts and rates are the training sample's. [a, b) includes a but not b. "
+        "“Unseen” takes any category that is not listed."
+    )
+    show.table("points", table, "Points for every bin", columns, note=note)
+
+
+def deployment(review: Review, dialect: str, table: str) -> None:
+    card = review.card
+    files = {
+        "model.sql": (f"a query for {dialect}", card.to_sql(dialect, table)),
+        "model.sas": ("a SAS data step", card.to_sas(table)),
+        "model.py": ("a Python function that imports nothing", card.to_python()),
+    }
+    show.heading("Deployment")
+    show.text(
+        "model.json holds the whole scorecard, for scoring files and monitoring. The code below",
+        "is written from it, and reads raw rows: it applies the same missing codes, and matches",
+        "categories whatever their letter case and spacing. Before going live, compare its scores",
+        "with those of “drivers score” on your own rows. A rebuild replaces these files, so copy",
+        "an approved model elsewhere.",
+    )
+    show.attachment("model.json", review.model.to_json())
+    for name, (what, source) in files.items():
+        show.code(source, f"{name}: {what}")
+        show.attachment(name, source.rstrip("\n") + "\n")
