@@ -27,8 +27,8 @@ def read_values(path: Path) -> dict[str, Any]:
     try:
         source = read_source(path, path.resolve().parent.parent / "reports")
         declared = source.params.notebook.parameters
-        if "bins" not in declared:
-            raise DriversError("Only a scorecard has bins. Name a file with 'notebook: scorecard'.")
+        if "bins" not in declared or not source.params.values.get("target"):
+            raise DriversError("The editor needs a scorecard's params, with target and predictors.")
         if source.params.values.get("for_each"):
             raise DriversError("Bins are edited for one report. Use a filter instead of for_each.")
         bins = source.params.values.pop("bins", None)  # the first Save may have yet to write it

@@ -1,0 +1,1 @@
+"""The bin editor's state, with no widgets."""

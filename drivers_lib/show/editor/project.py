@@ -1,0 +1,110 @@
+"""An editing session on a params file: the report's own training rows, and a Save that it heeds."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.files import replacing
+from drivers_lib.data.labels import Labels
+from drivers_lib.data.study import load_study
+from drivers_lib.data.table import column_names
+from drivers_lib.scorecard.editing.sample import Sample
+from drivers_lib.scorecard.editing.session import Choice, Session
+from drivers_lib.scorecard.editing.store import Store
+from drivers_lib.scorecard.selection import Rules
+from drivers_lib.scorecard.values import as_text
+from drivers_lib.show.editor.params_text import with_settings
+from drivers_lib.show.scorecard.later import READING
+from drivers_lib.show.scorecard.samples import split_at_random
+from drivers_lib.show.scorecard.setup import prepare
+
+VALIDATION = 0.25  # of the report's training sample
+
+
+class Project:
+    """`read_values` gives a params file's checked values, with its files as full paths."""
+
+    def __init__(self, path: Path, read_values: Callable[[Path], dict[str, Any]]) -> None:
+        self.path, self._read_values = path, read_values
+        self.values = read_values(path)
+        layout = {key: self.values[key] for key in ("encoding", "sheet", "header_row")}
+        self.columns = column_names(self.values["data"], **layout)
+        self.labels = Labels({}, {})
+        choice = _choice(self.values)
+        if choice.target_category is None:
+            choice = choice.changed(target_category=self._likely_category(choice.target))
+        store = Store(path.parent, path.stem, self.values["bins"])
+        self.session = Session(choice, self._load, store)
+
+    def _load(self, choice: Choice) -> Sample:
+        setup = prepare(self.values | choice.model_dump(mode="json") | {"bins": None})
+        frequencies, seed = setup.binner.weight_kind == "frequency", self.values["seed"]
+        parts = split_at_random(setup.training, VALIDATION, seed, frequencies=frequencies)
+        if not all(0 < part.events.sum() < len(part.events) for part in parts):
+            raise DriversError("One of the target's values has too few rows to validate on.")
+        rules = Rules.checked({key: getattr(setup.card, key) for key in Rules.model_fields})
+        training, validation = ((part.X, part.y, part.weights) for part in parts)
+        self.labels.columns.update(setup.study.labels.columns)
+        self.labels.values.update(setup.study.labels.values)
+        return Sample(training, validation, setup.binner, rules)
+
+    def _likely_category(self, target: str) -> str | None:
+        """The rarer of the target's values; none is needed for 0 and 1."""
+        options = {key: self.values[key] for key in ("filter", "missing_codes", *READING)}
+        study = load_study(self.values["data"], None, [target], ratings=False, **options)
+        counts = study.X[target].value_counts()
+        values = counts.index[counts > 0].tolist()
+        if len(values) != 2:
+            raise DriversError(f"A target needs two values, and {target!r} has {len(values):,}.")
+        return None if set(values) == {0, 1} else as_text(values[-1])
+
+    def choose_target(self, target: str) -> None:
+        saved = self.session.saved.choice
+        known = target == saved.target
+        category = saved.target_category if known else self._likely_category(target)
+        self.session.choose(target=target, target_category=category)
+
+    def label(self, column: str) -> str:
+        return self.labels.columns.get(column, column)
+
+    @property
+    def bin_file(self) -> Path:
+        return self.session.store.open(self.session.state.sample.outcome)[0]
+
+    def params_changes(self) -> dict[str, Any]:
+        """What Save will set in the params file, so that the report models what the page shows."""
+        changes = self.session.state.choice.beyond(_choice(self.values))
+        if self.bin_file != self.values["bins"]:
+            changes["bins"] = Path(os.path.relpath(self.bin_file, self.path.parent)).as_posix()
+        return changes
+
+    def save(self) -> dict[str, Any]:
+        """Write the bin file and the params. Returns what changed in the params."""
+        now, changes = self._read_values(self.path), self.params_changes()
+        ours = self.values | self.session.state.choice.model_dump(mode="json")
+        keys = [*Choice.model_fields, "data"]
+        theirs = [key for key in keys if now[key] not in (self.values[key], ours[key])]
+        if theirs := theirs + ["bins"] * (now["bins"] not in (self.values["bins"], self.bin_file)):
+            raise DriversError(
+                f"Someone changed {listing(theirs)} in {self.path.name} meanwhile, so nothing was "
+                "saved. Open the editor again: your edits are kept."
+            )
+        old = self.path.read_bytes().decode()
+        text = with_settings(old, changes)
+
+        def write_params(_: Path) -> None:
+            if text != old:
+                with replacing(self.path) as draft:
+                    draft.write_bytes(text.encode())
+                    shutil.copymode(self.path, draft)
+
+        self.session.save(write_params)
+        self.values = ours | {"bins": self.bin_file}
+        return changes
+
+
+def _choice(values: dict[str, Any]) -> Choice:
+    return Choice.checked({key: values[key] for key in Choice.model_fields})
