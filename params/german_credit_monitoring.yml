@@ -8,5 +8,4 @@ filter: {age: {max: 30}}
 note: >-
   The new data are a stand-in: the applicants aged up to 30 in the file that the scorecard was built
   from (Hans Hofmann's German credit data, UCI, CC BY 4.0), as if the bank had turned to younger
-  customers. Most were training rows, so ranking and calibration look better than they would on a
-  real later intake.
+  customers. Most were training rows, so ranking and calibration are flattered.

@@ -66,7 +66,7 @@ def ranking(review: Review) -> None:
         columns,
         marks={"strength": table["leak"]},
         note="Bins are chosen to suit the training rows, so even pure noise gets some IV. "
-        "Missing and special bins are not counted here.",
+        "The number of bins leaves out those for missing values and special codes.",
     )
 
 
@@ -140,7 +140,6 @@ def chosen_bins(review: Review) -> None:
         show.heading("The variables in the scorecard")
     for place, variable in enumerate(review.model.variables):
         held_out = review.main.counts[variable.name][:, :2] if review.others else None
-        show.heading(variable.label, 3)
         variables.woe_chart(variable, variable.label, review.labels, slide=place < MOST_SLIDES)
         variables.woe_table(variable, variable.label, review.labels, held_out=held_out)
 
@@ -157,7 +156,8 @@ def other_bins(review: Review) -> None:
     for place, decision in enumerate(decision for decision in left if decision.iv != 0):
         evidence = review.binner.evidence_[decision.variable]
         label = review.label(decision.variable)
-        show.heading(label, 3)
         if place < MOST_CHARTS:
             variables.woe_chart(evidence, label, review.labels)
-        variables.woe_table(evidence, label, review.labels, note=_reason(review, decision))
+        variables.woe_table(
+            evidence, label, review.labels, note=f"Left out. {_reason(review, decision)}"
+        )

@@ -36,13 +36,9 @@ def points(review: Review) -> None:
         finding=f"{ranges.index[0]} can move a score most: by {ranges.iloc[0]:{spec}} points.",
         slide=True,
     )
-    table = model.points_table()
-    names = {v.name: variables.bin_labels(v.bins, review.labels) for v in model.variables}
-    table["bin"] = [names[row.variable][row.number] for row in table.itertuples()]
-    table["count"] = table["non_targets"] + table["targets"]
-    table["rate"] = table["targets"] / table["count"]
+    table = _points_table(review)
     columns: Columns = {
-        "label": "Variable",
+        "heading": "Variable",
         "bin": "Bin",
         "count": ("Count", ",.0f"),
         "rate": ("Target rate", ".1%"),
@@ -54,6 +50,16 @@ def points(review: Review) -> None:
         "“Unseen” takes any category that is not listed."
     )
     show.table("points", table, "Points for every bin", columns, note=note)
+
+
+def _points_table(review: Review) -> pd.DataFrame:
+    model = review.model
+    table = model.points_table()
+    names = {v.name: variables.bin_labels(v.bins, review.labels) for v in model.variables}
+    table["bin"] = [names[row.variable][row.number] for row in table.itertuples()]
+    table["heading"] = table["label"].mask(table["variable"].duplicated(), "")
+    table["count"] = table["non_targets"] + table["targets"]
+    return table.assign(rate=table["targets"] / table["count"])
 
 
 def deployment(review: Review, dialect: str, table: str) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.bins import BinFile
+from drivers_lib.scorecard.values import as_text
 from drivers_lib.show.numbers import number
 from drivers_lib.show.scorecard import variables
 from drivers_lib.show.scorecard.review import Review
@@ -21,8 +22,11 @@ def edit_log(review: Review) -> pd.DataFrame:
         if bins.settings.manual and not edits:
             edits.append(("Bins set manually", ""))
         edits += [
-            (f"In force: WoE {number(o.woe, 'g')} for {labels[o.bin]}", o.reason)
+            (f"Set the WoE of {labels[o.bin]} to {number(o.woe, 'g')}", o.reason)
             for o in bins.overrides
+            if not any(
+                action.endswith(f" {as_text(o.woe)}") and why == o.reason for action, why in edits
+            )
         ]
         rows += [(name, review.label(name), edit, why or "None given") for edit, why in edits]
     return pd.DataFrame(rows, columns=["variable", "label", "edit", "reason"])

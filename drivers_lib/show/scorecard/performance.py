@@ -28,8 +28,8 @@ def discrimination(review: Review, cutoffs: list[float]) -> None:
     show.heading("How well it ranks")
     show.text(
         "AUC is the chance that a non-target outscores a target: 0.5 is a coin toss, and 1 is",
-        "perfect. Gini is 2 × AUC − 1. KS is the widest gap between the shares of targets and of",
-        "non-targets that fall below any one score.",
+        "perfect. Gini rescales it to run from 0 to 1. KS is the widest gap between the shares",
+        "of targets and of non-targets that fall below any one score.",
     )
     _measures(review)
     _roc(review)
@@ -43,7 +43,8 @@ def ranking_finding(review: Review) -> str:
     before, after = (validation.gini(each.known) for each in (review.training, review.main))
     if not review.others:
         return f"Gini is {before.value:.2f} on the training rows, which flatter it."
-    verdict = ", a fall beyond its interval" if after.high < before.value else ""
+    chance = np.hypot(before.value - before.low, after.high - after.value)
+    verdict = ": more of a fall than chance explains" * bool(before.value - after.value > chance)
     return (
         f"Gini is {number(after.value, '.2f')} in {review.where}, "
         f"against {before.value:.2f} in training{verdict}."
@@ -90,8 +91,8 @@ def _roc(review: Review) -> None:
         format=".0%",
         x_format=".0%",
     )
-    finding = f"A cut-off that rejects 20% of non-targets stops {caught:.0%} of targets."
-    show.chart(spec, f"ROC curve; the finding is for {review.where}", finding=finding, slide=True)
+    finding = f"In {review.where}, rejecting 20% of non-targets would stop {caught:.0%} of targets."
+    show.chart(spec, "ROC curve", finding=finding, slide=True)
 
 
 def _distributions(review: Review) -> None:
@@ -166,7 +167,7 @@ def _cutoffs(review: Review, cutoffs: list[float]) -> None:
     table["probability"] = review.model.scaling.probability(table["cutoff"].to_numpy())
     row = table.loc[(table["accepted"] - 0.7).abs().idxmin()]
     columns: Columns = {
-        "cutoff": ("Cut-off", "g"),
+        "cutoff": ("Score", "g"),
         "probability": ("Probability at cut-off", ".1%"),
         "accepted": ("Accepted", ".1%"),
         "accepted_rate": ("Target rate, accepted", ".1%"),
@@ -205,16 +206,16 @@ def _grade_table(review: Review) -> pd.DataFrame:
 def calibration_finding(review: Review) -> str:
     table = _grade_table(review)
     grades, overall = table[:-1], table.iloc[-1]
-    low = grades.loc[grades["verdict"] == "too low", "grade"].tolist()
     verdict = "" if overall["verdict"] == "in line" else f", which is {overall['verdict']}"
+    misses = [
+        f"{word} in grade{'s' * (len(missed) > 1)} {listing(missed['grade'], most=8)}"
+        for word in ("too low", "too high")
+        if len(missed := grades[grades["verdict"] == word])
+    ]
     return (
-        f"Against an observed target rate of {overall['rate']:.1%}, the scorecard predicts "
-        f"{overall['predicted']:.1%}{verdict}. It is significantly too low in "
-        + (
-            f"grade{'s' * (len(low) > 1)} {listing(low)} of {len(review.grades) + 1}."
-            if low
-            else "no grade."
-        )
+        f"The scorecard predicts a target rate of {overall['predicted']:.1%}{verdict}; "
+        f"{overall['rate']:.1%} is observed. "
+        + (f"It is {', and '.join(misses)}." if misses else "Every grade is in line.")
     )
 
 
@@ -230,9 +231,9 @@ def calibration(review: Review) -> None:
         "one grade in twenty would fail each way.",
     )
     table = _grade_table(review)
-    rates = table[:-1].set_index("grade")[["predicted", "rate"]]
-    rates.columns = ["Predicted", "Observed"]
-    spec = show.Chart("column", rates, "Grade, from the highest scores", "Target rate", ".1%")
+    rates = table[:-1][["predicted", "rate"]].set_axis(["Predicted", "Observed"], axis=1)
+    rates.index = table["grade"][:-1].astype(int)
+    spec = show.Chart("line", rates, "Grade, from the highest scores", "Target rate", ".1%")
     caption = f"Predicted and observed rates in {review.where}"
     show.chart(spec, caption, finding=calibration_finding(review), slide=True)
     columns: Columns = {

@@ -9,6 +9,7 @@ import numpy as np
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import as_events
+from drivers_lib.data.formats import open_source
 from drivers_lib.data.names import fold
 from drivers_lib.data.study import Study, load_study
 from drivers_lib.scorecard.binner import WoEBinner, check_names
@@ -16,6 +17,7 @@ from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.model import Scaling
 from drivers_lib.scorecard.selection import Rules
 from drivers_lib.scorecard.settings import BinSettings
+from drivers_lib.show.scorecard.gaps import raw_missing_codes
 from drivers_lib.show.scorecard.later import READING, read_later
 from drivers_lib.show.scorecard.samples import Sample, split_at_random, split_by_column
 
@@ -94,7 +96,9 @@ def _binner(study: Study, params: Mapping[str, Any]) -> WoEBinner:
     check_names("variables", variables, study.X.columns)
     return WoEBinner(
         target_category=labelled.get(fold(category), category),
-        missing_codes={k: codes for k, codes in study.missing_codes.items() if k in study.X},
+        missing_codes=raw_missing_codes(
+            study, open_source(params["data"], **_among(params, READING))
+        ),
         variables=variables,
         **_among(params, [*BINNING, "bins", "weight_kind"]),
     )

@@ -21,7 +21,9 @@ def opening(review: Review, contest: Contest | None, title: str, note: str) -> N
         headline, points = _built(review) if review.model.variables else _empty(review)
         points += [contest.finding if contest else "", _edits(review)]
     else:
-        show.title(title or f"Monitoring the scorecard for {review.target}", "Monitoring")
+        show.title(
+            title or f"Monitoring the scorecard for {review.target}", "A saved model on new data"
+        )
         headline, points = _monitored(review)
     show.findings(headline, points)
     if leaks := [decision for decision in review.model.selection if decision.leak]:
@@ -77,15 +79,17 @@ def _edits(review: Review) -> str:
 
 
 def _monitored(review: Review) -> tuple[str, list[str]]:
-    known, points = review.main.known, drift.variable_findings(review)
-    if known.has_both_outcomes:
-        points += [performance.ranking_finding(review), performance.calibration_finding(review)]
-    elif len(known.values):
-        points.append("Only one of the two outcomes occurs, so ranking cannot be judged.")
-        points.append(performance.calibration_finding(review))
-    else:
-        points.append("The new data have no outcomes, so ranking and calibration are not judged.")
-    return drift.score_finding(review), points
+    known, headline = review.main.known, drift.score_finding(review)
+    points = drift.variable_findings(review)
+    if not len(known.values):
+        return headline, [
+            *points,
+            "There are no outcomes, so ranking and calibration are not judged.",
+        ]
+    points.insert(0, performance.calibration_finding(review))
+    if not known.has_both_outcomes:
+        return headline, [*points, "Only one outcome occurs, so ranking cannot be judged."]
+    return f"{headline} {performance.ranking_finding(review)}", points
 
 
 def samples(review: Review) -> None:
