@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from drivers_lib.show import theme
 
-GAPS = np.array([5, 10, 18, 28, 40, 55, 72, 92, 115])  # pixels between a point and its label
+GAPS = np.array([7, 13, 20, 30, 42, 55, 72, 92, 115])  # pixels between a point and its label
 # Beside the point is the easiest place to read, so those directions come first.
 ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
 
@@ -28,7 +28,7 @@ def label_points(ax: Axes, points: np.ndarray, labels: Sequence[str]) -> None:
     texts = [ax.text(x, y, words, **style) for (x, y), words in zip(points, labels, strict=True)]
     for point in np.argsort(-points[:, 1], kind="stable"):
         label = texts[point]
-        half = np.array(label.get_window_extent().size) / 2 + 1
+        half = np.array(label.get_window_extent().size) * 0.52 + 1
         reach = directions / np.abs(directions).max(axis=1, keepdims=True)
         centres = pixels[point] + reach * (gaps + half)
         boxes = np.hstack([centres - half, centres + half])

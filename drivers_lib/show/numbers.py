@@ -19,7 +19,7 @@ def number(value: object, spec: str = "") -> str:
     if math.isinf(amount):
         return "∞" if amount > 0 else "−∞"
     spec = spec or (",.0f" if abs(amount) >= 1000 else ".4g")
-    shown = format(amount, spec)
+    shown = format(round(amount) if spec.endswith("d") else amount, spec)
     if not any(digit in shown for digit in "123456789"):
         shown = shown.lstrip("+-")
     return shown.replace("-", "−")
