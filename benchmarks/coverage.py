@@ -59,7 +59,7 @@ def fit(case: Scenario, respondents: int, rng: np.random.Generator) -> ShapleyRe
 
 
 def simulate(case: Scenario, studies: int) -> tuple[np.ndarray, float, float]:
-    """Each share's coverage, the ranks' coverage, and how often two like segments seem to differ."""
+    """The coverage of each share and of the ranks, and how often like segments seem to differ."""
     rng = np.random.default_rng(0)
     truth = fit(case, POPULATION, rng).analysis_.shares
     truth[HALO[np.arange(len(truth)) % len(HALO)] == 0] = 0
@@ -74,7 +74,7 @@ def simulate(case: Scenario, studies: int) -> tuple[np.ndarray, float, float]:
     return shares, float(np.mean(ranks)), float(np.mean(alarms))
 
 
-def main(studies: int = 100) -> None:
+def main(studies: int = 200) -> None:
     print("| Study | Shares covered | Worst driver | Ranks covered | False segment differences |")
     print("| --- | --- | --- | --- | --- |")
     for case in SCENARIOS:

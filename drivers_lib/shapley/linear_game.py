@@ -1,9 +1,11 @@
 """The game whose value is the R² of least squares, beyond that of the controls."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
+from drivers_lib.core.errors import DriversError
 from drivers_lib.core.threads import thread_map
 from drivers_lib.shapley.lattices import Lattice
 from drivers_lib.shapley.linear_kernels import LANES, walk_orders, walk_subsets
@@ -18,25 +20,28 @@ JITTER = 1e-9  # lets a Cholesky factor pass copies and constants
 class LinearGame:
     """A value has one entry for each of `matrices` (m, width + 1, width + 1), outcome last."""
 
-    tolerance = 2e-4
+    tolerance = 5e-4
     exact_seconds = 1.5 * 4 * 2**30 * UPDATE_SECONDS  # 30 drivers take 4 updates per subset
 
     def __init__(self, matrices: np.ndarray, total: np.ndarray, blocks: list[np.ndarray]) -> None:
         self.matrices, self.total, self.blocks = matrices, total, blocks
         self.widths = np.array(list(map(len, blocks)))
         size = matrices.shape[1]
-        self.order_seconds = 1e-6 + 3e-9 * size**2 + 1e-11 * size**3
+        self.order_seconds = 2e-6 + 1.5e-9 * size**2 + 3e-12 * size**3
 
     def lattice_seconds(self, players: Sequence[np.ndarray]) -> float:
         edges = self._arrange(players)[1].astype(float)
-        if (edges**2).sum() * 4 * LANES > MOST_EXACT_BYTES and len(players) <= 30:
-            return self.exact_seconds * 2
         updates = np.diff(edges**3 - edges) / 6
         visits = np.maximum(2.0 ** np.arange(len(updates))[::-1], LANES)
-        return float(visits @ updates * UPDATE_SECONDS)
+        seconds = float(visits @ updates * UPDATE_SECONDS)
+        return max(seconds, 4 * self.exact_seconds) if _too_wide(edges) else seconds
 
     def lattice_sums(self, lattice: Lattice) -> np.ndarray:
         order, edges = self._arrange(lattice.players)
+        if _too_wide(edges):
+            raise DriversError(
+                "The drivers take too many columns for an exact answer: set method to 'auto'."
+            )
         count = len(edges) - 1
         blanks = count - len(order)
         steps = np.concatenate([np.zeros(blanks, dtype=int), lattice.steps[order]])
@@ -57,11 +62,29 @@ class LinearGame:
         return sums[blanks:][np.argsort(order)] / 2**blanks
 
     def gains(self, orders: np.ndarray) -> np.ndarray:
-        # The outcome's own variance plays no part, so it may grow to keep a perfect fit definite.
-        padding = np.diag([*[JITTER] * self.widths.sum(), 1])
-        edges = np.concatenate([[0], np.cumsum(self.widths)])
-        gains = walk_orders(self.matrices + padding, np.ascontiguousarray(orders), edges)
+        """Half of each order enters the empty model, and half leaves the full one.
+
+        Two factors of half the size are a quarter of the work.
+        """
+        half, edges = orders.shape[1] // 2, np.concatenate([[0], np.cumsum(self.widths)])
+        entering, leaving = self._both_ends
+        gains = walk_orders(entering, orders[:, :half].copy(), edges)
+        gains += walk_orders(leaving, orders[:, half:][:, ::-1].copy(), edges)
         return gains * (self.total / np.maximum(gains.sum(axis=1, keepdims=True), 1e-300))
+
+    @cached_property
+    def _both_ends(self) -> tuple[np.ndarray, np.ndarray]:
+        """Entry gains rᵀC⁻¹r on the entrants' rows, and exit loses βᵀK⁻¹β on the leavers'.
+
+        K is the inverse of C. The outcome's own entry only has to keep the matrices definite.
+        """
+        entering = self.matrices + np.diag([*[JITTER] * self.widths.sum(), 2])
+        sizes, axes = np.linalg.eigh(entering[:, :-1, :-1])
+        leaving = entering.copy()
+        leaving[:, :-1, :-1] = axes / sizes[:, None] @ axes.swapaxes(1, 2)
+        slopes = axes @ (axes.swapaxes(1, 2) @ entering[:, :-1, -1:] / sizes[..., None])
+        leaving[:, -1, :-1] = slopes[..., 0]
+        return entering, leaving
 
     def _arrange(self, players: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """The players from narrow to wide, and their columns' edges.
@@ -80,3 +103,8 @@ class LinearGame:
         i, j = np.tril_indices(len(sources))
         real = (i > blanks) & ((j == 0) | (j > blanks))
         return np.ascontiguousarray(self.matrices[:, sources[i], sources[j]] * real)
+
+
+def _too_wide(edges: np.ndarray) -> bool:
+    """The walk keeps a triangle of 8-byte lanes for each player."""
+    return bool((edges**2 / 2).sum() * 8 * LANES > MOST_EXACT_BYTES)

@@ -135,26 +135,27 @@ def _lowest(subset: int, none: int) -> int:
 
 @njit(cache=True, nogil=True)
 def walk_orders(matrices: np.ndarray, orders: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """(orders, drivers, matrices): the gains in R², from positive definite matrices.
+    """(orders, drivers, matrices): the gains in R² of the drivers that each order lists.
 
     With the outcome last, they are the squares in the last row of the Cholesky factor.
-    Driver d has the columns edges[d] to edges[d + 1].
+    Driver d has the columns edges[d] to edges[d + 1], and the matrices are positive definite.
     """
-    size = matrices.shape[1]
-    gains = np.zeros((len(orders), orders.shape[1], len(matrices)))
-    columns, owners = np.full(size, size - 1, np.uint64), np.zeros(size, np.uint64)
-    permuted = np.zeros((size, size))
-    for matrix in range(len(matrices)):
-        for order in range(len(orders)):
-            place = 0
-            for driver in orders[order]:
-                for column in range(edges[driver], edges[driver + 1]):
-                    columns[place], owners[place] = column, driver
-                    place += 1
-            for i in range(size):
+    outcome = matrices.shape[1] - 1
+    gains = np.zeros((len(orders), len(edges) - 1, len(matrices)))
+    columns, owners = np.zeros(outcome + 1, np.uint64), np.zeros(outcome, np.uint64)
+    for order in range(len(orders)):
+        last = 0
+        for driver in orders[order]:
+            for column in range(edges[driver], edges[driver + 1]):
+                columns[last], owners[last] = column, driver
+                last += 1
+        columns[last] = outcome
+        permuted = np.zeros((last + 1, last + 1))
+        for matrix in range(len(matrices)):
+            for i in range(last + 1):
                 for j in range(i + 1):
                     permuted[i, j] = matrices[matrix, columns[i], columns[j]]
             factor = np.linalg.cholesky(permuted)
-            for place in range(size - 1):
-                gains[order, owners[place], matrix] += factor[size - 1, place] ** 2
+            for place in range(last):
+                gains[order, owners[place], matrix] += factor[last, place] ** 2
     return gains

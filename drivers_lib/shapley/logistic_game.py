@@ -16,14 +16,18 @@ from drivers_lib.shapley.lattices import Lattice
 # A fit stops when a step promises less R² than this; the error is then about its 1.5th power.
 CLOSE_ENOUGH = 5e-6
 MOST_STEPS = 200
-CELLS_AT_ONCE = 64_000  # fits × rows that stay in the processor's cache
+CELLS_AT_ONCE = 128_000  # fits × rows: enough to hide Python's overhead, and still in the cache
 
 
 @dataclass(frozen=True)
 class Fits:
     coef: np.ndarray  # (fits, columns)
     information: np.ndarray  # (fits, columns, columns)
-    losses: np.ndarray  # (fits, rows): minus each row's log-likelihood
+    losses: np.ndarray  # (fits, rows): minus each row's log-likelihood, before the last step
+    promise: np.ndarray  # (fits,): what that step takes off each of them
+
+    def final_losses(self) -> np.ndarray:
+        return self.losses - self.promise[:, None]
 
 
 class LogisticGame:
@@ -43,7 +47,7 @@ class LogisticGame:
         self.weights = weights / weights.mean()
         self.owners = np.full(columns, -1)
         self.owners[: sum(map(len, blocks))] = np.repeat(range(len(blocks)), list(map(len, blocks)))
-        self.batch = max(1, min(CELLS_AT_ONCE // rows, 10 * CELLS_AT_ONCE // columns**2))
+        self.batch = max(1, min(CELLS_AT_ONCE // rows, 4 * CELLS_AT_ONCE // columns**2))
         self.fit_seconds = 2e-5 + rows * (1.5e-8 + 3e-11 * columns**2) + 3e-8 * columns**2
         self.order_seconds = len(blocks) * self.fit_seconds
         self.exact_seconds = 1.5 * 2**12 * self.fit_seconds
@@ -55,9 +59,9 @@ class LogisticGame:
             self._fit((present | (self.owners < 0))[None], self.null_coef[None], 1e-14)
             for present in (True, False)
         )
-        self.bare_losses = bare.losses[0]
-        self.total = self._values(self.bare_losses - self.full.losses[0])
-        self.r2 = float(1 - self.full.losses[0] @ self.weights / self.null_loss)
+        self.bare_losses = bare.final_losses()[0]
+        self.total = self._values(self.bare_losses - self.full.final_losses()[0])
+        self.r2 = float(1 - self.full.final_losses()[0] @ self.weights / self.null_loss)
 
     def lattice_seconds(self, players: Sequence[np.ndarray]) -> float:
         return 2.0 ** len(players) * self.fit_seconds
@@ -67,12 +71,12 @@ class LogisticGame:
         holds = np.array([np.isin(self.owners, drivers) for drivers in lattice.players])
         order = np.argsort(holds @ self.full.coef[0] ** 2, kind="stable")
         holds, steps = holds[order], lattice.steps[order]
-        sums = np.zeros((len(order), len(self.weights)))
+        sums, totals = np.zeros((len(order), len(self.weights))), np.zeros(len(order))
 
         def descend(present: np.ndarray, fits: Fits) -> None:
-            sums[:] += (
-                present.T * lattice.weights[present @ steps] @ (self.bare_losses - fits.losses)
-            )
+            weights = present.T * lattice.weights[present @ steps]
+            sums[:] -= weights @ fits.losses - (weights @ fits.promise)[:, None]
+            totals[:] += weights.sum(axis=1)
             parents, leavers = np.nonzero(np.logical_and.accumulate(present, axis=1))
             for start in range(0, len(parents), self.batch):
                 some = slice(start, start + self.batch)
@@ -80,7 +84,7 @@ class LogisticGame:
                 descend(children, self._refit(~(~children @ holds), fits, parents[some]))
 
         descend(np.ones((1, len(order)), dtype=bool), self.full)
-        return self._values(sums[np.argsort(order)])
+        return self._values((sums + np.outer(totals, self.bare_losses))[np.argsort(order)])
 
     def gains(self, orders: np.ndarray) -> np.ndarray:
         gains = np.empty((*orders.shape, len(self.weights)))
@@ -92,9 +96,9 @@ class LogisticGame:
             for leavers in some.T[:0:-1]:
                 used &= self.owners != leavers[:, None]
                 smaller = self._refit(used, fits, parents)
-                gains[start + each, leavers] = smaller.losses - fits.losses
+                gains[start + each, leavers] = smaller.final_losses() - fits.final_losses()
                 fits, parents = smaller, each
-            gains[start + each, some[:, 0]] = self.bare_losses - fits.losses
+            gains[start + each, some[:, 0]] = self.bare_losses - fits.final_losses()
         return self._values(gains)
 
     def _values(self, gains: np.ndarray) -> np.ndarray:
@@ -111,14 +115,16 @@ class LogisticGame:
         count, columns = used.shape
         coef, best_coef = start.copy(), np.tile(self.null_coef, (count, 1))
         best = np.full(count, self.null_loss)
-        fits = Fits(coef, np.empty((count, columns, columns)), np.empty((count, len(self.weights))))
+        shapes = (count, columns, columns), (count, len(self.weights)), count
+        fits = Fits(coef, *map(np.empty, shapes))
         active = np.arange(count)
         for _ in range(MOST_STEPS):
             now, mask = coef[active], used[active]
-            odds = np.exp(np.minimum(-now @ self.signed, 600))
-            losses = np.log(1 + odds)
-            loss = losses @ self.weights + FAINT_RIDGE / 2 * (now[:, :-1] ** 2).sum(axis=1)
+            odds = -now @ self.signed
+            np.exp(np.minimum(odds, 600, out=odds), out=odds)
             gradient, information = _slopes(self.signed, self.weights, odds, mask)
+            losses = np.log(np.add(odds, 1, out=odds), out=odds)
+            loss = losses @ self.weights + FAINT_RIDGE / 2 * (now[:, :-1] ** 2).sum(axis=1)
             information += FAINT_RIDGE * np.eye(columns)
             gradient[:, :-1] -= FAINT_RIDGE * now[:, :-1]
             step = _solve(information, gradient, mask)
@@ -127,8 +133,8 @@ class LogisticGame:
             done = ~harm & (promise < close_enough * self.null_loss)
             best[active[~harm]], best_coef[active[~harm]] = loss[~harm], now[~harm]
             coef[active] = np.where(harm[:, None], (now + best_coef[active]) / 2, now + step)
-            losses -= (promise * done / len(self.weights))[:, None]
             fits.information[active], fits.losses[active] = information, losses
+            fits.promise[active] = promise * done / len(self.weights)
             if not len(active := active[~done]):
                 break
         return fits

@@ -30,7 +30,7 @@ class ShapleyRegression(RegressorMixin, BaseEstimator):
     method : "exact", "sampled", or "auto": exact up to 30 drivers, or 12 if logistic.
     missing : "em", "listwise" or "pairwise". Rows without an outcome are always left out.
     signs : a driver, and the sign (1 or -1) that its adjusted coefficient must have.
-    tolerance : the standard error of a sampled share; by default 0.0002, or 0.001 if logistic.
+    tolerance : the standard error of a sampled share; by default 0.0005, or 0.001 if logistic.
     target_category : the value of a two-valued y whose chance is predicted; by default the last.
 
     Attributes

@@ -72,6 +72,10 @@ def higher_than(shares: list[Shares]) -> np.ndarray:
     estimates = np.array([each.estimate for each in shares])
     a, b = np.triu_indices(len(shares), 1)
     errors = [(shares[i].draws - shares[j].draws).std(axis=0) for i, j in zip(a, b, strict=True)]
+    freedoms = np.array([[each.freedom] for each in shares])
+    freedom = np.minimum(freedoms[a], freedoms[b])
     differs = np.zeros((len(shares), *estimates.shape), dtype=bool)
-    differs[a, b] = differs[b, a] = real_differences(estimates[a] - estimates[b], np.array(errors))
+    differs[a, b] = differs[b, a] = real_differences(
+        estimates[a] - estimates[b], np.array(errors), freedom
+    )
     return differs & (estimates[:, None] > estimates)

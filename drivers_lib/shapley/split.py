@@ -45,10 +45,14 @@ def quick_values(game: Game, groups: list[np.ndarray], seed: int) -> np.ndarray:
 
 def gains_by_size(game: Game, drivers: int, seed: int) -> np.ndarray:
     """(drivers, drivers): each driver's mean gain on joining 0, 1, ... others, groups aside."""
-    if drivers * game.lattice_seconds(list(np.arange(drivers)[:, None])) <= USUAL_SECONDS:
+    if exact_by_size(game, drivers):
         return exact_gains_by_size(game, drivers)
     squares = range(_affordable(1, game.order_seconds * drivers, most=200))
     return np.mean(thread_map(partial(square_gains_by_size, game, drivers, seed), squares), axis=0)
+
+
+def exact_by_size(game: Game, drivers: int) -> bool:
+    return drivers * game.lattice_seconds(list(np.arange(drivers)[:, None])) <= USUAL_SECONDS
 
 
 def standard_errors(squares: np.ndarray) -> np.ndarray:

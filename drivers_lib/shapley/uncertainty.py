@@ -1,17 +1,19 @@
 """How sure the shares are, from resamples of the respondents."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtri, fdtri, ndtr
+from scipy.special import chdtri, fdtri, stdtr, stdtrit
 
 from drivers_lib.core.errors import DriversError
+from drivers_lib.core.moments import fill_gaps
 from drivers_lib.core.threads import thread_map
 from drivers_lib.shapley.analysis import ROUNDING, Analysis, shares_of
 from drivers_lib.shapley.design import Design
 from drivers_lib.shapley.least_squares import LeastSquares, least_squares, linear_game
+from drivers_lib.shapley.linear_kernels import NOTHING_LEFT
 from drivers_lib.shapley.logistic_game import LogisticGame
 from drivers_lib.shapley.split import quick_values
 
@@ -28,10 +30,17 @@ class Shares:
     names: list[str]
     estimate: np.ndarray  # (players,)
     draws: np.ndarray  # (resamples, players), centred on the estimate
+    freedom: float  # the effective sample size, less the model's
 
     def table(self) -> pd.DataFrame:
-        """95% intervals for the shares and the ranks."""
-        low, high = np.clip(np.quantile(self.draws, TAILS, axis=0), 0, 1)
+        """95% intervals for the shares and the ranks.
+
+        A share is the square of something near normal, so its interval reaches further upward.
+        The draws' percentiles would cover less often, and never cover a true share of zero.
+        """
+        reach = stdtrit(self.freedom, TAILS[1]) * self.draws.std(axis=0, ddof=1)
+        skew = reach**2 / (4 * np.maximum(self.estimate, reach + ROUNDING))
+        low, high = np.clip([self.estimate - reach, self.estimate + reach + skew], 0, 1)
         rank = _ranks(self.estimate)
         best, worst = np.quantile(_ranks(self.draws), TAILS, axis=0, method="inverted_cdf")
         table = {"share": self.estimate, "low": low, "high": high, "rank": rank}
@@ -45,7 +54,7 @@ class Shares:
         errors = np.sqrt(np.abs(cov[a, a] + cov[b, b] - 2 * cov[a, b]))
         differs = np.zeros(cov.shape, dtype=bool)
         differs[a, b] = differs[b, a] = real_differences(
-            self.estimate[a] - self.estimate[b], errors
+            self.estimate[a] - self.estimate[b], errors, self.freedom
         )
         above = self.estimate[:, None] > self.estimate
         return pd.DataFrame(differs & above, index=self.names, columns=self.names)
@@ -71,9 +80,10 @@ def bootstrap(analysis: Analysis, resamples: int | None = None) -> Bootstrap:
     values = np.vstack(thread_map(lambda numbers: redraw(analysis, numbers), batches))
     draws, shares, layout = shares_of(values * analysis.varies), analysis.shares, analysis.layout
     draws += shares - draws.mean(axis=0)
+    freedom = _freedom(analysis)
     return Bootstrap(
-        Shares(layout.drivers, shares, draws),
-        Shares(list(layout.groups), layout.by_group(shares), layout.by_group(draws)),
+        Shares(layout.drivers, shares, draws, freedom),
+        Shares(list(layout.groups), layout.by_group(shares), layout.by_group(draws), freedom),
     )
 
 
@@ -90,11 +100,20 @@ def noise_share(analysis: Analysis) -> float:
 
 def beats_chance(analysis: Analysis) -> bool:
     """Whether the drivers together explain more than as many columns of noise would."""
-    columns, total = analysis.layout.width, analysis.shapley.sum()
+    columns, total = _dimensions(analysis.linear.partial[:-1, :-1]), analysis.shapley.sum()
     if analysis.settings.logistic:
         return bool(total > chdtri(columns, ALPHA) * _noise_gain(analysis))
-    free = max(1, analysis.design.effective_size - analysis.design.values.shape[1])
+    free = _freedom(analysis)
     return bool(total / columns > fdtri(columns, free, 1 - ALPHA) * (1 - analysis.r2) / free)
+
+
+def _freedom(analysis: Analysis) -> float:
+    used = 1 + _dimensions(analysis.moments.correlation[:-1, :-1])
+    return max(3, analysis.design.effective_size - used)
+
+
+def _dimensions(matrix: np.ndarray) -> int:
+    return max(1, int(np.linalg.matrix_rank(matrix, NOTHING_LEFT, hermitian=True)))
 
 
 def _noise_gain(analysis: Analysis) -> float:
@@ -107,9 +126,11 @@ def _noise_gain(analysis: Analysis) -> float:
     return max(0.0, float(np.mean((analysis.linear.partial[-1, -1] - explained) / free)))
 
 
-def real_differences(differences: np.ndarray, errors: np.ndarray) -> np.ndarray:
+def real_differences(
+    differences: np.ndarray, errors: np.ndarray, freedom: float | np.ndarray
+) -> np.ndarray:
     """Which of many differences are real, at a false discovery rate of 5% (Benjamini-Hochberg)."""
-    chances = 2 * ndtr(-np.abs(differences) / np.maximum(errors, 1e-7))
+    chances = 2 * stdtr(freedom, -np.abs(differences) / np.maximum(errors, 1e-7))
     ranked = np.sort(chances, axis=None)
     passing = ranked[ranked * ranked.size <= ALPHA * np.arange(1, ranked.size + 1)]
     return chances <= passing.max(initial=-1)
@@ -146,11 +167,28 @@ def _logistic_values(analysis: Analysis, numbers: range) -> np.ndarray:
     A gain is the square of something near normal, which gives the second-order term.
     """
     counts = np.array([draw_counts(analysis.design, analysis.settings.seed, n) for n in numbers])
-    change = (counts - 1.0) @ analysis.split.values[:, 1:].T
-    values = analysis.shapley
-    return np.maximum(
-        values + change + change**2 / (4 * np.maximum(values, _noise_gain(analysis))), 0
-    )
+    values, change = analysis.shapley, (counts - 1.0) @ analysis.split.values[:, 1:].T
+    if analysis.design.has_gaps:
+        change += values.sum() * _refilling_effect(analysis, numbers)
+    bend = change**2 / (4 * np.maximum(values, _noise_gain(analysis)))
+    return np.maximum(values + change + bend, 0)
+
+
+def _refilling_effect(analysis: Analysis, numbers: range) -> np.ndarray:
+    """How the shares move when a resample fills its gaps from its own moments.
+
+    The linear game stands in for the logistic one, which would take thousands of fits.
+    """
+
+    def both_fillings() -> Iterator[Design]:
+        for number in numbers:
+            part = resample(analysis.design, analysis.settings.seed, number)
+            for moments in (analysis.moments, analysis.moments_of(part)):
+                filled = fill_gaps(part.values[:, :-1], moments)
+                yield replace(part, values=np.column_stack([filled, part.outcome]))
+
+    shares = shares_of(refit_linear(analysis, both_fillings())[1])
+    return shares[1::2] - shares[::2]
 
 
 def _ranks(shares: np.ndarray) -> np.ndarray:

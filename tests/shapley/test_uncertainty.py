@@ -33,6 +33,17 @@ def test_draws_follow_literal_refits_of_the_resamples(yes_no):
     assert (gap.std(axis=0) < (0.3 if yes_no else 1e-9) * refits.std(axis=0)).all()
 
 
+def test_logistic_draws_allow_for_the_filling_of_gaps():
+    X, y = survey(7, 500, (0.6, 0.6, 0.6), yes_no=True, overlap=1.5)
+    X[100:, 0] = np.nan
+    model = ShapleyRegression().fit(X, y)
+    design, seed = model.analysis_.design, model.analysis_.settings.seed
+    counts = [draw_counts(design, seed, number) for number in range(40)]
+    refits = [ShapleyRegression().fit(X, y, each).analysis_.shares for each in counts]
+    draws = model.bootstrap(40).drivers.draws
+    assert np.corrcoef(draws[:, 0], np.array(refits)[:, 0])[0, 1] > 0.95
+
+
 def test_repeating_each_respondents_row_adds_no_certainty():
     X, y = survey(1)
     once = ShapleyRegression().fit(X, y)
@@ -55,7 +66,7 @@ def test_the_correction_is_benjamini_and_hochbergs():
     z = np.random.default_rng(0).normal(size=60) * 2
     expected = false_discovery_control(2 * norm.sf(abs(z))) <= 0.05
     assert 0 < expected.sum() < (abs(z) > 1.96).sum()
-    assert (real_differences(z, np.ones(60)) == expected).all()
+    assert (real_differences(z, np.ones(60), 1e9) == expected).all()
 
 
 @pytest.mark.parametrize("yes_no", [False, True])

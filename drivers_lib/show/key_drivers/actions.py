@@ -10,9 +10,11 @@ from drivers_lib.shapley.what_if import expected_outcome
 from drivers_lib.show.key_drivers.ranking import SHARE_AXIS
 from drivers_lib.show.key_drivers.results import MOST_BARS, MOST_ROWS, Results, leading_note, quoted
 from drivers_lib.show.numbers import number
+from drivers_lib.show.tables import Columns
 
 FEWEST_ON_MAP = 3
 MOST_PRIORITIES = 3
+MOST_MAP_CHARACTERS, LONGEST_MAP_LABEL = 600, 60  # beyond these, labels would collide or be cut
 
 
 def section(results: Results) -> None:
@@ -80,21 +82,22 @@ def _performance(standings: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
 
 def _map(results: Results) -> None:
     points, ratings = _performance(results.standings)
-    top = points.head(MOST_BARS).set_index("label")
-    apart = results.drivers["label"].drop(points.index)
+    top, apart = points.head(MOST_BARS), results.drivers["label"].drop(points.index)
+    lengths = top["label"].str.len()
+    crowded = lengths.sum() > MOST_MAP_CHARACTERS or lengths.max() > LONGEST_MAP_LABEL
+    spots = top[["performance", "share"]].set_axis(["Performance", "Share"], axis=1)
+    axis = "Mean rating" if ratings else "Mean answer, from the worst given (0%) to the best (100%)"
     show.chart(
         show.Chart(
             "scatter",
-            top[["performance", "share"]].set_axis(["Performance", "Share"], axis=1),
-            "Mean rating"
-            if ratings
-            else "Mean answer, from the worst given (0%) to the best (100%)",
+            spots.set_axis(top["rank" if crowded else "label"].astype(str)),
+            axis,
             SHARE_AXIS,
             format=".0%",
             x_format=".1f" if ratings else ".0%",
             crosshair=(points["performance"].mean(), points["share"].mean()),
         ),
-        "Importance against performance",
+        "Importance against performance" + ", numbered by rank" * bool(crowded),
         finding=priority_finding(results),
         note=f"{leading_note(len(top), len(points))}The dashed lines are the averages. Upper left: "
         "improve. Upper right: protect. Below the line: less at stake."
@@ -102,6 +105,11 @@ def _map(results: Results) -> None:
         * (not apart.empty),
         slide=True,
     )
+    if crowded:
+        columns = {"share": ("Share", ".1%"), "performance": (axis, ",.2f" if ratings else ".0%")}
+        key = top[["rank", "predictor", "label", *columns]]
+        layout: Columns = {"rank": "Point", "label": "Driver", **columns}
+        show.table("map", key, "The points on the map", layout, slide=True)
 
 
 def _outcome_format(results: Results) -> str:
@@ -117,6 +125,10 @@ def _what_if(results: Results) -> None:
     table = table[["predictor", "label", "answered", "mean", "step"]]
     table = table.assign(expected=then, change=then - now, move=table["step"].map(_move))
     table = table.sort_values("change", ascending=False, kind="stable")
+    change = {"change": ("Change", f"+{spec}")}
+    if results.yes_no:
+        table["points"] = 100 * table["change"]
+        change = {"points": ("Change, in points", "+.1f")}
     best, backwards = table.iloc[0], table["change"] < 0
     columns: dict[str, Any] = {"label": "Driver", "mean": ("Mean now", ",.2f")}
     if analysis.design.has_gaps:
@@ -127,14 +139,14 @@ def _what_if(results: Results) -> None:
         "point (a standard deviation, if the driver is no rating), but not past the scale's end."
     )
     if backwards.any():
-        note += " A marked change comes from an unexpected sign: do not let that driver slip."
+        note += " A marked change is an artefact of overlapping drivers, not advice."
     show.table(
         "what_if",
         table,
         f"What the {'logistic' if results.logistic else 'adjusted'} model expects if one driver "
         "moves and the others stay",
-        columns | {"change": ("Change", f"+{spec}")},
-        marks={"change": backwards},
+        columns | change,
+        marks=dict.fromkeys(change, backwards),
         finding=f"A move of {best['move']} on “{best['label']}” goes with the largest gain: "
         f"from {number(now, spec)} to {number(best['expected'], spec)}.",
         note=note,

@@ -1,10 +1,8 @@
 """Whether the ranking depends on the measure of importance."""
 
-import pandas as pd
-
 from drivers_lib import show
-from drivers_lib.show import theme
-from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, leading_note
+from drivers_lib.shapley.split import exact_by_size
+from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, leading_note, shortened
 
 MEASURES = {
     "shapley": "Shapley",
@@ -55,18 +53,17 @@ def _table(results: Results) -> None:
 
 
 def _dominance(results: Results) -> None:
-    top = results.drivers.head(MOST_LINES)
-    gains = results.model.dominance_
-    first, sizes = top.index[0], len(gains)
-    leads = int((gains.loc[first] >= gains.max()).sum())
-    lines = pd.DataFrame(gains.loc[top.index].T).set_axis(
-        [theme.wrap(x, 40, 2) for x in top["label"]], axis=1
-    )
+    top, gains = results.drivers.head(MOST_LINES), results.model.dominance_
+    leader = top.iloc[0]
+    lines = gains.loc[top.index].T.set_axis([shortened(label) for label in top["label"]], axis=1)
+    sampled = not exact_by_size(results.analysis.game, len(gains))
     show.chart(
         show.Chart("line", lines, "Other drivers already in the model", "Average gain in R²"),
         "What the leading drivers add to models of each size (conditional dominance)",
-        finding=f"“{top['label'].iloc[0]}” adds the most at "
-        + ("every model size." if leads == sizes else f"{leads} of the {sizes} model sizes."),
+        finding=f"“{leader['label']}” adds {leader['first']:.3f} to R² when it enters first, and "
+        f"{leader['last']:.3f} when it enters last.",
         note="A line that falls steeply belongs to a driver that the others largely repeat. "
-        "Without groups, a driver's Shapley value is the average height of its line.",
+        "Without groups, a driver's Shapley value is the average height of its line."
+        + " The sizes between the ends are sampled, so small wiggles mean nothing."
+        * sampled,
     )

@@ -6,7 +6,14 @@ import pandas as pd
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.show import theme
-from drivers_lib.show.key_drivers.results import MOST_BARS, MOST_ROWS, Results, leading_note, quoted
+from drivers_lib.show.key_drivers.results import (
+    MOST_BARS,
+    MOST_ROWS,
+    Results,
+    leading_note,
+    quoted,
+    shortened,
+)
 from drivers_lib.show.numbers import number
 
 COPY = 0.995
@@ -73,7 +80,7 @@ def _heatmap(results: Results, correlations: pd.DataFrame) -> None:
     ax = show.axes(height=min(6.0, 1.0 + 0.24 * size))
     below = np.ma.masked_where(~np.tri(size, k=-1, dtype=bool), shown)
     image = ax.imshow(below, cmap="RdBu", vmin=-1, vmax=1, interpolation="none", aspect="auto")
-    rows = [f"{theme.wrap(label, 40, 1)}  {rank}" for rank, label in enumerate(labels[:size], 1)]
+    rows = [f"{shortened(label)}  {rank}" for rank, label in enumerate(labels[:size], 1)]
     ax.set_yticks(range(size), rows)
     ax.set_xticks(range(size - 1), range(1, size), fontsize=7)
     ax.tick_params(length=0)

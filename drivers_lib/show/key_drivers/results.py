@@ -130,6 +130,11 @@ def quoted(labels: Iterable[str], most: int = 4) -> str:
     return listing((f"“{label}”" for label in labels), most=most)
 
 
+def shortened(label: str) -> str:
+    """One line. The middle goes, since the questions of a battery differ at their ends."""
+    return label if len(label) <= 46 else f"{label[:15].rstrip()} … {label[-28:].lstrip()}"
+
+
 def first_few(drivers: int) -> str:
     """The start of a sentence about the top of the ranking."""
     return "The first driver holds" if drivers == 1 else f"The first {drivers} drivers hold"

@@ -40,6 +40,12 @@ def stack_brands(
         first,
         *(load(renamed(first.target, o), [renamed(name, o) for name in first.X]) for o in others),
     ]
+    for study in studies:
+        for (name, column), model in zip(study.X.items(), first.X, strict=True):
+            if (column.dtype == float) != (first.X[model].dtype == float):
+                raise DriversError(
+                    f"{model!r} and {name!r} differ in kind: list both in categorical."
+                )
     X = pd.concat([study.X.set_axis(first.X.columns, axis=1) for study in studies])
     kept = pd.concat(
         study.kept.assign(**{BRAND: brand, PERSON: study.X.index})

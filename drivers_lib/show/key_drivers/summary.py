@@ -28,6 +28,7 @@ def opening(results: Results, title: str) -> None:
                 _fit(results),
                 "Drivers of pure noise could explain as much in a sample of this size, so the "
                 "ranking below should not be acted on.",
+                overlap.copies_finding(results),
             ],
         )
         return
@@ -65,9 +66,9 @@ def _fit(results: Results) -> str:
     analysis = results.analysis
     total, controls = analysis.shapley.sum(), analysis.layout.controls
     rate = np.average(analysis.design.outcome, weights=analysis.design.weights)
-    opening = f"“{results.outcome}” holds for {rate:.0%}. " if results.yes_no else ""
+    opening = f"Of all answers, {rate:.0%} are “{results.outcome}”. " if results.yes_no else ""
     if results.logistic:
-        fit = f"The drivers account for {total:.0%} of the uncertainty about who they are"
+        fit = f"The drivers account for {total:.0%} of the uncertainty about who gives that answer"
         measure = "McFadden's R² of a logistic model"
     else:
         fit = f"Together the drivers explain {total:.0%} of the variation in the outcome"

@@ -1,0 +1,142 @@
+"""The key-driver notebook's cells, run in this process on awkward studies."""
+
+import json
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from drivers_lib import DriversError, ShapleyRegression
+from drivers_lib.core.records import BUILDING, MIME
+from drivers_lib.show import charts, output
+from drivers_lib.show.key_drivers import actions
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture
+def report(root, tmp_path, monkeypatch):
+    """Run the notebook on a frame; return its variables, its tables and its words."""
+    shown = []
+    monkeypatch.setenv(BUILDING, "1")
+    monkeypatch.setattr(output, "display", lambda bundle, raw: shown.append(bundle))
+    monkeypatch.setattr(charts, "_encode", lambda *_, **__: "")  # pictures take most of the time
+
+    def run(frame, **params):
+        frame.to_csv(tmp_path / "data.csv", index=False)
+        given = {"data": tmp_path / "data.csv", "target": "y", "predictors": ["*"], "bootstrap": 40}
+        names = {}
+        for cell in json.loads((root / "notebooks/key_drivers.ipynb").read_text("utf-8"))["cells"]:
+            if "injected-parameters" in cell["metadata"].get("tags", []):
+                names |= given | params
+            elif cell["cell_type"] == "code":
+                exec("".join(cell["source"]), names)
+        records = [bundle[MIME] for bundle in shown if MIME in bundle]
+        tables = {r["name"]: pd.DataFrame(r["rows"]) for r in records if r["kind"] == "table"}
+        words = " ".join(bundle.get("text/html", "") for bundle in shown)
+        assert not {"nan", "nan%", "None", "inf"} & set(
+            words.replace(">", " ").replace("<", " ").split()
+        )
+        return names, tables, words
+
+    return run
+
+
+def ratings(rows=200, seed=0):
+    rng = np.random.default_rng(seed)
+    X = np.clip(np.round(3 + 0.7 * (rng.normal(size=(rows, 4)) + rng.normal(size=(rows, 1)))), 1, 5)
+    return pd.DataFrame(X, columns=list("abcd")).assign(
+        y=X @ [1, 0.4, 0.2, 0] + rng.normal(size=rows)
+    )
+
+
+def test_six_rows_with_a_copy_and_a_constant(report):
+    x = [1, 2, 3, 4, 5, 6]
+    frame = pd.DataFrame(
+        {"x": x, "x2": x, "z": [2, 1, 4, 3, 6, 5], "k": 3, "y": [1, 3, 2, 5, 4, 6]}
+    )
+    _, tables, words = report(frame, predictors=["x", "x2", "z", "k"])
+    values = tables["importance"].set_index("predictor")["shapley"].to_dict()
+    assert values == pytest.approx({"x": 0.385669, "x2": 0.385669, "z": 0.209615, "k": 0}, abs=1e-6)
+    assert "“x2” repeats “x”" in words or "“x” repeats “x2”" in words
+    assert "too few respondents to hold some out" in words
+
+
+def test_one_driver_takes_everything(report):
+    _, tables, words = report(ratings(), predictors=["a"], labels={"a": "<b>$5 to $10"})
+    assert tables["importance"]["share"].tolist() == [1]
+    assert "&lt;b&gt;$5 to $10" in words and "<b>" not in words
+
+
+def test_noise_is_called_noise(report):
+    assert "do not show what drives" in report(ratings().assign(y=ratings(seed=1)["y"]))[2]
+
+
+@pytest.mark.parametrize(
+    ("recode", "params", "outcome"),
+    [
+        (lambda y: (y > 5).astype(int), {}, "y: 1"),
+        (lambda y: np.where(y > 5, "Stays", "Leaves"), {"target_category": "leaves"}, "y: Leaves"),
+        (lambda y: y.round().clip(2, 7), {"top_box": [6, 7]}, "y: 6 or 7"),
+    ],
+)
+def test_a_two_valued_outcome_names_its_model(report, recode, params, outcome):
+    frame = ratings()
+    _, tables, words = report(frame.assign(y=recode(frame["y"])), **params)
+    assert f"logistic regression for “{outcome}”" in words
+    assert "adjusted" not in tables and tables["held_out"]["auc"].item() > 0.7
+
+
+def test_groups_controls_categories_and_segments_together(report):
+    frame = ratings(400).assign(plan=np.arange(400) % 3, wave=np.repeat([1, 2, 3], [330, 60, 10]))
+    groups = {"Pair": ["[ab]"]}
+    _, tables, words = report(
+        frame, groups=groups, controls=["d", "wave"], categorical=["plan"], segment="wave"
+    )
+    expected = ShapleyRegression({"Pair": ["a", "b"]}, ["d", "wave"])
+    expected.fit(frame.drop(columns="y").astype({"plan": "category"}), frame["y"])
+    assert tables["groups"].set_index("group")["shapley"].to_dict() == pytest.approx(
+        expected.shapley_.to_dict()
+    )
+    assert tables["segment_bases"]["small_base"].tolist() == [False, True]
+    assert "“3” is left out" in words
+
+
+def test_brands_side_by_side_are_stacked(report):
+    brands = [ratings(seed=seed) for seed in (0, 1)]
+    wide = brands[0].add_suffix("_1").join(brands[1].add_suffix("_2"))
+    _, tables, words = report(
+        wide, target="y_1", predictors=["*_1"], stack={"Zeta": "_1", "Acme": "_2"}
+    )
+    long = pd.concat(brands)
+    expected = ShapleyRegression().fit(long.drop(columns="y"), long["y"]).shapley_
+    assert tables["importance"].set_index("label")["shapley"].to_dict() == pytest.approx(
+        expected.to_dict()
+    )
+    assert tables["segment_bases"]["segment"].tolist() == ["Zeta", "Acme"]
+    assert "200 respondents (400 rows)" in words
+
+
+def test_a_top_box_that_takes_nobody_is_refused(report):
+    with pytest.raises(DriversError, match="top_box must take some rows"):
+        report(ratings(), top_box=99)
+
+
+def test_a_slider_gives_the_what_if_tables_figure(report):
+    names, tables, _ = report(ratings())
+    readout, first, *_ = actions.sliders(names["results"]).children
+    first.children[1].value = 1
+    expected = tables["what_if"].set_index("predictor").at["a", "expected"]
+    assert readout.value.endswith(f"{expected:.2f} expected")
+
+
+def test_the_call_centre_is_its_script_and_has_the_wrong_signs(root):
+    script = runpy.run_path(str(root / "data/simulate_call_centre.py"))
+    data = pd.read_csv(root / "data/call_centre.csv")
+    simulated = script["simulate"](np.random.default_rng(script["SEED"]))
+    pd.testing.assert_frame_equal(simulated, data, check_dtype=False)
+    X = data.filter(like="Q").replace(99, np.nan)
+    table = ShapleyRegression().fit(X, data["overall"], data["weight"]).importance_
+    assert (table.loc[["Q14", "Q18c"], "net_effect"] < -0.03).all()
+    assert table.index[table["adjusted_beta"] < 0].tolist() == ["Q20", "Q22"]
