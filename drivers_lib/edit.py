@@ -1,5 +1,6 @@
 """Opening the bin editor on a params file: in a notebook, or as a page of its own."""
 
+import os
 import secrets
 import signal
 import webbrowser
@@ -103,9 +104,13 @@ def _server(notebook: Path, port: int | None, token: str) -> Any:
         MappingKernelManager={"cull_idle_timeout": IDLE_SECONDS},
         VoilaConfiguration={"show_tracebacks": True},
     )
+    scratch = notebook.parent.parent
+    if os.name == "posix":  # other users of the computer could listen to a kernel's TCP ports
+        config.KernelManager.update(transport="ipc", ip=str(scratch / "kernel"))
     server = Voila(config=config, ip=HOST, token=token, open_browser=True, log_level="ERROR")
     server.notebook_path, server.root_dir = str(notebook), str(notebook.parent)
-    server.connection_dir_root = str(notebook.parent.parent)
+    server.connection_dir_root = str(scratch)
+    server.tornado_settings = {"ws_ping_timeout": 30_000}  # the default draws a warning
     if port:
         server.port, server.port_retries = port, 0
     # Not `initialize`, which would let a user's own Voila settings open the server to others.

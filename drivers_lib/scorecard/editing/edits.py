@@ -9,7 +9,7 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.scorecard import cuts as cutting
 from drivers_lib.scorecard import measures
 from drivers_lib.scorecard import values as raw
-from drivers_lib.scorecard.bins import Bins, Override
+from drivers_lib.scorecard.bins import Bins, Note, Override
 from drivers_lib.scorecard.counts import Counts, NumberCounts, add_up
 from drivers_lib.scorecard.settings import Value
 
@@ -85,7 +85,8 @@ def split(bins: Bins, counts: Counts, bin: int) -> Bins:
 
 def merge(bins: Bins, bin: int) -> Bins:
     """Merge a bin with the next."""
-    labels, changes = bins.labels(), {}
+    labels = bins.labels()
+    changes: dict[str, Any] = {}
     if (groups := bins.groups) is None:
         changes["cuts"] = [*bins.cuts[:bin], *bins.cuts[bin + 1 :]]
     else:
@@ -125,18 +126,15 @@ def move(bins: Bins, value: Value | None, to: int | None) -> Bins:
 
 def override(bins: Bins, bin: int, typed: str | float) -> Bins:
     """Set a bin's WoE. A blank goes back to the observed one."""
-    others = [other for other in bins.overrides if other.bin != bin]
-    notes = [note for note in bins.notes if not note.action.startswith(_overriding(bins, bin))]
-    if not str(typed).strip():
-        return bins.changed(overrides=others, notes=notes)
-    if abs(woe := read_number(typed)) > LARGEST_WOE:
-        raise DriversError(f"A WoE must lie between −{LARGEST_WOE} and {LARGEST_WOE}.")
-    reason = next((old.reason for old in bins.overrides if old.bin == bin), "")
-    return bins.changed(notes=notes).edited(
-        _overriding(bins, bin) + raw.as_text(woe),
-        reason,
-        overrides=[*others, Override(bin=bin, woe=woe, reason=reason)],
-    )
+    old = next((override for override in bins.overrides if override.bin == bin), None)
+    overrides = [override for override in bins.overrides if override is not old]
+    notes = [note for note in bins.notes if not old or note.action != _note(bins, old).action]
+    if str(typed).strip():
+        if abs(woe := read_number(typed)) > LARGEST_WOE:
+            raise DriversError(f"A WoE must lie between −{LARGEST_WOE} and {LARGEST_WOE}.")
+        overrides.append(Override(bin=bin, woe=woe, reason=old.reason if old else ""))
+        notes.append(_note(bins, overrides[-1]))
+    return bins.changed(overrides=overrides, notes=notes)
 
 
 def give_reason(bins: Bins, place: int, reason: str) -> Bins:
@@ -144,14 +142,15 @@ def give_reason(bins: Bins, place: int, reason: str) -> Bins:
     notes = list(bins.notes)
     note = notes[place] = notes[place].changed(reason=reason.strip())
     overrides = [
-        o.changed(reason=note.reason) if note.action.startswith(_overriding(bins, o.bin)) else o
+        o.changed(reason=note.reason) if note.action == _note(bins, o).action else o
         for o in bins.overrides
     ]
     return bins.changed(notes=notes, overrides=overrides)
 
 
-def _overriding(bins: Bins, bin: int) -> str:
-    return f"Set the WoE of {bins.labels()[bin]} to "
+def _note(bins: Bins, override: Override) -> Note:
+    action = f"Set the WoE of {bins.labels()[override.bin]} to {raw.as_text(override.woe)}"
+    return Note(action=action, reason=override.reason)
 
 
 def _check_moves(home: int | None, to: int | None) -> None:
@@ -184,10 +183,9 @@ def _best(parts: np.ndarray, bins: Bins, counts: Counts) -> int:
         raise DriversError("This bin holds only one value, so it can't be split.")
     large = smaller >= bins.settings.floor(counts.totals.sum())
     places = np.flatnonzero(large if large.any() else smaller > 1e-9)
-    gains = [
-        measures.gain(bins.settings.measure, *s[places].T, counts.totals) for s in (left, right)
-    ]
-    return int(places[np.add(*gains).argmax()]) + 1
+    good, bad = np.array([left[places], right[places]]).T
+    gains = measures.gain(bins.settings.measure, good, bad, counts.totals).sum(axis=1)
+    return int(places[gains.argmax()]) + 1
 
 
 def _by_hand(
@@ -198,16 +196,16 @@ def _by_hand(
     def follow(bin: int | None) -> int | None:
         return None if bin is None else renumber(bin)
 
-    followed = {
+    followed: dict[str, Any] = {
         "missing_bin": follow(bins.missing_bin),
         "special": [special.changed(bin=follow(special.bin)) for special in bins.special],
         "settings": bins.settings.changed(method="manual", cuts=None, groups=None),
     }
-    return without_ended_overrides(bins, bins.edited(action, **followed | changes))
+    return with_overrides_noted(bins, bins.edited(action, **followed | changes))
 
 
-def without_ended_overrides(old: Bins, new: Bins) -> Bins:
-    """An override ends when its bin changes, and then so must its note."""
-    lasting = {(o.woe, o.reason) for o in new.overrides}
-    ended = [_overriding(old, o.bin) for o in old.overrides if (o.woe, o.reason) not in lasting]
-    return new.changed(notes=[n for n in new.notes if not n.action.startswith(tuple(ended))])
+def with_overrides_noted(old: Bins, new: Bins) -> Bins:
+    """An edit can end an override, or rename its bin. The notes say what holds now."""
+    stale = {_note(old, override).action for override in old.overrides}
+    others = [note for note in new.notes if note.action not in stale]
+    return new.changed(notes=[*(_note(new, override) for override in new.overrides), *others])

@@ -6,7 +6,7 @@ from typing import Any
 from drivers_lib.core.errors import DriversError
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins, Note
-from drivers_lib.scorecard.editing.edits import read_number, without_ended_overrides
+from drivers_lib.scorecard.editing.edits import read_number, with_overrides_noted
 from drivers_lib.scorecard.editing.sample import Sample, column_of
 from drivers_lib.scorecard.settings import BinSettings
 
@@ -41,6 +41,8 @@ def with_setting(sample: Sample, bins: Bins, key: str, typed: str) -> Bins:
         raise DriversError(f"Enter {NUMBERS[key]}.") if key in NUMBERS else error from None
     if settings == bins.settings:
         return bins
+    if key == "method" and typed not in ("optimal", "manual") and bins.groups is not None:
+        raise DriversError("That type needs numbers with the interval treatment.")
     shown = raw.as_text(getattr(settings, key)) if key in PERCENTAGES else as_typed(settings, key)
     notes = [note for note in bins.notes if not note.action.startswith(f"{SETTING}{key} ")]
     note = Note(action=f"{SETTING}{key} to {shown or 'none'}")
@@ -49,7 +51,7 @@ def with_setting(sample: Sample, bins: Bins, key: str, typed: str) -> Bins:
         return _found(sample, bins, _not_manual(settings))
     if not settings.manual:
         return _found(sample, bins, settings)
-    return without_ended_overrides(bins, _kept(sample, bins, settings, key))
+    return with_overrides_noted(bins, _kept(sample, bins, settings, key))
 
 
 def optimised(sample: Sample, bins: Bins) -> Bins:

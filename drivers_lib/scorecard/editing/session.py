@@ -126,15 +126,17 @@ class Session:
         old, choice = self.state, self.state.choice.changed(**changes)
         sample = self._sample(choice)
         # A pattern would make the former target or weight a predictor.
-        barred = dict.fromkeys([*choice.exclude, old.choice.target, old.choice.weight])
+        usual = set(self.saved.sample.names) - set(self.saved.choice.exclude)
+        former = [name for name in (old.choice.target, old.choice.weight) if name not in usual]
+        barred = dict.fromkeys([*choice.exclude, *former])
         choice = choice.changed(
             include=[name for name in choice.include if name in sample.names],
             exclude=[name for name in barred if name in sample.names],
         )
-        kept: Any = None
-        if sample.outcome == old.sample.outcome:
-            same = choice.weight == old.choice.weight
-            kept = [b for b in old.variables.values() if same or b.locked or self.edited(b.name)]
+        kept = None
+        if earlier := [s for s in (*self.past, old) if s.sample.outcome == sample.outcome]:
+            same, bins = choice.weight == earlier[-1].choice.weight, earlier[-1].variables.values()
+            kept = [b for b in bins if same or b.locked or b.notes or b.overrides]
         self._step(self._state(choice, kept))
 
     def undo(self) -> None:
@@ -149,6 +151,7 @@ class Session:
 
     def discard(self) -> None:
         self._step(self.saved)
+        self.store.drop(*self.store.own)
 
     def _step(self, state: State) -> None:
         if state != self.state:
@@ -157,15 +160,18 @@ class Session:
             self._go(state)
 
     def _go(self, state: State) -> None:
-        self.state = state
-        outcome = state.sample.outcome
+        left, self.state, outcome = self.state, state, state.sample.outcome
+        if left.sample.outcome != outcome and left.variables == self._state(left.choice).variables:
+            self.store.drop(left.sample.outcome)
+        if not self.unsaved:
+            return self.store.drop(outcome)
         draft = Draft(
             choices=state.choice.beyond(self.saved.choice),
             outcome=outcome,
             base=self.store.open(outcome)[1],
             variables=tuple(state.variables.values()),
         )
-        self.store.keep(draft if self.unsaved else None)
+        return self.store.keep(draft)
 
     def restore(self) -> bool:
         """Take up the latest draft that still suits the params and the data, if there is one."""
@@ -188,7 +194,7 @@ class Session:
         path = self.store.save(self.state.sample.outcome, tuple(self.state.variables.values()))
         then(path)
         self.saved = self.state
-        self.store.keep(None)
+        self.store.drop(self.state.sample.outcome)
         return path
 
     def merge(self) -> list[str]:

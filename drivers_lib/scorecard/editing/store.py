@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -34,8 +35,10 @@ class Store:
     def __init__(self, folder: Path, name: str, named: Path | None = None) -> None:
         self.folder, self.name, self.named = folder, name, named
         self.opened: dict[Outcome, tuple[Path, BinFile | None]] = {}
-        # One for each page, so that two pages can't overwrite each other's.
-        self.draft = folder / f".{name}.{uuid4().hex[:8]}.draft"
+        # Each page and outcome has a draft of its own, so that none overwrites another.
+        self.own: dict[Outcome, Path] = defaultdict(
+            lambda: folder / f".{name}.{uuid4().hex[:8]}.draft"
+        )
 
     def open(self, outcome: Outcome) -> tuple[Path, BinFile | None]:
         """The outcome's bin file, and what it held when it was first read, or last written."""
@@ -71,11 +74,12 @@ class Store:
         self.opened[outcome] = path, file
         return path
 
-    def keep(self, draft: Draft | None) -> None:
-        if draft is None:
-            self.draft.unlink(missing_ok=True)
-        else:
-            write_text(self.draft, draft.model_dump_json())
+    def keep(self, draft: Draft) -> None:
+        write_text(self.own[draft.outcome], draft.model_dump_json())
+
+    def drop(self, *outcomes: Outcome) -> None:
+        for outcome in outcomes:
+            self.own[outcome].unlink(missing_ok=True)
 
     def drafts(self) -> list[Path]:
         """What other pages left unsaved, latest first."""
@@ -84,7 +88,7 @@ class Store:
 
     def adopt(self, path: Path, draft: Draft) -> None:
         self.opened[draft.outcome] = self.open(draft.outcome)[0], draft.base
-        path.replace(self.draft)
+        path.replace(self.own[draft.outcome])
 
 
 def _read(path: Path) -> BinFile | None:

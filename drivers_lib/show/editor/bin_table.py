@@ -14,7 +14,7 @@ from drivers_lib.scorecard.editing.sample import column_of
 from drivers_lib.scorecard.values import as_text
 from drivers_lib.show.editor import drawing
 from drivers_lib.show.editor.context import Context
-from drivers_lib.show.editor.controls import Pool, box, heading, html, set_options, show, styled
+from drivers_lib.show.editor.controls import Pool, box, heading, html, make, mark, set_options, show
 from drivers_lib.show.numbers import number
 
 MOST_ROWS = 100
@@ -47,19 +47,19 @@ class BinRow:
             "Split", "Split where it gains most", counted(edits.split), problem
         )
         self.merge = controls.button("Merge ↓", "Merge with the next", at_bin(edits.merge), problem)
-        parts = self.name, self.cutting, self.figures, styled(self.woe, "woe")
+        parts = self.name, self.cutting, self.figures, mark(self.woe, "woe")
         self.box = box("row", box("line", *parts, box("actions", self.split, self.merge)), problem)
 
     def draw(self, bins: Bins, bin: int, woe: float) -> None:
         self.bin = bin
         show(self.cutting, bins.groups is None)
-        self.cutting.layout.visibility = None if bin < len(bins.cuts) else "hidden"
+        mark(self.cutting, "blank", bin >= len(bins.cuts))
         self.cut.value = as_text(bins.cuts[bin]) if bin < len(bins.cuts) else ""
         overridden = any(override.bin == bin for override in bins.overrides)
         self.woe.value = as_text(woe) if overridden else number(woe, ".3f")
-        self.split.layout.visibility = None if bin < bins.regular else "hidden"
+        mark(self.split, "blank", bin >= bins.regular)
         self.split.disabled = bool(bins.groups and bin < bins.regular and not bins.groups[bin][1:])
-        self.merge.layout.visibility = None if bin < bins.regular - 1 else "hidden"
+        mark(self.merge, "blank", bin >= bins.regular - 1)
 
 
 class BinTable:
@@ -69,8 +69,10 @@ class BinTable:
         self.rows = Pool(partial(BinRow, context), "rows")
         problem = controls.problem()
         self.new_cut = controls.text("Add a cut at", self._add_cut, problem)
-        self.new_cut.placeholder = "value, then Enter"
-        self.what, self.where = (widgets.Dropdown(description=words) for words in ("Move", "to"))
+        self.new_cut.placeholder = "type, then Enter"
+        self.what, self.where = (
+            make(widgets.Dropdown, description=words) for words in ("Move", "to")
+        )
         move = controls.button("Move", "Move it to that bin", self._move, problem)
         tools = box("tools", self.new_cut, self.what, self.where, move)
         self.box = box("card table", self.head, self.rows.box, self.more, tools, problem)
@@ -128,7 +130,7 @@ class EditRow:
         give = partial(context.edit, edits.give_reason, place)
         self.reason = context.controls.text(f"Reason for edit {place + 1}", give, problem)
         self.reason.placeholder = "Why? Type a reason for the report"
-        self.box = box("row", box("line", self.action, styled(self.reason, "reason")), problem)
+        self.box = box("row", box("line", self.action, mark(self.reason, "reason")), problem)
 
 
 class EditList:

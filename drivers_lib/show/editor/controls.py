@@ -1,7 +1,9 @@
 """The page's few kinds of control. Each runs an action, and shows a refusal beside itself."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import ipywidgets as widgets
@@ -12,18 +14,30 @@ from drivers_lib.core.errors import DriversError
 Item = TypeVar("Item")
 
 
-def styled(widget: Any, classes: str) -> Any:
-    for name in classes.split():
-        widget.add_class(f"dl-{name}")
+@cache
+def _blank(kind: type) -> Any:
+    return kind()
+
+
+def make(kind: Any, classes: str = "", **options: Any) -> Any:
+    """A widget that editor.css styles. Layouts and styles of their own would triple the page."""
+    if "style" in kind.class_traits():
+        options["style"] = _blank(kind.style.klass)
+    names = [f"dl-{name}" for name in classes.split()]
+    return kind(layout=_blank(widgets.Layout), _dom_classes=names, **options)
+
+
+def mark(widget: Any, name: str, holds: object = True) -> Any:
+    (widget.add_class if holds else widget.remove_class)(f"dl-{name}")
     return widget
 
 
 def box(classes: str, *children: Any) -> Any:
-    return styled(widgets.Box(children), classes)
+    return make(widgets.Box, classes, children=children)
 
 
 def html(classes: str = "", value: str = "") -> Any:
-    return styled(widgets.HTML(value), classes)
+    return make(widgets.HTML, classes, value=value)
 
 
 def heading(words: str) -> Any:
@@ -31,7 +45,7 @@ def heading(words: str) -> Any:
 
 
 def show(widget: Any, visible: object) -> None:
-    widget.layout.display = None if visible else "none"
+    mark(widget, "gone", not visible)
 
 
 def set_options(dropdown: Any, options: Sequence[tuple[str, Any]], value: Any) -> None:
@@ -45,12 +59,12 @@ def set_options(dropdown: Any, options: Sequence[tuple[str, Any]], value: Any) -
 class Pool(Generic[Item]):
     """Rows that are made once and filled again, since making widgets is what takes time."""
 
-    def __init__(self, make: Callable[[int], Item], classes: str) -> None:
-        self.make, self.box = make, box(classes)
+    def __init__(self, new_row: Callable[[int], Item], classes: str) -> None:
+        self.new_row, self.box = new_row, box(classes)
         self.items: list[Any] = []
 
     def take(self, count: int) -> list[Item]:
-        self.items += [self.make(place) for place in range(len(self.items), count)]
+        self.items += [self.new_row(place) for place in range(len(self.items), count)]
         if len(self.box.children) < len(self.items):
             self.box.children = [item.box for item in self.items]
         for place, item in enumerate(self.items):
@@ -63,7 +77,7 @@ class Controls:
 
     def __init__(self, redraw: Callable[[], None]) -> None:
         self.redraw, self.lock = redraw, threading.RLock()
-        self.busy = False  # a redraw sets values too, and those are not entries
+        self.busy = False
         self.complaint = self.problem()
 
     def problem(self) -> Any:
@@ -71,42 +85,45 @@ class Controls:
 
     def run(self, action: Callable[[], object], problem: Any, *, redraw: bool = False) -> None:
         """A refused text stays in its field, to be mended. With `redraw`, the field goes back."""
-        with self.lock:
-            if self.busy:
+        with self.turn() as nested:
+            if nested:  # a redraw sets values too, and those are not entries
                 return
-            self.busy = True
+            self.complaint.value, self.complaint = "", problem
             try:
-                self.complaint.value, self.complaint = "", problem
-                try:
-                    action()
-                    redraw = True
-                except DriversError as error:
-                    problem.value = Markup('<p role="alert">{}</p>').format(error)
-                except OSError as error:
-                    problem.value = Markup('<p role="alert">{}</p>').format(f"File error: {error}")
-                    redraw = True
-                if redraw:
-                    self.redraw()
+                action()
+            except (DriversError, OSError) as error:
+                problem.value = Markup('<p role="alert">{}</p>').format(error)
+                if isinstance(error, DriversError) and not redraw:
+                    return
+            self.redraw()
+
+    @contextmanager
+    def turn(self) -> Iterator[bool]:
+        """Have the widgets to oneself. Yields whether this thread had them already."""
+        with self.lock:
+            nested, self.busy = self.busy, True
+            try:
+                yield nested
             finally:
-                self.busy = False
+                self.busy = nested
 
     def button(
         self, words: str, tip: str, action: Callable, problem: Any, classes: str = ""
     ) -> Any:
-        button = styled(widgets.Button(description=words, tooltip=tip), classes)
+        button = make(widgets.Button, classes, description=words, tooltip=tip)
         button.on_click(lambda _: self.run(action, problem, redraw=True))
         return button
 
     def text(self, label: str, action: Callable, problem: Any, **options: Any) -> Any:
-        field = widgets.Text(description=label, continuous_update=False, **options)
+        field = make(widgets.Text, description=label, continuous_update=False, **options)
         field.observe(lambda change: self.run(lambda: action(change.new), problem), "value")
         return field
 
     def dropdown(self, label: str, action: Callable, problem: Any, **options: Any) -> Any:
-        return self._chooser(widgets.Dropdown(description=label, **options), action, problem)
+        return self._chooser(make(widgets.Dropdown, description=label, **options), action, problem)
 
     def checkbox(self, label: str, action: Callable, problem: Any, **options: Any) -> Any:
-        field = widgets.Checkbox(description=label, indent=False, **options)
+        field = make(widgets.Checkbox, description=label, indent=False, **options)
         return self._chooser(field, action, problem)
 
     def _chooser(self, field: Any, action: Callable, problem: Any) -> Any:

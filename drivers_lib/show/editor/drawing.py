@@ -10,7 +10,7 @@ from drivers_lib.scorecard.editing.review import Review
 from drivers_lib.show.numbers import number
 
 WIDTH, HEIGHT, TOP, BOTTOM = 260, 168, 16, 22
-LETTER = 5.8  # the width of a letter in the charts
+LETTER = 6  # the width of a letter in the charts
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,14 @@ def charts(shown: Shown) -> Markup:
     rows, shares, rates = shown.sizes()
     held_rows, _, held_rates = shown.sizes(validation=True)
     drawn = np.flatnonzero((rows + held_rows > 0) | (woe != 0) | (shares.cumsum() < 1 - 1e-9))
-    names = [(place + 1, shown.labels[place]) for place in drawn]
+    names = [(int(place) + 1, shown.labels[place]) for place in drawn]
     floor = training.bins.settings.floor(rows.sum()) / rows.sum()
     both = {"training": rates[drawn], "validation": held_rates[drawn]}
     return joined(
         [
             _chart("Weight of evidence", names, {"woe": woe[drawn]}, ".2f"),
             _chart("Bin sizes", names, {"size": shares[drawn]}, ".0%", limit=floor),
-            _chart("Target rate", names, both, ".0%"),
+            _chart("Target rate, %", names, both, ".0%"),
         ]
     )
 
@@ -84,7 +84,8 @@ def _chart(
             left = (place + 0.5) * slot + (offset - len(series) / 2) * width
             if not np.isnan(value):
                 tip, room = f"{names[place][1]}: {number(value, spec)}", slot / len(series)
-                words = number(value, spec) if len(number(value, spec)) * LETTER < room else ""
+                words = number(value, spec).removesuffix("%" if title.endswith("%") else "")
+                words = words if len(words) * LETTER < room else ""
                 marks.append(_bar(kind, left, width, zero, value * scale, words, tip))
     spelled = all(len(label) * LETTER < slot for _, label in names)
     for place, (badge, label) in enumerate(names):
@@ -165,7 +166,7 @@ def figures(review: Review) -> Markup:
             tile(number(iv, ".3f"), "IV, training", "Information value"),
             tile(number(review.validation.iv, ".3f"), "IV, validation", "Information value"),
             tile(number(abs(gap), ".3f"), against, tip),
-            tile(trend(review), "Trend of the target rate"),
+            tile(trend(review), "Trend of the target rate") * review.training.bins.ordered,
         ]
     )
 

@@ -8,11 +8,12 @@ from IPython.display import display
 from markupsafe import Markup
 
 from drivers_lib.core.errors import listing
+from drivers_lib.scorecard.editing.review import Assessment
 from drivers_lib.scorecard.editing.session import State
 from drivers_lib.scorecard.editing.store import ConflictError
 from drivers_lib.show.editor import drawing
 from drivers_lib.show.editor.context import Context
-from drivers_lib.show.editor.controls import Controls, box, html, show
+from drivers_lib.show.editor.controls import Controls, box, html, mark, show
 from drivers_lib.show.editor.project import Project
 from drivers_lib.show.editor.study_panel import StudyPanel
 from drivers_lib.show.editor.variable_panel import VariablePanel
@@ -37,7 +38,7 @@ class Editor:
         self.context = context = Context(project, controls)
         self.fitter = ThreadPoolExecutor(1)
         self.fitted: State | None = None
-        self.first_gini: dict[object, float] = {}  # by sample
+        self.first_gini: dict[object, float] = {}  # by outcome and weight
         self.conflict = False
         session, problem = project.session, controls.problem()
         self.title, self.gini, self.status = html("title grow"), html("gini"), html("status")
@@ -129,7 +130,7 @@ class Editor:
         self._draw_top()
         if session.state is not self.fitted:
             self.fitted = session.state
-            self.gini.add_class("dl-stale")
+            mark(self.gini, "stale")
             self.fitter.submit(self._fit, session.state)
 
     def _draw_top(self) -> None:
@@ -138,7 +139,7 @@ class Editor:
         sizes = [number(part.outcomes.frequencies.sum(), ",.0f") for part in parts]
         self.title.value = Markup(
             '<h1>{}</h1><p title="{}">Bin editor · {} training and {} validation rows · '
-            "the report's hold-out is never shown</p>"
+            "hold-out not shown</p>"
         ).format(project.values["title"] or project.path.stem, SAMPLES, *sizes)
         self.undo.disabled, self.redo.disabled = not session.past, not session.future
         self.discard.disabled = not session.unsaved
@@ -157,19 +158,23 @@ class Editor:
         """Runs beside the page, so that an edit never waits for it."""
         if state is not self.fitted:
             return
+        assessment = None
         try:
             assessment = state.assess()
+            tile = self._gini_tile(state, assessment)
         except ValueError as error:
-            assessment, tile = None, drawing.tile("–", "Validation Gini", str(error))
-        else:
-            change = assessment.gini - self.first_gini.setdefault(state.sample, assessment.gini)
-            used = sum(decision.selected for decision in assessment.decisions.values())
-            since = f", {number(change, '+.3f')} since opening" if round(change, 3) else ""
-            caption = f"Validation Gini of {count(used, 'variable')}{since}"
-            tile = drawing.tile(number(assessment.gini, ".3f"), caption, "Of the whole scorecard")
-        with self.controls.lock:
+            tile = drawing.tile("–", f"No Gini: {error}")
+        with self.controls.turn():
             if state is self.fitted:
                 self.context.assessment, self.gini.value = assessment, tile
-                self.gini.remove_class("dl-stale")
+                mark(self.gini, "stale", False)
                 self.study.draw_list()
                 self.variable.draw_verdict()
+
+    def _gini_tile(self, state: State, assessment: Assessment) -> Markup:
+        key = state.sample.outcome, state.choice.weight
+        change = assessment.gini - self.first_gini.setdefault(key, assessment.gini)
+        used = sum(decision.selected for decision in assessment.decisions.values())
+        since = f", {number(change, '+.3f')} since opening" if round(change, 3) else ""
+        caption = f"Validation Gini with {count(used, 'variable')}{since}"
+        return drawing.tile(number(assessment.gini, ".3f"), caption, "Of the whole scorecard")

@@ -19,7 +19,7 @@ SECTIONS = {
     },
     "Fine classing": {
         "fine_bins": ("Fine bins", "About how many pieces the search starts from"),
-        "min_category_count": ("Pool under, rows", "Categories with fewer rows are pooled first"),
+        "min_category_count": ("Pool if under", "Categories with fewer rows are pooled first"),
     },
     "Coarse classing": {
         "max_bins": ("Most bins", "Not counting missing and special values"),
@@ -49,16 +49,17 @@ class SettingsPanel:
         self.context = context
         self.fields: dict[str, Any] = {}
         self.by_hand = html("hint", BY_HAND)
-        parts = []
+        sections = []
         for title, settings in SECTIONS.items():
-            parts.append(heading(title))
+            parts = [heading(title)]
             for key, (label, tip) in settings.items():
                 problem = context.controls.problem()
                 self.fields[key] = self._field(key, label, tip, problem)
                 parts += [self.fields[key], problem]
+            sections.append(box("settings", *parts))
         self.fields["neighbour_p_value"].placeholder = "off"
         self.fields["special_codes"].placeholder = "none"
-        self.box = box("card settings", *parts, self.by_hand)
+        self.box = box("card sections", *sections, self.by_hand)
 
     def _field(self, key: str, label: str, tip: str, problem: Any) -> Any:
         controls, action = self.context.controls, partial(self._set, key)

@@ -9,7 +9,7 @@ from drivers_lib.scorecard.editing.sample import Sample
 from drivers_lib.scorecard.values import as_text
 from drivers_lib.show.editor import drawing
 from drivers_lib.show.editor.context import Context
-from drivers_lib.show.editor.controls import Pool, box, heading, html, set_options, styled
+from drivers_lib.show.editor.controls import Pool, box, heading, html, mark, set_options
 from drivers_lib.show.numbers import count, number
 
 
@@ -39,7 +39,7 @@ class VariableRow:
         tags = [
             ("edited", "edit", session.edited(name)),
             ("locked", "lock", session.bins(name).locked),
-            ("check", "warn", review.broken or review.broken_in_report),
+            ("warning", "warn", review.broken or review.broken_in_report),
             ("left out", "out", decision and not decision.selected),
         ]
         tag = Markup('<em class="dl-tag {}">{}</em>')
@@ -48,7 +48,7 @@ class VariableRow:
             drawing.trend(review),
             drawing.joined(tag.format(kind, words) for words, kind, holds in tags if holds),
         )
-        (self.box.add_class if name == context.name else self.box.remove_class)("dl-current")
+        mark(self.box, "current", name == context.name)
 
 
 class StudyPanel:
@@ -71,7 +71,7 @@ class StudyPanel:
         self.add = controls.dropdown("Add", self._add, problem)
         tip = "Find the best bins for every ticked variable that is not locked"
         optimise = controls.button("Optimise all", tip, self._optimise_all, problem)
-        top = box("line", styled(heading("Variables, by IV"), "grow"), optimise)
+        top = box("line", mark(heading("Variables, by IV"), "grow"), optimise)
         self.box = box(
             "side",
             box("card settings", heading("What to predict"), *parts),

@@ -10,7 +10,7 @@ from drivers_lib.scorecard.sql import DIALECTS, to_sql
 from drivers_lib.show.editor import drawing
 from drivers_lib.show.editor.bin_table import BinTable, EditList
 from drivers_lib.show.editor.context import Context
-from drivers_lib.show.editor.controls import box, html, show, styled
+from drivers_lib.show.editor.controls import box, html, make, show
 from drivers_lib.show.editor.settings_panel import SettingsPanel
 from drivers_lib.show.scorecard.variables import bin_labels
 
@@ -40,17 +40,21 @@ class VariablePanel:
             problem,
         )
         top = box("line", box("grow", self.title, self.verdict), self.locked, optimise, reset)
-        summary = box("card", top, problem, self.figures, self.charts, self.constraints)
+        summary = box("card summary", top, problem, self.figures, self.charts, self.constraints)
         self.table, self.edits = BinTable(context), EditList(context)
         self.settings = SettingsPanel(context)
         centre = box("centre", summary, self.table.box, self.edits.box, self._details(problem))
         self.box = box("variable", centre, self.settings.box)
 
     def _details(self, problem: widgets.HTML) -> widgets.Box:
-        self.tab = styled(widgets.ToggleButtons(options=[ANALYSIS, SQL, SAS]), "tabs grow")
-        self.scope = widgets.Dropdown(options=["This variable", "All variables"], description="For")
+        self.tab = make(widgets.ToggleButtons, "tabs grow", options=[ANALYSIS, SQL, SAS])
+        self.scope = make(
+            widgets.Dropdown, options=["This variable", "All variables"], description="For"
+        )
         dialect = self.context.project.values["sql_dialect"]
-        self.dialect = widgets.Dropdown(options=DIALECTS, value=dialect, description="Dialect")
+        self.dialect = make(
+            widgets.Dropdown, options=DIALECTS, value=dialect, description="Dialect"
+        )
         self.detail, controls = html("detail"), self.context.controls
         for field in (self.tab, self.scope, self.dialect):
             field.observe(lambda _: controls.run(lambda: None, problem), "value")
