@@ -7,6 +7,10 @@ predictors: ["*"]
 exclude: [addr_state]  # where people live can stand for their origin
 missing_codes: {emp_length: [emp_unk]}
 trend: monotonic
+variables:
+  sub_grade: {treatment: ordinal}
+  emp_length:
+    order: [emp_lt_1, emp_1, emp_2, emp_3, emp_4, emp_5, emp_6, emp_7, emp_8, emp_9, emp_ge_10]
 labels:
   Class: Loan status
   funded_amnt: Amount funded
@@ -14,9 +18,12 @@ labels:
   int_rate: Interest rate
   sub_grade: Lender's sub-grade
   addr_state: State
-  verification_status: Income verification
+  verification_status:
+    {label: Income verification, Not_Verified: Not verified, Source_Verified: Source verified}
   annual_inc: Annual income
-  emp_length: Years in job
+  emp_length:
+    {label: Years in job, emp_lt_1: under 1, emp_1: 1, emp_2: 2, emp_3: 3, emp_4: 4, emp_5: 5,
+     emp_6: 6, emp_7: 7, emp_8: 8, emp_9: 9, emp_ge_10: 10 or more}
   delinq_2yrs: Delinquencies in 2 years
   inq_last_6mths: Inquiries in 6 months
   revol_util: Revolving credit used

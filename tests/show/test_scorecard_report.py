@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from drivers_lib import DriversError, Scorecard, WoEBinner
 from drivers_lib.core.records import MIME
+from drivers_lib.report.yaml_files import read_yaml
 from drivers_lib.scorecard.bins import BinFile, Bins, Note, Override
 from drivers_lib.scorecard.settings import BinSettings
 from drivers_lib.show import charts, output
@@ -205,8 +206,19 @@ def test_no_variable_worth_selecting(run):
 
 def test_a_leak_is_named(run):
     table = loans(600).assign(written_off=lambda rows: rows["risk"] == "bad")
-    html = run(table, predictors=["*"]).html
-    assert "all but given away by written_off (in the scorecard)" in html
+    summary = run(table, predictors=["*"]).summary
+    assert "all but given away by written_off (in the scorecard)" in summary
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "targets"),
+    [("german_credit", 1000, 300), ("adult", 32561, 7841), ("lending_club", 9857, 517)],
+)
+def test_the_examples_have_their_published_sizes_and_no_protected_column(root, name, rows, targets):
+    setup = prepare(read_yaml(root / "params" / f"{name}.yml"), root / "params")
+    events = np.r_[setup.training.events, setup.main.events]
+    assert (len(events), events.sum()) == (rows, targets)
+    assert not any(setup.study.X.columns.str.contains("sex|race|foreign|country|relationship"))
 
 
 def test_monitoring_shows_more_missing_values_without_outcomes(run, saved):

@@ -38,7 +38,7 @@ class Contest:
             return f"None of {len(rivals)} challenger models ranks significantly better."
         best = ahead.loc[ahead["auc"].idxmax()]
         return (
-            f"{best['model']} ranks better than the scorecard: "
+            f"The challenger “{best['model']}” ranks better than the scorecard: "
             f"its AUC is {best['auc']:.3f} against {self.table['auc'][0]:.3f}."
         )
 
@@ -136,6 +136,6 @@ def show_contest(review: Review, contest: Contest | None) -> None:
         columns,
         marks={"gain": contest.table["gain_low"] > 0},
         finding=contest.finding,
-        note="Differences are paired, row by row, so their intervals are narrower than the AUCs'.",
+        note="Each difference is judged on the same rows, by DeLong's paired test.",
         slide=True,
     )

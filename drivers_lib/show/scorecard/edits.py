@@ -56,7 +56,7 @@ def section(review: Review) -> None:
         show.table("manual_edits", edited, "Manual edits, in the order made", columns)
     if len(broken):
         columns = {"label": "Variable", "selected": "In the scorecard", "breach": "What is broken"}
-        note = "These bins are used as they are. An automatic bin is small only where one value "
+        note = "These bins are used as they are. An optimal bin is small only where one value "
         note += "holds so many rows that no other split is possible."
         show.table("broken_constraints", broken, "Broken constraints", columns, note=note)
 

@@ -77,5 +77,8 @@ def split_by_column(whole: Sample, study: Study, name: str, training: Any) -> li
             f"sample: {name!r} must have 1 to {MOST_SAMPLES} values besides training_values, "
             f"but has {len(others):,}."
         )
-    held = [whole.part(f"Hold-out ({labels[v]})", (column == v).to_numpy()) for v in others]
+    names = {
+        v: f"{study.label(name)} {text}" if text.isdecimal() else text for v, text in labels.items()
+    }
+    held = [whole.part(f"Hold-out ({names[v]})", (column == v).to_numpy()) for v in others]
     return [whole.part("Training", trains), *held]

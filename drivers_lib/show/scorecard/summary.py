@@ -25,32 +25,41 @@ def opening(review: Review, contest: Contest | None, title: str, note: str) -> N
             title or f"Monitoring the scorecard for {review.target}", "A saved model on new data"
         )
         headline, points = _monitored(review)
-    show.findings(headline, points)
-    if leaks := [decision for decision in review.model.selection if decision.leak]:
-        names = listing(
-            review.label(leak.variable) + " (in the scorecard)" * leak.selected for leak in leaks
-        )
-        show.caution(
-            f"Possible leakage: the outcome is all but given away by {names}.",
-            "What is only known after the outcome must be taken out of the predictors.",
-        )
+    show.findings(headline, [_leaks(review), *points])
     if note:
         show.caution(note)
+
+
+def _leaks(review: Review) -> str:
+    names = listing(
+        review.label(decision.variable) + " (in the scorecard)" * decision.selected
+        for decision in review.model.selection
+        if decision.leak
+    )
+    return names and (
+        f"Possible leakage: the outcome is all but given away by {names}. If that is only known "
+        "after the outcome, take it out of the predictors before trusting any figure here."
+    )
 
 
 def _built(review: Review) -> tuple[str, list[str]]:
     gini = validation.gini(review.main.known)
     subject = f"A scorecard of {count(len(review.model.variables), 'variable')}"
-    how = "with" if gini.low > 0 else "no better than chance, with"
     headline = (
-        f"{subject} predicts {review.target} {how} a Gini of {number(gini.value, '.2f')} in "
-        f"{review.where} (95% interval {performance.span(gini, '.2f')})."
+        f"{subject} predicts {review.target} with a Gini of {number(gini.value, '.2f')} in "
+        f"{review.where} (95% interval {performance.span(gini, '.2f')})"
+        + ("." if gini.low > 0 else ", which chance alone could give.")
+    )
+    elsewhere = listing(
+        f"{number(validation.gini(sample.known).value, '.2f')} in “{sample.name}”"
+        for sample in review.others
+        if sample is not review.main
     )
     widest = card.points_ranges(review).index[:3]
     points = [
         f"{listing(widest)} can move a score most." * (len(review.model.variables) > len(widest)),
         performance.gains_finding(review),
-        performance.ranking_finding(review),
+        performance.ranking_finding(review) + (elsewhere and f" It is {elsewhere}."),
     ]
     if not review.others:
         return headline, [*points, "No rows were held out, so the scorecard is not validated."]
