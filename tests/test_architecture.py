@@ -73,7 +73,7 @@ def test_every_dependency_is_pinned_by_name_alone(root, project):
 
 def test_the_wheel_lists_each_example_by_name(root, project):
     """A folder in that list would carry a client's files into the wheel."""
-    listed = project["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]
+    listed = project["tool"]["hatch"]["build"]["only-include"]
     examples = [name for name in listed if name != "drivers_lib"]
     assert all((root / name).is_file() for name in examples)
     for name in examples:

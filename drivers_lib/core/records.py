@@ -1,7 +1,7 @@
 """What `show` and `report` agree on: how a cell's output carries its data.
 
-Showing anything also stores a JSON record under MIME, with a `kind`: title, findings, table,
-figure or attachment. Every file that a build writes is read from those records.
+Showing anything also stores a JSON record under MIME, with a `kind`: title, findings, caution,
+table, figure or attachment. Every file that a build writes is read from those records.
 """
 
 import os

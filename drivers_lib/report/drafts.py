@@ -58,7 +58,7 @@ def draft_params(name: str, data: Path, target: str | None, reading: dict[str, A
                 proposal.targets
             )
             chosen.append(f"target:  # CHOOSE the outcome{hint}")
-        elif parameter.default is not None:
+        elif parameter.default is not None and key != "target_category":
             optional.append(f"# {key}: {_inline(_default(parameter.default))}{comment}")
         elif key != "notebook":
             chosen.append(f"{key}:{comment}")

@@ -27,5 +27,5 @@ def _examples() -> list[Path]:
         files = sorted(BUNDLE.glob("*/*.*"))
         return [path.relative_to(BUNDLE) for path in files]
     project = tomllib.loads((BUNDLE / "pyproject.toml").read_text(encoding="utf-8"))
-    listed = project["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]
+    listed = project["tool"]["hatch"]["build"]["only-include"]
     return [Path(name) for name in listed if name != PACKAGE.name]

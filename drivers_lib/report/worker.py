@@ -42,8 +42,9 @@ def build_report(job: Job) -> Built:
         "results.json": json.dumps(results, ensure_ascii=False, indent=1).encode(),
         "tables.xlsx": workbook(title, tables, job.brand),
     }
-    if slides := [record for record in records(notebook, "table", "figure") if record["slide"]]:
-        made["slides.pptx"] = deck(title, opening["subtitle"], findings + slides, job.brand)
+    story = records(notebook, "findings", "caution", "table", "figure")
+    if any(record.get("slide") for record in story):
+        made["slides.pptx"] = deck(title, opening["subtitle"], story, job.brand)
     for attachment in records(notebook, "attachment"):
         name = attachment["filename"]
         if name in made or name in ("", "..") or Path(name).name != name:

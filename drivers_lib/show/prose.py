@@ -47,7 +47,9 @@ def bullets(points: Iterable[str]) -> None:
 
 
 def caution(*sentences: str) -> None:
-    emit(Markup('<p class="caution">{}</p>').format(" ".join(filter(None, sentences))))
+    """A warning to the reader. Straight after the findings or an exhibit, it shares their slide."""
+    words = " ".join(filter(None, sentences))
+    emit(Markup('<p class="caution">{}</p>').format(words), {"kind": "caution", "words": words})
 
 
 def answer(*sentences: str) -> None:

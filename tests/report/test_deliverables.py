@@ -29,6 +29,7 @@ both = values.assign(other=[5, 3, 4, 1, 2])
 words = dict(finding="=2+2 <i>", slide=True)
 show.title(title, "$1 and $2")
 show.findings("<b>It</b> matters", ["A point"])
+show.caution("Stand-in data")
 show.heading("Charts <&>")
 ends = dict(low=values["=A1"] / 2, high=values["=A1"] * 2)
 show.chart(show.Chart("bar", values, **ends), "Bars", **words)
@@ -66,7 +67,7 @@ def built(shared_study):
 
 def test_two_builds_give_the_same_bytes(built):
     built.run("build", "params/a.yml", "-o", "again", env=os.environ | {"NUMBA_NUM_THREADS": "1"})
-    for file in ("report.html", "report.ipynb", "results.json", "tables.xlsx"):
+    for file in ("report.html", "report.ipynb", "results.json", "tables.xlsx", "slides.pptx"):
         assert (built.folder / "again/a" / file).read_bytes() == (
             built.reports / "a" / file
         ).read_bytes()
@@ -134,6 +135,7 @@ def test_slides_are_native_and_titled_with_findings(built):
     shapes = [shape for slide in presentation.slides for shape in slide.shapes]
     charts = [shape.chart for shape in shapes if shape.has_chart]
     assert len(charts) == 5
+    assert presentation.slides[1].placeholders[1].text == "A point\nStand-in data"
     assert list(charts[0].plots[0].categories) == AWKWARD
     assert str(charts[0].plots[0].series[0].format.fill.fore_color.rgb) == "123456"
     for chart in charts:

@@ -3,6 +3,7 @@
 import io
 from base64 import b64decode
 from copy import deepcopy
+from itertools import takewhile
 from typing import Any
 
 from pptx.enum.shapes import PP_PLACEHOLDER as Role
@@ -12,7 +13,7 @@ from drivers_lib.report.brand import Brand
 from drivers_lib.report.slides.charts import MOST_BARS, add_chart
 from drivers_lib.report.slides.shapes import Box, add_picture, add_text, fitting_size, paints
 from drivers_lib.report.slides.tables import add_table, pages
-from drivers_lib.report.slides.template import find_layout, open_template
+from drivers_lib.report.slides.template import find_layout, open_template, rezipped
 
 CAPTION_HEIGHT, NOTE_HEIGHT, FOOT_HEIGHT = Inches(0.45), Inches(0.45), Inches(0.6)
 
@@ -20,17 +21,19 @@ CAPTION_HEIGHT, NOTE_HEIGHT, FOOT_HEIGHT = Inches(0.45), Inches(0.45), Inches(0.
 def deck(title: str, subtitle: str, records: list[dict[str, Any]], brand: Brand) -> bytes:
     slides = _Deck(brand)
     slides.add_cover(title, subtitle)
-    for record in records:
+    for place, record in enumerate(records):
+        following = takewhile(lambda later: later["kind"] == "caution", records[place + 1 :])
+        cautions = [caution["words"] for caution in following]
         if record["kind"] == "findings":
-            slides.add_findings(record)
-        else:
-            slides.add_exhibit(record)
+            slides.add_findings(record | {"points": record["points"] + cautions})
+        elif record.get("slide"):
+            slides.add_exhibit(record | {"note": " ".join([record["note"], *cautions]).strip()})
     properties = slides.presentation.core_properties
     properties.title, properties.author = title[:255], brand.author[:255]
     properties.last_modified_by = properties.comments = ""
     buffer = io.BytesIO()
     slides.presentation.save(buffer)
-    return buffer.getvalue()
+    return rezipped(buffer.getvalue())
 
 
 class _Deck:

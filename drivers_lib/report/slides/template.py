@@ -29,7 +29,7 @@ def open_template(brand: Brand) -> Any:
     if not brand.template:
         return _plain(brand.palette[0])
     try:
-        presentation = Presentation(_as_presentation(brand.template))
+        presentation = Presentation(io.BytesIO(rezipped(brand.template)))
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise DriversError("The brand's template is not a PowerPoint file.") from error
     # A template's own slides may be another client's.
@@ -61,16 +61,16 @@ def _roles(layout: Any) -> list[Role]:
     return [holder.placeholder_format.type for holder in layout.placeholders]
 
 
-def _as_presentation(content: bytes) -> io.BytesIO:
-    """A .potx differs from a .pptx by one word, for which python-pptx refuses it."""
+def rezipped(content: bytes) -> bytes:
+    """The file without its dates, and as a .pptx: python-pptx refuses a .potx for one word."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(buffer, "w") as copy:
         for name in source.namelist():
             part = source.read(name)
             if name == "[Content_Types].xml":
                 part = part.replace(b"template.main+xml", b"presentation.main+xml")
-            copy.writestr(name, part)
-    return buffer
+            copy.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def _plain(color: str) -> Any:
