@@ -4,13 +4,15 @@ Everything here works on standardized columns, with NaN for a gap.
 """
 
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 from numba import njit
 
 from drivers_lib.core.errors import DriversError
 
-MOST_STEPS = 2000
+# Leaps can stall where plain steps would crawl through, so ever longer crawls come between them.
+LEAPS, CRAWLS = 50, (0, 30, 100, 300, 1000, 3000)
 REMEMBERED_STEPS = 10
 
 
@@ -49,11 +51,14 @@ def _fixed_point(
     """Anderson acceleration: mix the last few steps so that their moves cancel."""
     ends: list[np.ndarray] = []
     moves: list[np.ndarray] = []
-    for _ in range(MOST_STEPS):
+    for leap in chain.from_iterable([False] * crawl + [True] * LEAPS for crawl in CRAWLS):
         end = step(state)
         move = (end - state).ravel()
         if np.abs(move).max() < tolerance:
             return end
+        if not leap:
+            state, ends, moves = end, [], []
+            continue
         if moves and move @ move > 2 * (moves[-1] @ moves[-1]):
             ends, moves = [], []
         ends, moves = [*ends[-REMEMBERED_STEPS:], end], [*moves[-REMEMBERED_STEPS:], move]

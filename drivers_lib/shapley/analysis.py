@@ -142,8 +142,8 @@ def _check_enough(design: Design, moments: Moments, settings: Settings) -> None:
     if rows <= columns + 1:
         keep = "set missing to 'em', " if settings.missing == "listwise" else ""
         raise DriversError(
-            f"{rows} samples (rows) are too few for {columns} predictors, which would fit them "
-            f"perfectly: {keep}use fewer predictors, or use CCR (the ccr_vs_pls notebook)."
+            f"{rows} samples (rows) are too few for {len(varies) - 1} predictors, which would fit "
+            f"them perfectly: {keep}use fewer predictors, or use CCR (the ccr_vs_pls notebook)."
         )
     if not varies[-1]:
         raise DriversError("The target has the same value in every row, so nothing drives it.")

@@ -24,7 +24,7 @@ def importance_table(analysis: Analysis) -> pd.DataFrame:
         "shapley": analysis.shapley,
         "shapley_error": standard_errors(analysis.split.squares),
         "share": analysis.shares,
-        "correlation": fit.r / spreads / np.sqrt(max(fit.partial[-1, -1], NEGLIGIBLE)),
+        "correlation": _correlations(analysis),
         "vif": np.where(analysis.varies, _inflation(fit), np.nan),
         "beta": beta,
         "beta_error": beta_error,
@@ -40,6 +40,21 @@ def importance_table(analysis: Analysis) -> pd.DataFrame:
         table["adjusted_beta"] = analysis.adjusted_beta
         table["suppressor"] = analysis.adjusted_beta * expected < 0
     return pd.DataFrame(table, index=pd.Index(layout.drivers, name="predictor"))
+
+
+def _correlations(analysis: Analysis) -> np.ndarray:
+    """With the outcome, given the controls; for several levels, the multiple correlation."""
+    partial, fit = analysis.linear.partial, analysis.linear
+    alone = np.array(
+        [
+            partial[-1, block]
+            @ matrix_power(partial[np.ix_(block, block)], -1)
+            @ partial[block, -1]
+            for block in analysis.layout.blocks
+        ]
+    )
+    signs = np.where([len(block) == 1 for block in analysis.layout.blocks], np.sign(fit.r), 1)
+    return signs * np.sqrt(alone / max(partial[-1, -1], NEGLIGIBLE))
 
 
 def _ordinary_betas(analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:

@@ -95,8 +95,18 @@ def test_constants_and_copies_pass_through_gaps():
     assert fill_gaps(values[:, :-1], moments)[:, 0] == pytest.approx(0.1)
 
 
+def test_em_settles_on_tiny_samples_with_a_rare_answer():
+    for seed in range(150):
+        values, weights = survey(seed, rows=40, gaps=0.3)
+        values[:, 0] = np.where(np.isnan(values[:, 0]), np.nan, np.arange(40) < 3)
+        start = estimate_moments(np.nan_to_num(values), weights)
+        moments = estimate_moments(values, weights**3, resample_of=start)
+        assert np.linalg.eigvalsh(moments.cov).min() > -1e-12
+
+
 def test_em_that_does_not_settle_is_an_error(monkeypatch):
-    monkeypatch.setattr(em, "MOST_STEPS", 2)
+    monkeypatch.setattr(em, "LEAPS", 2)
+    monkeypatch.setattr(em, "CRAWLS", [0])
     with pytest.raises(DriversError, match="does not settle"):
         estimate_moments(*survey(5))
 

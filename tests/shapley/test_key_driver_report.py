@@ -101,6 +101,7 @@ def test_groups_controls_categories_and_segments_together(report):
     )
     assert tables["segment_bases"]["small_base"].tolist() == [False, True]
     assert "“3” is left out" in words
+    assert tables["levels"]["adjusted"].tolist() == pytest.approx(expected.coef_[4:6])
 
 
 def test_brands_side_by_side_are_stacked(report):

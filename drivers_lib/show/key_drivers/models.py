@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.show.data import FEWEST_ROWS
 from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, first_few, leading_note, quoted
 from drivers_lib.show.numbers import number
 
@@ -65,6 +66,35 @@ def adjusted(results: Results) -> None:
         "one unit of the driver. Neither model's coefficients are causal effects.",
     )
     _side_by_side(results)
+
+
+def levels(results: Results) -> None:
+    analysis, study = results.analysis, results.study
+    layout = analysis.layout
+    rows = [
+        {
+            "label": study.label(name),
+            "level": study.value_label(name, level),
+            "baseline": study.value_label(name, layout.levels[name][0]),
+            "ordinary": analysis.ordinary.coef[column],
+            "adjusted": analysis.model.coef[column],
+        }
+        for column, (name, level) in enumerate(layout.columns[: layout.width])
+        if level is not None
+        and study.X[name].value_counts().loc[[level, layout.levels[name][0]]].min() >= FEWEST_ROWS
+    ]
+    if not rows:
+        return
+    effects = {"ordinary": ("Log odds" if results.logistic else "OLS", "+#.3g")}
+    if not results.logistic:
+        effects["adjusted"] = ("Adjusted", "+#.3g")
+    show.table(
+        "levels",
+        pd.DataFrame(rows),
+        "What each category adds to the outcome",
+        {"label": "Driver", "level": "Category", "baseline": "Compared with", **effects},
+        note=f"Categories of fewer than {FEWEST_ROWS} rows are not listed.",
+    )
 
 
 def pie(results: Results) -> None:

@@ -38,7 +38,8 @@ def _structure(results: Results) -> str:
     if categorical := quoted((label(name) for name in layout.drivers if name in layout.levels), 12):
         sentences.append(
             f"Categorical, with all levels entering together: {categorical}. Such a driver's beta "
-            "and correlation are those of its levels scored by their coefficients."
+            "is that of its levels scored by their coefficients, and its correlation with the "
+            "outcome is that of the levels' means."
         )
     return " ".join(sentences)
 

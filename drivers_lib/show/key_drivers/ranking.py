@@ -155,7 +155,7 @@ def _lead_finding(table: pd.DataFrame) -> str:
     if level == 1:
         return f"{first} is clearly above every other driver."
     if level == len(table):
-        return f"The lead of {first} is too small to be sure of."
+        return f"{first} is clearly above {table['ahead_of'].iloc[0]} of the other drivers."
     return f"{first} is clearly above every driver from rank {level + 1} down."
 
 

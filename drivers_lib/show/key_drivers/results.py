@@ -90,7 +90,8 @@ class Results:
         behind = np.logical_and.accumulate(ahead[:, ::-1], axis=1).sum(axis=1)
         table.insert(0, "label", [self.study.label(name) for name in table.index])
         # Every rank from this one down is clearly behind.
-        return table.assign(ahead_from=np.where(behind, len(table) + 1 - behind, np.nan))
+        ahead_from = np.where(behind, len(table) + 1 - behind, np.nan)
+        return table.assign(ahead_from=ahead_from, ahead_of=ahead.sum(axis=1))
 
 
 def fit_study(

@@ -58,7 +58,7 @@ def _headline(results: Results) -> str:
         return f"{names} matter most for {outcome}: together, {share}."
     if len(leaders) == 1:
         return f"{names} matters most for {outcome}, with {share}."
-    rivals = count(len(leaders) - 1, "other is", "others are")
+    rivals = count(len(drivers) - 1 - drivers["ahead_of"].iloc[0], "other is", "others are")
     return f"{names} comes first for {outcome}, with {share}, but {rivals} within reach."
 
 
