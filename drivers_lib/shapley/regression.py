@@ -155,14 +155,12 @@ class ShapleyRegression(RegressorMixin, BaseEstimator):
             )
             self.target_category_ = outcome.iloc[events.argmax()]
             return events
-        numbers = pd.to_numeric(outcome.astype(object), errors="coerce") if not numeric else outcome
-        if not np.isfinite(numbers.to_numpy(float)).all():
-            odd = listing(
-                map(repr, outcome[~np.isfinite(numbers.to_numpy(float))].unique().tolist())
-            )
+        numbers = pd.to_numeric(outcome if numeric else outcome.astype(object), errors="coerce")
+        if (odd := ~np.isfinite(numbers.to_numpy(float))).any():
             raise DriversError(
-                f"The target must be finite numbers or have two values, but holds {odd}: "
-                "set missing_codes or top_box."
+                "The target must be finite numbers or have two values, but holds "
+                f"{listing(map(repr, outcome[odd].unique().tolist()))}: recode it, or list what "
+                "is no answer in missing_codes."
             )
         return numbers.to_numpy(float)
 

@@ -48,11 +48,11 @@ def finding(results: Results) -> str:
     first, second = (
         ("ordinary", "adjusted") if held.winner == "ordinary" else ("adjusted", "ordinary")
     )
-    verdict = "predicts better than" if held.winner else "ties, within the error, with"
-    return (
-        f"On held-out respondents, {IN_SENTENCES[first]} {verdict} {IN_SENTENCES[second]} "
-        f"(RMSE {means[first]:{_digits(held)}} against {means[second]:{_digits(held)}})."
-    )
+    one, other = IN_SENTENCES[first], IN_SENTENCES[second]
+    errors = f"RMSE {means[first]:{_digits(held)}} against {means[second]:{_digits(held)}}"
+    if held.winner:
+        return f"On held-out respondents, {one} predicts better than {other} ({errors})."
+    return f"On held-out respondents, {one} and {other} tie ({errors}, within the margin of error)."
 
 
 def _digits(held: HeldOut) -> str:

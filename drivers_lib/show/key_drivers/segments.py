@@ -1,6 +1,7 @@
 """The shares in each segment or wave, with the real differences marked."""
 
 from itertools import compress
+from math import ceil
 from string import ascii_uppercase as LETTERS
 
 import numpy as np
@@ -152,16 +153,17 @@ def _tables(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -
     for letter in names:
         cells = shown[f"above_{letter}"] + shown[f"share_{letter}"].map(" {:.1%}".format)
         shown[letter] = cells.str.strip()
-    for page, start in enumerate(range(0, len(names), SEGMENTS_PER_TABLE), 1):
-        letters = list(names)[start : start + SEGMENTS_PER_TABLE]
+    pages = np.array_split(list(names), ceil(len(names) / SEGMENTS_PER_TABLE))
+    for page, keys in enumerate(pages):
+        letters = keys.tolist()
         columns = {letter: (f"{letter}: {names[letter]}", "s") for letter in letters}
         show.table(
-            f"segment_{kind}s" + f"_{page}" * bool(start),
+            f"segment_{kind}s" + f"_{page + 1}" * bool(page),
             shown,
-            f"Each {kind}'s share in each segment" + ", continued" * bool(start),
+            f"Each {kind}'s share in each segment" + ", continued" * bool(page),
             {"label": kind.capitalize(), "share": ("All", ".1%"), **columns},
             marks={letter: shown[f"above_{letter}"] != "" for letter in letters},
-            finding="" if start else words,
+            finding="" if page else words,
             note=f"{leading_note(len(shown), len(table))}A letter marks a share that is clearly "
             "above that segment's, at a false discovery rate of 5% over all the comparisons.",
         )

@@ -58,8 +58,7 @@ def _headline(results: Results) -> str:
         return f"{names} matter most for {outcome}: together, {share}."
     if len(leaders) == 1:
         return f"{names} matters most for {outcome}, with {share}."
-    rivals = count(len(drivers) - 1 - drivers["ahead_of"].iloc[0], "other is", "others are")
-    return f"{names} comes first for {outcome}, with {share}, but {rivals} within reach."
+    return f"{names} comes first for {outcome}, with {share}, though its lead is not certain."
 
 
 def _fit(results: Results) -> str:
@@ -75,7 +74,7 @@ def _fit(results: Results) -> str:
         measure = "R² of a linear model"
     if controls:
         names = quoted(map(results.study.label, controls))
-        fit += f", beyond the {max(0, analysis.r2 - total):.0%} due to {names}"
+        fit += f", beyond the {max(0, analysis.r2 - total):.1%} due to {names}"
     return f"{opening}{fit} ({measure})."
 
 
