@@ -34,6 +34,8 @@ def add_cut(bins: Bins, typed: str | float) -> Bins:
 
 
 def move_cut(bins: Bins, place: int, typed: str | float) -> Bins:
+    if not str(typed).strip():
+        raise DriversError("A cut needs a value. To remove it, merge the two bins.")
     cut, (low, old, high) = read_number(typed), _edges(bins)[place : place + 3]
     if cut == old:
         return bins

@@ -61,6 +61,12 @@ def optimised(sample: Sample, bins: Bins) -> Bins:
     return _found(sample, bins.changed(notes=notes), settings)
 
 
+def highest_iv(sample: Sample, bins: Bins) -> float:
+    """Of any bins that meet the variable's constraints."""
+    settings = _not_manual(bins.settings).changed(method="optimal", measure="iv")
+    return sample.find(column_of(bins), settings).iv
+
+
 def _read(key: str, typed: str, bins: Bins) -> Any:
     if key == "special_codes":
         words = list(filter(None, (word.strip() for word in re.split(r";|,\s", typed))))
@@ -80,14 +86,14 @@ def _not_manual(settings: BinSettings) -> BinSettings:
 def _found(sample: Sample, bins: Bins, settings: BinSettings) -> Bins:
     """Of the notes, only those on settings still describe the new bins."""
     notes = [note for note in bins.notes if note.action.startswith(SETTING)]
-    return sample.find(column_of(bins), settings).changed(notes=notes, locked=bins.locked)
+    return sample.find(column_of(bins), settings).bins.changed(notes=notes, locked=bins.locked)
 
 
 def _kept(sample: Sample, bins: Bins, settings: BinSettings, key: str) -> Bins:
     changes: dict[str, Any] = {"settings": settings}
     if key in ("missing", "special_codes"):
         same = {"cuts": bins.cuts} if bins.groups is None else {"groups": bins.groups}
-        found = sample.find(column_of(bins), settings.changed(**same))
+        found = sample.find(column_of(bins), settings.changed(**same)).bins
         merged = {special.code: special for special in bins.special}
         changes["special"] = [merged.get(special.code, special) for special in found.special]
         changes["missing_bin"] = found.missing_bin if key == "missing" else bins.missing_bin

@@ -8,7 +8,7 @@ import numpy as np
 from drivers_lib.core.metrics import auc
 from drivers_lib.scorecard.binner import woe_matrix
 from drivers_lib.scorecard.bins import Bins
-from drivers_lib.scorecard.editing.rebinning import optimised
+from drivers_lib.scorecard.editing.rebinning import highest_iv
 from drivers_lib.scorecard.editing.sample import Part, Sample
 from drivers_lib.scorecard.evidence import Evidence, broken_constraints
 from drivers_lib.scorecard.outcomes import Outcomes
@@ -35,15 +35,13 @@ class Assessment:
 def review(sample: Sample, bins: Bins) -> Review:
     training = sample.training.weigh(bins)
     validation = sample.validation.weigh(bins.changed(overrides=()))
-    by_iv = bins.changed(settings=bins.settings.changed(measure="iv"))
-    optimum = sample.training.weigh(optimised(sample, by_iv)).iv
     rows = [
         row.changed(non_targets=good, targets=bad)
         for row, (good, bad) in zip(training.rows, training.counts + validation.counts, strict=True)
     ]
     broken = broken_constraints(training)
     in_report = [] if broken else broken_constraints(training.changed(rows=rows))
-    return Review(training, validation, optimum, broken, in_report)
+    return Review(training, validation, highest_iv(sample, bins), broken, in_report)
 
 
 def assess(sample: Sample, variables: Sequence[Bins], rules: Rules) -> Assessment:

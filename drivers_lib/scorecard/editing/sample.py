@@ -17,6 +17,7 @@ from drivers_lib.scorecard.selection import Rules
 from drivers_lib.scorecard.settings import BinSettings, Value
 from drivers_lib.scorecard.values import Holds, as_text
 
+Column = tuple[str, Holds, tuple[Value, ...]]  # its name, how it is read, and its missing codes
 Rows = tuple[pd.DataFrame, pd.Series, np.ndarray | None]  # X, y and weights
 
 
@@ -50,7 +51,7 @@ class Sample:
         self.classes = y.iloc[[events.argmax(), events.argmin()]].tolist()  # the target's first
         self.outcome = str(y.name), as_text(self.classes[0])
         self.automatic = cache(self._automatic)
-        self.find = lru_cache(256)(self._find)
+        self.find = lru_cache(4096)(self._find)
 
     def _automatic(self, name: str) -> Bins:
         """The bins that the report's settings give, on the training part."""
@@ -58,7 +59,7 @@ class Sample:
         self.training.counters[name, counts.holds, counts.missing_codes] = counts
         return find_bins(counts, self.binner.settings_for(name))
 
-    def _find(self, column: tuple[str, Holds, tuple[Value, ...]], settings: BinSettings) -> Bins:
+    def _find(self, column: Column, settings: BinSettings) -> Evidence:
         name, holds, codes = column
         if settings.treatment == "interval":
             holds = "numbers"  # which digits kept as text can be
@@ -67,9 +68,8 @@ class Sample:
             counts = self.training.counts(name, holds, codes)
         except DriversError:
             raise DriversError("It holds text, so it can be nominal or ordinal.") from None
-        return find_bins(counts, settings)
+        return weigh(counts, find_bins(counts, settings))
 
 
-def column_of(bins: Bins) -> tuple[str, Holds, tuple[Value, ...]]:
-    """Which column the bins are for, and how they read it."""
+def column_of(bins: Bins) -> Column:
     return bins.name, bins.holds, bins.missing_codes

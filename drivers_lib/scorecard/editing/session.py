@@ -164,14 +164,15 @@ class Session:
         if left.sample.outcome != outcome and left.variables == self._state(left.choice).variables:
             self.store.drop(left.sample.outcome)
         if not self.unsaved:
-            return self.store.drop(outcome)
+            self.store.drop(outcome)
+            return
         draft = Draft(
             choices=state.choice.beyond(self.saved.choice),
             outcome=outcome,
             base=self.store.open(outcome)[1],
             variables=tuple(state.variables.values()),
         )
-        return self.store.keep(draft)
+        self.store.keep(draft)
 
     def restore(self) -> bool:
         """Take up the latest draft that still suits the params and the data, if there is one."""

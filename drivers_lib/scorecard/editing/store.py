@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from filelock import FileLock
+from filelock import SoftFileLock
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.files import write_text
@@ -65,7 +65,7 @@ class Store:
         path, base = self.open(outcome)
         file = BinFile(target=outcome[0], target_category=outcome[1], variables=variables)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=10):
+        with SoftFileLock(path.with_name(f".{path.name}.lock"), timeout=10):
             if _read(path) not in (base, file, None):
                 raise ConflictError(
                     f"Someone else changed {path.name} meanwhile, so nothing was saved."

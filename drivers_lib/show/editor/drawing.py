@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from drivers_lib.scorecard.editing.review import Review
 from drivers_lib.show.numbers import number
@@ -44,7 +44,7 @@ def joined(parts: Iterable[Markup]) -> Markup:
 
 
 def cells(tag: str, values: Iterable[object]) -> Markup:
-    return joined(Markup("<{0}>{1}</{0}>").format(tag, value) for value in values)
+    return Markup("".join(f"<{tag}>{escape(value)}</{tag}>" for value in values))
 
 
 def charts(shown: Shown) -> Markup:

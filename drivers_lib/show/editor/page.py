@@ -24,6 +24,7 @@ WELCOME = (
     "Pick a variable, then split, merge or move its bins and say why.",
     "Save puts them in the report.",
 )
+GINI = "Of the whole scorecard. The change since the page opened is in brackets."
 SAMPLES = (
     "Both are parts of the report's training sample; its hold-out is never shown here. "
     "The report keeps these bins, and counts their WoE on both parts."
@@ -175,6 +176,6 @@ class Editor:
         key = state.sample.outcome, state.choice.weight
         change = assessment.gini - self.first_gini.setdefault(key, assessment.gini)
         used = sum(decision.selected for decision in assessment.decisions.values())
-        since = f", {number(change, '+.3f')} since opening" if round(change, 3) else ""
-        caption = f"Validation Gini with {count(used, 'variable')}{since}"
-        return drawing.tile(number(assessment.gini, ".3f"), caption, "Of the whole scorecard")
+        since = f" ({number(change, '+.3f')})" if round(change, 3) else ""
+        caption = f"Validation Gini with {count(used, 'variable')}"
+        return drawing.tile(number(assessment.gini, ".3f") + since, caption, GINI)
