@@ -44,8 +44,8 @@ def entries(editor: Editor) -> dict[str, Callable[[int], object]]:
     return {
         "change a setting": lambda n: setattr(fields["max_bins"], "value", str(9 - n)),
         "override": lambda n: setattr(first.woe, "value", str(n + 1)),
-        "merge": lambda n: first.merge.click(),
         "split": lambda n: table.rows.items[n].split.click(),
+        "merge": lambda n: first.merge.click(),
         "type a cut": lambda n: setattr(first.cut, "value", str(-2.34567 - n / 100)),
         "nudge a cut": lambda n: first.cutting.children[2].click(),
     }

@@ -121,6 +121,7 @@ def test_an_override_has_its_reason_and_can_be_cleared():
         (lambda: edits.add_cut(AGE, "nan"), "not a number"),
         (lambda: edits.add_cut(AGE, "40"), "already"),
         (lambda: edits.move_cut(AGE, 1, "50"), "below its neighbour, 50"),
+        (lambda: edits.merge(HOME, 2), "no next bin"),
         (lambda: edits.override(AGE, 0, "1e9"), "between"),
         (lambda: edits.move(HOME, "a", None), "already"),
     ],

@@ -87,6 +87,8 @@ def split(bins: Bins, counts: Counts, bin: int) -> Bins:
 
 def merge(bins: Bins, bin: int) -> Bins:
     """Merge a bin with the next."""
+    if bin >= bins.regular - 1:
+        raise DriversError("There is no next bin to merge with.")
     labels = bins.labels()
     changes: dict[str, Any] = {}
     if (groups := bins.groups) is None:
