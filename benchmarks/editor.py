@@ -22,7 +22,7 @@ def simulate(folder: Path, rows: int, *, awkward: bool) -> Path:
     """Twenty variables. The awkward ones have gaps, a special code, 500 categories and weights."""
     rng = np.random.default_rng(0)
     data = pd.DataFrame(rng.normal(size=(rows, 19)).round(4)).add_prefix("x")
-    kinds = rng.integers(500 if awkward else 12, size=rows)
+    kinds = rng.integers(500 if awkward else 50, size=rows)
     risk = data.to_numpy() @ np.linspace(0.6, 0.05, 19) + np.sin(kinds) / 2 - 2
     data["kind"] = pd.Categorical(kinds).rename_categories(lambda kind: f"kind {kind}")
     data["bad"] = (rng.logistic(size=rows) < risk).astype(int)
@@ -40,11 +40,16 @@ def simulate(folder: Path, rows: int, *, awkward: bool) -> Path:
 def entries(editor: Editor) -> dict[str, Callable[[int], object]]:
     """Each takes a number that makes it new, so that no cache has its answer."""
     table, fields = editor.variable.table, editor.variable.settings.fields
-    first = table.rows.items[0]
+    first, context = table.rows.items[0], editor.context
+
+    def largest() -> int:
+        evidence = context.session.review(context.name).training
+        return int(evidence.counts[: evidence.bins.regular].sum(axis=1).argmax())
+
     return {
         "change a setting": lambda n: setattr(fields["max_bins"], "value", str(9 - n)),
         "override": lambda n: setattr(first.woe, "value", str(n + 1)),
-        "split": lambda n: table.rows.items[n].split.click(),
+        "split": lambda n: table.rows.items[largest()].split.click(),
         "merge": lambda n: first.merge.click(),
         "type a cut": lambda n: setattr(first.cut, "value", str(-2.34567 - n / 100)),
         "nudge a cut": lambda n: first.cutting.children[2].click(),
