@@ -151,6 +151,11 @@ class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def _given_bins(self) -> dict[str, Bins]:
         given = BinFile.load(self.bins) if isinstance(self.bins, str | Path) else self.bins
         if isinstance(given, BinFile):
+            if given.target and self.target_ and raw.key(given.target) != raw.key(self.target_):
+                raise DriversError(
+                    f"The bins were made for the target {given.target!r}, not {self.target_!r}. "
+                    "Run drivers edit, or remove bins."
+                )
             # An overridden WoE would have the wrong sign for the other category.
             saved, fitted = given.target_category, raw.as_text(self.target_category_)
             if saved is not None and raw.key(saved) != raw.key(fitted):

@@ -215,7 +215,7 @@ def out_of_fold_woe(
     if bins.holds == "text":
         column = column.astype("category") if column.dtype != "category" else column
     settings = bins.settings.changed(fine_bins=min(bins.settings.fine_bins, FINE_BINS_IN_A_FOLD))
-    chosen = bins.notes or bins.overrides or settings.manual
+    chosen = bins.overrides or settings.manual
     woe = np.zeros(len(column))
     for held_out in (fold == number for number in range(FOLDS)):
         if held_out.all():
