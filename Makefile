@@ -49,6 +49,7 @@ clean:
 	@echo "Installing into .venv; this happens once."
 	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	@$(BIN)/python -m pip install --quiet $(PINS) -e .
+	@$(BIN)/python -m compileall -q drivers_lib
 	@touch $@
 
 $(ENV)/.has-%: $(BASE) pyproject.toml

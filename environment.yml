@@ -28,6 +28,7 @@ dependencies:
   - scikit-learn>=1.7
   - scipy>=1.14
   - sqlglot>=27
+  - threadpoolctl>=3.5
   - typer>=0.15
   - xlsxwriter>=3.2
   - jupyterlab>=4.3

@@ -6,6 +6,7 @@ import pingouin
 import statsmodels.api as sm
 from harness import Run, alone, compare, measure
 from ls_spa import ls_spa
+from threadpoolctl import threadpool_limits
 
 from drivers_lib import ShapleyRegression
 from drivers_lib.shapley.games import solve_tables
@@ -48,7 +49,8 @@ def sampled(rows: int, drivers: int, samples: int) -> None:
     X, y = survey(rows, drivers)
     X, y = X - X.mean(), y - y.mean()  # ls-spa fits no intercept
     truth = ShapleyRegression(method="sampled", tolerance=5e-5, random_state=1).fit(X, y)
-    peer = measure(lambda: ls_spa(X, X, y, y, max_samples=samples, tolerance=0))
+    with threadpool_limits(1):  # ls-spa is many times slower with two BLAS threads
+        peer = measure(lambda: ls_spa(X, X, y, y, max_samples=samples, tolerance=0))
     goal = np.linalg.norm(peer.result.attribution - truth.shapley_)
     assert goal < 0.1 * truth.r2_
     tolerance = 4 * goal / truth.r2_

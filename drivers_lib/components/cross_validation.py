@@ -8,12 +8,15 @@ import pandas as pd
 from sklearn.base import clone, is_classifier
 
 from drivers_lib.components.estimators import ComponentModel
-from drivers_lib.components.folds import deal_rounds, each_round
+from drivers_lib.components.folds import Round, deal_rounds, each_round
 from drivers_lib.components.scoring import AUC, R2, Measure, squared_correlation
 from drivers_lib.components.step_down import step_down
 from drivers_lib.components.training import Rows, Training, as_rows
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import as_frame
+from drivers_lib.core.threads import serial_blas, thread_map
+
+THREADED_CELLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Design:
         return pd.DataFrame(table)
 
 
+@serial_blas()
 def cross_validate_components(
     estimator: ComponentModel,
     X: Any,
@@ -65,15 +69,20 @@ def cross_validate_components(
     design = plan([estimator], X, y, folds=folds, rounds=rounds, held_out=1, **options)
     sizes = estimator.sizes(design.rows.X.shape[1])
     depths = np.arange(1, estimator.n_components + 1)
-    tallies, possible = [], []
-    for dealing in each_round(design.rows, design.dealt):
-        total: Any = 0
-        for fold, test in enumerate(dealing.parts):
-            training = dealing.without(fold)
+
+    def score(dealing: Round) -> tuple[np.ndarray, float]:
+        tally: Any = 0
+        possible = 0.0
+        for fold in range(len(dealing.members)):
+            training, test = dealing.without(fold), dealing.part(fold)
             models = candidates(estimator, training, depths, sizes)[0][-1]
-            total = total + design.measure.apply(models, training, test, design.centre)
-        tallies.append(total)
-        possible.append(design.possible(dealing.parts).sum())
+            tally = tally + design.measure.apply(models, training, test, design.centre)
+            possible += design.measure.possible(test.y, test.weights, design.centre)
+        return tally, possible
+
+    # On small data the work is mostly Python's, which threads only slow down.
+    each = thread_map if design.rows.values.size > THREADED_CELLS else map
+    tallies, possible = zip(*each(score, each_round(design.rows, design.dealt)), strict=True)
     table = design.summary(np.array(tallies), np.array(possible))
     table.index = pd.Index(depths, name="n_components")
     return table

@@ -1,6 +1,7 @@
 """Dealing rows into folds, and the training set that is left when some folds are held out."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -63,19 +64,23 @@ class Round:
         self.rows, self.fold, self.total, self.weight = rows, fold, total, rows.weights.sum()
         order = np.argsort(fold, kind="stable")
         ends = np.bincount(fold).cumsum()
-        self.parts = [rows.take(order[a:b]) for a, b in zip([0, *ends[:-1]], ends, strict=True)]
+        self.members = np.split(order, ends[:-1])
+
+    def part(self, fold: int) -> Rows:
+        """A copy of one fold's rows. Made on demand, it is still in the cache when it is used."""
+        return self.rows.take(self.members[fold])
 
     def without(self, *held_out: int) -> Training:
         def remaining() -> Rows:
-            return self.rows.take(np.logical_and.reduce([self.fold != f for f in held_out]))
+            return self.rows.take(reduce(np.logical_and, [self.fold != f for f in held_out]))
 
         if (total := self.total) is None:
             return summarise(remaining(), fold=True)
         left, shift, cov = 1.0, np.zeros(len(total.mean)), total.cov
         for fold in held_out:
-            part = self.parts[fold]
+            part = self.part(fold)
             root = np.sqrt(part.weights / self.weight)
-            scaled = part.values - total.mean
+            scaled = np.subtract(part.values, total.mean, out=part.values)
             scaled *= root[:, None]
             left, shift, cov = left - root @ root, shift - root @ scaled, cov - scaled.T @ scaled
         cov -= shift[:, None] * (shift / max(left, LEFT_OVER))

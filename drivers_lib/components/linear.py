@@ -51,6 +51,26 @@ def add(to: np.ndarray, times: float, these: np.ndarray) -> None:
         to[i] += times * these[i]
 
 
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _multiply(block: np.ndarray, rows: int, wide: bool, by: np.ndarray, to: np.ndarray) -> None:
+    """Add the covariance matrix times `by`; on wide data, the block is that matrix's root."""
+    # Four rows at a time, since loading and storing take longer than the sums.
+    for i in range(0, rows - 3, 4):
+        if wide:
+            a = b = c = d = 0.0
+            for j in range(len(by)):
+                a, b = a + block[i, j] * by[j], b + block[i + 1, j] * by[j]
+                c, d = c + block[i + 2, j] * by[j], d + block[i + 3, j] * by[j]
+        else:
+            a, b, c, d = by[i], by[i + 1], by[i + 2], by[i + 3]
+        for j in range(len(to)):
+            to[j] += (
+                a * block[i, j] + b * block[i + 1, j] + c * block[i + 2, j] + d * block[i + 3, j]
+            )
+    for i in range(rows - rows % 4, rows):
+        add(to, dot(by, block[i]) if wide else by[i], block[i])
+
+
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _recurse(
     matrix: np.ndarray,
@@ -69,17 +89,20 @@ def _recurse(
     # Row k of `basis` makes component k, less its part in the earlier ones, at variance 1.
     # Row k of `shared` is the covariance of that with each predictor.
     basis, shared = np.empty((most, size)), np.empty((most, size))
-    state = np.empty((2, size))
-    covariance, variance = state[0], state[1]  # given the components so far
-    block = np.empty((len(matrix) if wide else size, size))
+    covariance, variance = np.empty(size), np.empty(size)  # given the components so far
+    means, sds, fixed = np.empty(size), np.empty(size), np.empty(size)  # of the kept predictors
+    # With every predictor kept, the matrix serves as it is: its last column is never read.
+    everything, height = size == len(cross), len(matrix) if wide else size
+    block = matrix if everything else np.empty((height, size))
     for job in range(len(columns)):
         kept = columns[job]
-        for i in range(len(block)):
+        for i in range(0 if everything else height):
             source = matrix[i if wide else kept[i]]
             for j in range(size):
                 block[i, j] = source[kept[j]]
         for j in range(size):
-            covariance[j], variance[j] = cross[kept[j]], spread[kept[j]] ** 2
+            means[j], sds[j], fixed[j] = mean[kept[j]], spread[kept[j]], divisor[kept[j]]
+            covariance[j], variance[j] = cross[kept[j]], sds[j] ** 2
         models[job, 0, size] = mean[-1]
         exhausted = spread[-1] == 0
         for k in range(most):
@@ -90,23 +113,20 @@ def _recurse(
             if exhausted or k >= min(depths[job], size):
                 continue
 
+            divisors, floor = variance if ccr else fixed, NOISE * spread[-1]
             for j in range(size):
-                sd = spread[kept[j]]
-                direction[j] = 0.0
-                alive = sd > 0 and variance[j] > NOISE * sd * sd
-                if alive and abs(covariance[j]) > NOISE * sd * spread[-1]:
-                    direction[j] = covariance[j] / (variance[j] if ccr else divisor[kept[j]])
-                loadings[job, k, j] = direction[j] / size
+                alive = (sds[j] > 0) & (variance[j] > NOISE * sds[j] ** 2)
+                weight = covariance[j] / divisors[j]
+                direction[j] = weight if alive & (abs(covariance[j]) > floor * sds[j]) else 0.0
+            add(loadings[job, k], 1 / size, direction)
             for earlier in range(k):
                 add(direction, -dot(shared[earlier], direction), basis[earlier])
 
-            # Times the covariance matrix; on wide data, times its root twice.
             apart = 0.0  # the component's variance, were the predictors uncorrelated
             for j in range(size):
                 overlap[j] = 0.0
-                apart += (direction[j] * spread[kept[j]]) ** 2
-            for i in range(len(block)):
-                add(overlap, dot(block[i], direction) if wide else direction[i], block[i])
+                apart += (direction[j] * sds[j]) ** 2
+            _multiply(block, height, wide, direction, overlap)
 
             length = dot(direction, overlap)
             exhausted = length <= NOISE * apart
@@ -114,10 +134,12 @@ def _recurse(
             slope = dot(direction, covariance) * shrink
             for j in range(size):
                 direction[j] *= shrink
+            for j in range(size):
                 overlap[j] *= shrink
-                covariance[j] -= slope * overlap[j]
                 variance[j] -= overlap[j] ** 2
-                model[j] += slope * direction[j]
-                model[size] -= slope * direction[j] * mean[kept[j]]
-                if exhausted or not ccr:
+            add(covariance, -slope, overlap)
+            add(model[:size], slope, direction)
+            model[size] -= slope * dot(direction, means)
+            if exhausted or not ccr:
+                for j in range(size):
                     loadings[job, k, j] = direction[j]

@@ -117,7 +117,7 @@ class Search:
             return  # nothing to choose between
         models, kept = candidates(self.estimator, training, self.depths, self.sizes)
         models, design = models.reshape(-1, models.shape[-1]), self.design
-        parts = [dealing.parts[fold] for fold in held_out]
+        parts = [dealing.part(fold) for fold in held_out]
         tallies = [design.measure.apply(models, training, part, design.centre) for part in parts]
         if len(held_out) == 1:
             self.outer += tallies
@@ -160,7 +160,7 @@ class Search:
 def run(design: Design, searches: Sequence[Search]) -> None:
     """Have each search record each training set, which is worked out once for all of them."""
     for turn, dealing in enumerate(each_round(design.rows, design.dealt)):
-        folds = range(len(dealing.parts))
+        folds = range(len(dealing.members))
         for held_out in [*combinations(folds, 1), *combinations(folds, 2)]:
             training = dealing.without(*held_out)
             for search in searches:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numba import njit
 from sklearn.utils.multiclass import check_classification_targets
 
 from drivers_lib.core.errors import DriversError, listing
@@ -23,7 +24,8 @@ class Rows:
     names: Sequence[str]  # (p + 1,)
 
     def take(self, which: np.ndarray) -> "Rows":
-        return Rows(self.values[which], self.weights[which], self.names)
+        which = np.flatnonzero(which) if which.dtype == bool else which
+        return Rows(self.values.take(which, axis=0), self.weights[which], self.names)
 
     @property
     def X(self) -> np.ndarray:
@@ -66,15 +68,25 @@ def summarise(rows: Rows, *, fold: bool = False) -> Training:
 def _from_rows(rows: Rows) -> Training:
     share = rows.weights / rows.weights.sum()
     mean = share @ rows.values
-    if gaps := np.isnan(mean).any():
+    if np.isnan(mean).any():
         answered = share @ ~np.isnan(rows.values)
         mean = share @ np.nan_to_num(rows.values) / np.where(answered > 0, answered, 1)
-    root = rows.values - mean
-    if gaps:
-        np.nan_to_num(root, copy=False)
-    root *= np.sqrt(share)[:, None]
-    spread = _spread(np.einsum("ij,ij->j", root, root), mean)
-    return Training(mean, spread, root[:, -1] @ root[:, :-1], root, None, lambda: rows)
+    root, variance, cross = _root(rows.values, mean, np.sqrt(share))
+    return Training(mean, _spread(variance, mean), cross[:-1], root, None, lambda: rows)
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _root(values: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The centred and scaled rows, with gaps at zero; their squares; their products with y."""
+    root = np.empty(values.shape)
+    squares, products = np.zeros(len(mean)), np.zeros(len(mean))
+    for i in range(len(values)):
+        times, outcome = scale[i], scale[i] * (values[i, -1] - mean[-1])
+        for j in range(len(mean)):
+            root[i, j] = cell = 0.0 if np.isnan(values[i, j]) else times * (values[i, j] - mean[j])
+            squares[j] += cell * cell
+            products[j] += cell * outcome
+    return root, squares, products
 
 
 def from_moments(moments: Moments, rows: Callable[[], Rows]) -> Training:
@@ -92,7 +104,7 @@ def filled(X: np.ndarray, mean: np.ndarray, moments: Moments | None) -> np.ndarr
 
 
 def as_numbers(frame: pd.DataFrame) -> np.ndarray:
-    if text := [name for name, kind in frame.dtypes.items() if kind.kind not in "biuf"]:
+    if text := list(frame.columns[[kind.kind not in "biuf" for kind in frame.dtypes.tolist()]]):
         raise DriversError(
             f"Predictors must be numbers, unlike {listing(map(repr, text))}: "
             "turn categories into indicators with pandas.get_dummies."
@@ -111,7 +123,7 @@ def as_rows(
     outcome = as_outcome(y, len(frame))
     weights = as_weights(sample_weight, len(frame))
     used = weights > 0
-    if outcome.isna().any() or outcome.isin([np.inf, -np.inf]).any():
+    if outcome.hasnans or (outcome.dtype.kind == "f" and np.isinf(outcome.to_numpy(float)).any()):
         raise DriversError("y holds NaN or infinity: leave out the rows without an outcome.")
     if not two_valued and outcome.dtype.kind not in "biuf":
         raise DriversError("y must hold numbers. For two categories, use CCRLogistic.")
@@ -122,7 +134,7 @@ def as_rows(
         values[used, -1] = as_events(outcome[used], np.unique(outcome)[-1])
     else:
         values[:, -1] = outcome.to_numpy(float)
-    rows = Rows(values, weights, [*frame.columns, str(outcome.name or "y")])
+    rows = Rows(values, weights, [*frame.columns.tolist(), str(outcome.name or "y")])
     return rows if used.all() else rows.take(used), used
 
 

@@ -32,8 +32,8 @@ def as_frame(estimator: BaseEstimator, X: Any, *, fitting: bool) -> pd.DataFrame
     else:
         values = validate_data(estimator, X, reset=fitting, ensure_all_finite="allow-nan")
         X = pd.DataFrame(values, copy=False)
-    generic = [f"x{position}" for position in range(X.shape[1])]
-    names = list(getattr(estimator, "feature_names_in_", generic))
+    names = getattr(estimator, "feature_names_in_", None)
+    names = [f"x{position}" for position in range(X.shape[1])] if names is None else list(names)
     # A shallow copy, since pandas 2 would copy the data in set_axis.
     frame = X.copy(deep=False)
     frame.columns = names

@@ -26,6 +26,7 @@ EXACT = 2**53  # floats hold every whole number below this
 _OPEN_BAND = r"^[<>≤≥]=? ?\d|\d ?\+$|\d (or|and) (more|over|above|less|fewer|under)$"
 _ANCHOR = re.compile(r"(?P<a>\d\d?) ?[-–=:(] ?(?P<b>[^\W\d][^)]*)\)?|(?P<d>\D+?) ?\((?P<c>\d\d?)\)")
 _PROOF = {mark: re.compile(rf"^-?0[{mark}]|[{mark}](\d\d?|\d{{4,}})$", re.M) for mark in ".,"}
+_NUMBER_LIKE = re.compile(r"\d|#|inf|true|false")
 _DECIMAL_COMMA = "A comma is the decimal mark in"
 _PADDED_RATING = r"^(0\d|10|9[789])$"
 
@@ -136,6 +137,8 @@ def _numbers(
     first = texts[:SAMPLE].to_pylist()
     if kind == "auto" and len(texts) > SAMPLE and not any(map(numerals.looks_numeric, first)):
         return None
+    if kind == "auto" and len(texts) <= SAMPLE and not any(_may_be_number(t, words) for t in first):
+        return None
     bare = numerals.bare(texts)
     fits = numerals.readable(bare)
     numeric = fits["."] | fits[","]
@@ -172,6 +175,14 @@ def _numbers(
         "Formula errors count as missing in": matching(texts, numerals.FORMULA_ERROR).any(),
     }
     return Parsed(values, None, mark, tuple(filter(remarks.get, remarks)), labels)
+
+
+def _may_be_number(text: str, words: Mapping[str, float]) -> bool:
+    """A cheap first test, which spares plain words the patterns that take long to compile."""
+    folded = fold(text)
+    return (
+        folded in ("", *numerals.NO_NUMBER) or folded in words or bool(_NUMBER_LIKE.search(folded))
+    )
 
 
 def _are_codes(digits: pa.Array) -> bool:
@@ -248,7 +259,7 @@ def _unit_doubt(signs: pa.Array, values: np.ndarray) -> Doubt | None:
 def _categories(texts: pa.Array, counts: np.ndarray, codes: np.ndarray) -> pd.Categorical:
     """Spellings that differ in case or spaces are one category, under the commonest of them."""
     empty = _is_empty(texts)
-    if matching(texts.filter(~empty)[:SAMPLE], r"^-?\d+[.,]0$").all():
+    if all(re.fullmatch(r"-?\d+[.,]0", t) for t in texts.filter(~empty)[:SAMPLE].to_pylist()):
         texts = pc.replace_substring_regex(texts, r"^(-?\d+)[.,]0$", r"\1")
     if len(texts) > MOST_CATEGORIES:
         encoded = pc.if_else(empty, None, texts).dictionary_encode()

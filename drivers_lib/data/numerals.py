@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -40,6 +41,7 @@ def matching(texts: pa.Array, pattern: str) -> np.ndarray:
     return found.to_numpy(zero_copy_only=False)
 
 
+@lru_cache(4096)
 def looks_numeric(cell: str) -> bool:
     """A quick judgement of one cell, for finding a table's shape."""
     return bool(_ROUGHLY.fullmatch(cell.strip()))

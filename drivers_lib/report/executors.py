@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
@@ -66,4 +67,6 @@ def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the build decides what Ctrl-C does
     kernel.when_orphaned(lambda: os._exit(1))
     kernel.start_importing()
+    # With JupyterLab installed, nbformat would spend a second on this checker of web addresses.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     import_module(WORKER)

@@ -232,7 +232,8 @@ class BinFile(Document):
 
 def _group_label(group: tuple[Value, ...]) -> str:
     texts = [raw.as_text(value) for value in group]
-    label = ", ".join(texts) if len(texts) <= 12 else listing(texts, most=10)
+    separator = "; " if any("," in text for text in texts) else ", "
+    label = separator.join(texts) if len(texts) <= 12 else listing(texts, most=10)
     return f"'{label}'" if label in ("Missing", "Unseen") else label
 
 

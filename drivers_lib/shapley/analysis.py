@@ -9,6 +9,7 @@ from scipy.special import expit
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.logistic import fit_logistic
 from drivers_lib.core.moments import Moments, estimate_moments, fill_gaps
+from drivers_lib.core.threads import serial_blas
 from drivers_lib.shapley.adjusted import adjust
 from drivers_lib.shapley.design import Design, Layout
 from drivers_lib.shapley.lattices import Game
@@ -102,6 +103,7 @@ class Analysis:
         )
 
 
+@serial_blas()
 def analyse(design: Design, settings: Settings) -> Analysis:
     layout = design.layout
     names = [name for name, _ in layout.columns]

@@ -52,7 +52,10 @@ def hold_out(analysis: Analysis) -> HeldOut | None:
     tests = [folds[design.respondents] == fold for folds in dealt for fold in range(FOLDS)]
     score = _logistic_scores if analysis.settings.logistic else _linear_scores
     splits = thread_map(lambda test: score(analysis, design.part(~test), design.part(test)), tests)
-    train, test = design.part(~tests[0]), design.part(tests[0])
+    # The resamples illustrate one split, so it is the most typical one.
+    gaps = np.array([scores.get("adjusted", 0) - scores["ordinary"] for scores in splits])
+    typical = tests[np.abs(gaps - gaps.mean()).argmin()]
+    train, test = design.part(~typical), design.part(typical)
     count = 0 if analysis.settings.logistic else min(200, default_resamples(design) // 2)
     resamples = thread_map(lambda n: score(analysis, resample(train, seed, n), test), range(count))
     return HeldOut(pd.DataFrame(splits), pd.DataFrame(resamples))

@@ -6,17 +6,20 @@ quadratic, and ends on the optimum of its own, so one or two passes over the row
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
-from numba import njit
 
-from drivers_lib.core.logistic import FAINT_RIDGE
+from drivers_lib.core.threads import thread_map
 from drivers_lib.shapley.lattices import Lattice
+from drivers_lib.shapley.logistic_kernels import newton_step, slopes, solve
 
 # A fit stops when a step promises less R² than this; the error is then about its 1.5th power.
 CLOSE_ENOUGH = 5e-6
 MOST_STEPS = 200
-CELLS_AT_ONCE = 128_000  # fits × rows: enough to hide Python's overhead, and still in the cache
+CELLS_AT_ONCE = 500_000  # fits × rows: enough to hide Python's overhead
+# The strongest players, in or out, split a lattice into equal chunks, unless those would be tiny.
+SPLITTERS, FEWEST_FREE = 2, 8
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class LogisticGame:
         self.weights = weights / weights.mean()
         self.owners = np.full(columns, -1)
         self.owners[: sum(map(len, blocks))] = np.repeat(range(len(blocks)), list(map(len, blocks)))
-        self.batch = max(1, min(CELLS_AT_ONCE // rows, 4 * CELLS_AT_ONCE // columns**2))
+        self.batch = max(1, min(CELLS_AT_ONCE // rows, CELLS_AT_ONCE // columns**2))
         self.fit_seconds = 2e-5 + rows * (1.5e-8 + 3e-11 * columns**2) + 3e-8 * columns**2
         self.order_seconds = len(blocks) * self.fit_seconds
         self.exact_seconds = 1.5 * 2**12 * self.fit_seconds
@@ -71,20 +74,31 @@ class LogisticGame:
         holds = np.array([np.isin(self.owners, drivers) for drivers in lattice.players])
         order = np.argsort(holds @ self.full.coef[0] ** 2, kind="stable")
         holds, steps = holds[order], lattice.steps[order]
-        sums, totals = np.zeros((len(order), len(self.weights))), np.zeros(len(order))
+        players = len(order)
+        free = max(players - SPLITTERS, min(players, FEWEST_FREE))
 
-        def descend(present: np.ndarray, fits: Fits) -> None:
+        def descend(
+            present: np.ndarray, larger: Fits, parents: np.ndarray, sums: np.ndarray
+        ) -> None:
+            fits = self._refit(~(~present @ holds), larger, parents)
             weights = present.T * lattice.weights[present @ steps]
-            sums[:] -= weights @ fits.losses - (weights @ fits.promise)[:, None]
-            totals[:] += weights.sum(axis=1)
-            parents, leavers = np.nonzero(np.logical_and.accumulate(present, axis=1))
+            sums[:, :-2] -= weights @ fits.losses
+            sums[:, -2] += weights @ fits.promise
+            sums[:, -1] += weights.sum(axis=1)
+            parents, leavers = np.nonzero(np.logical_and.accumulate(present[:, :free], axis=1))
             for start in range(0, len(parents), self.batch):
                 some = slice(start, start + self.batch)
-                children = present[parents[some]] & (np.arange(len(order)) != leavers[some, None])
-                descend(children, self._refit(~(~children @ holds), fits, parents[some]))
+                children = present[parents[some]] & (np.arange(players) != leavers[some, None])
+                descend(children, fits, parents[some], sums)
 
-        descend(np.ones((1, len(order)), dtype=bool), self.full)
-        return self._values((sums + np.outer(totals, self.bare_losses))[np.argsort(order)])
+        def chunk(strongest: tuple[bool, ...]) -> np.ndarray:
+            sums = np.zeros((players, len(self.weights) + 2))
+            descend(np.array([(True,) * free + strongest]), self.full, np.zeros(1, int), sums)
+            return sums
+
+        sums = np.sum(thread_map(chunk, product([True, False], repeat=players - free)), axis=0)
+        gains = sums[:, :-2] + sums[:, -2:-1] + sums[:, -1:] * self.bare_losses
+        return self._values(gains[np.argsort(order)])
 
     def gains(self, orders: np.ndarray) -> np.ndarray:
         gains = np.empty((*orders.shape, len(self.weights)))
@@ -108,69 +122,28 @@ class LogisticGame:
     def _refit(self, used: np.ndarray, larger: Fits, parents: np.ndarray) -> Fits:
         information = larger.information[parents]
         pull = (information @ larger.coef[parents][..., None])[..., 0]
-        return self._fit(used, _solve(information, pull, used), CLOSE_ENOUGH)
+        return self._fit(used, solve(information, pull, used), CLOSE_ENOUGH)
 
     def _fit(self, used: np.ndarray, start: np.ndarray, close_enough: float) -> Fits:
         """Newton's method on the `used` columns. A step that does harm is halved."""
         count, columns = used.shape
-        coef, best_coef = start.copy(), np.tile(self.null_coef, (count, 1))
-        best = np.full(count, self.null_loss)
         shapes = (count, columns, columns), (count, len(self.weights)), count
-        fits = Fits(coef, *map(np.empty, shapes))
-        active = np.arange(count)
-        for _ in range(MOST_STEPS):
-            now, mask = coef[active], used[active]
-            odds = -now @ self.signed
+        fits = Fits(start.copy(), *map(np.empty, shapes))
+        best = np.tile(np.append(self.null_coef, self.null_loss), (count, 1))
+        active, state = np.arange(count), (fits.coef, fits.information, fits.promise, best)
+        for attempt in range(MOST_STEPS):
+            # The first pass has every fit, and works in the place that its result goes to.
+            odds = np.matmul(-fits.coef[active], self.signed, out=None if attempt else fits.losses)
             np.exp(np.minimum(odds, 600, out=odds), out=odds)
-            gradient, information = _slopes(self.signed, self.weights, odds, mask)
-            losses = np.log(np.add(odds, 1, out=odds), out=odds)
-            loss = losses @ self.weights + FAINT_RIDGE / 2 * (now[:, :-1] ** 2).sum(axis=1)
-            information += FAINT_RIDGE * np.eye(columns)
-            gradient[:, :-1] -= FAINT_RIDGE * now[:, :-1]
-            step = _solve(information, gradient, mask)
-            promise = (gradient * step).sum(axis=1) / 2
-            harm = loss > best[active] + 1e-12 * self.null_loss
-            done = ~harm & (promise < close_enough * self.null_loss)
-            best[active[~harm]], best_coef[active[~harm]] = loss[~harm], now[~harm]
-            coef[active] = np.where(harm[:, None], (now + best_coef[active]) / 2, now + step)
-            fits.information[active], fits.losses[active] = information, losses
-            fits.promise[active] = promise * done / len(self.weights)
+            derivatives = slopes(self.signed, self.weights, odds, used[active])
+            losses = np.log(odds, out=odds)
+            if attempt:
+                fits.losses[active] = losses
+            totals = losses @ self.weights
+            done = newton_step(
+                active, used, *derivatives, totals, *state, self.null_loss, close_enough
+            )
             if not len(active := active[~done]):
                 break
+        fits.promise[:] /= len(self.weights)
         return fits
-
-
-def _solve(matrices: np.ndarray, vectors: np.ndarray, used: np.ndarray) -> np.ndarray:
-    """Solve each system on its used columns, with zero for the others."""
-    reduced = np.where(used[:, :, None] & used[:, None], matrices, np.eye(used.shape[1]))
-    return np.linalg.solve(reduced, (vectors * used)[..., None])[..., 0]
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-def _slopes(
-    signed: np.ndarray, weights: np.ndarray, odds: np.ndarray, used: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each fit's gradient and information, given the odds against each row's own outcome."""
-    (fits, columns), rows = used.shape, len(weights)
-    gradient, information = np.zeros((fits, columns)), np.zeros((fits, columns, columns))
-    misses, curvature, bent = np.empty(rows), np.empty(rows), np.empty(rows)
-    for fit in range(fits):
-        for row in range(rows):
-            hit = 1 / (1 + odds[fit, row])
-            misses[row] = weights[row] * odds[fit, row] * hit
-            curvature[row] = misses[row] * hit
-        for a in range(columns):
-            if not used[fit, a]:
-                continue
-            total = 0.0
-            for row in range(rows):
-                total += misses[row] * signed[a, row]
-                bent[row] = curvature[row] * signed[a, row]
-            gradient[fit, a] = total
-            for b in range(a + 1):
-                if used[fit, b]:
-                    total = 0.0
-                    for row in range(rows):
-                        total += bent[row] * signed[b, row]
-                    information[fit, a, b] = information[fit, b, a] = total
-    return gradient, information

@@ -113,7 +113,7 @@ def _densities(scores: pd.DataFrame) -> None:
     show.figure(
         ax,
         "Each model's error over resamples of the training data",
-        finding="On one split, the adjusted model is worse than the average OLS fit in "
+        finding="On a typical split, the adjusted model is worse than the average OLS fit in "
         f"{(scores['adjusted'] > typical).mean():.0%} of the resamples (shaded).",
         note=f"The training rows were resampled {len(scores)} times. The dashed line is the mean "
         "for OLS. One split can mislead, and resampling hurts OLS more, so go by the table above.",

@@ -38,7 +38,8 @@ def split_at_random(whole: Sample, share: float, seed: int, *, frequencies: bool
     tally = frequencies and _is_tally(whole)
     units = np.asarray(whole.weights if tally else np.ones(len(whole.X))).astype(np.int64)
     held = np.zeros_like(units)
-    for rows in (whole.events == 0, whole.events == 1):
+    # Whichever class is the target, the same rows are held out.
+    for rows in (whole.events == whole.events[0], whole.events != whole.events[0]):
         held[rows] = rng.multivariate_hypergeometric(units[rows], round(share * units[rows].sum()))
     return [
         replace(whole, weights=taken.astype(float) if tally else whole.weights).part(
