@@ -45,7 +45,7 @@ def build(
     if not paths:
         raise DriversError(f"There is no .yml file in {places[0]}/. Start with: drivers init DIR")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if not build(paths, Options(out, jobs, force, pdf, scheduler, timeout)):
+    if not build(paths, Options(out, jobs, force, pdf, scheduler, timeout, whole_study=not params)):
         raise typer.Exit(1)
 
 

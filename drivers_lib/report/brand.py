@@ -69,4 +69,7 @@ def _file(key: str, path: Path) -> bytes:
         raise DriversError(f"{key}: {path.name} must be a {' or '.join(FILES[key])} file.")
     if not path.is_file():
         raise DriversError(f"{key}: there is no file {path.name!r}.")
-    return path.read_bytes()
+    content = path.read_bytes()
+    if key == "logo" and not content.startswith((b"\x89PNG", b"\xff\xd8")):
+        raise DriversError(f"logo: {path.name} holds neither a PNG nor a JPEG picture.")
+    return content

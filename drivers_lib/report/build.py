@@ -1,7 +1,7 @@
 """The build: find what is out of date, run it, and shelve the results."""
 
 import os
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -28,6 +28,7 @@ class Options:
     pdf: bool
     scheduler: str | None
     timeout: int  # seconds for any one cell
+    whole_study: bool  # whether these are all the params files that there are
 
 
 def build(paths: list[Path], options: Options) -> bool:
@@ -37,6 +38,8 @@ def build(paths: list[Path], options: Options) -> bool:
     sources, unreadable = read_sources(paths, options.out)
     options.out.mkdir(parents=True, exist_ok=True)
     with _lock(options.out), closing(_Build(options)) as run:
+        if options.whole_study:
+            run.shelf.forget_empty(keep={path.stem for path in paths})
         for path, error in unreadable.items():
             run.fail(path.stem, error, path, remember=path.exists())
         for stage in stages(sources):
@@ -165,6 +168,8 @@ class _Build:
             try:
                 built = future.result()
                 self.shelf.put(name, built.files)
+            except BrokenExecutor:
+                raise
             except Exception as error:
                 self.fail(name, error, name)
             else:

@@ -4,8 +4,9 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
@@ -29,16 +30,22 @@ def run_job(job: Job) -> Built:
 def local_pool(workers: int) -> Iterator[tuple[Executor, int]]:
     """The executor, and the number of jobs that it runs at once."""
     before = multiprocessing.active_children()
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    for _ in range(workers):
-        pool.submit(int)  # a pool starts a worker only when it is given work
-    try:
-        yield pool, workers
-    finally:
-        # Workers hold nothing of value and their kernels follow them, so there is no need to wait.
-        for process in set(multiprocessing.active_children()) - set(before):
-            process.kill()
-        pool.shutdown(cancel_futures=True)
+    with tempfile.TemporaryDirectory(prefix="drivers-", ignore_cleanup_errors=True) as scratch:
+        context = multiprocessing.get_context("spawn")
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (scratch,))
+        try:
+            for _ in range(workers):
+                pool.submit(int)  # a pool starts a worker only when it is given work
+            yield pool, workers
+        except BrokenExecutor as error:
+            raise DriversError(
+                "A worker was killed, perhaps for lack of memory. Try -j 1."
+            ) from error
+        finally:
+            # Workers hold nothing of value and their kernels follow them, so don't wait for them.
+            for process in set(multiprocessing.active_children()) - set(before):
+                process.kill()
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -63,7 +70,8 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
         yield client.get_executor(pure=False), sum(client.nthreads().values())
 
 
-def _start_worker() -> None:
+def _start_worker(scratch: str) -> None:
+    tempfile.tempdir = scratch  # a killed worker can't tidy up, so the build does
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the build decides what Ctrl-C does
     kernel.when_orphaned(lambda: os._exit(1))
     kernel.start_importing()

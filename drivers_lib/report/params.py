@@ -65,7 +65,8 @@ def read_params(path: Path) -> Params:
 
 
 def locate(folder: Path, typed: str) -> Path:
-    return (folder / Path(typed).expanduser()).resolve()
+    path = folder / Path(typed).expanduser()
+    return path.parent.resolve() / path.name  # a link keeps its name, whose ending is its format
 
 
 def map_texts(value: Any, change: Callable[[str], Any]) -> Any:

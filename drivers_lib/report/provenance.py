@@ -51,6 +51,13 @@ def check_same_software(made_from: Mapping[str, Any]) -> None:
 
 
 def file_hash(path: Path) -> str:
+    status = path.stat()
+    return _hash_once(path, status.st_size, status.st_mtime_ns)
+
+
+@cache
+def _hash_once(path: Path, size: int, modified: int) -> str:
+    """Many reports may read one large file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

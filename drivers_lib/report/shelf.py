@@ -81,6 +81,13 @@ class Shelf:
                 folder.parent.rmdir()
         self.changed = True
 
+    def forget_empty(self, *, keep: set[str]) -> None:
+        """Take off the index what has neither files nor, any longer, a params file."""
+        for name, entry in list(self.entries.items()):
+            exists = (self.folder / name / "report.html").exists()
+            if name.partition("/")[0] not in keep and not (entry.files and exists):
+                self.remove(name)
+
     def save(self) -> None:
         ledger = {name: vars(entry) for name, entry in self.entries.items()}
         write_text(self.folder / LEDGER, json.dumps(ledger))

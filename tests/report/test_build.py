@@ -86,6 +86,11 @@ def test_failures_keep_the_old_report_and_spare_the_others(study):
     assert "1 built, 3 failed" in said
     assert study.read("mistake/report.html") == before
     assert study.read("index.html").count('<article class="failed">') == 3
+    for name in ("mistake", "typo", "waits"):
+        (study.folder / f"params/{name}.yml").unlink()
+    study.run("build")
+    assert "typo" not in study.read("index.html")
+    assert study.read("mistake/report.html") == before
 
 
 def test_a_broken_notebook_is_named(study):
