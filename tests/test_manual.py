@@ -1,4 +1,4 @@
-"""The manual is true: its links lead somewhere, and with DRIVERS_TEST_DOCS set, its examples run."""
+"""The manual's links lead somewhere, and with DRIVERS_TEST_DOCS set, its examples run."""
 
 import os
 import re
@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 
 from drivers_lib.report.studies import make_study
@@ -60,7 +61,8 @@ def test_your_own_notebook_builds_as_described(study):
     nbformat.write(nbformat.v4.new_notebook(cells=cells), study / "notebooks/averages.ipynb")
     (study / "params/averages.yml").write_text(blocks(page, "yaml")[0])
     run(study, "bash", "-ec", blocks(page, "sh")[0])
-    assert "PERQ3 is rated highest." in (study / "reports/index.html").read_text(encoding="utf-8")
+    best = pd.read_csv(study / "data/mobi.csv").filter(like="PERQ").mean().idxmax()
+    assert f"{best} is rated highest." in (study / "reports/index.html").read_text(encoding="utf-8")
     assert (study / "reports/averages/slides.pptx").exists()
 
 

@@ -20,7 +20,7 @@ from pptx.util import Pt
 from drivers_lib.report.excel import excel_format, new_workbook, write_value
 from drivers_lib.report.slides.shapes import Box, Paint, describe, fill, set_color
 
-MOST_BARS = 25
+MOST_BARS, MOST_LABELS = 25, 28
 PLOT_SHARE = 0.88  # about how much of a chart's width or height lies within its axes
 TYPES = {
     "bar": XL_CHART_TYPE.BAR_CLUSTERED,
@@ -29,6 +29,11 @@ TYPES = {
     "scatter": XL_CHART_TYPE.XY_SCATTER,
     "pie": XL_CHART_TYPE.PIE,
 }
+NO_LEADER_LINES = (
+    f'<c:extLst {nsdecls("c")}><c:ext uri="{{CE6537A1-D6FC-4f65-9D91-7224C49458BB}}" '
+    'xmlns:c15="http://schemas.microsoft.com/office/drawing/2012/chart">'
+    '<c15:showLeaderLines val="0"/></c:ext></c:extLst>'
+)
 Spec = dict[str, Any]
 
 
@@ -119,13 +124,16 @@ def _style_axes(chart: Any, spec: Spec) -> None:
 def _bars(chart: Any, spec: Spec, paints: list[Paint]) -> None:
     plot = chart.plots[0]
     plot.gap_width, plot.vary_by_categories = 45, False
+    bars = sum(len(series.values) for series in plot.series)
     for series, paint in zip(plot.series, paints, strict=False):
         fill(series.format, paint)
         series.invert_if_negative = False
         for point, accented in zip(series.points, spec["accented"] or [], strict=False):
             if accented:
                 fill(point.format, paints[1])
-        _label_values(series, spec)
+        if bars <= MOST_LABELS:
+            _label_values(series, spec)
+            series.data_labels.font.size = Pt(12 if bars <= 16 else 9)
     for point in chart.part._element.xpath(".//c:dPt/c:idx"):
         point.addnext(parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
     if spec["low"]:
@@ -134,9 +142,11 @@ def _bars(chart: Any, spec: Spec, paints: list[Paint]) -> None:
         for place, (value, high) in enumerate(zip(series.values, spec["high"], strict=False)):
             if None not in (value, high) and value >= 0:
                 # A label at the bar's end would lie on the interval.
-                beyond = PLOT_SHARE * max(0, high - value) / span
+                beyond = 0.8 * max(0, high - value) / span
                 shift = (beyond, 0) if spec["kind"] == "bar" else (0, -beyond)
                 _move_label(series, place, shift, spec["format"])
+        # A line from the bar to its label would look like more of the interval.
+        chart.part._element.xpath(".//c:ser/c:dLbls")[0].append(parse_xml(NO_LEADER_LINES))
 
 
 def _add_intervals(chart: Any, spec: Spec) -> None:
