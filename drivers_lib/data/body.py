@@ -9,8 +9,10 @@ import pyarrow.compute as pc
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.cells import as_text, parse
+from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import looks_numeric, matching
 from drivers_lib.data.source import Block, joined, part
+from drivers_lib.data.vocabulary import is_scale
 
 HELD_BACK = 200  # rows that wait for the next block, since they may be the last
 _TOTAL = r"(grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|gesamtergebnis"
@@ -29,12 +31,14 @@ def is_footer(cells: list[str]) -> bool:
     return not rest and len(first.split()) > 2
 
 
-def footer_note(row: int) -> str:
-    return f"Row {row:,}, a total or a note under the table, was left out."
+def is_all_data(block: Block) -> bool:
+    """Whether some of a table's columns, its first among them, show that no row is to go."""
+    last = _row(block.cells, len(block.rows) - 1) if len(block.rows) else [""]
+    return bool(last[0].strip()) and not is_footer(last) and _without_empty_rows(block) is block
 
 
 def data_rows(
-    file: str, blocks: Iterable[Block], positions: list[int], notes: list[str]
+    file: str, blocks: Iterable[Block], positions: list[int], footers: list[int]
 ) -> Iterator[Block]:
     """The chosen columns of the rows that hold data. Each block comes with all its columns."""
     waiting: list[Block] = []
@@ -46,7 +50,7 @@ def data_rows(
             yield _checked(file, part(block, slice(-HELD_BACK)), positions)
     for block in waiting:
         end = _end_of_data(block.cells)
-        notes.extend(map(footer_note, block.rows[end:]))
+        footers.extend(block.rows[end:].tolist())
         yield _checked(file, part(block, slice(end)), positions)
 
 
@@ -82,13 +86,28 @@ def _refuse_repeated_header(file: str, block: Block) -> None:
 def _end_of_data(cells: pa.Table) -> int:
     end = len(cells)
     while end > 1 and cells.num_columns > 1:
-        row = [as_text(column[end - 1 : end])[0].as_py() or "" for column in cells.columns]
-        place = next(j for j, cell in enumerate(row) if cell.strip())
-        # A brand may be called Total, and an answer Average: then other rows say so too.
-        if not is_footer(row) or row[place] in cells[place][: end - 1].to_pylist():
+        row = _row(cells, end - 1)
+        if not is_footer(row) or _is_answer(row, cells[: end - 1]):
             break
         end -= 1
     return end
+
+
+def _row(cells: pa.Table, position: int) -> list[str]:
+    return [as_text(column[position : position + 1])[0].as_py() or "" for column in cells.columns]
+
+
+def _is_answer(row: list[str], above: pa.Table) -> bool:
+    """A brand may be called Total, and an answer Average or "Other: bus": the rows above tell."""
+    (first, label), *rest = [(j, cell) for j, cell in enumerate(row) if cell.strip()]
+    earlier = set(as_text(above[first]).drop_null().to_pylist())
+    if label in earlier:
+        return True
+    if _SUMMARY.fullmatch(label.strip()):
+        return fold(label) == "average" and is_scale(
+            text for text in earlier if not re.search(r"\d", text)
+        )
+    return any(cell in as_text(above[j]).to_pylist() for j, cell in rest if not looks_numeric(cell))
 
 
 def _checked(file: str, block: Block, positions: list[int]) -> Block:

@@ -15,18 +15,20 @@ from drivers_lib.core.errors import listing
 from drivers_lib.data import numerals
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import matching
-from drivers_lib.data.vocabulary import is_scale
+from drivers_lib.data.vocabulary import is_scale, means_no_answer
 
 Kind = Literal["auto", "number", "text"]
 
 SAMPLE = 200  # cells that are enough to rule a reading out
 # Beyond this, texts are identifiers or prose, in which letter case may matter.
 MOST_CATEGORIES = 10_000
+MOST_BANDS = 12  # so few periods, such as "36 months" and "60 months", are a product's terms
 EXACT = 2**53  # floats hold every whole number below this
 _OPEN_BAND = r"^[<>≤≥]=? ?\d|\d ?\+$|\d (or|and) (more|over|above|less|fewer|under)$"
 _ANCHOR = re.compile(r"(?P<a>\d\d?) ?[-–=:(] ?(?P<b>[^\W\d][^)]*)\)?|(?P<d>\D+?) ?\((?P<c>\d\d?)\)")
 _PROOF = {mark: re.compile(rf"^-?0[{mark}]|[{mark}](\d\d?|\d{{4,}})$", re.M) for mark in ".,"}
 _NUMBER_LIKE = re.compile(r"\d|#|inf|true|false")
+_TERM = re.compile(rf"\d ?({numerals.PERIOD})s?$")
 _DECIMAL_COMMA = "A comma is the decimal mark in"
 _PADDED_RATING = r"^(0\d|10|9[789])$"
 
@@ -47,6 +49,7 @@ class Parsed:
     mark: str | None = None  # the decimal mark, where it mattered
     remarks: tuple[str, ...] = ()  # each is completed by the names of the columns concerned
     labels: dict[float, str] = field(default_factory=dict)
+    words: frozenset[str] = frozenset()  # the folded texts that stood for numbers or gaps
 
 
 def parse(
@@ -127,17 +130,18 @@ def _trimmed(texts: pa.Array) -> pa.Array:
 
 
 def _is_empty(texts: pa.Array) -> np.ndarray:
-    return matching(texts, f"^$|{numerals.FORMULA_ERROR}")
+    return _among(texts, ("", *numerals.FORMULA_ERRORS))
+
+
+def _among(texts: pa.Array, choices: tuple[str, ...]) -> np.ndarray:
+    return pc.is_in(texts, pa.array(choices, texts.type)).to_numpy(zero_copy_only=False)
 
 
 def _numbers(
     texts: pa.Array, counts: np.ndarray, kind: Kind, decimal: str | None, words: Mapping[str, float]
 ) -> Parsed | Doubt | None:
     """The number for each distinct text, or None for a column of categories."""
-    first = texts[:SAMPLE].to_pylist()
-    if kind == "auto" and len(texts) > SAMPLE and not any(map(numerals.looks_numeric, first)):
-        return None
-    if kind == "auto" and len(texts) <= SAMPLE and not any(_may_be_number(t, words) for t in first):
+    if kind == "auto" and not _may_be_numbers(texts, words):
         return None
     bare = numerals.bare(texts)
     fits = numerals.readable(bare)
@@ -153,7 +157,8 @@ def _numbers(
     numbered = [position for position, value in known.items() if not np.isnan(value)]
     if kind == "auto" and others:
         sure = np.append(np.flatnonzero(numeric), numbered).astype(int)
-        if not _mostly_numbers(texts, counts, sure, strays):
+        answers = [position for position in strays if not means_no_answer(others[position])]
+        if not _mostly_numbers(texts, counts, sure, answers):
             return None
     if strays:
         return _stray_doubt(strays[0], [others[position] for position in strays])
@@ -171,18 +176,21 @@ def _numbers(
         _DECIMAL_COMMA: mark == ",",
         "Points separate the thousands in": mark == "," and matching(bare, r"\d\.\d").any(),
         "Commas separate the thousands in": mark == "." and matching(bare, r"\d,\d").any(),
-        "Percent and currency signs were dropped in": signs.null_count < len(signs),
-        "Formula errors count as missing in": matching(texts, numerals.FORMULA_ERROR).any(),
+        "Units, percent and currency signs were dropped in": signs.null_count < len(signs),
+        "Formula errors count as missing in": _among(texts, numerals.FORMULA_ERRORS).any(),
     }
-    return Parsed(values, None, mark, tuple(filter(remarks.get, remarks)), labels)
+    met = frozenset(fold(others[position]) for position in known)
+    return Parsed(values, None, mark, tuple(filter(remarks.get, remarks)), labels, met)
 
 
-def _may_be_number(text: str, words: Mapping[str, float]) -> bool:
+def _may_be_numbers(texts: pa.Array, words: Mapping[str, float]) -> bool:
     """A cheap first test, which spares plain words the patterns that take long to compile."""
-    folded = fold(text)
-    return (
-        folded in ("", *numerals.NO_NUMBER) or folded in words or bool(_NUMBER_LIKE.search(folded))
-    )
+    first = texts[:SAMPLE].to_pylist()
+    if len(texts) > SAMPLE:
+        return any(numerals.looks_numeric(text) or numerals.is_measured(text) for text in first)
+    if len(texts) <= MOST_BANDS and any(map(_TERM.search, first)):
+        return any(map(numerals.looks_numeric, first))
+    return any(text in words or _NUMBER_LIKE.search(text) for text in map(fold, first))
 
 
 def _are_codes(digits: pa.Array) -> bool:
@@ -222,7 +230,7 @@ def _stray_doubt(position: int, strays: list[str]) -> Doubt:
     more = f" (as well as {listing((repr(text[:30]) for text in strays[1:]), most=4)})"
     advice = (
         f"among numbers{more if strays[1:] else ''}. If that means no answer, add it to "
-        "missing_codes; otherwise correct it, or have the column read as categories."
+        "missing_codes; otherwise correct it, or list the column in categorical."
     )
     return Doubt(position, advice, tuple(strays))
 

@@ -39,6 +39,13 @@ def refuse_infinite(file: str, frame: pd.DataFrame) -> None:
             raise DriversError(f"{place}. Correct it, or add it to missing_codes.")
 
 
+def refuse_unfit(file: str, answers: pd.Series, reason: str) -> None:
+    first = answers.head(1).astype(str).items()
+    example = "".join(f" (row {row} holds {cell[:40]!r})" for row, cell in first)
+    cure = "Take it out of predictors" + ", or list it in categorical" * bool(example)
+    raise DriversError(f"{file}, column {answers.name!r} {reason}{example}. {cure}.")
+
+
 def check_weights(file: str, weights: pd.Series) -> None:
     column = f"{file}, column {weights.name!r}"
     if weights.dtype != float:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data.body import data_rows, footer_note, is_footer
+from drivers_lib.data.body import data_rows, is_all_data, is_footer
 from drivers_lib.data.header import HEAD_ROWS, Grid, Header, find_header
 from drivers_lib.data.limits import check_limit
 from drivers_lib.data.numerals import marks_in
@@ -38,6 +39,13 @@ class _Text:
     skipped_lines: int  # above the data; a quoted line break makes these more than the rows
     width: int
 
+    @property
+    def worded(self) -> list[int]:
+        """The columns in which a stray quote could pass for text, or swallow whole rows."""
+        positions = self.header.positions
+        numeric = set(self.header.numeric) - {positions[-1]}
+        return [j for j, position in enumerate(positions) if position not in numeric]
+
 
 def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> Source:
     encoding = _encoding(path, encoding)
@@ -50,13 +58,7 @@ def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     header = find_header(path.name, head, header_row)
     width = _width(path.name, head, header)
     text = _Text(path, encoding, separator, header, line_ends[header.start - 1], width)
-    notes = header.notes()
-
-    def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
-        at_once = whole and 2 * len(positions) > len(header.names)
-        found = (_named(text, block) for block in _blocks(text, notes, at_once=at_once))
-        return data_rows(path.name, found, positions, notes)
-
+    footers: list[int] = []
     marks = marks_in(
         [row[j] for j in header.numeric if j < len(row)] for row in head[header.start :]
     )
@@ -64,7 +66,17 @@ def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     decimal = marks.pop() if len(marks) == 1 else "." if separator == "," and not marks else None
     separators = SEPARATORS.get(separator, repr(separator))
     form = f"{ENCODINGS.get(encoding, encoding)} text separated by {separators}"
-    return Source(path.name, form, header.names, blocks, decimal, header.labels, notes=notes)
+    blocks = partial(_blocks, text, footers)
+    return Source(
+        path.name,
+        form,
+        header.names,
+        blocks,
+        decimal,
+        header.labels,
+        notes=header.notes(),
+        footers=footers,
+    )
 
 
 def _open(path: Path) -> pa.NativeFile:
@@ -154,7 +166,7 @@ def _ragged(file: str, row: int, cells: int, width: int) -> DriversError:
     )
 
 
-def _options(text: _Text, **parsing: Any) -> dict[str, Any]:
+def _options(text: _Text, columns: list[int], **parsing: Any) -> dict[str, Any]:
     names = [str(position) for position in range(text.width)]
     return {
         "read_options": arrow_csv.ReadOptions(
@@ -169,26 +181,36 @@ def _options(text: _Text, **parsing: Any) -> dict[str, Any]:
         ),
         "convert_options": arrow_csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
+            include_columns=[names[text.header.positions[j]] for j in columns],
             null_values=[""],
             strings_can_be_null=True,
         ),
     }
 
 
-def _blocks(text: _Text, notes: list[str], *, at_once: bool) -> Iterator[Block]:
-    if at_once:
-        try:
-            with _open(text.path) as stream:
-                cells = arrow_csv.read_csv(stream, **_options(text))
-        except (pa.ArrowInvalid, UnicodeError):
-            pass  # streaming finds the row at fault
-        else:
-            yield Block(cells, np.arange(len(cells)) + text.header.start + 1)
-            return
-    yield from _stream(text, notes)
+def _blocks(text: _Text, footers: list[int], chosen: list[int], whole: bool) -> Iterator[Block]:
+    """All at once, on every core, unless that would hold many columns that nobody asked for."""
+    file, every = text.path.name, list(range(len(text.header.names)))
+    most = 2 * len(chosen) > len(every)
+    # The first columns show totals and repeated names, and the worded ones an open quote.
+    needed = every if most else sorted({*every[:3], *text.worded, *chosen})
+    block = _at_once(text, needed) if whole and (most or 2 * len(needed) <= len(every)) else None
+    if block and (most or is_all_data(block)):
+        places = {column: place for place, column in enumerate(needed)}
+        return data_rows(file, [block], [places[column] for column in chosen], footers)
+    return data_rows(file, _stream(text, every, footers), chosen, footers)
 
 
-def _stream(text: _Text, notes: list[str]) -> Iterator[Block]:
+def _at_once(text: _Text, columns: list[int]) -> Block | None:
+    try:
+        with _open(text.path) as stream:
+            cells = arrow_csv.read_csv(stream, **_options(text, columns))
+    except (pa.ArrowInvalid, UnicodeError):
+        return None  # streaming finds the row at fault
+    return _named(text, columns, cells, np.arange(len(cells)) + text.header.start + 1)
+
+
+def _stream(text: _Text, columns: list[int], footers: list[int]) -> Iterator[Block]:
     """Rows of another width may be empty, or stand under the table. Any other is refused."""
     skipped: list[int] = []
     uneven: dict[int, list[str]] = {}
@@ -209,7 +231,7 @@ def _stream(text: _Text, notes: list[str]) -> Iterator[Block]:
     try:
         with _open(text.path) as stream:
             for batch in arrow_csv.open_csv(
-                stream, **_options(text, invalid_row_handler=set_aside)
+                stream, **_options(text, columns, invalid_row_handler=set_aside)
             ):
                 rows = np.arange(start, start + len(batch) + len(skipped))
                 rows = rows[~np.isin(rows, skipped)][: len(batch)]
@@ -217,7 +239,7 @@ def _stream(text: _Text, notes: list[str]) -> Iterator[Block]:
                 if any(column.null_count < len(late) for column in late.columns):
                     raise refusal()
                 start = rows[-1] + 1 if len(rows) else start
-                yield Block(pa.Table.from_batches([batch]), rows)
+                yield _named(text, columns, pa.Table.from_batches([batch]), rows)
     except (pa.ArrowInvalid, UnicodeError) as error:
         if uneven:
             raise refusal() from None
@@ -225,16 +247,13 @@ def _stream(text: _Text, notes: list[str]) -> Iterator[Block]:
             raise _not_text(text.path) from None
         if not re.search("Empty CSV|Could not skip", str(error)):
             raise
-    notes.extend(map(footer_note, uneven))
+    footers.extend(uneven)
 
 
-def _named(text: _Text, block: Block) -> Block:
-    cells = block.cells.select(text.header.positions).rename_columns(text.header.names)
-    numeric = set(text.header.numeric) - {text.header.positions[-1]}
-    for position, column in zip(text.header.positions, cells.columns, strict=True):
-        if position not in numeric:
-            _refuse_open_quote(text, column, block.rows)
-    return Block(cells, block.rows)
+def _named(text: _Text, columns: list[int], cells: pa.Table, rows: np.ndarray) -> Block:
+    for column in text.worded:
+        _refuse_open_quote(text, cells[str(text.header.positions[column])], rows)
+    return Block(cells.rename_columns([text.header.names[j] for j in columns]), rows)
 
 
 def _refuse_open_quote(text: _Text, column: pa.ChunkedArray, rows: np.ndarray) -> None:

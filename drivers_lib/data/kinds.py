@@ -14,7 +14,8 @@ MOST_LEVELS = 50  # of a categorical driver among ratings
 _DATE = (
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
     r"|\d\d?[ -][^\W\d]{3,9}\.?[ -]\d{2,4}"
-    r"|[^\W\d]{3,9}\.? \d\d?, \d{4})([ T]\d.*)?|\d\d?:\d\d:\d\d.*"
+    r"|\d\d?(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\d\d(\d\d)?"
+    r"|[^\W\d]{3,9}\.? \d\d?, \d{4})([ T:]\d.*)?|\d\d?:\d\d:\d\d.*"
 )
 _ID_WORDS = frozenset(
     ["id", "uid", "uuid", "respid", "respnum", "respondent", "caseid", "serial", "record"]
@@ -41,11 +42,23 @@ def unfit(column: pd.Series, *, ratings: bool) -> str | None:
         wordy = levels.str.count(" ").mean() > 2
         return "is free text" if wordy else "is an identifier, or text that seldom repeats"
     if ratings and distinct > MOST_LEVELS:
-        return f"has {distinct:,} categories, and the limit is {MOST_LEVELS}"
+        return f"has more than {MOST_LEVELS} categories"
     return None
 
 
-def is_row_number(column: pd.Series) -> bool:
+def bookkeeping(column: pd.Series) -> str | None:
+    """Why numbers are no predictor unless they are asked for by name."""
+    if _is_row_number(column):
+        return "is an identifier"
+    if column.dtype == float and column.min() >= 19000101 and column.max() < 21000101:
+        days = pd.to_datetime(
+            column.dropna().head(1000).map(plain), format="%Y%m%d", errors="coerce"
+        )
+        return "holds dates" if days.notna().all() else None
+    return None
+
+
+def _is_row_number(column: pd.Series) -> bool:
     """Whole numbers that never repeat, and are named as identifiers or just count the rows."""
     if column.dtype != float or len(column) < 10 or not column.head(1000).is_unique:
         return False

@@ -11,11 +11,16 @@ import pyarrow.compute as pc
 
 # These mean "no value" among numbers only: among words, NA may be Namibia.
 NO_NUMBER = ("na", "n/a", "n.a.", "nan", "null", "<na>", ".", "\\n")
-FORMULA_ERROR = r"^#(N/A|N/V|NV|DIV/0!|VALUE!|WERT!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)$"
+FORMULA_ERRORS = (
+    *("#N/A", "#N/V", "#NV", "#DIV/0!", "#VALUE!", "#WERT!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+    *("#SPILL!", "#CALC!"),
+)
+PERIOD = "year|yr|month|week|day|hour|hr|minute|min|second|sec"
 # A thousand and more, or a fraction?
 EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
 _UNIT = r"[%$€£¥₹₩₽₺₪]|R\$|US\$|USD|EUR|GBP|CHF|zł|kr\.?"
+_MEASURE = f"{PERIOD}|kg|mg|lb|oz|km/h|km|cm|mm|mile|m²|m2|sq ?ft|ml|kWh|kW|hp|mph|°C|°F|GB|MB"
 _GAP = "[ '’\u00a0\u202f\u2009]"
 _NUMERAL = {
     mark: (
@@ -27,13 +32,14 @@ _NUMERAL = {
 _REWRITES = (
     ("[−–]", "-"),
     (rf"^([-+(]?)\s*(?:{_UNIT})[\s{chr(160)}]*", r"\1"),
-    (rf"[\s{chr(160)}{chr(0x202F)}]*(?:{_UNIT})(\)?)$", r"\1"),
+    (rf"[\s{chr(160)}{chr(0x202F)}]*(?:{_UNIT}|(?:{_MEASURE})s?)(\)?)$", r"\1"),
     (r"^\(([^-+]+)\)$", r"-\1"),
     (r"^([^-+]*\d)-$", r"-\1"),
 )
 _ROUGHLY = re.compile(
     rf"[-+−(]?({_UNIT})?\s*[-+−]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?({_UNIT})?[-)]?", re.I
 )
+_MEASURED = re.compile(rf"[-+−]?\d[\d.,'’\s]*({_MEASURE})s?")
 
 
 def matching(texts: pa.Array, pattern: str) -> np.ndarray:
@@ -47,8 +53,12 @@ def looks_numeric(cell: str) -> bool:
     return bool(_ROUGHLY.fullmatch(cell.strip()))
 
 
+def is_measured(cell: str) -> bool:
+    return bool(_MEASURED.fullmatch(cell))
+
+
 def bare(texts: pa.Array) -> pa.Array:
-    """Without percent and currency signs, and with any minus in front."""
+    """Without units, percent and currency signs, and with any minus in front."""
     if matching(texts, r"[^-+\d.,]|-$").any():
         for pattern, replacement in _REWRITES:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
@@ -56,8 +66,8 @@ def bare(texts: pa.Array) -> pa.Array:
 
 
 def units(texts: pa.Array) -> pa.Array:
-    """Each text's percent or currency sign, or null."""
-    return pc.struct_field(pc.extract_regex(texts, f"(?P<unit>{_UNIT})"), "unit")
+    """Each text's unit, percent or currency sign, or null."""
+    return pc.struct_field(pc.extract_regex(texts, f"(?P<unit>{_UNIT}|{_MEASURE})"), "unit")
 
 
 def readable(numerals: pa.Array) -> dict[str, np.ndarray]:

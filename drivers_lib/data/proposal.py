@@ -4,64 +4,102 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from drivers_lib.data import kinds
+from drivers_lib.core.moments import FEWEST_TOGETHER
+from drivers_lib.data import kinds, scales
 from drivers_lib.data.codes import without_codes
 from drivers_lib.data.formats import open_source
 from drivers_lib.data.labels import Labels, gather_labels
+from drivers_lib.data.names import find_column
+from drivers_lib.data.numerals import plain
 from drivers_lib.data.suspects import suspect_codes
-from drivers_lib.data.table import Rules, load
+from drivers_lib.data.table import Rules, Table, load
 from drivers_lib.data.vocabulary import means_no_answer
 
 WEIGHT_WORDS = frozenset(["weight", "weights", "wt", "wgt", "wght", "gewicht", "poids", "peso"])
 # Beginnings of words, the likeliest first.
 TARGET_WORDS = (
     *("target", "outcome", "overall", "osat", "csat", "default", "bad", "churn", "nps", "netpro"),
-    *("recommend", "satisf", "loyal", "gesamt", "price", "y", "all"),
+    *("recommend", "satisf", "loyal", "gesamt", "price", "y", "status", "all"),
 )
 NON_ANSWERS = ("blank", "none", "-", "--", "?", "skipped", "unknown", "not sure")
 
 
 @dataclass(frozen=True)
 class Proposal:
+    target: str | None  # as the file spells it
+    targets: list[str]  # the likeliest first
+    outcomes: list[str]  # the two values of the target, unless they are 0 and 1
     predictors: list[str]  # the likely targets too: a study drops its own
     left_out: dict[str, str]  # with the reason
     weight: str | None
-    targets: list[str]  # the likeliest first
+    filter: dict[str, dict]
     missing_codes: dict[str, list]
+    labels: dict[str, dict[int, str]]  # numbers for the words of rating scales
 
 
-def propose(path: str | Path, **reading: Any) -> Proposal:
+def propose(
+    path: str | Path, target: str | None = None, *, ratings: bool = True, **reading: Any
+) -> Proposal:
+    """`ratings=False` is for a scorecard, which bins words, gaps and infinity as they are."""
     source = open_source(path, **reading)
+    target = target and find_column(target, source.columns)
     labels = gather_labels(source, None)
     repeated = pd.Index(source.columns).duplicated(keep=False)
     names = [name for name, twice in zip(source.columns, repeated, strict=True) if not twice]
     table = load(source, names, Rules(value_labels=labels.values))
-    codes: dict[str, list] = {
-        name: list(doubt.words)
-        for name, doubt in table.doubts.items()
-        if doubt.words and all(map(_is_evident_code, doubt.words))
-    }
-    if codes:
+    worded = _worded_scales(table.frame) if ratings else {}
+    codes = _worded_codes(table, worded)
+    if codes or worded:
+        labels = gather_labels(source, worded)
         table = load(source, names, Rules(codes=codes, value_labels=labels.values))
     frame = without_codes(table.frame, codes)
-    weight = next((name for name in names if _is_weight(frame[name])), None)
+    weights = [name for name in names if name != target and _is_weight(frame[name])]
     reasons = dict.fromkeys(source.columns, "shares its name with another column")
-    reasons |= {name: _unfit(column) for name, column in frame.items()}
-    reasons |= dict.fromkeys(table.doubts, "holds cells that cannot be read as numbers")
-    reasons |= {weight: "is the weight"} if weight else {}
-    predictors = [name for name, reason in reasons.items() if not reason]
-    frame = kinds.with_named_codes(frame[predictors], predictors, labels, source.scales)
-    targets = _likely_targets(frame, labels)
+    reasons |= {name: _unfit(column, ratings=ratings) for name, column in frame.items()}
+    reasons |= {name: f"is unclear. {doubt.advice}" for name, doubt in table.doubts.items()}
+    reasons |= dict.fromkeys(weights, "is a weight")
+    usable = [name for name in names if not reasons[name] or name == target]
+    frame = kinds.with_named_codes(frame[usable], usable, labels, source.scales)
+    targets = _likely_targets(frame, labels, ratings=ratings)
     # Any rating serves to show where a scale breaks its trend.
-    judge = next(iter([*targets, *frame.select_dtypes(float).columns[::-1]]), None)
+    judges = [target, *targets, *frame.select_dtypes(float).columns[::-1]]
+    judge = next((name for name in judges if ratings and name in frame), None)
     for suspect in suspect_codes(frame, judge, labels, {}):
         codes.setdefault(suspect.column, []).append(int(suspect.value))
-    left_out = {name: f"it {reason}" for name, reason in reasons.items() if reason}
+    frame = without_codes(frame, codes)
+    reasons |= _seldom_answered(frame, target, pairs=ratings)
+    weight = next(iter(weights), None)
     return Proposal(
-        predictors, left_out, weight, targets, {k: codes[k] for k in predictors if k in codes}
+        target,
+        targets,
+        _outcomes(frame[target]) if target in frame else [],
+        [name for name in usable if not reasons[name] and name != target],
+        {name: f"it {why}" for name, why in reasons.items() if why and name != target},
+        weight,
+        {weight: {"min": 0}} if weight and table.frame[weight].hasnans else {},
+        {name: codes[name] for name in usable if name in codes},
+        {name: worded[name] for name in usable if name in worded},
     )
+
+
+def _worded_scales(frame: pd.DataFrame) -> dict[str, dict[int, str]]:
+    answers = {
+        str(name): [text for text in column.cat.categories if not _is_evident_code(text)]
+        for name, column in frame.items()
+        if column.dtype != float and len(column.cat.categories) <= kinds.MOST_LEVELS
+    }
+    return scales.numbered(answers)
+
+
+def _worded_codes(table: Table, worded: dict[str, dict[int, str]]) -> dict[str, list]:
+    """The texts among numbers, or among a scale's steps, where all of them mean no answer."""
+    texts = {name: list(doubt.words) for name, doubt in table.doubts.items()}
+    for name in worded:
+        texts[name] = list(filter(_is_evident_code, table.frame[name].cat.categories))
+    return {name: each for name, each in texts.items() if each and all(map(_is_evident_code, each))}
 
 
 def _is_evident_code(text: str) -> bool:
@@ -74,20 +112,43 @@ def _is_weight(column: pd.Series) -> bool:
     if column.dtype != float or WEIGHT_WORDS.isdisjoint(w.rstrip("0123456789") for w in words):
         return False
     stated = not {"case", "sample", "sampling", "survey", "final", "design"}.isdisjoint(words)
-    return bool((column >= 0).all() and (stated or 0.7 < column.mean() < 1.4))
+    return bool(column.min() >= 0 and (stated or 0.7 < column.mean() < 1.4))
 
 
-def _unfit(column: pd.Series) -> str:
-    if reason := kinds.unfit(column, ratings=True):
+def _unfit(column: pd.Series, *, ratings: bool) -> str:
+    if reason := kinds.unfit(column, ratings=ratings) or kinds.bookkeeping(column):
         return reason
-    if kinds.is_row_number(column):
-        return "is an identifier"
-    if column.dtype == float and column.abs().max() == float("inf"):
+    if ratings and column.dtype == float and np.isinf(column).any():
         return "holds infinite values"
-    return "has one value" if column.nunique() == 1 else ""
+    # To a scorecard, a gap is a value too.
+    return "has one value" if column.nunique(dropna=ratings) == 1 else ""
 
 
-def _likely_targets(frame: pd.DataFrame, labels: Labels) -> list[str]:
+def _seldom_answered(frame: pd.DataFrame, target: str | None, *, pairs: bool) -> dict[str, str]:
+    """Columns with too few answers, or too few in common with a fuller one, as after routing."""
+    answered = frame.notna()[frame[target].notna()] if target in frame else frame.notna()
+    counts = (
+        answered.sum().drop([target], errors="ignore").sort_values(ascending=False, kind="stable")
+    )
+    gappy = counts.index[counts < len(answered)]
+    flags = answered[gappy].to_numpy(np.float32)
+    together, kept, reasons = flags.T @ flags, np.zeros(len(gappy), dtype=bool), {}
+    for j, name in enumerate(gappy):
+        apart = gappy[kept & (together[j] < FEWEST_TOGETHER)]
+        if counts[name] < FEWEST_TOGETHER:
+            reasons[name] = f"has fewer than {FEWEST_TOGETHER} answers"
+        elif pairs and len(apart):
+            reasons[name] = f"is seldom or never answered together with {apart[0]}"
+        kept[j] = name not in reasons
+    return reasons
+
+
+def _outcomes(target: pd.Series) -> list[str]:
+    values = sorted(map(plain, target.dropna().unique().tolist()))
+    return values if len(values) == 2 and values != ["0", "1"] else []
+
+
+def _likely_targets(frame: pd.DataFrame, labels: Labels, *, ratings: bool) -> list[str]:
     def rank(name: str) -> int | None:
         words = kinds.words_of(f"{name} {labels.columns.get(name, '')}")
         words = [word.lstrip("q0123456789") or word for word in words]
@@ -98,6 +159,10 @@ def _likely_targets(frame: pd.DataFrame, labels: Labels) -> list[str]:
         )
         return next(starts, None)
 
-    usable = [k for k, column in frame.items() if column.dtype == float or column.nunique() == 2]
+    usable = [
+        k
+        for k, column in frame.items()
+        if (ratings and column.dtype == float) or column.nunique() == 2
+    ]
     ranks = {name: place for name in usable if (place := rank(name)) is not None}
     return sorted(ranks, key=ranks.__getitem__)[:3]

@@ -27,7 +27,8 @@ class Source:
     value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
     missing_ranges: dict[str, list[tuple[Any, Any]]] = field(default_factory=dict)
     scales: frozenset[str] = frozenset()  # columns declared to be ordinal or continuous
-    notes: list[str] = field(default_factory=list)  # grows as the blocks are read
+    notes: list[str] = field(default_factory=list)
+    footers: list[int] = field(default_factory=list)  # rows left out; grows as blocks are read
 
 
 def joined(blocks: list[Block]) -> Block:

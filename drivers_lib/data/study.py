@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError, listing
@@ -15,6 +16,7 @@ from drivers_lib.data.codes import (
     Codes,
     as_list,
     codes_by_column,
+    holds,
     numbers_among,
     without_codes,
     without_unused,
@@ -34,11 +36,13 @@ class Account:
     file: str
     form: str
     notes: list[str]
+    footers: list[int]  # the rows under the table that hold totals or notes
     remarks: dict[str, list[str]]  # the start of a sentence, and the columns that end it
     rows_read: int
     rows_left_out: dict[str, int]  # by reason
     conditions: dict[str, str]  # the filter, in words, by column
     columns_left_out: dict[str, str]  # with words that follow "it"
+    codes_met: dict[str, list]  # the missing codes that occur, by column
 
 
 @dataclass(frozen=True)
@@ -119,7 +123,8 @@ def load_study(
     table.refuse_doubts([*roles.modelled, *([roles.weight] if roles.weight else [])])
     whole = without_codes(table.frame, codes)
     whole = kinds.with_named_codes(whole, roles.predictors, named, source.scales)
-    frame, rows_left_out = _chosen_rows(source.name, whole, roles, named)
+    inside = filters.filtered(source.name, whole, roles.rules, named)
+    frame, rows_left_out = _chosen_rows(source.name, whole, inside, roles)
     left_out = _unfit_predictors(source.name, whole, frame, roles, ratings=ratings)
     roles = replace(roles, predictors=[name for name in roles.predictors if name not in left_out])
     # Codes are judged on the whole file, in which a scale shows best.
@@ -137,11 +142,14 @@ def load_study(
         source.name,
         source.form,
         source.notes,
+        source.footers,
         remarks,
         len(whole),
         rows_left_out,
         conditions,
-        left_out,
+        {name: "has another role" for name in roles.kept.values() if name in roles.named}
+        | left_out,
+        _codes_met(table, inside, codes, roles.modelled),
     )
     applied = {
         name: list(dict.fromkeys([*table.declared.get(name, []), *codes.get(name, [])]))
@@ -176,8 +184,9 @@ def value_counts(
     roles = _roles(source, None, [], None, [column], filter, [])
     name, codes = roles.kept[column], codes_by_column(missing_codes, source.columns, [])
     table, named, codes = _load(source, roles, codes, gather_labels(source, labels))
-    frame, _ = _chosen_rows(source.name, without_codes(table.frame, codes), roles, named)
-    counts = frame[name].value_counts(sort=False).sort_index()
+    frame = without_codes(table.frame, codes)
+    inside = filters.filtered(source.name, frame, roles.rules, named)
+    counts = without_unused(frame.loc[inside, name]).value_counts(sort=False).sort_index()
     values = [int(v) if isinstance(v, float) and v.is_integer() else v for v in counts.index]
     return [(v, named.of_value(name, v), n) for v, n in zip(values, counts.tolist(), strict=True)]
 
@@ -225,10 +234,9 @@ def _load(
 
 
 def _chosen_rows(
-    file: str, frame: pd.DataFrame, roles: _Roles, labels: Labels
+    file: str, frame: pd.DataFrame, kept: np.ndarray, roles: _Roles
 ) -> tuple[pd.DataFrame, dict[str, int]]:
     """The rows to analyse, and how many others there are for each reason."""
-    kept = filters.filtered(file, frame, roles.rules, labels)
     remaining = {"Outside the filter": kept.sum()}
     if roles.target:
         kept = kept & frame[roles.target].notna().to_numpy()
@@ -252,31 +260,36 @@ def _chosen_rows(
 def _unfit_predictors(
     file: str, whole: pd.DataFrame, chosen: pd.DataFrame, roles: _Roles, *, ratings: bool
 ) -> dict[str, str]:
-    """What a pattern swept up is left out, with the reason. What was named is refused."""
+    """The predictors to leave out, with the reason. An unfit one that was named is refused."""
     left_out = {}
     for name in roles.predictors:
-        reason = None if name in roles.text else kinds.unfit(whole[name], ratings=ratings)
-        if not reason and not chosen[name].count():
-            reason = "has no answers in the chosen rows"
-        if name in roles.named:
-            if reason:
-                first = whole[name].dropna().astype(str).head(1)
-                example = "".join(
-                    f" (row {row} holds {cell[:40]!r})" for row, cell in first.items()
-                )
-                raise DriversError(
-                    f"{file}, column {name!r} {reason}{example}. Take it out of predictors."
-                )
-        elif reason:
-            left_out[name] = reason
-        elif kinds.is_row_number(whole[name]):
-            left_out[name] = "is an identifier"
-        elif name in roles.rules and chosen[name].nunique() == 1:
+        named, answers = name in roles.named, chosen[name].dropna()
+        if name in roles.rules and answers.nunique() == 1 and len(roles.predictors) > 1:
             left_out[name] = "has one value under the filter"
+        elif reason := None if name in roles.text else kinds.unfit(whole[name], ratings=ratings):
+            if named:
+                checks.refuse_unfit(file, answers, reason)
+            left_out[name] = reason
+        elif answers.empty:
+            left_out[name] = "has no answers in the chosen rows"
+        elif not named and (reason := kinds.bookkeeping(whole[name])):
+            left_out[name] = reason
     if len(left_out) == len(roles.predictors):
         reasons = listing(f"{name!r} {reason}" for name, reason in left_out.items())
         raise DriversError(f"predictors matches no usable column of {file}: {reasons}.")
     return left_out
+
+
+def _codes_met(
+    table: Table, inside: np.ndarray, codes: dict[str, list], columns: list[str]
+) -> dict[str, list]:
+    met = {}
+    for name in (name for name in columns if name in codes or table.met[name]):
+        column = table.frame.loc[inside, name]
+        found = [code for code in codes.get(name, ()) if holds(column, [code]).any()]
+        if found := table.met[name] * column.hasnans + found:
+            met[name] = found
+    return met
 
 
 def _remarks(table: Table, used: pd.DataFrame) -> dict[str, list[str]]:

@@ -54,7 +54,8 @@ def _outside(values: np.ndarray, counts: np.ndarray) -> list[float]:
     if (far | near).all():
         return []
     scale = values[~far & ~near]
-    if np.abs(scale).max() > LONGEST_SCALE:
+    amounts = len(scale) > 2 and np.diff(scale).min() > 2  # such as 0, 5 and 10
+    if amounts or np.abs(scale).max() > LONGEST_SCALE:
         return values[far & (np.abs(values) > 3 * np.abs(values[~far]).max())].tolist()
     odd = far | near
     if (scale == np.round(scale)).all():

@@ -1,5 +1,6 @@
 """A data file as a DataFrame of numbers and categories."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ import pyarrow as pa
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.cells import Doubt, Kind, Parsed, as_text, parse
-from drivers_lib.data.codes import Codes, codes_by_column, without_codes
+from drivers_lib.data.codes import Codes, codes_by_column, holds, without_codes
 from drivers_lib.data.formats import open_source, read_blocks
 from drivers_lib.data.names import find_columns, fold
 from drivers_lib.data.source import Block, Source, joined, part
@@ -32,6 +33,7 @@ class Rules:
 class Table:
     frame: pd.DataFrame  # indexed by the rows' numbers in the file
     declared: dict[str, list]  # the values that the file declares missing, now NaN
+    met: dict[str, list]  # the codes that occurred and are NaN already: declared ones, and words
     value_labels: dict[str, dict[float, str]]  # found in cells such as "5 - Excellent"
     doubts: dict[str, Doubt]  # with whole messages; these columns were read as categories
     marks: dict[str, str]
@@ -111,7 +113,8 @@ def read_chunks(
     for block in read_blocks(source, source.columns, whole=False):
         for start in range(0, len(block.rows), rows):
             piece = part(block, slice(start, start + rows))
-            table = _parsed(source, Block(piece.cells.select(names), piece.rows), rules, marks)
+            asked_for = Block(piece.cells.select(names), piece.rows)
+            table = _table(source, asked_for, rules, _parsed(source, asked_for, rules, marks))
             table.refuse_doubts(names)
             if changed := [
                 name for name, mark in table.marks.items() if marks.get(name, mark) != mark
@@ -135,12 +138,14 @@ def _untouched(block: Block, *, typed: bool) -> pd.DataFrame:
 def load(source: Source, columns: list[str], rules: Rules) -> Table:
     """All rows of some columns. The caller applies `rules.codes` to numbers and categories."""
     block = joined(list(read_blocks(source, list(dict.fromkeys(columns)), whole=True)))
-    table = _parsed(source, block, rules, {})
-    _refuse_bare_total(source.name, table.frame)
-    return table
+    parsed = _parsed(source, block, rules, {})
+    _refuse_bare_total(source.name, parsed, block.rows[-1])
+    return _table(source, block, rules, parsed)
 
 
-def _parsed(source: Source, block: Block, rules: Rules, marks: Mapping[str, str]) -> Table:
+def _parsed(
+    source: Source, block: Block, rules: Rules, marks: Mapping[str, str]
+) -> dict[str, Parsed]:
     def read(name: str, cells: pa.ChunkedArray) -> Parsed:
         steps = {k: v for k, v in rules.value_labels.get(name, {}).items() if isinstance(k, float)}
         words = {fold(label): k for k, label in steps.items()} if is_scale(steps.values()) else {}
@@ -149,15 +154,25 @@ def _parsed(source: Source, block: Block, rules: Rules, marks: Mapping[str, str]
 
     names = block.cells.column_names
     # On short columns, threads would only pass the interpreter lock around.
-    with ThreadPoolExecutor(pa.cpu_count() if len(block.rows) > 20_000 else 1) as pool:
-        parsed = dict(zip(names, pool.map(read, names, block.cells.columns), strict=True))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        each = pool.map if len(block.rows) > 20_000 else map
+        return dict(zip(names, each(read, names, block.cells.columns), strict=True))
+
+
+def _table(source: Source, block: Block, rules: Rules, parsed: dict[str, Parsed]) -> Table:
     values = {name: each.values for name, each in parsed.items()}
     frame = pd.DataFrame(values, index=block.rows, copy=False)
     ranges = source.missing_ranges
-    declared = {name: _declared(frame[name], ranges[name]) for name in names if name in ranges}
+    declared = {name: _declared(frame[name], ranges[name]) for name in parsed if name in ranges}
+    met = {
+        name: [code for code in declared.get(name, ()) if holds(frame[name], [code]).any()]
+        + [code for code in rules.codes.get(name, ()) if fold(code) in each.words]
+        for name, each in parsed.items()
+    }
     return Table(
         without_codes(frame, declared),
         declared,
+        met,
         {name: each.labels for name, each in parsed.items() if each.labels},
         {k: _placed(source.name, k, block, each.doubt) for k, each in parsed.items() if each.doubt},
         {name: each.mark for name, each in parsed.items() if each.mark},
@@ -180,19 +195,20 @@ def _declared(values: pd.Series, ranges: list[tuple[Any, Any]]) -> list:
     return codes
 
 
-def _refuse_bare_total(file: str, frame: pd.DataFrame) -> None:
-    """A last row without a label is a total if it is the sum of the rest in most columns."""
-    last = frame.iloc[-1].items()
-    filled = {k: frame[k].to_numpy() for k, v in last if isinstance(v, float) and np.isfinite(v)}
+def _refuse_bare_total(file: str, parsed: dict[str, Parsed], row: int) -> None:
+    """A last row is a total, whatever its label, if it is the sum of the rest in most columns."""
+    columns = ((name, each.values) for name, each in parsed.items())
+    filled = {k: v for k, v in columns if isinstance(v, np.ndarray) and math.isfinite(v[-1])}
     sums = [
         name
         for name, values in filled.items()
         if len(values) > 5
         and values[-1] > np.fmax.reduce(values[:-1][:100]) > 0
-        and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4, atol=0)
+        and math.isclose(values[-1], np.nansum(values[:-1]), rel_tol=1e-4)
     ]
-    if 2 * len(sums) > len(filled):
+    # In one column, a few small counts may add up by chance.
+    if 2 * len(sums) > len(filled) and (sums[1:] or filled[sums[0]][-1] > 20):
         raise DriversError(
-            f"{file}, row {frame.index[-1]} is the sum of the rows above it in "
+            f"{file}, row {row} is the sum of the rows above it in "
             f"{listing(map(repr, sums), most=3)}. Delete it, or write Total in its first cell."
         )

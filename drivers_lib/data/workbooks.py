@@ -37,7 +37,7 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
     check_limit(path.name, (bottom + 1) * (right + 1), "cells on a sheet")
     top = chosen.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (header_row or 0))
     header = find_header(path.name, [list(map(_text, row)) for row in top], header_row)
-    notes = header.notes()
+    footers: list[int] = []
 
     def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
         rows = chosen.to_python(skip_empty_area=False)[header.start :]
@@ -45,7 +45,7 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
             columns = list(zip(*rows, strict=True))
             cells = pa.table([_column(columns[j]) for j in header.positions], header.names)
             block = Block(cells, np.arange(len(rows)) + header.start + 1)
-            yield from data_rows(path.name, [block], positions, notes)
+            yield from data_rows(path.name, [block], positions, footers)
 
     texts = (
         [_text(row[j]) for j in header.numeric if isinstance(row[j], str)]
@@ -54,7 +54,16 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
     marks = marks_in(texts)
     decimal = marks.pop() if len(marks) == 1 else None
     form = f"a workbook, from the sheet “{chosen.name}”"
-    return Source(path.name, form, header.names, blocks, decimal, header.labels, notes=notes)
+    return Source(
+        path.name,
+        form,
+        header.names,
+        blocks,
+        decimal,
+        header.labels,
+        notes=header.notes(),
+        footers=footers,
+    )
 
 
 def _sheet(file: str, book: CalamineWorkbook, sheet: str | int) -> CalamineSheet:

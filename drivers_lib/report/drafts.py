@@ -9,60 +9,65 @@ from pathlib import Path
 from typing import Any
 
 from drivers_lib.core.errors import listing
-from drivers_lib.data.names import find_column
-from drivers_lib.data.proposal import propose
-from drivers_lib.data.table import column_names
-from drivers_lib.report.notebooks import find_notebook, read_notebook
+from drivers_lib.data.proposal import Proposal, propose
+from drivers_lib.report.notebooks import Parameter, find_notebook, read_notebook
 from drivers_lib.report.params import BUILD_KEYS
 
 KEYWORDS = ("true", "false", "null", "yes", "no", "on", "off", "y", "n")
 
 
 def draft_params(name: str, data: Path, target: str | None, reading: dict[str, Any]) -> str:
-    notebook = read_notebook(
-        find_notebook(name, Path() if name.endswith(".ipynb") else Path("params"))
-    )
-    proposal = propose(data, **reading)
-    if target:
-        layout = {key: value for key, value in reading.items() if key != "decimal"}
-        target = find_column(target, column_names(data, **layout))
-    found: dict[str, Any] = reading | {
-        "data": _from_params(data),
-        "target": target,
-        "predictors": [column for column in proposal.predictors if column != target],
-        "weight": proposal.weight,
-        "missing_codes": proposal.missing_codes,
-    }
-    chosen = [f"notebook: {_inline(_from_params(Path(name)) if name.endswith('.ipynb') else name)}"]
+    own = name.endswith(".ipynb")
+    parameters = read_notebook(find_notebook(name, Path() if own else Path("params"))).parameters
+    binned = "bins" in parameters  # a scorecard, or a user's copy of one
+    proposal = propose(data, target, ratings=not binned, **reading)
+    found = reading | vars(proposal) | {"data": _from_params(data)}
+    choices = _choices(proposal, binned=binned)
+    chosen = [f"notebook: {_inline(_from_params(Path(name)) if own else name)}"]
     optional = []
-    for key, parameter in (notebook.parameters | BUILD_KEYS).items():
-        comment = f"  # {parameter.comment}" if parameter.comment else ""
+    for key, parameter in (parameters | BUILD_KEYS).items():
         if key == "predictors":
-            chosen += [
-                f"predictors:{comment}",
-                *(f"  - {_inline(column)}" for column in found[key]),
-            ]
-            chosen += [
-                f"  # - {_inline(column)}  # left out: {' '.join(why.split())}"
-                for column, why in proposal.left_out.items()
-            ]
-        elif isinstance(found.get(key), dict) and found[key]:
-            chosen += [
-                f"{key}:{comment}",
-                *(f"  {_inline(k)}: {_inline(v)}" for k, v in found[key].items()),
-            ]
+            chosen += [f"{key}:{_comment(parameter)}", *_predictors(proposal)]
         elif found.get(key):
-            chosen.append(f"{key}: {_inline(found[key])}{comment}")
-        elif key == "target":
-            hint = f", such as {listing(map(_inline, proposal.targets), last='or')}" * bool(
-                proposal.targets
-            )
-            chosen.append(f"target:  # CHOOSE the outcome{hint}")
-        elif parameter.default is not None and key != "target_category":
-            optional.append(f"# {key}: {_inline(_default(parameter.default))}{comment}")
+            chosen.append(_setting(key, found[key], parameter))
+        elif key in choices:
+            chosen.append(f"{key}:  # {choices[key]}")
+        elif parameter.default is not None:
+            optional.append(f"# {key}: {_inline(_default(parameter.default))}{_comment(parameter)}")
         elif key != "notebook":
-            chosen.append(f"{key}:{comment}")
+            chosen.append(f"{key}:{_comment(parameter)}")
     return "\n".join([*chosen, "", "# Other settings, with their defaults:", *optional, ""])
+
+
+def _choices(proposal: Proposal, *, binned: bool) -> dict[str, str]:
+    """What only the user can say."""
+    targets, outcomes = (
+        listing(map(_inline, names), last="or") for names in (proposal.targets, proposal.outcomes)
+    )
+    choices = {"target": "CHOOSE the outcome" + (targets and f", such as {targets}")}
+    if outcomes:
+        choices["target_category"] = f"CHOOSE the value to predict: {outcomes}"
+    elif binned and not proposal.target:
+        choices["target_category"] = "CHOOSE the value to predict, unless the target is 0 or 1"
+    return choices
+
+
+def _predictors(proposal: Proposal) -> list[str]:
+    return [f"  - {_inline(column)}" for column in proposal.predictors] + [
+        f"  # - {_inline(column)}  # left out: {' '.join(why.split())}"
+        for column, why in proposal.left_out.items()
+    ]
+
+
+def _setting(key: str, value: Any, parameter: Parameter) -> str:
+    if not isinstance(value, dict):
+        return f"{key}: {_inline(value)}{_comment(parameter)}"
+    entries = (f"\n  {_inline(column)}: {_inline(entry)}" for column, entry in value.items())
+    return f"{key}:{_comment(parameter)}{''.join(entries)}"
+
+
+def _comment(parameter: Parameter) -> str:
+    return parameter.comment and f"  # {parameter.comment}"
 
 
 def _from_params(path: Path) -> str:
@@ -80,6 +85,8 @@ def _default(source: str) -> Any:
 
 def _inline(value: Any) -> str:
     """A value as YAML on one line: a plain word as it is, and all else as JSON."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_inline(k)}: {_inline(v)}" for k, v in value.items()) + "}"
     is_word = isinstance(value, str) and re.fullmatch(r"([^\W\d]|\.?\./|/)[\w./-]*", value)
     return (
         value

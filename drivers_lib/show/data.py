@@ -5,7 +5,7 @@ import pandas as pd
 
 from drivers_lib.core.errors import listing
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.study import Study
+from drivers_lib.data.study import Account, Study
 from drivers_lib.show import prose
 from drivers_lib.show.numbers import count, number
 from drivers_lib.show.tables import Columns, table
@@ -30,7 +30,18 @@ def _reading(study: Study) -> None:
         f"{start} {listing(map(study.label, columns), most=4)}."
         for start, columns in account.remarks.items()
     )
-    prose.text(f"{account.file} was read as {account.form}.", *account.notes[:5], *remarks)
+    prose.text(
+        f"{account.file} was read as {account.form}.", *account.notes, _footers(account), *remarks
+    )
+
+
+def _footers(account: Account) -> str:
+    if not account.footers:
+        return ""
+    rows = [f"{row:,}" for row in sorted(set(account.footers))]
+    # A row's number would tell the size of the whole file.
+    place = "" if account.conditions else f" (row{'s' * (len(rows) > 1)} {listing(rows, most=5)})"
+    return f"Totals or notes under the table were left out{place}."
 
 
 def _rows(study: Study) -> None:
@@ -66,7 +77,7 @@ def _weighting(study: Study) -> str:
 
 def _columns(study: Study) -> None:
     by_codes: dict[str, list[str]] = {}
-    for name, codes in study.missing_codes.items():
+    for name, codes in study.account.codes_met.items():
         by_codes.setdefault(listing(map(plain, codes), most=10), []).append(study.label(name))
     everywhere = study.X.shape[1] + (study.y is not None)
     coded = [

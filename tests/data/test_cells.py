@@ -32,6 +32,8 @@ def column(saved):
         (["45%", "7.5 %"], [45, 7.5]),
         (["$1,200.50", "-$3", "($4.00)", "$-5"], [1200.5, -3, -4, -5]),
         (["1,5 €", "−2 €", "3-"], [1.5, -2, -3]),
+        (["12 kg", "7.5kg", "3"], [12, 7.5, 3]),
+        ([f"{n} month{'s' * (n > 1)}" for n in range(1, 300)], range(1, 300)),
         (["1e3", "1,5E-2", "+2"], [1000, 0.015, 2]),
         (["1", "NA", "n/a", "#N/A", "#DIV/0!", ".", "NULL", " "], [1, *[GAP] * 7]),
         (["TRUE", "false", ""], [1, 0, GAP]),
@@ -58,6 +60,7 @@ def test_numbers(column, cells, expected):
         ["05.01.2024", "01.02.2024"],
         ["1 - North", "2 - South"],
         ["yes", "no"],
+        ["36 months", "60 months"],
     ],
 )
 def test_categories(column, cells):
@@ -76,6 +79,8 @@ def test_categories(column, cells):
         (["1,234", "5"], "Set decimal"),
         (["1.47", "2,5"], "row 3 holds '2,5' but also '1.47'"),
         (["$1", "€2"], "one unit"),
+        (["1 kg", "2 lbs"], "one unit"),
+        (["1", "2", "DK", "Refused"], "holds 'DK' .* missing_codes.* categorical"),
         (["45%", "0.5"], "row 3 holds '0.5' among percentages"),
     ],
 )

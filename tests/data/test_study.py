@@ -130,7 +130,7 @@ def test_a_pattern_skips_what_cannot_be_a_predictor_and_a_name_is_refused(saved,
     path = saved(survey)
     assert list(load_study(path, "overall", ["*"], weight="wt").X) == [*"abcd", "kind"]
     assert "town" in load_study(path, "overall", ["*"], ratings=False).X
-    for name, why in [("town", "120 categories"), ("day", "dates"), ("comment", "free text")]:
+    for name, why in [("town", "50 categories"), ("day", "dates"), ("comment", "free text")]:
         with pytest.raises(DriversError, match=f"'{name}' .*{why}"):
             load_study(path, "overall", ["a", name])
 
@@ -181,6 +181,29 @@ def test_the_data_section(saved, shown, survey, tmp_path):
     row = bundles[-1][MIME]["rows"][1]
     assert row["missing"] == pytest.approx(16 / 396)
     assert (row["max"], row["mean"]) == (5, pytest.approx(survey.a[20:].mean()))
+
+
+def test_only_codes_that_occur_in_the_reports_rows_are_listed(saved, shown):
+    path = saved("g,a,b,y\n1,99,1,1\n1,1,BLANK,2\n1,2,2,3\n2,98,3,4\nTotal,,,\n")
+    study = load_study(path, "y", ["a", "b"], missing_codes=[97, 98, 99, "blank"], filter={"g": 1})
+    text = repr(shown(study))
+    assert "Read as no answer: 99 in a; blank in b." in text
+    assert "under the table were left out." in text
+    assert study.missing_codes["y"] == [97, 98, 99, "blank"]
+
+
+def test_a_named_predictor_that_this_report_cannot_use_is_accounted_for(saved):
+    options = {"keep": ["region"], "filter": {"client": 3}}
+    study = load_study(saved(SMALL), "y", ["region", "client", "age", "x"], **options)
+    assert study.account.columns_left_out == {
+        "Region": "has another role",
+        "client": "has one value under the filter",
+        "age": "has no answers in the chosen rows",
+    }
+
+
+def test_round_amounts_are_no_rating(saved):
+    assert load_study(saved("x,y\n0,1\n5,2\n10,2\n99,3\n"), "y", ["x"]).X.x.max() == 99
 
 
 def test_a_stray_value_shows_in_the_distribution(saved, shown):

@@ -179,3 +179,27 @@ def test_random_tables_survive_random_dialects(saved, seed):
         writer.writerow([word, text.translate({44: ".", 46: ","} if comma else {}), rating])
     path = saved(out.getvalue().encode(random.choice(["utf-8", "utf-16", "cp1252"])))
     assert contents(read_table(path)) == table
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "q,y\nGood,1\nPoor,2\nGood,3\nAverage,2\n",
+        "way,q\ncar,yes\ncar,no\ntrain,no\nOther: bus,yes\n",
+        "n\n0\n1\n0\n1\n0\n2\n",
+    ],
+)
+def test_a_last_row_that_only_resembles_a_total_or_a_note_is_data(saved, text):
+    assert len(read_table(saved(text))) == text.count("\n") - 1
+
+
+@pytest.mark.parametrize(
+    "last", [[], [[""] * 20], [["Total", *"9" * 19]], [[""] * 9 + ["Total", *"9" * 10]]]
+)
+def test_a_few_columns_of_many_have_the_rows_that_all_have(saved, last):
+    rows = [[f"x{j}" for j in range(20)], *([str(i)] * 20 for i in range(1, 9))]
+    rows[4] = [""] * 10 + ["4"] * 9 + [""] if last else rows[4]
+    path = saved("".join(",".join(row) + "\n" for row in rows + last))
+    few = read_table(path, columns=["x15", "x5"])
+    assert few.x15.tolist() == list(range(1, 9))
+    assert few.equals(read_table(path)[["x15", "x5"]])

@@ -1,0 +1,117 @@
+"""`drivers new`, on simulated files that are as untidy as an agency's and a warehouse's."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from drivers_lib import DriversError
+from drivers_lib.data.scales import numbered
+from drivers_lib.report.drafts import draft_params
+from drivers_lib.report.yaml_files import read_yaml
+
+DRIVERS = str(Path(sys.executable).with_name("drivers"))
+AGREE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
+QUALITY = ["Poor", "Fair", "Good", "Very good", "Excellent"]
+ROWS = np.arange(400)
+
+
+@pytest.fixture
+def survey(saved, ratings):
+    frame = ratings().astype(int)
+    frame = pd.DataFrame(
+        {
+            "Respondent ID": ROWS * 3 + 100,
+            "overall": np.take(QUALITY, frame.overall - 1),
+            "Staff: #1": np.where(ROWS < 9, "Don't know", np.take(AGREE, frame.a - 1)),
+            "no": frame.b.mask(ROWS % 20 == 0, 99),
+            "web": frame.c.where(ROWS < 250),
+            "shop": frame.d.where(ROWS >= 250),
+            "other": np.where(ROWS < 3, ROWS, np.nan),
+            "wt": np.where(ROWS == 7, np.nan, 1 + ROWS % 2 / 4),
+            "wt2": 1 + ROWS % 3 / 9,
+        }
+    )
+    return saved(frame, "survey.csv")
+
+
+@pytest.fixture
+def loans(saved):
+    random = np.random.default_rng(0)
+    days, risk = pd.date_range("2024-01-01", periods=40).repeat(10), random.random(400)
+    frame = pd.DataFrame(
+        {
+            "opened": days.strftime("%d%b%Y:00:00:00").str.upper(),
+            "scored": days.strftime("%Y%m%d"),
+            "branch": [f"B{row % 60}" for row in ROWS],
+            "ratio": np.where(ROWS < 4, np.inf, risk),
+            "term": np.where(ROWS % 3, "36 months", "60 months"),
+            "status": np.where(random.random(400) < risk, "Bad", "Good"),
+        }
+    )
+    return saved(frame, "loans.csv")
+
+
+@pytest.fixture
+def drafted(saved):
+    def draft(notebook, data, target=None):
+        return read_yaml(saved(draft_params(notebook, data, target, {}), "draft.yml"))
+
+    return draft
+
+
+def test_a_surveys_draft(drafted, survey):
+    assert drafted("key_drivers", survey, "OVERALL") == {
+        "notebook": "key_drivers",
+        "data": survey.as_posix(),
+        "target": "overall",
+        "predictors": ["Staff: #1", "no", "web"],
+        "weight": "wt",
+        "filter": {"wt": {"min": 0}},
+        "missing_codes": {"Staff: #1": ["Don't know"], "no": [99]},
+        "labels": {"overall": dict(enumerate(QUALITY, 1)), "Staff: #1": dict(enumerate(AGREE, 1))},
+    }
+    text = draft_params("key_drivers", survey, None, {})
+    assert "CHOOSE the outcome, such as overall" in text
+    assert "shop  # left out: it is seldom or never answered together with web" in text
+
+
+def test_a_scorecard_takes_what_it_can_bin(drafted, loans):
+    assert drafted("scorecard", loans, "status")["predictors"] == ["branch", "ratio", "term"]
+    assert drafted("explain", loans, "status")["predictors"] == ["term"]
+    assert "to predict: Bad or Good" in draft_params("scorecard", loans, "status", {})
+    with pytest.raises(DriversError, match="Did you mean 'status'"):
+        drafted("scorecard", loans, "statsu")
+
+
+def test_each_draft_builds_once_the_target_is_chosen(survey, loans, tmp_path):
+    (tmp_path / "params").mkdir()
+    for notebook in ("key_drivers", "ccr_vs_pls", "explain", "scorecard"):
+        data, target = (loans, "status") if notebook == "scorecard" else (survey, "overall")
+        text = subprocess.check_output([DRIVERS, "new", notebook, data.name], cwd=tmp_path)
+        text = text.replace(b"\ntarget:", f"\ntarget: {target}".encode())
+        text = text.replace(b"\ntarget_category:", b"\ntarget_category: Bad")
+        (tmp_path / f"params/{notebook}.yml").write_bytes(text)
+    subprocess.run([DRIVERS, "build"], cwd=tmp_path, check=True)
+    assert len(list(tmp_path.glob("reports/*/report.html"))) == 4
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["Very dissatisfied", "Somewhat dissatisfied", "Neutral", "Satisfied", "Very satisfied"],
+        ["Not at all likely", "Not very likely", "Somewhat likely", "Extremely likely"],
+        ["Disagree strongly", "disagree", "Tend to disagree", "Agree"],
+        ["Never", "Sometimes", "Always"],
+    ],
+)
+def test_a_scales_words_are_put_in_order(steps):
+    assert numbered({"q": sorted(steps)}) == {"q": dict(enumerate(steps, 1))}
+
+
+def test_only_scales_are_numbered_and_a_battery_shares_its_steps():
+    found = numbered({"a": AGREE, "b": AGREE[2:], "c": ["Good", "Bad"], "d": [*QUALITY, "Blue"]})
+    assert found == {name: dict(enumerate(AGREE, 1)) for name in "ab"}
