@@ -103,7 +103,10 @@ class Scorecard(ClassifierMixin, BaseEstimator):
             intercept=intercept,
             intercept_error=np.sqrt(selection.fit.covariance[0, 0]),
             base_points=0 if selection.variables else _rounded(start, scaling),
-            variables=_characteristics(selection, scaling, start, labels),
+            variables=tuple(
+                _with_merged_missing(variable, frame[variable.name], outcomes)
+                for variable in _characteristics(selection, scaling, start, labels)
+            ),
             columns=tuple(frame.columns),
             labels={name: labels[name] for name in frame.columns if name in labels},
             rules=rules,
@@ -213,6 +216,16 @@ def _correction(outcomes: Outcomes, population_rate: float | None) -> float:
 
 def _rounded(points: float, scaling: Scaling) -> float:
     return round(points) if scaling.whole_points else float(points)
+
+
+def _with_merged_missing(
+    variable: Characteristic, column: pd.Series, outcomes: Outcomes
+) -> Characteristic:
+    """Monitoring needs their count, which the bin that they joined does not give."""
+    if variable.bins.missing_bin is None:
+        return variable
+    gaps = variable.bins.changed(missing_bin=None).assign(column) == variable.bins.missing
+    return variable.changed(merged_missing=outcomes.count(gaps, 2)[1].tolist())
 
 
 def _characteristics(

@@ -53,6 +53,7 @@ class Characteristic(Evidence):
     coefficient: float
     standard_error: float | None = None  # none for a coefficient held at zero
     vif: float | None = None
+    merged_missing: tuple[float, float] | None = None  # their counts, if in a regular bin
 
     @property
     def points(self) -> np.ndarray:
@@ -62,6 +63,20 @@ class Characteristic(Evidence):
     def best_points(self) -> float:
         """Of the bins that training rows fell in."""
         return max(self.points[self.counts.any(axis=1)], default=0)
+
+    def with_missing_apart(self) -> Self:
+        """The same points, but with merged missing values counted in a bin of their own."""
+        if self.merged_missing is None:
+            return self
+        bins, host = self.bins.changed(missing_bin=None), self.bins.missing_goes_to
+        rows, counts = list(self.rows), self.counts
+        rows[bins.missing], counts[bins.missing] = rows[host], self.merged_missing
+        counts[host] = (counts[host] - self.merged_missing).round(9).clip(0)
+        rows = [
+            row.changed(bin=label, non_targets=others, targets=targets)
+            for row, label, (others, targets) in zip(rows, bins.labels(), counts, strict=True)
+        ]
+        return self.changed(bins=bins, rows=rows, merged_missing=None)
 
 
 @dataclass(frozen=True)

@@ -85,29 +85,25 @@ def _string(text: str) -> str:
 
 def _variable(bins: Bins, entries: Sequence[float], column: str) -> list[str]:
     """Statements that leave the variable's entry in PART."""
-    by_key = bins.bin_by_key()
+    by_key, entry = bins.bin_by_key(), [raw.as_text(value) for value in entries]
     lines, tests = [], []
     if bins.holds == "text" or len(by_key) > 1:
         lines += _key(column, raw.folds(by_key))
-        tests += [(f"{KEY} = {_string(text)}", bin) for text, bin in by_key.items()]
+        tests += [(f"{KEY} = {_string(text)}", entry[bin]) for text, bin in by_key.items()]
+    else:
+        tests += [(f"missing({column})", entry[bins.missing_goes_to])]
     if bins.holds == "numbers":
-        if lines:
-            lines += [f"if vtype({column}) = 'N' then {VALUE} = {column};"]
-            lines += [f"else {VALUE} = input({KEY}, ?? best32.);"]
-            column = VALUE
-        # First, because a missing value is less than any number.
-        tests += [(f"missing({column})", bins.missing_goes_to)]
-        tests += [(f"{column} = {raw.as_text(n)}", bin) for n, bin in bins.bin_by_number().items()]
-        tests += [(f"{column} < {raw.as_text(cut)}", bin) for bin, cut in enumerate(bins.cuts)]
-    last = bins.otherwise
-    whens = [f"  when ({test}) {PART} = {raw.as_text(entries[bin])};" for test, bin in tests]
-    return [
-        *lines,
-        "select;",
-        *whens,
-        f"  otherwise {PART} = {raw.as_text(entries[last])};",
-        "end;",
-    ]
+        number = KEY if lines else f"cats({column})"
+        lines += [f"if vtype({column}) = 'N' then {VALUE} = {column};"]
+        lines += [f"else {VALUE} = input({number}, ?? best32.);"]
+        # An undeclared word reads as missing, which is less than any number: give no score.
+        tests += [(f"missing({VALUE})", ".")]
+        tests += [
+            (f"{VALUE} = {raw.as_text(n)}", entry[b]) for n, b in bins.bin_by_number().items()
+        ]
+        tests += [(f"{VALUE} < {raw.as_text(cut)}", entry[b]) for b, cut in enumerate(bins.cuts)]
+    whens = [f"  when ({test}) {PART} = {result};" for test, result in tests]
+    return [*lines, "select;", *whens, f"  otherwise {PART} = {entry[bins.otherwise]};", "end;"]
 
 
 def _key(column: str, folds: dict[str, str]) -> list[str]:

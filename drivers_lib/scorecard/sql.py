@@ -41,7 +41,7 @@ def to_sql(export: Export, dialect: str, table: str) -> str:
     everything = exp.Column(this=exp.Star(), table=exp.to_identifier("t"))
     query = exp.Select(expressions=[everything, *added]).from_(source, copy=False)
     text = query.sql(dialect=dialect, pretty=True, max_text_width=100, copy=False)
-    return re.sub(r"\n +(THEN [-+.e0-9]+)(?=\n)", r" \1", text) + "\n"  # one bin to a line
+    return re.sub(r"\n +(THEN (?:NULL|[-+.e0-9]+))(?=\n)", r" \1", text) + "\n"  # one bin to a line
 
 
 def _path(table: str) -> Node:
@@ -59,11 +59,14 @@ def _case(bins: Bins, entries: Sequence[float], dialect: str) -> Node:
     exact, missing = bins.bin_by_number(), entries[bins.missing_goes_to]
     in_text = len(by_key) > 1
     value = _as_double(column, [*bins.cuts, *exact], dialect, in_text)
-    tests = [(_is_missing(column, value, dialect), missing)]
-    tests += [(value.eq(_number(number)), entries[bin]) for number, bin in exact.items()]
+    guards = [_when(_is_missing(column, value, dialect), missing)]
+    if dialect == "sqlite":  # it casts any word to 0, where the others stop: give no score
+        is_text = _call("TYPEOF", column.copy()).eq(exp.Literal.string("text"))
+        guards.append(exp.If(this=is_text.and_(value.neq(column)), true=exp.null()))
+    tests = [(value.eq(_number(number)), entries[bin]) for number, bin in exact.items()]
     tests += [(value < _number(cut), entries[bin]) for bin, cut in enumerate(bins.cuts)]
     last = entries[bins.otherwise]
-    case = exp.Case(ifs=[_when(test, entry) for test, entry in tests], default=_number(last))
+    case = exp.Case(ifs=[*guards, *(_when(*test) for test in tests)], default=_number(last))
     return _text_case(column, by_key, entries, case, dialect) if in_text else case
 
 
@@ -99,7 +102,7 @@ def _is_missing(column: Node, value: Node, dialect: str) -> Node:
     if dialect == "tsql":  # it has no NaN
         return null
     if dialect == "sqlite":  # nor has this, but it imports an empty cell as '', which casts to 0
-        return null.or_(_call("TRIM", column.copy()).eq(exp.Literal.string("")))
+        return null.or_(_call("LOWER", _call("TRIM", column.copy())).isin("", "nan"))
     if dialect == "bigquery":
         return null.or_(_call("IS_NAN", value.copy()))
     return null.or_(value.eq(_cast(exp.Literal.string("NaN"), "double")))

@@ -54,6 +54,10 @@ class Scores:
         return float(self.weights.sum() ** 2 / self.squares.sum())
 
     @property
+    def rarer_size(self) -> float:
+        return min(self.part(self.events == outcome).size for outcome in (0, 1))
+
+    @property
     def mean(self) -> float:
         return float(np.average(self.values, weights=self.weights))
 
@@ -110,8 +114,10 @@ def auc(scores: Scores) -> Estimate:
     """With the variance of DeLong, DeLong and Clarke-Pearson (1988), on the logit scale."""
     placements = scores.placements
     value = float(np.average(placements, weights=scores.weights * scores.events))
-    if not 0 < value < 1:
-        return Estimate(value, value, value)
+    if not 1e-12 < value < 1 - 1e-12:
+        # That variance is now 0. But k separate pairs all rank rightly with a chance of AUC ** k.
+        bound = 0.025 ** (1 / scores.rarer_size)
+        return Estimate(1.0, bound, 1.0) if value > 0.5 else Estimate(0.0, 0.0, 1 - bound)
     reach = Z * scores.standard_error(placements) / (value * (1 - value))
     return Estimate(value, *expit(logit(value) + np.array([-reach, reach])).tolist())
 

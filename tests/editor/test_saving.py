@@ -20,15 +20,27 @@ def bins_in_report(params):
 
 
 def test_save_names_the_bin_file_and_the_report_uses_it(params, project):
-    before = params.read_text()
-    merge_first(project, "age")
+    before, untouched = params.read_text(), bins_in_report(params)
+    age, grade = merge_first(project, "age"), project.session.bins("grade").changed(locked=True)
+    project.session.put(grade)
     assert project.save() == {"bins": "loans.bins.json"}
     assert params.read_text() == before + "bins: loans.bins.json\n"
-    assert bins_in_report(params) == project.session.state.variables
+    assert bins_in_report(params) == untouched | {"age": age, "grade": grade}
     assert open_project(params).session.state.variables == project.session.state.variables
     assert not project.session.unsaved and not project.session.store.drafts()
     merge_first(project, "income")
     assert project.save() == {}
+
+
+def test_reset_hands_a_variable_back_to_the_params(params, project):
+    untouched = bins_in_report(params)
+    merge_first(project, "age")
+    project.save()
+    project.session.reset("age")
+    project.save()
+    assert bins_in_report(params) == untouched
+    params.write_text(params.read_text() + "max_bins: 2\n")
+    assert bins_in_report(params)["age"].regular == 2
 
 
 def test_a_named_bin_file_need_not_exist(params):
@@ -117,7 +129,7 @@ def test_a_draft_never_passes_to_another_target(params, project):
 
 @pytest.mark.parametrize("reopened", [False, True])
 def test_save_never_overwrites_someone_elses_changes(params, reopened):
-    ours, theirs = open_project(params), open_project(params)
+    ours, theirs, untouched = open_project(params), open_project(params), bins_in_report(params)
     our_age, our_home = merge_first(ours, "age"), merge_first(ours, "home")
     their_age, their_income = merge_first(theirs, "age", 1), merge_first(theirs, "income")
     theirs.save()
@@ -126,7 +138,7 @@ def test_save_never_overwrites_someone_elses_changes(params, reopened):
         ours.session.restore()
     with pytest.raises(DriversError, match="Someone else changed"):
         ours.save()
-    assert bins_in_report(params) == theirs.session.state.variables
+    assert bins_in_report(params) == untouched | {"age": their_age, "income": their_income}
     assert ours.session.merge() == ["age"]
     ours.save()
     saved = bins_in_report(params)

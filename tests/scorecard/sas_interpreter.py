@@ -8,7 +8,7 @@ import re
 
 MISSING = float("nan")
 TOKEN = re.compile(
-    r"\s+|/\*.*?\*/|('(?:[^'\n]|'')*'[nx]?|-?\d[\d.]*(?:e[-+]?\d+)?|[A-Za-z_]\w*\.?|\|\||\?\?|[;=<+(),$])",
+    r"\s+|/\*.*?\*/|('(?:[^'\n]|'')*'[nx]?|-?\d[\d.]*(?:e[-+]?\d+)?|[A-Za-z_]\w*\.?|\|\||\?\?|[;=<+(),$.])",
     re.DOTALL | re.ASCII,
 )
 
@@ -67,6 +67,8 @@ def expression(tokens, row):
         value = bytes.fromhex(token[1:-2]) if token[-1] == "x" else text
     elif token[0] in "-0123456789":
         value = float(token)
+    elif token == ".":
+        value = MISSING
     elif token == "(":
         value = expression(tokens, row)
         assert tokens.pop(0) == ")"

@@ -170,6 +170,15 @@ def test_missing_has_its_woe(counted, run):
     assert run(binner, rows)[:, 0] == pytest.approx([1.098612, -1.098612])
 
 
+@pytest.mark.parametrize("run", [in_sqlite, in_sas])
+@pytest.mark.parametrize("codes", [[], ["blank"]])
+def test_an_undeclared_word_among_numbers_gets_no_score(counted, run, codes):
+    card = Scorecard(missing_codes=codes).fit(*counted({1: (5000, 100), 5: (2500, 100)}))
+    cells = ["1", " 5.0 ", "5e0", "unknown", "5 years", "1,200"]
+    scores = run(card, [{"id": n, "x": cell} for n, cell in enumerate(cells)])[:, 0]
+    assert scores.tolist() == pytest.approx([600, 580, 580, *[np.nan] * 3], nan_ok=True)
+
+
 @TARGETS
 def test_a_scorecard_without_variables(run):
     card = Scorecard().fit(np.ones((510, 1)), [0] * 500 + [1] * 10)

@@ -111,7 +111,10 @@ def test_bands_are_even_and_never_empty():
 
 
 def test_perfect_and_useless_scores():
-    assert validation.auc(Scores.of([1, 1, 2, 2], [1, 1, 0, 0])).value == 1
+    apart = validation.auc(Scores.of([1, 2], [1, 0], [5, 80]))
+    assert (apart.value, apart.high) == (1, 1)
+    assert apart.low == pytest.approx(stats.binomtest(5, 5).proportion_ci().low)
+    assert validation.auc(Scores.of([2, 1], [1, 0], [5, 80])).high == pytest.approx(1 - apart.low)
     assert validation.gini(Scores.of([1, 1, 1, 1], [1, 1, 0, 0])).value == 0
 
 

@@ -198,10 +198,50 @@ def test_oversampled_targets_are_judged_at_the_populations_rate(run):
 
 def test_no_variable_worth_selecting(run):
     table = loans(400).assign(branch=[f"B{row // 4}" for row in range(400)])
-    report = run(table, predictors=["noise", "branch"], challengers=True)
+    # In training, every noise value and every branch is as often good as bad.
+    table = table.assign(risk=["good", "bad"] * 200, noise=table.index // 2)
+    table["part"] = np.where(table.index < 300, "train", "test")
+    report = run(table, predictors=["noise", "branch"], sample="part", challengers=True)
     assert report.summary.startswith("No variable earns a place")
     assert "woe_branch" not in report.tables and "B17" not in report.html
     assert "performance" not in report.tables and "model.json" in report.files
+
+
+def test_a_scorecard_that_does_not_rank_says_so(run, saved):
+    summary = run(loans(400), predictors=["noise"], include=["noise"]).summary
+    assert "ranks no better than chance" in summary and "predicts" not in summary
+    turned = loans().replace({"risk": {"good": "bad", "bad": "good"}})
+    assert "ranks worse than chance" in run(turned, model="approved.json").summary
+
+
+def test_empty_missing_and_unseen_bins_share_a_row_if_they_score_alike(run):
+    points = run(loans()).tables["points"].query("variable == 'home'")
+    assert points["bin"].tolist()[-1] == "Missing or unseen" and "Missing" not in set(points["bin"])
+    home = Bins(name="home", holds="text", groups=[["own", "family"], ["rent"]])
+    BinFile(variables=[home.changed(overrides=[Override(bin=2, woe=-1)])]).save("bins.json")
+    points = run(loans(), bins="bins.json").tables["points"].query("variable == 'home'")
+    assert points["bin"].tolist()[-2:] == ["Missing", "Unseen"]
+
+
+def test_codes_can_be_declared_categories(run):
+    table = loans().assign(home=lambda rows: rows["home"].map({"own": 1, "rent": 2, "family": 3}))
+    assert "2" in run(table, categorical=["home"]).tables["woe_home"]["bin"].tolist()
+    assert "No variable has shifted" in run(table, model="model.json").summary
+
+
+def test_missing_values_merged_into_a_bin_are_still_monitored(run):
+    report = run(loans(), missing="nearest")
+    held_out = loans().loc[report.names["review"].setup.main.X.index - 2]
+    bins = report.names["review"].binner.evidence_["debt"].bins
+    rates = (held_out["risk"] == "bad").groupby(bins.assign(held_out["debt"])).mean()
+    assert report.tables["woe_debt"]["held_out_rate"].tolist() == pytest.approx(rates.tolist())
+    run(loans(), missing="nearest", holdout=0)
+    table, card = loans(), Scorecard.load("model.json")
+    table.loc[::10, "debt"] = np.nan
+    report = run(table, model="model.json")
+    assert "Missing values have risen in debt (from 5.0% to 10.0%)" in report.summary
+    moved = card.points(table).mean() - card.points(loans()).mean()
+    assert report.tables["variable_stability"]["points"].sum() == pytest.approx(moved)
 
 
 def test_a_leak_is_named(run):

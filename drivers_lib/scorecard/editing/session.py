@@ -86,6 +86,12 @@ class Session:
     def edited(self, name: str) -> bool:
         return bool(self.bins(name).notes or self.bins(name).overrides)
 
+    def settled(self, name: str) -> bool:
+        """Whether Save writes these bins. The report goes on finding untouched ones for itself."""
+        sample, bins = self.state.sample, self.bins(name)
+        in_file = bins in _variables(self.store.open(sample.outcome)[1])
+        return in_file or name not in sample.names or bins != sample.automatic(name)
+
     def put(self, *variables: Bins) -> None:
         """Replace some variables' bins, as one step."""
         for bins in variables:
@@ -192,7 +198,8 @@ class Session:
 
     def save(self, then: Callable[[Path], None] = lambda path: None) -> Path:
         """Write the bin file. The edits count as saved once `then` has run too."""
-        path = self.store.save(self.state.sample.outcome, tuple(self.state.variables.values()))
+        settled = tuple(bins for name, bins in self.state.variables.items() if self.settled(name))
+        path = self.store.save(self.state.sample.outcome, settled)
         then(path)
         self.saved = self.state
         self.store.drop(self.state.sample.outcome)

@@ -11,6 +11,10 @@ from drivers_lib.show.numbers import number
 
 WIDTH, HEIGHT, TOP, BOTTOM = 260, 168, 16, 22
 LETTER = 6  # the width of a letter in the charts
+AUTOMATIC = (
+    "Automatic bins. The report finds its own, on the validation rows too. "
+    "Edit or lock these to use them exactly."
+)
 
 
 @dataclass(frozen=True)
@@ -177,9 +181,11 @@ def trend(review: Review) -> str:
     return "no trend" if review.training.trend == "none" else review.training.trend
 
 
-def constraints(review: Review) -> Markup:
+def constraints(review: Review, *, settled: bool) -> Markup:
     if review.broken:
         return note("warn", *review.broken)
+    if not settled:
+        return note("info", AUTOMATIC)
     if review.broken_in_report:
         lead = "Once the validation rows are counted too, as in the report:"
         return note("warn", lead, *review.broken_in_report)

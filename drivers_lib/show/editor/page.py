@@ -27,7 +27,7 @@ WELCOME = (
 GINI = "Of the whole scorecard. The change since the page opened is in brackets."
 SAMPLES = (
     "Both are parts of the report's training sample; its hold-out is never shown here. "
-    "The report keeps these bins, and counts their WoE on both parts."
+    "The report keeps edited and locked bins, and counts their WoE on both parts."
 )
 
 
@@ -107,7 +107,7 @@ class Editor:
         self.context.notice = drawing.note(
             "fine",
             f"Saved {project.bin_file.name}{self._also(changes)}.",
-            "Run make, or drivers build, to get the report with these bins.",
+            "Run make, or drivers build, to get the report with the edited and locked bins.",
             f"No reason is given for {count(bare, 'edit')}." if bare else "",
         )
 

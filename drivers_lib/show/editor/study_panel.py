@@ -39,7 +39,11 @@ class VariableRow:
         tags = [
             ("edited", "edit", session.edited(name)),
             ("locked", "lock", session.bins(name).locked),
-            ("warning", "warn", review.broken or review.broken_in_report),
+            (
+                "warning",
+                "warn",
+                review.broken or (review.broken_in_report and session.settled(name)),
+            ),
             ("left out", "out", decision and not decision.selected),
         ]
         tag = Markup('<em class="dl-tag {}">{}</em>')

@@ -25,7 +25,7 @@ class VariablePanel:
         self.title, self.verdict, self.figures = html("title"), html("hint"), html("tiles")
         self.constraints, self.charts = html(), html("charts")
         self.locked = controls.checkbox(
-            "Lock", self._lock, problem, tooltip="Optimise all leaves a locked variable as it is"
+            "Lock", self._lock, problem, tooltip="Keep these bins in the report and in Optimise all"
         )
         optimise = controls.button(
             "Optimise",
@@ -73,7 +73,7 @@ class VariablePanel:
         self.locked.value = bins.locked
         self.figures.value = drawing.figures(review)
         self.charts.value = drawing.charts(shown)
-        self.constraints.value = drawing.constraints(review)
+        self.constraints.value = drawing.constraints(review, settled=project.session.settled(name))
         self.table.draw(shown)
         self.edits.draw(bins)
         self.settings.draw(bins)

@@ -139,7 +139,7 @@ def chosen_bins(review: Review) -> None:
     if review.model.variables:
         show.heading("The variables in the scorecard")
     for place, variable in enumerate(review.model.variables):
-        held_out = review.main.counts[variable.name][:, :2] if review.others else None
+        held_out = review.main.outcomes(variable.bins) if review.others else None
         variables.woe_chart(variable, variable.label, review.labels, slide=place < MOST_SLIDES)
         variables.woe_table(variable, variable.label, review.labels, held_out=held_out)
 

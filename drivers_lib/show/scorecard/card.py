@@ -47,7 +47,7 @@ def points(review: Review) -> None:
     }
     note = (
         "Counts and rates are the training sample's. [a, b) includes a but not b. "
-        "“Unseen” takes any category that is not listed."
+        "An unseen category is any that is not listed."
     )
     show.table("points", table, "Points for every bin", columns, note=note)
 
@@ -57,8 +57,13 @@ def _points_table(review: Review) -> pd.DataFrame:
     table = model.points_table()
     names = {v.name: variables.bin_labels(v.bins, review.labels) for v in model.variables}
     table["bin"] = [names[row.variable][row.number] for row in table.itertuples()]
-    table["heading"] = table["label"].mask(table["variable"].duplicated(), "")
     table["count"] = table["non_targets"] + table["targets"]
+    empty = table[(table["count"] == 0) & table["bin"].isin(["Missing", "Unseen"])]
+    for _, alike in empty.groupby(["variable", "woe"]):
+        if len(alike) == 2:
+            table = table.drop(alike.index[1])
+            table.loc[alike.index[0], "bin"] = "Missing or unseen"
+    table["heading"] = table["label"].mask(table["variable"].duplicated(), "")
     return table.assign(rate=table["targets"] / table["count"])
 
 

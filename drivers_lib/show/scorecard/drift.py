@@ -10,7 +10,7 @@ from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.model import Characteristic
 from drivers_lib.scorecard.stability import LARGE, MODERATE, Shift, shift
 from drivers_lib.show.numbers import count, number
-from drivers_lib.show.scorecard.review import Judged, Review, band_labels
+from drivers_lib.show.scorecard.review import Judged, Review, band_labels, watched
 from drivers_lib.show.scorecard.variables import bin_labels
 from drivers_lib.show.tables import Columns
 
@@ -105,7 +105,7 @@ def _shift(review: Review, variable: Characteristic) -> Shift:
 
 def _variable_table(review: Review) -> pd.DataFrame:
     rows = []
-    for variable in review.model.variables:
+    for variable in watched(review.model):
         moved, missing = _shift(review, variable), variable.bins.missing
         top = int(np.abs(moved.after - moved.before).round(12).argmax())
         rows.append(
@@ -145,14 +145,14 @@ def _variables(review: Review) -> None:
         marks={"verdict": table["shifted"]},
         finding=variable_findings(review)[0],
         note="The effects add up to the change in the mean score. Unseen counts the cases with a "
-        "category, or a gap, that no training row had; they get the points of a WoE of zero.",
+        "category, or a gap, that no training row had.",
         slide=True,
     )
 
 
 def _bins(review: Review) -> None:
     tables = []
-    for variable in review.model.variables:
+    for variable in watched(review.model):
         moved = _shift(review, variable)
         table = pd.DataFrame({"bin": bin_labels(variable.bins, review.labels)})
         table = table.assign(variable=variable.name, label=variable.label, psi=moved.parts)

@@ -215,7 +215,7 @@ def calibration_finding(review: Review) -> str:
     return (
         f"The scorecard predicts a target rate of {overall['predicted']:.1%}{verdict}; "
         f"{overall['rate']:.1%} is observed. "
-        + (f"It is {', and '.join(misses)}." if misses else "Every grade is in line.")
+        + (f"The prediction is {', and '.join(misses)}." if misses else "Every grade is in line.")
     )
 
 

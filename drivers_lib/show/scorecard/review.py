@@ -16,8 +16,9 @@ from drivers_lib.data.labels import Labels
 from drivers_lib.data.names import fold
 from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner
 from drivers_lib.scorecard.bins import Bins
+from drivers_lib.scorecard.counts import add_up
 from drivers_lib.scorecard.estimator import Scorecard
-from drivers_lib.scorecard.model import Model
+from drivers_lib.scorecard.model import Characteristic, Model
 from drivers_lib.scorecard.outcomes import as_frequencies
 from drivers_lib.scorecard.validation import Scores
 from drivers_lib.show.scorecard.later import open_later, read_later
@@ -33,7 +34,8 @@ class Judged:
 
     name: str
     sampled: Scores  # every row, weighted as in the data
-    counts: dict[str, np.ndarray]  # by variable, (bins, 3): non-targets, targets and unknown
+    # By variable, (bins, 3): non-targets, targets and unknown. Missing values are always apart.
+    counts: dict[str, np.ndarray]
     factors: np.ndarray  # take the two classes to the population's mix, if that was given
 
     @cached_property
@@ -47,6 +49,11 @@ class Judged:
 
     def bin_sizes(self, variable: str) -> np.ndarray:
         return self.counts[variable] @ np.r_[self.factors, 1]
+
+    def outcomes(self, bins: Bins) -> np.ndarray:
+        """Non-targets and targets in the bins as they are scored, with missing values merged."""
+        places = np.r_[: bins.missing, bins.missing_goes_to, bins.unseen]
+        return add_up(self.counts[bins.name][:, :2], places, len(places))
 
 
 @dataclass(frozen=True)
@@ -99,6 +106,11 @@ def review_of(parameters: Mapping[str, Any]) -> Review:
 
 def band_labels(cuts: list[float]) -> list[str]:
     return Bins(name="score", cuts=tuple(cuts)).labels()[: len(cuts) + 1]
+
+
+def watched(model: Model) -> list[Characteristic]:
+    """The variables as stability sees them: a rise in gaps can't hide inside a regular bin."""
+    return [variable.with_missing_apart() for variable in model.variables]
 
 
 def _develop(params: Mapping[str, Any]) -> Review:
@@ -162,7 +174,7 @@ def _judge(model: Model, sample: Sample, weight_kind: str) -> Judged:
         v.name: np.bincount(
             3 * v.bins.assign(sample.X[v.name]) + outcome, scores.weights, 3 * len(v.rows)
         ).reshape(-1, 3)
-        for v in model.variables
+        for v in watched(model)
     }
     return Judged(sample.name, scores, counts, np.ones(2) if sample.later else _factors(model))
 
@@ -170,7 +182,7 @@ def _judge(model: Model, sample: Sample, weight_kind: str) -> Judged:
 def _saved_training(model: Model) -> Judged:
     values, *classes = np.array(model.training_scores).T
     scores = Scores.of(np.tile(values, 2), np.repeat([0, 1], len(values)), np.concatenate(classes))
-    counts = {v.name: np.pad(v.counts, ((0, 0), (0, 1))) for v in model.variables}
+    counts = {v.name: np.pad(v.counts, ((0, 0), (0, 1))) for v in watched(model)}
     return Judged("Training", scores.part(scores.weights > 0), counts, _factors(model))
 
 

@@ -62,6 +62,7 @@ def prepare(parameters: Mapping[str, Any], folder: str | Path = ".") -> Setup:
         params["predictors"],
         keep=[params["sample"]] if "sample" in params else [],
         ratings=False,
+        text=params.get("categorical", ()),
         **_among(params, LOADING),
     )
     binner = _binner(study, params)

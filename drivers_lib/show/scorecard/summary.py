@@ -45,11 +45,12 @@ def _leaks(review: Review) -> str:
 def _built(review: Review) -> tuple[str, list[str]]:
     gini = validation.gini(review.main.known)
     subject = f"A scorecard of {count(len(review.model.variables), 'variable')}"
-    headline = (
-        f"{subject} predicts {review.target} with a Gini of {number(gini.value, '.2f')} in "
-        f"{review.where} (95% interval {performance.span(gini, '.2f')})"
-        + ("." if gini.low > 0 else ", which chance alone could give.")
-    )
+    interval = f"in {review.where} (95% interval {performance.span(gini, '.2f')})"
+    figure = f"{number(gini.value, '.2f')} {interval}"
+    if gini.low <= 0:
+        headline = f"{subject} for {review.target} {_against_chance(gini)}: its Gini is {figure}."
+        return headline, ["Do not use it for decisions on this evidence."]
+    headline = f"{subject} predicts {review.target} with a Gini of {figure}."
     elsewhere = listing(
         f"{number(validation.gini(sample.known).value, '.2f')} in “{sample.name}”"
         for sample in review.others
@@ -67,6 +68,10 @@ def _built(review: Review) -> tuple[str, list[str]]:
     if not review.at_random:
         points += [drift.score_finding(review), *drift.variable_findings(review)]
     return headline, points
+
+
+def _against_chance(gini: validation.Estimate) -> str:
+    return "ranks worse than chance" if gini.high < 0 else "ranks no better than chance could"
 
 
 def _empty(review: Review) -> tuple[str, list[str]]:
@@ -98,6 +103,8 @@ def _monitored(review: Review) -> tuple[str, list[str]]:
     points.insert(0, performance.calibration_finding(review))
     if not known.has_both_outcomes:
         return headline, [*points, "Only one outcome occurs, so ranking cannot be judged."]
+    if (gini := validation.gini(known)).low <= 0:
+        headline = f"On the new data, the scorecard {_against_chance(gini)}. {headline}"
     return f"{headline} {performance.ranking_finding(review)}", points
 
 
@@ -144,8 +151,7 @@ def _sample(sample: Judged) -> dict[str, object]:
 
 def limits(review: Review) -> None:
     known = review.main.known
-    classes = [known.part(known.events == value) for value in (0, 1)]
-    rarer = min(part.size for part in classes) if known.has_both_outcomes else FEW_CASES
+    rarer = known.rarer_size if known.has_both_outcomes else FEW_CASES
     show.bullets(
         [
             "Only cases with a known outcome are modelled. In lending, those are the accepted "
