@@ -50,10 +50,9 @@ def add_table(slide: Any, box: Box, columns: Columns, rows: range, paints: list[
 
 def _size(columns: Columns, box: Box) -> int:
     letters = sum(_letters(column) for column in columns)
+    room = 0.88 * box.height  # a wider font than the template's may wrap a row more
     narrow_enough = (size for size in SIZES if letters * Pt(size) * LETTER_WIDTH <= box.width)
-    return next(
-        (s for s in narrow_enough if sum(_heights(columns, box, s)) <= box.height), SIZES[-1]
-    )
+    return next((s for s in narrow_enough if sum(_heights(columns, box, s)) <= room), SIZES[-1])
 
 
 def _padding(size: int) -> int:
