@@ -22,6 +22,11 @@ def check_count(setting: str, value: Any, *, least: int = 1) -> None:
         raise DriversError(f"{setting} must be a whole number of {least} or more, not {value!r}.")
 
 
+def check_share(drop_share: Any) -> None:
+    if not isinstance(drop_share, Real) or not 0 <= float(drop_share) < 1:
+        raise DriversError(f"drop_share must be from 0 to below 1, not {drop_share!r}.")
+
+
 class ComponentModel(BaseEstimator):
     """A regression on a few weighted sums of the predictors.
 
@@ -55,8 +60,7 @@ class ComponentModel(BaseEstimator):
         check_count("n_components", self.n_components)
         if self.n_predictors is not None:
             check_count("n_predictors", self.n_predictors)
-        if not isinstance(self.drop_share, Real) or not 0 <= self.drop_share < 1:
-            raise DriversError(f"drop_share must be from 0 to below 1, not {self.drop_share!r}.")
+        check_share(self.drop_share)
 
     def sizes(self, predictors: int) -> list[int]:
         """The numbers of predictors on the way down to `n_predictors`."""

@@ -63,7 +63,6 @@ class Choice:
 @dataclass(frozen=True)
 class Selection:
     chosen: Choice  # components and predictors chosen together
-    full: Choice  # only the components chosen
     scores: pd.DataFrame  # as from cross_validate_components, by n_predictors and n_components
     # For each number of components, predictors by rounds. A round picks its best number of
     # predictors, and counts the folds that kept each one.
@@ -133,20 +132,16 @@ class Search:
         names = ["n_predictors", "n_components"]
         scores.index = pd.MultiIndex.from_product([self.sizes, self.depths], names=names)
         # Fewer predictors first, then fewer components.
-        everything = np.arange(len(scores)).reshape(len(self.sizes), -1)[::-1].ravel()
+        order = np.arange(len(scores)).reshape(len(self.sizes), -1)[::-1].ravel()
         slack = TIE * self.possible.sum(axis=1).mean()
-
-        def choose(among: np.ndarray) -> Choice:
-            best = among[_first_best(scores["score"].to_numpy()[among], TIE)]
-            size, depth = map(int, scores.index[best])
-            model = clone(self.estimator).set_params(n_components=depth, n_predictors=size)
-            picks = among[_first_best(self.inner[..., among], slack)]
-            tallies = np.take_along_axis(outer, picks[..., None, None], axis=-1)[..., 0]
-            nested = HeldOut.of(self.design, tallies, self.possible)
-            return Choice(model.fit(X, y, sample_weight), nested, float(scores["score"].iloc[best]))
-
-        counts = self._counts(outer[:, :, 0].sum(axis=1), slack)
-        return Selection(choose(everything), choose(np.arange(len(self.depths))), scores, counts)
+        best = order[_first_best(scores["score"].to_numpy()[order], TIE)]
+        size, depth = map(int, scores.index[best])
+        model = clone(self.estimator).set_params(n_components=depth, n_predictors=size)
+        picks = order[_first_best(self.inner[..., order], slack)]
+        tallies = np.take_along_axis(outer, picks[..., None, None], axis=-1)[..., 0]
+        nested = HeldOut.of(self.design, tallies, self.possible)
+        chosen = Choice(model.fit(X, y, sample_weight), nested, float(scores["score"].iloc[best]))
+        return Selection(chosen, scores, self._counts(outer[:, :, 0].sum(axis=1), slack))
 
     def _counts(self, gains: np.ndarray, slack: float) -> dict[int, pd.DataFrame]:
         turns, names, tables = np.arange(len(gains)), self.design.rows.names[:-1], {}

@@ -1,4 +1,4 @@
-"""The report's blocks on data of several kinds, and the walkthrough's widget."""
+"""The report's blocks on data of several kinds."""
 
 import nbformat
 import numpy as np
@@ -6,9 +6,12 @@ import pandas as pd
 import pytest
 
 from drivers_lib import DriversError, load_study
-from drivers_lib.core.records import BUILDING, MIME
-from drivers_lib.show import output, prose
+from drivers_lib.components import comparison
+from drivers_lib.core.records import MIME
+from drivers_lib.show import output
+from drivers_lib.show.components import slides
 from drivers_lib.show.components.analysis import analyse
+from drivers_lib.show.outcomes import outcome_of
 
 
 @pytest.fixture
@@ -27,6 +30,7 @@ def survey(tmp_path):
     table["happy"] = np.where(table["score"] > 0, "yes", "no")
     table["area"] = rng.choice(["north", "south", "west"], 120)
     table["wt"] = rng.uniform(0.5, 2, 120)
+    table["band"], table["code"] = 1 + (table["score"] > 0), rng.integers(3, size=120)
     table.loc[::11, "mood"] = np.nan
     table.to_csv(tmp_path / "survey.csv", index=False)
     return tmp_path / "survey.csv"
@@ -54,6 +58,11 @@ def run(notebook, **values):
             {"target": "happy", "target_category": "no"},
             ["CCR-logistic predicts “happy: no”", "AUC"],
         ),
+        (
+            {"target": "band", "target_category": "High", "labels": {"band": {1: "Low", 2: "High"}}}
+            | {"predictors": ["rating", "code"], "categorical": ["code"]},
+            ["“rating” counts most in predicting “band: High”", "of the 4 predictors"],
+        ),
         ({"target": "luck"}, ["Neither CCR nor PLS predicts luck"]),
         ({"predictors": ["Rating"], "stratify": "Rating"}, ["rating alone predicts score"]),
     ],
@@ -71,14 +80,38 @@ def test_a_target_of_three_categories_is_refused(survey):
         analyse(load_study(survey, "area", ["rating"]))
 
 
-def test_the_walkthroughs_widget_moves_only_pls(root, records, monkeypatch):
-    widgets = []
-    monkeypatch.delenv(BUILDING, raising=False)
-    monkeypatch.setattr(prose, "display", widgets.append)
-    run(root / "notebooks" / "learn_ccr_pls.ipynb", cars=root / "data" / "cars.csv")
-    predictor, power_of_ten, *_ = widgets[0].children
-    predictor.value, power_of_ten.value = "WIDTH", 3
-    assert records[-1]["caption"].startswith("WIDTH multiplied by 1000")
-    pls, pls_after, ccr, ccr_after = (each["values"] for each in records[-1]["chart"]["series"])
-    assert np.argmax(pls) == 0 and np.argmax(pls_after) == 5
-    assert ccr_after == pytest.approx(ccr)
+def test_a_labelled_target_is_named_by_value_or_label(survey):
+    study = load_study(survey, "band", ["rating"], labels={"band": {1: "Low", 2: "High"}})
+    for category in (1, "1", "low"):
+        events, words = outcome_of(study, category)
+        assert words == "“band: Low”" and (events == (study.y == 1)).all()
+    with pytest.raises(DriversError, match="holds High and Low: set target_category"):
+        outcome_of(study, None)
+
+
+def test_the_cars_report_holds_the_six_models_of_slide_7(root, records):
+    cars = {"data": root / "data" / "cars.csv", "target": "PRICE", "predictors": slides.PREDICTORS}
+    run(root / "notebooks" / "ccr_vs_pls.ipynb", **cars)
+    tables = {r["name"]: pd.DataFrame(r["rows"]) for r in records if r.get("kind") == "table"}
+    six = tables["six_models"].set_index("predictor").loc[slides.PREDICTORS].drop(columns="label")
+    printed = [model.coefficients for model in slides.PRINTED.values()]
+    np.testing.assert_allclose(six.T, printed, atol=0.005)
+    covariances = tables["one_component"].set_index("predictor").covariance
+    expected = pd.read_csv(cars["data"], index_col="MODEL").cov().PRICE
+    np.testing.assert_allclose(covariances, expected[covariances.index])
+
+
+def test_logistic_work_is_bounded_by_default(simulate, monkeypatch):
+    X, y, _ = simulate(200, 5)
+    X, y = pd.DataFrame(X).add_prefix("x"), (y > 5) * 1.0
+    one_round = 200 * 15 * (4 * 5 + 10 * (4 + 3 + 2 + 1))
+
+    def work(budget, **options):
+        monkeypatch.setattr(comparison, "LOGISTIC_ROWS", budget)
+        result = comparison.compare(X, y, **options)
+        sizes = result.methods["ccr"].scores.index.unique("n_predictors")
+        return len(result.design.dealt), len(sizes), result.too_large
+
+    assert work(2 * one_round) == (2, 5, False)
+    assert work(one_round // 4) == (1, 1, True)
+    assert work(1, step_down=True, rounds=2) == (2, 5, False)

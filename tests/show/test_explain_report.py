@@ -98,6 +98,28 @@ def test_a_saved_scorecard_is_explained_by_its_points(study, people, tmp_path, r
     assert "id person-7" in (page := report(result)) and "person-8" not in page
 
 
+def test_a_row_without_an_outcome_is_explained_but_not_fitted(people, tmp_path):
+    path, names = tmp_path / "open.csv", ["income", "job"]
+    people.assign(spend=people.spend.mask(people.index == 7)).to_csv(path, index=False)
+    study, everyone = (load_study(path, target, names) for target in ("spend", None))
+    result = analyse(study, model="linear", rows=[9], everyone=everyone, **SMALL)
+    assert len(result.subject.X) == 299 and result.cases.income.tolist() == [people.income[7]]
+    expected = result.subject.estimator.predict(people.loc[[7], names])
+    np.testing.assert_allclose(result.local.predictions, expected)
+
+
+def test_new_applicants_get_the_scorecards_points(study, people, tmp_path, report):
+    card = Scorecard(target_category="bad").fit(people[["income", "branch"]], people.status)
+    card.save(path := tmp_path / "model.json")
+    (tmp_path / "new.csv").write_text("id,income,branch\nA,,02\nB,,03\nC,,Harbour\n")
+    loaded = study("status", text=text_columns(path), labels={"branch": {"01": "Harbour"}})
+    result = analyse(loaded, scorecard=path, new_data=tmp_path / "new.csv", id_column="id", **SMALL)
+    expected = card.points(pd.DataFrame({"income": np.nan, "branch": ["02", "03", "01"]}))
+    np.testing.assert_allclose(result.local.predictions[["id A", "id B", "id C"]], expected)
+    assert result.local.base_value == pytest.approx(card.points(people).mean())
+    assert "No row with an outcome has “branch: 03”" in report(result)
+
+
 @pytest.mark.parametrize(
     ("target", "options", "message"),
     [

@@ -11,10 +11,10 @@ from drivers_lib.components.comparison import CORRELATED, SCALED, UNSCALED, Comp
 from drivers_lib.components.indicators import with_indicators
 from drivers_lib.components.selection import Choice
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.core.inputs import as_events
 from drivers_lib.data.names import find_column
 from drivers_lib.data.study import Study
 from drivers_lib.show.numbers import count
+from drivers_lib.show.outcomes import outcome_of
 
 ORDINARY = "ordinary"
 NAMES = {UNSCALED: "Unscaled PLS", SCALED: "Scaled PLS", CORRELATED: "CCR", ORDINARY: "OLS"}
@@ -38,8 +38,11 @@ class Analysis:
 
     @property
     def digits(self) -> str:
-        """A score's format: near 1, the third decimal matters."""
-        return ".3f" if max(c.nested.score for c in self.finals.values()) > 0.9 else ".2f"
+        """A score's format: the third decimal matters near 1, and where it can decide a contest."""
+        others = {method: choice.nested for method, choice in self.finals.items()}
+        ccr = others.pop(CORRELATED)
+        fine = any(each.score > 0.9 or each.error_against(ccr) < 0.005 for each in others.values())
+        return ".3f" if fine else ".2f"
 
     @property
     def finals(self) -> dict[str, Choice]:
@@ -92,7 +95,7 @@ def analyse(
     X, origins = with_indicators(study.X)
     if not (X.max() > X.min()).any():
         raise DriversError("Every predictor is the same in all rows: check predictors and filter.")
-    y, outcome = _outcome(study, target_category)
+    y, event = outcome_of(study, target_category)
     columns = {**study.kept, **study.X, str(study.target): study.y}
     if fold:
         options["folds"] = columns[find_column(fold, columns)]
@@ -102,20 +105,8 @@ def analyse(
         options["strata"] = pd.qcut(column, 4, duplicates="drop") if many else column
     labels = [_label(study, *origin) for origin in origins]
     predictors = pd.DataFrame({"predictor": X.columns, "label": labels})
-    return Analysis(compare(X, y, sample_weight=study.weights, **options), outcome, predictors)
-
-
-def _outcome(study: Study, target_category: object) -> tuple[np.ndarray, str]:
-    y, target = study.y, str(study.target)
-    if y.nunique() == 2 or target_category is not None:
-        events = as_events(y, target_category)
-        return events, f"“{_label(study, target, y[events == 1].iloc[0])}”"
-    if y.dtype.kind != "f":
-        raise DriversError(
-            f"The target must be a number or have two values, but {target!r} holds "
-            f"{listing(y.unique())}: use filter or missing_codes to leave two."
-        )
-    return y.to_numpy(float), study.label(target)
+    comparison = compare(X, y, sample_weight=study.weights, **options)
+    return Analysis(comparison, event or study.label(study.target), predictors)
 
 
 def _label(study: Study, column: str, level: object) -> str:

@@ -14,27 +14,40 @@ from drivers_lib.show.components.analysis import MOST_ROWS, ORDINARY, Analysis, 
 from drivers_lib.show.numbers import count, number
 
 OFFSETTING = 2  # a standardized coefficient this large is cancelled by those of its neighbours
+LEADING_SHARE = 0.5  # of the largest coefficient, to be named in the headline
+MOST_NAMED = 4
 WORTH_NAMING = 0.25  # of the largest coefficient; a weaker suppressor stays out of the findings
+
+
+def leaders(analysis: Analysis) -> str:
+    """What counts most in CCR's model; empty if no coefficient can be read alone."""
+    found, dealt = analysis.comparison.methods[CORRELATED], analysis.comparison.design.dealt
+    strength = np.abs(found.chosen.model.standardized_coef_)
+    # On wide data, noise can earn a large coefficient, but seldom in most of the folds.
+    stable = found.counts[found.chosen.model.n_components].mean(axis=1) > (dealt.max() + 1) / 2
+    order = np.argsort(-strength, kind="stable")
+    strong = order[(stable.to_numpy() & (strength > LEADING_SHARE * strength.max()))[order]]
+    if _offsetting(analysis) or not 0 < len(strong) <= min(MOST_NAMED, len(order) - 1):
+        return ""
+    names = listing(map("“{}”".format, analysis.predictors["label"][strong]))
+    return f"{names} count{'s' * (len(strong) == 1)} most in predicting {analysis.outcome}."
 
 
 def finding(analysis: Analysis) -> str:
     model = analysis.finals[CORRELATED].model
-    order = np.argsort(-np.abs(model.standardized_coef_), kind="stable")
-    strongest = [j for j in order[:3] if model.coef_[j]]
-    if not strongest or len(order) == 1:
+    beta, labels = model.standardized_coef_, analysis.predictors["label"]
+    strongest = [j for j in np.argsort(-np.abs(beta), kind="stable")[:3] if beta[j]]
+    if not strongest or len(beta) == 1:
         return ""
-    kept, total = model.support_.sum(), len(order)
+    kept, total = model.support_.sum(), len(beta)
     share = f"{kept} of the {total:,} predictors" if kept < total else "every predictor"
-    labels = analysis.predictors["label"]
-    beta = model.standardized_coef_
     effects = [f"{labels[j]} ({number(beta[j], '+' + places(beta))})" for j in strongest]
     largest = "coefficients are those" if effects[1:] else "coefficient is that"
-    offsetting = not analysis.comparison.two_valued and np.abs(beta).max() > OFFSETTING
     return (
         f"{analysis.name(CORRELATED)} keeps {share}, in {count(model.n_components_, 'component')}. "
         f"The largest standardized {largest} of {listing(effects)}."
         + " Coefficients this large offset each other, so read none of them alone."
-        * bool(offsetting)
+        * _offsetting(analysis)
     )
 
 
@@ -59,6 +72,18 @@ def coefficients(analysis: Analysis) -> None:
     rows, shortened = analysis.leading(table, table[CORRELATED].abs().fillna(others))
     columns = {method: (analysis.name(method), places(table[method])) for method in table}
     dropped = "A dash marks a predictor that step-down dropped." * bool(rows.isna().any(axis=None))
+    if len(table) > MOST_ROWS:
+        _profiles(analysis, table.drop(columns=ORDINARY, errors="ignore").fillna(0))
+    if (kept := table[CORRELATED].count()) > 1 and not _offsetting(analysis):
+        bars = rows.dropna(subset=CORRELATED).set_index("label")[[CORRELATED]]
+        negative = bars[CORRELATED] < 0
+        show.chart(
+            show.Chart(
+                "bar", bars, "Standardized coefficient", format=places(bars), accented=negative
+            ),
+            f"The final {analysis.name(CORRELATED)} model",
+            note=f"The largest {len(bars)} of its {kept:,} coefficients." * bool(len(bars) < kept),
+        )
     show.table(
         "standardized_coefficients",
         rows,
@@ -66,8 +91,6 @@ def coefficients(analysis: Analysis) -> None:
         {"label": "Predictor", **columns},
         note=" ".join(filter(None, [dropped, shortened, analysis.units_note])),
     )
-    if len(table) > MOST_ROWS:
-        _profiles(analysis, table.drop(columns=ORDINARY, errors="ignore").fillna(0))
 
 
 def roles(analysis: Analysis) -> None:
@@ -112,6 +135,13 @@ def equations(analysis: Analysis) -> None:
         note="Rounded here; results.json and tables.xlsx hold every digit. "
         + odds * analysis.comparison.two_valued,
     )
+
+
+def _offsetting(analysis: Analysis) -> bool:
+    """Whether CCR's largest term varies far more than the outcome, or than the log odds."""
+    model, comparison = analysis.finals[CORRELATED].model, analysis.comparison
+    unit = model.linear_predictor(comparison.X).std() if comparison.two_valued else 1
+    return bool(np.abs(model.standardized_coef_).max() > OFFSETTING * unit)
 
 
 def _by_method(analysis: Analysis, attribute: str) -> pd.DataFrame:

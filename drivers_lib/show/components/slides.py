@@ -66,11 +66,18 @@ def stepped_down(slide: int, model: CCR | PLS, X: pd.DataFrame, y: pd.Series, se
     ax = tuning.draw_curves(
         curve.to_frame("Ours"), "Predictors kept", "CV-R²", chosen=[curve.idxmax()]
     )
-    ax.plot(np.array(model.n_predictors), printed.cv_r2, "D", color=theme.ACCENT)
+    ax.plot(
+        np.array(model.n_predictors),
+        printed.cv_r2,
+        "D",
+        color=theme.ACCENT,
+        label="The slide's choice",
+    )
+    theme.legend_above(ax)
     show.figure(
         ax,
         f"Slide {slide}: CV-R² of {name}, K = {components}, by the number of predictors",
-        note="The ring is our best. The diamond is the slide's choice, on the real prices.",
+        note="The ring is our best. The slide's score is on the real prices.",
     )
     counts = found.counts[components]
     tuning.count_table(f"slide_{slide}_counts", name, counts, FOLDS)

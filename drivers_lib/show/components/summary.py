@@ -20,9 +20,11 @@ def opening(analysis: Analysis, title: str = "", note: str = "") -> None:
     rows, predictors = analysis.comparison.X.shape
     size = f"{count(rows, 'row')} and {count(predictors, 'predictor')}"
     show.title(title or f"Predicting {analysis.outcome}", f"CCR against PLS, on {size}")
-    if _predicts(analysis):
-        points = [drivers.finding(analysis), drivers.suppressors(analysis)]
-        show.findings(_headline(analysis), [*points, units.finding(analysis), _ordinary(analysis)])
+    if any(_predicts(analysis, method) for method in analysis.comparison.methods):
+        leaders = drivers.leaders(analysis) if _predicts(analysis, CORRELATED) else ""
+        points = [drivers.finding(analysis), drivers.suppressors(analysis), units.finding(analysis)]
+        headline, *rest = filter(None, [leaders, _verdict(analysis), *points, _ordinary(analysis)])
+        show.findings(headline, rest)
     else:
         show.findings(
             f"Neither CCR nor PLS predicts {analysis.outcome} in held-out rows clearly better "
@@ -59,6 +61,7 @@ def scores(analysis: Analysis) -> None:
         "error_against_ccr": ("SE of gap to CCR", ".3f"),
     }
     table = pd.DataFrame(rows)
+    _score_chart(analysis, table.set_index("method")[["held_out"]])
     show.table(
         "models",
         table,
@@ -94,6 +97,18 @@ def conventions(analysis: Analysis) -> None:
         )
 
 
+def _score_chart(analysis: Analysis, held_out: pd.DataFrame) -> None:
+    margin = ERRORS * np.array([choice.nested.error() for choice in analysis.finals.values()])
+    score, measure = held_out["held_out"], f"Held-out {analysis.measure}"
+    low, high = score - margin, np.minimum(score + margin, 1)
+    show.chart(
+        show.Chart("bar", held_out, measure, format=analysis.digits, low=low, high=high),
+        f"{measure} of each method",
+        note=f"Lines reach {ERRORS} standard errors each way. The methods share their folds, so a "
+        "gap between two is often surer than the lines suggest.",
+    )
+
+
 def _design(analysis: Analysis) -> str:
     dealt = analysis.comparison.design.dealt
     return f"Nested cross-validation, {count(len(dealt), 'round')} of {dealt.max() + 1} folds."
@@ -112,10 +127,9 @@ def _warn_of_limit(analysis: Analysis) -> None:
         )
 
 
-def _predicts(analysis: Analysis) -> bool:
-    chance = 0.5 * analysis.comparison.two_valued
-    held_out = [found.chosen.nested for found in analysis.comparison.methods.values()]
-    return any(each.score - chance > ERRORS * each.error() for each in held_out)
+def _predicts(analysis: Analysis, method: str) -> bool:
+    held_out = analysis.finals[method].nested
+    return held_out.score - 0.5 * analysis.comparison.two_valued > ERRORS * held_out.error()
 
 
 def _lead(analysis: Analysis, method: str, other: str) -> int:
@@ -130,7 +144,7 @@ def _scored(analysis: Analysis, method: str) -> str:
     return f"{analysis.name(method, within=True)} ({score})"
 
 
-def _headline(analysis: Analysis) -> str:
+def _verdict(analysis: Analysis) -> str:
     rivals = [method for method in analysis.comparison.methods if method != CORRELATED]
     verdicts = [
         f"{words} {listing(_scored(analysis, method) for method in group)}"

@@ -8,14 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from drivers_lib import show
+from drivers_lib.core.errors import listing
 from drivers_lib.show import theme
 from drivers_lib.show.components.analysis import LEADING, MOST_ROWS, Analysis
-from drivers_lib.show.numbers import count
 
 MOST_ROUNDS = 10  # columns of a count table
 BORROWED = (
     " Gaps are filled from all the predictors, so a small model would score less if the dropped "
     "ones had never been measured."
+)
+TOO_LARGE = (
+    "With a two-valued outcome and this much data, step-down runs only if step_down is true."
 )
 FLATTERED = (
     "The top of a curve is flattered by being the top, so the nested score is the one to quote."
@@ -47,7 +50,9 @@ def curves(analysis: Analysis) -> None:
             "model has only as many components as predictors." + BORROWED * analysis.has_gaps,
         )
     else:
-        show.text("Every model keeps all the predictors.")
+        show.text(
+            "Every model keeps all the predictors.", TOO_LARGE * analysis.comparison.too_large
+        )
 
 
 def counts(analysis: Analysis) -> None:
@@ -74,15 +79,15 @@ def count_table(name: str, method: str, table: pd.DataFrame, folds: int) -> None
     )
     shown = rounds[:MOST_ROUNDS] if rounds[1:] else []
     by_round = {field: (field.removeprefix("round_"), ",.0f") for field in shown}
-    steady = int((table["all"] >= 0.9 * fits).sum())
-    always = count(steady, "predictor") if steady else "no predictor"
+    steady = listing(map("“{}”".format, table.index[table["all"] >= 0.9 * fits]), most=3)
     show.table(
         name,
         rows,
         f"{method}: the folds that kept each predictor, by round",
         {"label": "Predictor", "all": (f"All, of {fits}", ",.0f"), **by_round},
-        finding=f"{method} keeps {always} in at least 90% of the fits, "
-        f"and {len(kept)} at least once.",
+        finding=f"{method} keeps {steady} in at least 90% of the fits."
+        if steady
+        else f"{method} makes no stable choice: each predictor is dropped in over 10% of the fits.",
         note=f"The {LEADING} kept most often are shown." * long,
     )
 

@@ -72,31 +72,32 @@ def spreads(analysis: Analysis) -> None:
 
 
 def six_models(analysis: Analysis) -> None:
-    """Each method on all predictors: with one component, and with the best number."""
+    """Each method on all predictors: with one component, and with the best number above one."""
     comparison, fits, coefficients, headers = analysis.comparison, [], {}, {}
-    for best in (False, True):
-        for method, found in comparison.methods.items():
-            model = found.full.model if best else comparison.single[method]
-            field = f"{method}_{'best' if best else 'one'}"
-            coefficients[field] = model.standardized_coef_
-            headers[field] = f"{analysis.name(method)}, K\N{NBSP}=\N{NBSP}{model.n_components_}"
-            plain = found.full.best_score if best else found.scores["score"].iloc[0]
-            nested = found.full.nested.score if best else np.nan
-            fits.append((comparison.training_score(model), plain, nested))
+    models = {(method, "one"): model for method, model in comparison.single.items()}
+    models |= {
+        (m, "best"): fit for m in comparison.methods if (fit := comparison.best_of_several(m))
+    }
+    for (method, kind), model in models.items():
+        field, components = f"{method}_{kind}", model.n_components
+        coefficients[field] = model.standardized_coef_
+        headers[field] = f"{analysis.name(method)}, K\N{NBSP}=\N{NBSP}{components}"
+        validated = comparison.methods[method].scores["score"].iloc[components - 1]
+        fits.append((comparison.training_score(model), validated))
     table = pd.DataFrame(coefficients)
     digits = ",.3f" if table.abs().max().min() < 0.1 else ",.2f"
     columns = {field: (header, digits) for field, header in headers.items()}
     rows, shortened = analysis.leading(table, (table.abs() / table.abs().max()).sum(axis=1))
     scores = pd.DataFrame(np.transpose(fits), columns=table.columns)
-    kinds = ("Training", "Cross-validated", "Nested")
+    kinds = ("Training", "Cross-validated")
     scores.insert(0, "label", [f"{kind} {analysis.measure}" for kind in kinds])
     show.table(
         "six_models",
         pd.concat([scores, rows]),
-        "Six models on all the predictors: scores, then standardized coefficients",
+        "Models on all the predictors: scores, then standardized coefficients",
         {"label": "Score or predictor", **columns},
-        note="K is the number of components: 1 on the left, and chosen by cross-validation on the "
-        f"right. The nested score allows for that choice. {shortened} {analysis.units_note}",
+        note="K is the number of components. Any K above 1 is the best such K by cross-validation, "
+        f"which flatters its score a little. {shortened} {analysis.units_note}",
     )
 
 
@@ -105,7 +106,10 @@ def one_component(analysis: Analysis) -> None:
     single, rows = comparison.single, comparison.design.rows
     training = summarise(rows)
     variance = np.where(training.spread[:-1] > 0, training.spread[:-1] ** 2, np.nan)
-    table = pd.DataFrame({"covariance": training.cross, "slope": training.cross / variance})
+    unbiased = len(rows.y) / (len(rows.y) - 1)  # as in the table of standard deviations
+    table = pd.DataFrame(
+        {"covariance": training.cross * unbiased, "slope": training.cross / variance}
+    )
     table = table.assign(**{method: model.coef_ for method, model in single.items()})
     shown, shortened = analysis.leading(table, np.abs(training.cross))
     same = "" if comparison.two_valued else ", and CCR is the same model"

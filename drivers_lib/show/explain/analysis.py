@@ -14,14 +14,13 @@ from drivers_lib.data.study import Study
 from drivers_lib.shapley.games import Game
 from drivers_lib.shapley.local import Explanation, Method, background_game, explain
 from drivers_lib.shapley.local_refit import explain_refit, refit_games
+from drivers_lib.show.explain.cases import chosen_rows, profiles, read_new
 from drivers_lib.show.explain.subject import Subject, fit_subject, load_subject
 from drivers_lib.show.numbers import number
 
 MOST_IN_LATTICE = 4
-MOST_CASES, MOST_SAMPLED = 50, 2_000
-FEWEST_SHOWN = 5  # a category held by fewer rows could point to a person
+MOST_SAMPLED = 2_000
 CASE_BUDGET, SAMPLE_BUDGET = 50_000, 2_000  # predictions for each row explained
-PROFILES = {"Low profile": 0, "Middle profile": 2, "High profile": 4}  # and their fifths
 
 
 @dataclass(frozen=True)
@@ -55,15 +54,19 @@ def analyse(
     reading: str = "background",
     rows: Sequence[Any] = (),
     id_column: str | None = None,
+    everyone: Study | None = None,
+    new_data: str | Path | None = None,
     background_size: int = 100,
     sample_size: int = 200,
     seed: int = 0,
+    **new_data_format: Any,
 ) -> Analysis:
+    """`rows` are those of `new_data`, or of `everyone`: the study with its rows of no outcome."""
     check_choice("reading", reading, ("background", "refit"))
     for setting, size in {"background_size": background_size, "sample_size": sample_size}.items():
         if not 10 <= size <= MOST_SAMPLED:
             raise DriversError(f"{setting} must be from 10 to {MOST_SAMPLED:,}, not {size}.")
-    refit, chosen = reading == "refit", _find_rows(study, rows, id_column)
+    refit, made_up = reading == "refit", not (rows or new_data)
     if scorecard and refit:
         raise DriversError("A saved scorecard cannot be refitted: set reading to background.")
     if scorecard:
@@ -74,9 +77,15 @@ def analyse(
         subject = fit_subject(study, model, target_category, refit=refit, seed=seed)
     X, rng = subject.X, np.random.default_rng(seed)
     predictions = np.asarray(subject.predict(X))
-    cases = X.iloc[list(chosen.values())].set_axis(list(chosen))
-    if not chosen:
-        cases = _profiles(X, predictions)
+    if made_up:
+        cases = profiles(X, predictions)
+    else:
+        source = everyone or study
+        table = source.X.join(source.kept)
+        if new_data:
+            table = read_new(new_data, replace(study, X=X), **new_data_format)
+        noun = study.label(id_column) if id_column else "Row"
+        cases = chosen_rows(table, rows, id_column, noun)[X.columns]
     picked, weights = _representative(predictions, subject.weights, sample_size, rng)
     sample = X.iloc[picked]
     if refit:
@@ -89,7 +98,7 @@ def analyse(
         local, overall, games = _by_background(subject, cases, sample, others, shares, seed)
     importance = _importance(study, sample, overall.values, weights)
     parts = (local, games, sample, overall, importance, used)
-    return Analysis(study, subject, cases, not chosen, *parts)
+    return Analysis(study, subject, cases, made_up, *parts)
 
 
 def _by_background(
@@ -129,44 +138,6 @@ def _by_refit(
     )
     small = cases.shape[1] <= MOST_IN_LATTICE
     return local, overall, refit_games(subject.estimator, cases, *data, **options) if small else []
-
-
-def _find_rows(study: Study, rows: Sequence[Any], id_column: str | None) -> dict[str, int]:
-    """Each chosen row's name in the report, and its position in the study."""
-    if len(rows) > MOST_CASES:
-        raise DriversError(f"rows lists {len(rows):,} rows; a report has room for {MOST_CASES}.")
-    known = study.kept[id_column] if id_column else study.X.index.to_series()
-    numeric, found = pd.api.types.is_numeric_dtype(known), {}
-    for row in rows:
-        name = f"{study.label(id_column) if id_column else 'Row'} {row}"
-        places = np.flatnonzero(known == (pd.to_numeric(row, "coerce") if numeric else str(row)))
-        if len(places) > 1:
-            raise DriversError(f"{name} is in {len(places)} rows: id_column must tell rows apart.")
-        if not len(places):
-            raise DriversError(
-                f"rows asks for {name}, which is not in the file, has no outcome or is filtered "
-                "out." + ("" if id_column else " Count as a spreadsheet does, or set id_column.")
-            )
-        found[name] = int(places[0])
-    return found
-
-
-def _profiles(X: pd.DataFrame, predictions: np.ndarray) -> pd.DataFrame:
-    """Made-up rows: each predictor's typical value in a fifth of the rows, by prediction."""
-    fifths = np.array_split(np.argsort(predictions, kind="stable"), 5)
-    typical = {
-        name: pd.array([_typical(column.iloc[fifths[i]]) for i in PROFILES.values()], column.dtype)
-        for name, column in X.items()
-    }
-    return pd.DataFrame(typical, index=list(PROFILES))
-
-
-def _typical(column: pd.Series) -> Any:
-    if pd.api.types.is_numeric_dtype(column):
-        answered = column.count() >= len(column) / 2
-        return column.quantile(0.5, interpolation="lower") if answered else np.nan
-    counts = column.value_counts(dropna=False, sort=False)
-    return counts.idxmax() if counts.max() >= FEWEST_SHOWN else np.nan
 
 
 def _representative(

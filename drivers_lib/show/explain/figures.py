@@ -13,7 +13,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
 from drivers_lib.show import theme
-from drivers_lib.show.explain.analysis import FEWEST_SHOWN
+from drivers_lib.show.explain.cases import FEWEST_SHOWN
 from drivers_lib.show.explain.subject import Scale
 from drivers_lib.show.numbers import number
 

@@ -12,6 +12,7 @@ from drivers_lib.show.explain import figures
 from drivers_lib.show.explain.analysis import Analysis
 from drivers_lib.show.explain.lattice import lattice
 from drivers_lib.show.numbers import count, number
+from drivers_lib.show.tables import Columns
 
 MOST_BARS, MOST_SWARMS, MOST_PANELS, MOST_COLUMNS = 20, 12, 6, 6
 WEAK = {"r2": 0.1, "auc": 0.6}  # held-out quality below which there is little to explain
@@ -70,6 +71,7 @@ def cases(result: Analysis) -> None:
             finding=_story(result, name),
             note=f"No step's sampling error is above {error}." * noisy,
         )
+        _warn_of_unseen(result, row)
         if result.games:
             _lattice(result, place)
     _contributions(result)
@@ -89,13 +91,13 @@ def overall(result: Analysis) -> None:
         "predictors." * bool(1 < len(ranked) >= leaders),
         note=f"The largest {len(top)} are shown." * (len(top) < len(ranked)),
     )
-    columns = {
+    columns: Columns = {
         "label": "Predictor",
         "mean_absolute": ("Average size", scale.format),
         "share": ("Share", ".1%"),
         "pattern": "What a higher value does to the prediction",
     }
-    show.table("importance", ranked, "Overall importance and direction", columns)  # type: ignore[arg-type]
+    show.table("importance", ranked, "Overall importance and direction", columns)
     values, top = result.overall.values, ranked.head(MOST_SWARMS)
     show.figure(
         figures.beeswarm(values[top.predictor], result.sample, list(top.label), scale),
@@ -210,6 +212,18 @@ def _story(result: Analysis, name: str) -> str:
     level = scale.level(result.local.predictions[name])
     reasons = f", moved most by {listing(steps)}" * bool(steps)
     return f"{name}: the prediction is {level}{reasons}."
+
+
+def _warn_of_unseen(result: Analysis, case: pd.Series) -> None:
+    unseen = [
+        f"“{result.study.label(name)}: {result.describe(name, case[name])}”"
+        for name, column in result.subject.X.select_dtypes("category").items()
+        if pd.notna(case[name]) and case[name] not in column.cat.categories
+    ]
+    if unseen:
+        show.caution(
+            f"No row with an outcome has {listing(unseen)}, so the data cannot back that step."
+        )
 
 
 def _verdict(result: Analysis) -> str:

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.core.inputs import as_events, as_weights
+from drivers_lib.core.inputs import as_weights
 from drivers_lib.core.metrics import auc, rmse
 from drivers_lib.core.models import MODELS, fit_weighted, stock_model
 from drivers_lib.core.resampling import deal_folds
 from drivers_lib.data.study import Study
 from drivers_lib.shapley.local_inputs import Predict
 from drivers_lib.show.numbers import number
+from drivers_lib.show.outcomes import outcome_of
 
 FOLDS = 4  # one is held out
 FEWEST_ROWS, FEWEST_IN_CLASS = 40, 8
@@ -117,18 +118,16 @@ def _load(path: str | Path) -> Any:
 
 def _outcome(study: Study, target_category: object) -> tuple[np.ndarray, np.ndarray, str]:
     """The outcome as numbers, the weights, and for a two-valued outcome the event in words."""
-    y, label = study.y, study.label(study.target)
-    if len(y) < FEWEST_ROWS:
-        raise DriversError(f"Fitting and testing a model needs {FEWEST_ROWS} rows, not {len(y)}.")
-    weights = as_weights(study.weights, len(y))
-    weights = weights / weights.mean()
-    if y.nunique() > 2 and target_category is None and pd.api.types.is_numeric_dtype(y):
-        return y.to_numpy(float), weights, ""
-    events = as_events(y, target_category)
-    if min(events.sum(), (1 - events).sum()) < FEWEST_IN_CLASS:
+    if (rows := len(study.y)) < FEWEST_ROWS:
+        raise DriversError(
+            f"data needs {FEWEST_ROWS} rows with an outcome to compare a case with, not {rows}. "
+            "New cases go in new_data."
+        )
+    y, event = outcome_of(study, target_category)
+    if event and min(y.sum(), (1 - y).sum()) < FEWEST_IN_CLASS:
         raise DriversError(f"Each value of the target needs at least {FEWEST_IN_CLASS} rows.")
-    value = study.value_label(study.target, y.iloc[events.argmax()])
-    return events, weights, f"“{label}: {value}”"
+    weights = as_weights(study.weights, rows)
+    return y, weights / weights.mean(), event
 
 
 def _measures(y: np.ndarray, guess: np.ndarray, weights: np.ndarray, binary: bool) -> dict:
