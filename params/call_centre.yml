@@ -7,6 +7,10 @@ predictors: ["Q*"]
 weight: weight
 missing_codes: [99]
 segment: region
+groups:
+  Getting through: [Q11, Q12, Q22]
+  The agent: [Q13, Q14, Q15, Q16]
+  Solving the problem: ["Q18*", Q20]
 labels:
   overall: Overall satisfaction
   region: Region

@@ -76,6 +76,10 @@ class Design:
         return self.values[:, -1]
 
     @property
+    def mean_outcome(self) -> float:
+        return float(np.average(self.outcome, weights=self.weights))
+
+    @property
     def has_gaps(self) -> bool:
         return bool(np.isnan(self.values).any())
 

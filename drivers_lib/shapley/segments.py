@@ -18,7 +18,7 @@ from drivers_lib.shapley.uncertainty import (
 
 MOST_SEGMENTS = 26
 FEWEST_RESPONDENTS = 20
-SMALL_BASE, SMALL_BASE_PER_DRIVER = 100, 5
+SMALL_BASE, FEWEST_TESTED, FEWEST_PER_COLUMN = 100, 50, 5
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,30 @@ class Segment:
     shares: Bootstrap
 
     @property
+    def testable(self) -> bool:
+        """On a smaller base, overfitting evens out the shares, which passes for a difference."""
+        design = self.analysis.design
+        size = design.effective_size
+        if self.analysis.settings.logistic:
+            size *= 2 * min(design.mean_outcome, 1 - design.mean_outcome)
+        return round(size) >= max(FEWEST_TESTED, FEWEST_PER_COLUMN * design.layout.width)
+
+    @property
     def small_base(self) -> bool:
-        least = max(SMALL_BASE, SMALL_BASE_PER_DRIVER * len(self.analysis.layout.drivers))
-        return round(self.analysis.design.effective_size) < least
+        return round(self.analysis.design.effective_size) < SMALL_BASE or not self.testable
 
 
 @dataclass(frozen=True)
 class Comparison:
     segments: list[Segment]
     left_out: dict[Any, str]  # each value that could not be analysed, and why
+
+    def shares(self, *, groups: bool = False) -> list[Shares]:
+        return [each.shares.groups if groups else each.shares.drivers for each in self.segments]
+
+    def higher(self, *, groups: bool = False) -> np.ndarray:
+        """`higher_than`, among the segments that are large enough to test."""
+        return higher_than(self.shares(groups=groups), [each.testable for each in self.segments])
 
 
 def compare_segments(analysis: Analysis, column: Any, resamples: int | None = None) -> Comparison:
@@ -53,7 +68,7 @@ def compare_segments(analysis: Analysis, column: Any, resamples: int | None = No
     for code, value in enumerate(values.categories):
         part = design.part(values.codes == code)
         if part.people < FEWEST_RESPONDENTS:
-            left_out[value] = f"Its base is {part.people}, and it takes {FEWEST_RESPONDENTS}."
+            left_out[value] = f"Its base of {part.people} is under {FEWEST_RESPONDENTS}."
             continue
         try:
             within = analyse(part, analysis.settings)
@@ -64,18 +79,19 @@ def compare_segments(analysis: Analysis, column: Any, resamples: int | None = No
     return Comparison(segments, left_out)
 
 
-def higher_than(shares: list[Shares]) -> np.ndarray:
+def higher_than(shares: list[Shares], tested: list[bool] | None = None) -> np.ndarray:
     """(segments, segments, players): whether the first segment's share is clearly the higher.
 
     All segments were resampled together, so the test allows for respondents that they share.
     """
     estimates = np.array([each.estimate for each in shares])
-    a, b = np.triu_indices(len(shares), 1)
+    usable = np.ones(len(shares)) if tested is None else tested
+    a, b = np.nonzero(np.triu(np.outer(usable, usable), 1))
     errors = [(shares[i].draws - shares[j].draws).std(axis=0) for i, j in zip(a, b, strict=True)]
     freedoms = np.array([[each.freedom] for each in shares])
     freedom = np.minimum(freedoms[a], freedoms[b])
     differs = np.zeros((len(shares), *estimates.shape), dtype=bool)
     differs[a, b] = differs[b, a] = real_differences(
-        estimates[a] - estimates[b], np.array(errors), freedom
+        estimates[a] - estimates[b], np.reshape(errors, estimates[a].shape), freedom
     )
     return differs & (estimates[:, None] > estimates)

@@ -92,9 +92,9 @@ def default_resamples(design: Design) -> int:
     return 200 if heavy else 1000
 
 
-def noise_share(analysis: Analysis) -> float:
-    """The share that a driver of pure noise would pass only one time in twenty."""
-    gain = chdtri(1, ALPHA) * _noise_gain(analysis)
+def noise_share(analysis: Analysis, columns: int = 1) -> float:
+    """The share that pure noise in so many columns would pass only one time in twenty."""
+    gain = chdtri(columns, ALPHA) * _noise_gain(analysis)
     return float(gain / max(analysis.shapley.sum() + gain, ROUNDING))
 
 

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from drivers_lib.core.inputs import effective_size
 from drivers_lib.shapley.adjusted import expected_signs
 from drivers_lib.shapley.analysis import Analysis
 
 LONGEST_RATING_SCALE = 10
+FEWEST_IN_BATTERY = 3
+FIELDS = ["mean", "mean_error", "lowest", "highest", "rating", "step"]
 
 
 def standings(analysis: Analysis) -> pd.DataFrame:
@@ -24,16 +27,30 @@ def standings(analysis: Analysis) -> pd.DataFrame:
             continue
         column = layout.blocks[driver][0]
         answered = ~np.isnan(design.values[:, column])
-        answers = design.values[answered, column]
+        answers, weights = design.values[answered, column], design.weights[answered]
         rating = not (answers % 1).any() and np.ptp(answers) <= LONGEST_RATING_SCALE
         rows[name] = {
-            "mean": np.average(answers, weights=design.weights[answered]),
+            "mean": np.average(answers, weights=weights),
+            "mean_error": answers.std() / np.sqrt(effective_size(weights)),
             "lowest": answers.min(),
             "highest": answers.max(),
             "rating": rating,
             "step": signs[driver] * (1 if rating else analysis.moments.spread[column]),
         }
-    return pd.DataFrame(rows.values(), list(rows), ["mean", "lowest", "highest", "rating", "step"])
+    return pd.DataFrame(rows.values(), list(rows), FIELDS)
+
+
+def lower_is_better(table: pd.DataFrame) -> bool:
+    """Whether the outcome looks like churn: it falls as a battery of ratings in `standings` rises.
+
+    A battery shares a scale of four points or more, which counts and yes/no items seldom do.
+    Answers lean to a scale's good end, so where they lean low, 1 is the best and nothing is amiss.
+    """
+    scales = table[(table["highest"] - table["lowest"] >= 3) & table["rating"]]
+    battery = scales[scales["highest"] == scales["highest"].mode().max()]
+    leans_high = (2 * battery["mean"] - battery["lowest"] - battery["highest"]).sum() > 0
+    falling = (battery["step"] < 0).sum()
+    return bool(leans_high and falling >= FEWEST_IN_BATTERY and falling > len(table) / 2)
 
 
 def expected_outcome(analysis: Analysis, moves: Mapping[str, float]) -> float:

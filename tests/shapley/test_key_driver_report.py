@@ -100,7 +100,7 @@ def test_groups_controls_categories_and_segments_together(report):
         expected.shapley_.to_dict()
     )
     assert tables["segment_bases"]["small_base"].tolist() == [False, True]
-    assert "“3” is left out" in words
+    assert "wave 3 is left out" in words
     assert tables["levels"]["adjusted"].tolist() == pytest.approx(expected.coef_[4:6])
 
 
@@ -108,7 +108,11 @@ def test_brands_side_by_side_are_stacked(report):
     brands = [ratings(seed=seed) for seed in (0, 1)]
     wide = brands[0].add_suffix("_1").join(brands[1].add_suffix("_2"))
     _, tables, words = report(
-        wide, target="y_1", predictors=["*_1"], stack={"Zeta": "_1", "Acme": "_2"}
+        wide,
+        target="y_1",
+        predictors=["*_1"],
+        stack={"Zeta": "_1", "Acme": "_2"},
+        labels={"a_1": "Zeta: a", "b_1": "b (Zeta)"},
     )
     long = pd.concat(brands)
     expected = ShapleyRegression().fit(long.drop(columns="y"), long["y"]).shapley_
@@ -117,6 +121,63 @@ def test_brands_side_by_side_are_stacked(report):
     )
     assert tables["segment_bases"]["segment"].tolist() == ["Zeta", "Acme"]
     assert "200 respondents (400 rows)" in words
+
+
+def battery(rows=400, seed=0):
+    """Ratings that lean high, as real ones do. `a` matters most, and is rated lowest."""
+    rng = np.random.default_rng(seed)
+    halo = rng.normal(size=(rows, 4)) + rng.normal(size=(rows, 1))
+    X = np.clip(np.round([3.1, 3.8, 3.8, 3.8] + 0.7 * halo), 1, 5)
+    liking = X @ [1, 0.4, 0.2, 0] + rng.normal(size=rows)
+    return pd.DataFrame(X, columns=list("abcd")), liking
+
+
+@pytest.mark.parametrize(
+    ("one_is_best", "bad_outcome", "params"),
+    [(False, True, {}), (True, False, {}), (True, True, {"goal": "lower"})],
+)
+def test_advice_is_to_improve_whichever_way_the_scales_run(
+    report, one_is_best, bad_outcome, params
+):
+    X, liking = battery()
+    frame = (6 - X if one_is_best else X).assign(y=((liking > 5.3) != bad_outcome).astype(int))
+    _, tables, words = report(frame, **params)
+    best = tables["what_if"].iloc[0]
+    assert (best["predictor"], best["step"]) == ("a", -1 if one_is_best else 1)
+    assert (best["change"] < 0) == bad_outcome
+    assert "Look first at “a”:" in words
+
+
+def test_a_chance_shortfall_is_no_priority(report):
+    X, liking = battery()
+    X["a"] = np.sort(X["b"])[X["a"].rank(method="first").astype(int) - 1] - (X.index < 8)
+    assert X["a"].mean() < X.mean().mean()
+    assert "Look first" not in report(X.assign(y=liking))[2]
+
+
+def test_a_batterys_stem_is_dropped_and_yes_is_the_default(report):
+    X, liking = battery()
+    stem = "How satisfied are you with the following? - "
+    items = {"a": "Price", "b": "Wi-Fi", "c": "Staff", "d": "Staff"}
+    labels = {name: f"Q{n}. {stem}{item}" for n, (name, item) in enumerate(items.items())}
+    labels["y"] = {"label": "Renew?", 1: "Yes", 2: "No"}
+    _, tables, words = report(X.assign(y=np.where(liking > 5.3, 1, 2)), labels=labels)
+    shown = tables["importance"].set_index("predictor")["label"].to_dict()
+    assert shown == {"a": "Price", "b": "Wi-Fi", "c": labels["c"], "d": labels["d"]}
+    assert "What drives “Renew? Yes”" in words and labels["a"] in words
+
+
+def test_noise_in_many_categories_is_called_noise(report):
+    frame = ratings(400).assign(town=[f"t{n % 25}" for n in range(400)])
+    names, tables, words = report(frame)
+    share = tables["importance"].set_index("predictor").at["town", "share"]
+    assert share > names["results"].noise
+    assert "“town” gets no more than pure noise" in words
+
+
+def test_a_driver_that_restates_the_outcome_is_suspect(report):
+    frame = ratings()
+    assert "So perfect a fit" in report(frame.assign(y=(frame["a"] > 3).astype(int)))[2]
 
 
 def test_a_top_box_that_takes_nobody_is_refused(report):

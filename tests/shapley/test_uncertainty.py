@@ -99,9 +99,20 @@ def test_segments_are_fitted_alone_and_real_differences_found():
         assert each.analysis.shapley == pytest.approx(
             ShapleyRegression().fit(*part).shapley_.to_numpy()
         )
-    higher = higher_than([each.shares.drivers for each in comparison.segments])
+    higher = comparison.higher()
     assert higher[0, 2, 0] and higher[2, 0, 3]
     assert not higher[:2, :2].any()
+
+
+def test_a_tiny_base_is_not_tested_since_it_would_seem_to_differ():
+    alarms = []
+    for seed in range(20):
+        X, y = survey(seed, 330, (1, 0.5, 0.3, 0, 0, 0, 0), yes_no=True)
+        comparison = ShapleyRegression().fit(X, y).compare(np.arange(330) < 30, 40)
+        assert [each.testable for each in comparison.segments] == [True, False]
+        alarms.append([comparison.higher().any(), higher_than(comparison.shares()).any()])
+    guarded, regardless = np.sum(alarms, axis=0)
+    assert guarded == 0 < regardless
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from drivers_lib.show.numbers import number
 from drivers_lib.show.tables import Columns
 
 FEWEST_ON_MAP = 3
-MOST_PRIORITIES = 3
+MOST_PRIORITIES, MOST_GAINS = 3, 10
 MOST_MAP_CHARACTERS, LONGEST_MAP_LABEL = 600, 60  # beyond these, labels would collide or be cut
 
 
@@ -21,27 +21,28 @@ def section(results: Results) -> None:
     if results.standings.empty:
         return
     show.heading("What to do")
+    if results.direction < 0:
+        inferred = ", since it falls as the ratings rise" * (results.goal == "auto")
+        show.text(f"The aim is taken to be less of “{results.outcome}”{inferred}.")
     if len(results.standings) >= FEWEST_ON_MAP:
         _map(results)
     _what_if(results)
-    show.caution(
-        "These figures show association, not cause. People who give better answers on one driver",
-        "differ in other ways too, so a real change may move the outcome less, or not at all.",
-        "Test a change before you promise its effect.",
-    )
     show.live(lambda: sliders(results))
 
 
 def priority_finding(results: Results) -> str:
+    """The important drivers that clearly lag, by what is at stake for those who use them."""
     if len(results.standings) < FEWEST_ON_MAP:
         return ""
     points, _ = _performance(results.standings)
     shortfall = points["performance"].mean() - points["performance"]
-    urgent = (shortfall > 0) & (points["share"] > max(points["share"].mean(), results.noise))
-    if not urgent.any():
-        return "No driver is both above average in importance and below average in performance."
-    first = points["label"][(shortfall * points["share"])[urgent].nlargest(MOST_PRIORITIES).index]
-    return f"Look first at {quoted(first)}: above average in importance, below it in performance."
+    important = points["share"] > max(points["share"].mean(), results.noise)
+    stakes = shortfall * points["share"] * points["answered"]
+    stakes = stakes[important & (shortfall > 2 * points["error"])].nlargest(MOST_PRIORITIES)
+    if stakes.empty:
+        return ""
+    first = points["label"][stakes.index[stakes >= stakes.max() / 4]]
+    return f"Look first at {quoted(first)}: important, but below average in performance."
 
 
 def sliders(results: Results) -> Any:
@@ -67,7 +68,8 @@ def sliders(results: Results) -> Any:
         label = ipywidgets.Label(results.study.label(name), layout={"width": "24em"})
         rows.append(ipywidgets.HBox([label, control]))
     update()
-    return ipywidgets.VBox([readout, *rows])
+    hint = ipywidgets.Label("Drag a slider to move everyone's answer by that much.")
+    return ipywidgets.VBox([readout, *rows, hint])
 
 
 def _performance(standings: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
@@ -75,9 +77,12 @@ def _performance(standings: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
     tops = standings["highest"]
     alike = (standings["step"] > 0) & tops.between(0.8 * tops.median(), 1.25 * tops.median())
     if alike.sum() >= max(FEWEST_ON_MAP, 0.7 * len(standings)):
-        return standings.assign(performance=standings["mean"])[alike], True
-    place = (standings["mean"] - standings["lowest"]) / (tops - standings["lowest"])
-    return standings.assign(performance=place.where(standings["step"] > 0, 1 - place)), False
+        rated = standings.assign(performance=standings["mean"], error=standings["mean_error"])
+        return rated[alike], True
+    span = tops - standings["lowest"]
+    place = (standings["mean"] - standings["lowest"]) / span
+    performance = place.where(standings["step"] > 0, 1 - place)
+    return standings.assign(performance=performance, error=standings["mean_error"] / span), False
 
 
 def _map(results: Results) -> None:
@@ -98,7 +103,7 @@ def _map(results: Results) -> None:
             crosshair=(points["performance"].mean(), points["share"].mean()),
         ),
         "Importance against performance" + ", numbered by rank" * bool(crowded),
-        finding=priority_finding(results),
+        finding=priority_finding(results) or "No important driver clearly lags in performance.",
         note=f"{leading_note(len(top), len(points))}The dashed lines are the averages. Upper left: "
         "improve. Upper right: protect. Below the line: less at stake."
         + f" Not on this scale: {quoted(apart)}."
@@ -124,33 +129,43 @@ def _what_if(results: Results) -> None:
     then = np.array([expected_outcome(analysis, {n: step}) for n, step in table["step"].items()])
     table = table[["predictor", "label", "answered", "mean", "step"]]
     table = table.assign(expected=then, change=then - now, move=table["step"].map(_move))
-    table = table.sort_values("change", ascending=False, kind="stable")
-    change = {"change": ("Change", f"+{spec}")}
+    table = table.sort_values("change", ascending=results.direction < 0, kind="stable")
+    change, header, change_spec = "change", "Change", f"+{spec}"
     if results.yes_no:
         table["points"] = 100 * table["change"]
-        change = {"points": ("Change, in points", "+.1f")}
-    best, backwards = table.iloc[0], table["change"] < 0
+        change, header, change_spec = "points", "Change, in points", "+.1f"
+    best, top = table.iloc[0], table.head(MOST_GAINS)
+    bars = (
+        top[[change]].set_axis(top["label"] + " (" + top["move"] + ")").set_axis([header], axis=1)
+    )
+    model = "logistic" if results.logistic else "adjusted"
+    show.chart(
+        show.Chart("bar", bars, header, format=change_spec),
+        f"What the {model} model expects of “{results.outcome}” if one driver improves",
+        finding=f"Improving “{best['label']}” goes with the largest gain: from "
+        f"{number(now, spec)} to {number(best['expected'], spec)}.",
+        note=f"{leading_note(len(top), len(results.standings))}Everyone who answered moves by one "
+        "point (a standard deviation, if the driver is no rating), but not past the scale's end.",
+        slide=True,
+    )
+    show.caution(
+        "These figures show association, not cause. People who give better answers on one driver",
+        "differ in other ways too, so a real change may move the outcome less, or not at all.",
+        "Test a change before you promise its effect.",
+    )
     columns: dict[str, Any] = {"label": "Driver", "mean": ("Mean now", ",.2f")}
     if analysis.design.has_gaps:
         columns["answered"] = ("Answered by", ".0%")
-    columns |= {"move": ("Move", "s"), "expected": ("Outcome", spec)}
-    note = (
-        f"{leading_note(len(table), len(results.standings))}Everyone who answered moves by one "
-        "point (a standard deviation, if the driver is no rating), but not past the scale's end."
-    )
-    if backwards.any():
-        note += " A marked change is an artefact of overlapping drivers, not advice."
+    columns |= {"move": ("Move", "s"), "expected": ("Outcome", spec), change: (header, change_spec)}
+    backwards = results.direction * table["change"] < 0
     show.table(
         "what_if",
         table,
-        f"What the {'logistic' if results.logistic else 'adjusted'} model expects if one driver "
-        "moves and the others stay",
-        columns | change,
-        marks=dict.fromkeys(change, backwards),
-        finding=f"A move of {best['move']} on “{best['label']}” goes with the largest gain: "
-        f"from {number(now, spec)} to {number(best['expected'], spec)}.",
-        note=note,
-        slide=True,
+        "The expected outcome if one driver moves and the others stay",
+        columns,
+        marks={change: backwards},
+        note=leading_note(len(table), len(results.standings))
+        + "A marked change is an artefact of overlap, not advice." * bool(backwards.any()),
     )
 
 

@@ -9,7 +9,8 @@ from drivers_lib.show.data import FEWEST_ROWS
 from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, first_few, leading_note, quoted
 from drivers_lib.show.numbers import number
 
-MOST_SLICES, MOST_PAIRS = 8, 15
+MOST_SLICES, MOST_PAIRS = 8, 10
+LARGE_NET_SHARE = 0.05
 
 
 def ordinary(results: Results) -> None:
@@ -111,19 +112,25 @@ def pie(results: Results) -> None:
         show.Chart("pie", shares.to_frame("Share"), format=".1%"),
         "The Shapley shares as parts of a whole",
         finding=finding,
-        slide=True,
+        slide=len(results.drivers) <= MOST_SLICES,
     )
 
 
-def sign_finding(results: Results) -> str:
+def sign_finding(results: Results, *, only_large: bool = False) -> str:
+    """A large wrong sign is beyond chance, or takes a visible bite out of R²."""
     table = results.drivers
-    suppressor = table["suppressor"]
-    if (wrong := table[table["wrong_sign"] & ~suppressor]).empty:
-        return _suppressors(table["label"][suppressor])
-    by_chance = (wrong["beta"].abs() < 2 * wrong["beta_error"]).all()
-    reason = ", though by no more than chance" if by_chance else ""
-    words = f"Ordinary regression gives the wrong sign to {quoted(wrong['label'])}{reason}."
-    return f"{words} {_suppressors(table['label'][suppressor])}".strip()
+    flipped = _suppressors(table["label"][table["suppressor"]])
+    wrong = table[table["wrong_sign"] & ~table["suppressor"]]
+    beyond_chance = wrong["beta"].abs() > 2 * wrong["beta_error"]
+    if only_large:
+        large = wrong["net_effect"].abs() > LARGE_NET_SHARE * results.analysis.linear.explained
+        # Among many drivers, a few pass two standard errors by luck.
+        wrong = wrong[large | (wrong["beta"].abs() > 3 * wrong["beta_error"])]
+    if wrong.empty:
+        return flipped
+    reason = "" if only_large or beyond_chance.any() else ", within its margin of error"
+    names = quoted(wrong["label"], most=3)
+    return f"Ordinary regression gives the wrong sign to {names}{reason}. {flipped}".strip()
 
 
 def _net_shares(results: Results) -> pd.Series:
@@ -145,16 +152,13 @@ def _side_by_side(results: Results) -> None:
         return
     gaps = (table["share"] - table["net_share"]).abs()
     most = table.loc[gaps.idxmax()]
-    chosen = (
-        table.assign(gap=gaps).sort_values(["wrong_sign", "gap"], ascending=False).head(MOST_PAIRS)
-    )
+    chosen = table.loc[gaps.nlargest(MOST_PAIRS).index]
     bars = chosen.sort_values("rank").set_index("label")[["share", "net_share"]]
     show.chart(
         show.Chart("bar", bars.set_axis(["Shapley", "OLS"], axis=1), "Share of R²", format=".1%"),
         "Net effects under the two models",
         finding=f"The models differ most on “{most['label']}”: {most['share']:.1%} by Shapley, "
         f"{number(most['net_share'], '.1%')} by OLS.",
-        note="Shown: the drivers with wrong signs, and those that differ most."
-        * (len(bars) < len(table)),
+        note="Shown: the drivers on which they differ most." * (len(bars) < len(table)),
         slide=True,
     )

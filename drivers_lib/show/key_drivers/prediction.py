@@ -36,7 +36,7 @@ def section(results: Results) -> None:
         _differences(held.resamples)
 
 
-def finding(results: Results) -> str:
+def finding(results: Results, *, figures: bool = True) -> str:
     if (held := results.held_out) is None:
         return ""
     means = held.splits.mean()
@@ -50,9 +50,8 @@ def finding(results: Results) -> str:
     )
     one, other = IN_SENTENCES[first], IN_SENTENCES[second]
     errors = f"RMSE {means[first]:{_digits(held)}} against {means[second]:{_digits(held)}}"
-    if held.winner:
-        return f"On held-out respondents, {one} predicts better than {other} ({errors})."
-    return f"On held-out respondents, {one} and {other} tie ({errors}, within the margin of error)."
+    verdict = f"predicts better than {other}" if held.winner else f"and {other} tie"
+    return f"On held-out respondents, {one} {verdict}{f' ({errors})' * figures}."
 
 
 def _digits(held: HeldOut) -> str:

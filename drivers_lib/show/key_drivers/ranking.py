@@ -14,16 +14,18 @@ def drivers(results: Results) -> None:
     table = results.drivers
     top = table.head(MOST_BARS)
     half = int((table["share"].cumsum() < 0.5).sum()) + 1
-    faint = top["share"] <= results.noise
+    faint = top["share"] <= top["noise"]
     show.chart(
         _bars(top, accented=faint),
         f"The drivers of “{results.outcome}”, ranked by Shapley share",
         finding=f"{first_few(half)} {table['share'].head(half).sum():.0%} of what is explained.",
         note=f"{leading_note(len(top), len(table))}Lines are 95% intervals. A driver of pure noise "
         f"could get up to {_noise(results)}"
+        + ", or more if it has many categories" * bool((table["noise"] > results.noise).any())
         + ("; bars in the second colour are within that." if faint.any() else "."),
         slide=True,
     )
+    _rarely_answered(table)
     columns: dict[str, str | tuple[str, str]] = {"rank": "Rank", "label": "Driver"}
     if results.groups is not None:
         columns["group_label"] = "Group"
@@ -44,7 +46,6 @@ def drivers(results: Results) -> None:
         + " Sampling error is the standard error that comes from sampling the orders of entry."
         * sampled,
     )
-    _rarely_answered(table)
 
 
 def groups(results: Results) -> None:
@@ -99,17 +100,15 @@ def group_finding(results: Results) -> str:
     )
     if len(leaders(results.groups)) == 1:
         return f"Among the groups, {first} is clearly ahead of {second}."
-    return (
-        f"Among the groups, {first} and {second} come first; the lead is too small to be sure of."
-    )
+    return f"Among the groups, {first} ranks first, but has no clear lead."
 
 
 def noise_finding(results: Results) -> str:
-    faint = results.drivers[results.drivers["share"] <= results.noise]
+    faint = results.drivers[results.drivers["share"] <= results.drivers["noise"]]
     if faint.empty:
         return ""
-    verb = "gets" if len(faint) == 1 else "get"
-    return f"{quoted(faint['label'])} {verb} no more than pure noise could ({_noise(results)})."
+    names = quoted(faint["label"]) if len(faint) <= 2 else f"{len(faint)} drivers"
+    return f"{names} {'gets' if len(faint) == 1 else 'get'} no more than pure noise could."
 
 
 _UNCERTAINTY: dict[str, Any] = {

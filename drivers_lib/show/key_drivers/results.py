@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.errors import DriversError, check_choice, listing
 from drivers_lib.data.names import find_column, fold, match_columns
 from drivers_lib.data.study import Study
 from drivers_lib.shapley.analysis import Analysis
@@ -16,7 +16,8 @@ from drivers_lib.shapley.held_out import HeldOut, hold_out
 from drivers_lib.shapley.regression import ShapleyRegression
 from drivers_lib.shapley.segments import Comparison
 from drivers_lib.shapley.uncertainty import Bootstrap, Shares, noise_share
-from drivers_lib.shapley.what_if import standings
+from drivers_lib.shapley.what_if import lower_is_better, standings
+from drivers_lib.show.key_drivers.batteries import without_stems
 from drivers_lib.show.key_drivers.stacking import BRAND, PERSON
 from drivers_lib.show.numbers import number
 
@@ -31,6 +32,7 @@ class Results:
     outcome: str  # in words
     segment: str | None
     resamples: int | None
+    goal: str
 
     @property
     def analysis(self) -> Analysis:
@@ -62,6 +64,7 @@ class Results:
         used = self.study.X.iloc[self.analysis.design.positions]
         return table.assign(
             share_error=table["shapley_error"] / (table["shapley"].sum() or 1),
+            noise=pd.Series(self._noise_limits(), self.analysis.layout.drivers),
             answered=used[table.index].notna().mean(),
         )
 
@@ -70,9 +73,17 @@ class Results:
         return self._ranked(self.bootstrap.groups) if self.model.groups else None
 
     @cached_property
+    def direction(self) -> int:
+        """1 if the aim is a higher outcome, and -1 if a lower one."""
+        if self.goal == "auto":
+            return -1 if lower_is_better(standings(self.analysis)) else 1
+        return 1 if self.goal == "raise" else -1
+
+    @cached_property
     def standings(self) -> pd.DataFrame:
-        """The numeric drivers, by rank."""
-        return self.drivers.join(standings(self.analysis), how="inner")
+        """The numeric drivers, by rank, each with a `step` toward the goal."""
+        table = self.drivers.join(standings(self.analysis), how="inner")
+        return table.assign(step=self.direction * table["step"])
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -83,6 +94,11 @@ class Results:
     @cached_property
     def held_out(self) -> HeldOut | None:
         return hold_out(self.analysis)
+
+    def _noise_limits(self) -> list[float]:
+        """Noise in many categories gets more than noise in one rating."""
+        sizes = map(len, self.analysis.layout.blocks)
+        return [self.noise if size == 1 else noise_share(self.analysis, size) for size in sizes]
 
     def _ranked(self, shares: Shares) -> pd.DataFrame:
         table = shares.table().sort_values("rank")
@@ -102,8 +118,10 @@ def fit_study(
     segment: str | None = None,
     respondent: str | None = None,
     resamples: int | None = None,
+    goal: str = "auto",
 ) -> Results:
     """Fit a copy of `model`, whose groups, controls and signs may hold patterns of column names."""
+    check_choice("goal", goal, ("auto", "raise", "lower"))
     controls = _matching(model.controls or [], [*study.X, *study.kept], "controls")
     X = study.X.assign(**{name: study.kept[name] for name in controls if name not in study.X})
     drivers = [name for name in X if name not in controls]
@@ -121,9 +139,9 @@ def fit_study(
     )
     model.fit(X, y, study.weights, respondent=study.kept.get(respondent or PERSON))
     if top_box is None and model.target_category_ is not None:
-        outcome += f": {study.value_label(study.target, model.target_category_)}"
+        outcome = _answer(outcome, study.value_label(study.target, model.target_category_))
     segment = segment or (BRAND if BRAND in study.kept else None)
-    return Results(study, model, outcome, segment, resamples)
+    return Results(without_stems(study), model, outcome, segment, resamples, goal)
 
 
 def quoted(labels: Iterable[str], most: int = 4) -> str:
@@ -153,11 +171,11 @@ def _matching(patterns: Iterable[str], columns: list[str], setting: str) -> list
 
 
 def _category(study: Study, typed: object) -> object:
-    """The target's value whose label was typed, or else what was typed."""
-    if typed is None:
-        return None
+    """The target's value whose label was typed, or else what was typed. Untyped, it is a "Yes"."""
+    if study.y.nunique() != 2:
+        return typed
     labelled = {fold(study.value_label(study.target, value)): value for value in study.y.unique()}
-    return labelled.get(fold(typed), typed)
+    return labelled.get("yes" if typed is None or typed is True else fold(typed), typed)
 
 
 def _top_box(study: Study, box: list[float] | float) -> tuple[pd.Series, str]:
@@ -173,4 +191,8 @@ def _top_box(study: Study, box: list[float] | float) -> tuple[pd.Series, str]:
             f"top_box must take some rows and leave others, but {study.target!r} runs from "
             f"{number(y.min())} to {number(y.max())}."
         )
-    return inside.astype(float), f"{label}: {words}"
+    return inside.astype(float), _answer(label, words)
+
+
+def _answer(question: str, answer: str) -> str:
+    return f"{question}{'' if question.endswith(('?', ':')) else ':'} {answer}"

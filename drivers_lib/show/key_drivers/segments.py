@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.shapley.segments import Segment, higher_than
-from drivers_lib.shapley.uncertainty import Shares
+from drivers_lib.core.errors import listing
+from drivers_lib.shapley.segments import Comparison, Segment
 from drivers_lib.show.key_drivers.ranking import SHARE_AXIS
-from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, leading_note, quoted
+from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, leading_note
 
 SEGMENTS_PER_TABLE = 6
 MOST_CHARTED_SEGMENTS, MOST_CHARTED_DRIVERS = 6, 8
@@ -22,26 +22,27 @@ def section(results: Results) -> None:
         return
     show.heading(f"Differences by {_column(results)}")
     for value, reason in comparison.left_out.items():
-        show.caution(f"“{_name(results, value)}” is left out.", reason)
-    if len(segments := comparison.segments) < 2:
+        show.caution(f"{_name(results, value)} is left out.", reason)
+    if len(comparison.segments) < 2:
         show.text(finding(results))
         return
-    _bases(results, segments)
+    _bases(results, comparison.segments)
     if results.groups is not None:
-        _compare(results, segments, "group", results.groups)
-    _compare(results, segments, "driver", results.drivers)
+        _compare(results, comparison, "group", results.groups)
+    _compare(results, comparison, "driver", results.drivers)
 
 
 def finding(results: Results) -> str:
-    if results.comparison is None:
+    """The groups' difference if they have one, since it is the broader; else the drivers'."""
+    if (comparison := results.comparison) is None:
         return ""
-    if len(segments := results.comparison.segments) < 2:
-        return f"Fewer than two values of “{_column(results)}” have enough data to compare."
-    kinds = ["group"] * (results.groups is not None) + ["driver"]
-    real = [kind for kind in kinds if higher_than(_shares(segments, kind)).any()]
-    if not real:
-        return f"No {' or '.join(kinds)} clearly differs in importance by “{_column(results)}”."
-    return " ".join(_difference(results, segments, kind) for kind in real)
+    by_group = results.groups is not None and _testable(comparison)
+    by_group = by_group and comparison.higher(groups=True).any()
+    return _difference(results, comparison, "group" if by_group else "driver")
+
+
+def _testable(comparison: Comparison) -> bool:
+    return sum(each.testable for each in comparison.segments) > 1
 
 
 def _column(results: Results) -> str:
@@ -49,31 +50,30 @@ def _column(results: Results) -> str:
 
 
 def _name(results: Results, value: object) -> str:
-    return results.study.value_label(str(results.segment), value)
+    """A bare code says nothing without its column: "Wave 2"."""
+    name = results.study.value_label(str(results.segment), value)
+    return name if any(map(str.isalpha, name)) else f"{_column(results)} {name}"
 
 
-def _shares(segments: list[Segment], kind: str) -> list[Shares]:
-    return [each.shares.groups if kind == "group" else each.shares.drivers for each in segments]
-
-
-def _difference(results: Results, segments: list[Segment], kind: str) -> str:
-    """The widest real gap, or else the widest of any."""
-    shares = _shares(segments, kind)
-    higher, estimates = higher_than(shares), np.array([each.estimate for each in shares])
-    gaps = (estimates[:, None] - estimates) * (higher | ~higher.any())
+def _difference(results: Results, comparison: Comparison, kind: str) -> str:
+    """The widest real gap."""
+    if not _testable(comparison):
+        return f"The bases are too small to test for differences by {_column(results)}."
+    segments, shares = comparison.segments, comparison.shares(groups=kind == "group")
+    if not (higher := comparison.higher(groups=kind == "group")).any():
+        return f"No {kind} clearly differs in importance by {_column(results)}."
+    estimates = np.array([each.estimate for each in shares])
+    gaps = (estimates[:, None] - estimates) * higher
     a, b, player = np.unravel_index(gaps.argmax(), gaps.shape)
     more, less = (
-        f"“{_name(results, segments[s].value)}” ({estimates[s, player]:.1%}"
+        f"{_name(results, segments[s].value)} ({estimates[s, player]:.0%}"
         f"{', a small base' * segments[s].small_base})"
         for s in (a, b)
     )
-    label = f"“{results.study.label(shares[0].names[player])}”"
-    if not higher.any():
-        widest = f" Even the widest gap, on {label} between {more} and {less}, may be chance."
-        return f"No {kind} clearly differs by “{_column(results)}”.{widest * bool(a != b)}"
-    others = int(higher.any(axis=(0, 1)).sum()) - 1
-    also = f" In all, {others + 1} {kind}s differ by “{_column(results)}”." * bool(others)
-    return f"{label} matters more for {more} than for {less}.{also}"
+    label = results.study.label(shares[0].names[player])
+    differing = int(higher.any(axis=(0, 1)).sum())
+    also = f" In all, {differing} {kind}s differ." * (differing > 1)
+    return f"“{label}” matters more for {more} than for {less}.{also}"
 
 
 def _bases(results: Results, segments: list[Segment]) -> None:
@@ -86,10 +86,11 @@ def _bases(results: Results, segments: list[Segment]) -> None:
                 "segment": _name(results, segment.value),
                 "respondents": design.people,
                 "effective": design.effective_size,
-                "outcome": np.average(design.outcome, weights=design.weights),
+                "outcome": design.mean_outcome,
                 "r2": analysis.r2,
                 "leader": results.study.label(analysis.layout.drivers[analysis.shapley.argmax()]),
                 "small_base": segment.small_base,
+                "tested": segment.testable,
             }
         )
     table = pd.DataFrame(rows)
@@ -109,15 +110,17 @@ def _bases(results: Results, segments: list[Segment]) -> None:
         marks={"effective": table["small_base"]},
     )
     if table["small_base"].any():
+        untested = listing(table["segment"][~table["tested"]], most=8)
         show.caution(
-            f"Small base: {quoted(table['segment'][table['small_base']], most=8)}.",
-            "Shares from so few respondents are rough, and more even than the true ones.",
+            f"Small base: {listing(table['segment'][table['small_base']], most=8)}.",
+            "Shares from so little data are rough, and more even than the true ones.",
+            f"Too small to test for differences: {untested}." * bool(untested),
         )
 
 
-def _compare(results: Results, segments: list[Segment], kind: str, overall: pd.DataFrame) -> None:
-    shares = _shares(segments, kind)
-    higher, players = higher_than(shares), shares[0].names
+def _compare(results: Results, comparison: Comparison, kind: str, overall: pd.DataFrame) -> None:
+    segments, shares = comparison.segments, comparison.shares(groups=kind == "group")
+    higher, players = comparison.higher(groups=kind == "group"), shares[0].names
     names = {
         letter: _name(results, each.value) + " (small base)" * each.small_base
         for letter, each in zip(LETTERS, segments, strict=False)
@@ -128,7 +131,7 @@ def _compare(results: Results, segments: list[Segment], kind: str, overall: pd.D
         beaten = ["".join(compress(names, column)) for column in beats.T]
         table[f"share_{letter}"] = pd.Series(own.estimate, players)
         table[f"above_{letter}"] = pd.Series(beaten, players)
-    words = _difference(results, segments, kind)
+    words = _difference(results, comparison, kind)
     worth_a_chart = higher.any() or kind == "group" or results.groups is None
     if worth_a_chart and len(segments) <= MOST_CHARTED_SEGMENTS:
         _chart(table, names, kind, words)
@@ -143,7 +146,8 @@ def _chart(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) ->
         show.Chart("bar", bars.set_axis(list(names.values()), axis=1), SHARE_AXIS, format=".1%"),
         f"The {kind}s' shares by segment",
         finding=words,
-        note=f"Shown: any {kind}s that differ, and the leading ones." * (len(bars) < len(table)),
+        note=f"Shown: any {kind}s that differ, and the leading ones. " * (len(bars) < len(table))
+        + "Gaps of this size can be chance." * (not table["differs"].any()),
         slide=True,
     )
 

@@ -1,5 +1,6 @@
 """Stacking a file that rates several brands side by side into a row per respondent and brand."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -60,13 +61,23 @@ def stack_brands(
         rows_read=first.account.rows_read * len(stack),
         rows_left_out=dict(lost),
     )
-    plain = {name: renamed(name, "") or name for name in (first.target, *first.X)}
+    labels = first.labels.columns | {BRAND: "Brand"}
+    for name in (first.target, *first.X):
+        label = labels.get(name) or renamed(name, "") or name
+        labels[name] = _unbranded(label, next(iter(stack))) if mark in name else label
     return replace(
         first,
         X=X,
         y=pd.concat([study.y for study in studies]).rename(first.target),
         weights=None if first.weights is None else pd.concat([each.weights for each in studies]),
         kept=kept,
-        labels=replace(first.labels, columns=plain | first.labels.columns | {BRAND: "Brand"}),
+        labels=replace(first.labels, columns=labels),
         account=account,
     )
+
+
+def _unbranded(label: str, brand: str) -> str:
+    """The first brand's label has to serve them all."""
+    name = rf"(?<!\w){re.escape(brand)}(?!\w)"
+    trimmed = re.sub(rf"^{name}\s*[-–:]\s*|\s*[-–:]\s*{name}$|\s*\({name}\)", "", label)
+    return re.sub(name, "[brand]", trimmed) or label

@@ -1,7 +1,5 @@
 """The report's title and findings."""
 
-import numpy as np
-
 from drivers_lib import show
 from drivers_lib.shapley.uncertainty import beats_chance
 from drivers_lib.show.key_drivers import actions, models, overlap, prediction, ranking, segments
@@ -9,6 +7,7 @@ from drivers_lib.show.key_drivers.results import Results, quoted
 from drivers_lib.show.numbers import count
 
 MOST_NAMED = 3
+NEAR_PERFECT = 0.99
 
 
 def opening(results: Results, title: str) -> None:
@@ -34,54 +33,62 @@ def opening(results: Results, title: str) -> None:
         return
     points = [
         _fit(results),
+        _too_good(results),
         ranking.group_finding(results),
         actions.priority_finding(results),
         _negatives(results),
         segments.finding(results),
         ranking.noise_finding(results),
         overlap.copies_finding(results),
-        models.sign_finding(results),
-        prediction.finding(results),
+        models.sign_finding(results, only_large=True),
+        prediction.finding(results, figures=False),
     ]
     show.findings(_headline(results), points)
 
 
 def _headline(results: Results) -> str:
-    drivers, outcome = results.drivers, f"“{results.outcome}”"
+    drivers = results.drivers
     if len(drivers) == 1:
-        return f"{quoted(drivers['label'])} is the only driver of {outcome} in this study."
+        return f"{quoted(drivers['label'])} is the only driver in this study."
     leaders = ranking.leaders(drivers)
     together = 1 < len(leaders) <= min(MOST_NAMED, len(drivers) - 1)
     named = leaders if together else leaders.head(1)
     names, share = quoted(named["label"]), f"{named['share'].sum():.0%} of what the drivers explain"
     if together:
-        return f"{names} matter most for {outcome}: together, {share}."
+        return f"{names} matter most: together, {share}."
     if len(leaders) == 1:
-        return f"{names} matters most for {outcome}, with {share}."
-    return f"{names} comes first for {outcome}, with {share}, though its lead is not certain."
+        return f"{names} matters most, with {share}."
+    return f"{names} ranks first, with {share}, but has no clear lead."
 
 
 def _fit(results: Results) -> str:
-    analysis = results.analysis
+    analysis, outcome = results.analysis, f"“{results.outcome}”"
     total, controls = analysis.shapley.sum(), analysis.layout.controls
-    rate = np.average(analysis.design.outcome, weights=analysis.design.weights)
-    opening = f"Of all answers, {rate:.0%} are “{results.outcome}”. " if results.yes_no else ""
-    if results.logistic:
-        fit = f"The drivers account for {total:.0%} of the uncertainty about who gives that answer"
-        measure = "McFadden's R² of a logistic model"
-    else:
-        fit = f"Together the drivers explain {total:.0%} of the variation in the outcome"
-        measure = "R² of a linear model"
+    opening = ""
+    if results.yes_no:
+        opening, outcome = f"{outcome} applies to {analysis.design.mean_outcome:.0%}. ", "it"
+    measure = "McFadden's R²" if results.logistic else "R²"
+    fit = f"The drivers explain {total:.0%} of the variation in {outcome} ({measure})"
     if controls:
         names = quoted(map(results.study.label, controls))
         fit += f", beyond the {max(0, analysis.r2 - total):.1%} due to {names}"
-    return f"{opening}{fit} ({measure})."
+    return f"{opening}{fit}."
+
+
+def _too_good(results: Results) -> str:
+    if results.analysis.r2 < NEAR_PERFECT:
+        return ""
+    return (
+        "So perfect a fit is suspect: a driver may restate the outcome, or there are too few "
+        "respondents. Do not rely on the shares or their intervals until that is ruled out."
+    )
 
 
 def _negatives(results: Results) -> str:
     drivers = results.standings
-    against = drivers["label"][(drivers["correlation"] < 0) & (drivers["share"] > results.noise)]
-    if against.empty:
+    against = results.direction * drivers["correlation"] < 0
+    if (names := drivers["label"][against & (drivers["share"] > results.noise)]).empty:
         return ""
-    verb = "is" if len(against) == 1 else "are"
-    return f"The outcome is lower where {quoted(against)} {verb} higher."
+    return (
+        f"The outcome is better where {quoted(names)} {'is' if len(names) == 1 else 'are'} lower."
+    )
