@@ -184,7 +184,7 @@ def trend(review: Review) -> str:
 def constraints(review: Review, *, settled: bool) -> Markup:
     if review.broken:
         return note("warn", *review.broken)
-    if not settled:
+    if not (settled or review.training.bins.settings.manual):
         return note("info", AUTOMATIC)
     if review.broken_in_report:
         lead = "Once the validation rows are counted too, as in the report:"

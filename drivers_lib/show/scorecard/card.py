@@ -40,10 +40,10 @@ def points(review: Review) -> None:
     columns: Columns = {
         "heading": "Variable",
         "bin": "Bin",
+        "points": ("Points", spec),
         "count": ("Count", ",.0f"),
         "rate": ("Target rate", ".1%"),
         "woe": ("WoE", ".3f"),
-        "points": ("Points", spec),
     }
     note = (
         "Counts and rates are the training sample's. [a, b) includes a but not b. "

@@ -1,6 +1,5 @@
 """The missing codes that a model needs in order to read raw rows as its study was read."""
 
-import numpy as np
 import pyarrow as pa
 
 from drivers_lib.data.formats import read_blocks
@@ -12,7 +11,7 @@ from drivers_lib.scorecard import values as raw
 def raw_missing_codes(study: Study, source: Source) -> dict[str, list]:
     """The study's codes, and the texts that the reader took for gaps unasked, such as R's NA.
 
-    Without those, SQLite would read NA as 0, and a category #N/A would count as unseen.
+    Without those, deployed code would refuse NA, and a category #N/A would count as unseen.
     """
     codes = {name: list(study.missing_codes.get(name, [])) for name in study.X}
     for name, texts in _texts_in_gaps(study, source).items():
@@ -32,6 +31,6 @@ def _texts_in_gaps(study: Study, source: Source) -> dict[str, list[str]]:
         for name, rows in gaps.items():
             if (cells := block.cells[name]).type == pa.string_view():
                 cells = cells.cast(pa.string())
-            values = cells.filter(np.isin(block.rows, rows)).unique().to_pylist()
+            values = cells.filter(rows.get_indexer(block.rows) >= 0).unique().to_pylist()
             found[name].update(value for value in values if isinstance(value, str))
     return {name: sorted(texts) for name, texts in found.items()}
