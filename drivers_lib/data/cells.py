@@ -255,7 +255,7 @@ def _decimal_mark(
 def _unit_doubt(signs: pa.Array, values: np.ndarray) -> Doubt | None:
     used = signs.drop_null().unique().to_pylist()
     if len(used) > 1:
-        advice = f"but other rows are in {used[0]}. Use one unit in the column."
+        advice = f"but other rows are in {used[0]}. Use one unit, or list it in categorical."
         return Doubt(pc.index(signs, used[1]).as_py(), advice)
     unsigned = signs.is_null().to_numpy(zero_copy_only=False) & (np.abs(values) > 0)
     if used == ["%"] and unsigned.any() and (np.abs(values[unsigned]) < 1).all():

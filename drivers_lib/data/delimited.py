@@ -66,17 +66,7 @@ def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     decimal = marks.pop() if len(marks) == 1 else "." if separator == "," and not marks else None
     separators = SEPARATORS.get(separator, repr(separator))
     form = f"{ENCODINGS.get(encoding, encoding)} text separated by {separators}"
-    blocks = partial(_blocks, text, footers)
-    return Source(
-        path.name,
-        form,
-        header.names,
-        blocks,
-        decimal,
-        header.labels,
-        notes=header.notes(),
-        footers=footers,
-    )
+    return header.source(path.name, form, partial(_blocks, text, footers), decimal, footers)
 
 
 def _open(path: Path) -> pa.NativeFile:

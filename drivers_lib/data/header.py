@@ -1,5 +1,6 @@
 """Finding the column names in the first rows of a text file or a sheet."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.data.limits import check_limit
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import NO_NUMBER, looks_numeric
+from drivers_lib.data.source import Block, Source
 from drivers_lib.data.vocabulary import means_no_answer
 
 HEAD_ROWS = 120  # the rows that a reader hands over
@@ -24,13 +26,22 @@ class Header:
     labels: dict[str, str]
     numeric: list[int]  # the positions of columns that begin with numbers
 
-    def notes(self) -> list[str]:
+    def source(
+        self,
+        file: str,
+        form: str,
+        blocks: Callable[[list[int], bool], Iterator[Block]],
+        decimal: str | None,
+        footers: list[int],
+    ) -> Source:
         notes = [f"The column names are in row {self.row + 1}."] if self.row else []
         if self.start > self.row + 1:
             notes.append(
                 f"Question text follows the names; the data start in row {self.start + 1}."
             )
-        return notes
+        return Source(
+            file, form, self.names, blocks, decimal, self.labels, notes=notes, footers=footers
+        )
 
 
 def find_header(file: str, head: Grid, header_row: int | None) -> Header:

@@ -54,16 +54,7 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
     marks = marks_in(texts)
     decimal = marks.pop() if len(marks) == 1 else None
     form = f"a workbook, from the sheet “{chosen.name}”"
-    return Source(
-        path.name,
-        form,
-        header.names,
-        blocks,
-        decimal,
-        header.labels,
-        notes=header.notes(),
-        footers=footers,
-    )
+    return header.source(path.name, form, blocks, decimal, footers)
 
 
 def _sheet(file: str, book: CalamineWorkbook, sheet: str | int) -> CalamineSheet:
