@@ -84,7 +84,7 @@ def analyse(
         table = source.X.join(source.kept)
         if new_data:
             table = read_new(new_data, replace(study, X=X), **new_data_format)
-        noun = study.label(id_column) if id_column else "Row"
+        noun = study.label(id_column) if id_column else "New row" if new_data else "Row"
         cases = chosen_rows(table, rows, id_column, noun)[X.columns]
     picked, weights = _representative(predictions, subject.weights, sample_size, rng)
     sample = X.iloc[picked]

@@ -230,7 +230,9 @@ def _verdict(result: Analysis) -> str:
     table = result.subject.quality
     field, name = ("auc", "an AUC") if "auc" in table else ("r2", "an R²")
     score = table[field].iloc[0]
-    where = "On this file" if result.subject.saved else "On rows that it never saw"
+    where = (
+        f"On {result.study.account.file}" if result.subject.saved else "On rows that it never saw"
+    )
     words = f"{where}, the model has {name} of {number(score, '.2f')}"
     if len(table) > 2:
         plain = table.iloc[2]

@@ -104,7 +104,7 @@ def load_subject(study: Study, path: str | Path) -> Subject:
     y, weights, event = _outcome(study, model.target_category)
     X = study.X[model.names]
     measures = _measures(y, model.scaling.probability(card.points(X)), weights, True)
-    quality = pd.DataFrame([{"model": "Scorecard", "sample": "This file"} | measures])
+    quality = pd.DataFrame([{"model": "Scorecard", "sample": study.account.file} | measures])
     parts = (X, y, weights, np.zeros(len(y), bool), quality)
     meaning = f"Predictions are scores, in points. A higher score makes {event} less likely."
     return Subject("scorecard", card, card.points, True, Scale("Score", ",.1f", meaning), *parts)
