@@ -87,11 +87,12 @@ def higher_than(shares: list[Shares], tested: list[bool] | None = None) -> np.nd
     estimates = np.array([each.estimate for each in shares])
     usable = np.ones(len(shares)) if tested is None else tested
     a, b = np.nonzero(np.triu(np.outer(usable, usable), 1))
+    differs = np.zeros((len(shares), *estimates.shape), dtype=bool)
+    if not len(a):
+        return differs
     errors = [(shares[i].draws - shares[j].draws).std(axis=0) for i, j in zip(a, b, strict=True)]
     freedoms = np.array([[each.freedom] for each in shares])
-    freedom = np.minimum(freedoms[a], freedoms[b])
-    differs = np.zeros((len(shares), *estimates.shape), dtype=bool)
     differs[a, b] = differs[b, a] = real_differences(
-        estimates[a] - estimates[b], np.reshape(errors, estimates[a].shape), freedom
+        estimates[a] - estimates[b], np.array(errors), np.minimum(freedoms[a], freedoms[b])
     )
     return differs & (estimates[:, None] > estimates)

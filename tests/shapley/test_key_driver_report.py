@@ -79,6 +79,17 @@ def test_noise_is_called_noise(report):
         (lambda y: (y > 5).astype(int), {}, "y: 1"),
         (lambda y: np.where(y > 5, "Stays", "Leaves"), {"target_category": "leaves"}, "y: Leaves"),
         (lambda y: y.round().clip(2, 7), {"top_box": [6, 7]}, "y: 6 or 7"),
+        (
+            lambda y: y.round().clip(2, 7),
+            {"top_box": [6, 7], "labels": {"y": {7: "Top"}}},
+            "y: 6 or 7",
+        ),
+        (
+            lambda y: 1 + (y > 5),
+            {"target_category": "left", "labels": {"y": {1: "Left"}}},
+            "y: Left",
+        ),
+        (lambda y: pd.qcut(y, 3, ["Low", "Mid", "Top"]), {"top_box": ["top"]}, "y: Top"),
     ],
 )
 def test_a_two_valued_outcome_names_its_model(report, recode, params, outcome):
@@ -180,9 +191,26 @@ def test_a_driver_that_restates_the_outcome_is_suspect(report):
     assert "So perfect a fit" in report(frame.assign(y=(frame["a"] > 3).astype(int)))[2]
 
 
-def test_a_top_box_that_takes_nobody_is_refused(report):
-    with pytest.raises(DriversError, match="top_box must take some rows"):
-        report(ratings(), top_box=99)
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"top_box": [99]}, "top_box must take some rows"),
+        ({"top_box": ["Topp"]}, "Did you mean 'Top'"),
+        ({"top_box": 2}, "must be a list"),
+        ({"target_category": "Top"}, "count as yes in top_box"),
+    ],
+)
+def test_an_outcome_that_is_not_made_two_valued_is_refused(report, params, message):
+    frame = ratings()
+    with pytest.raises(DriversError, match=message):
+        report(frame.assign(y=pd.qcut(frame["y"], 3, ["Low", "Mid", "Top"])), **params)
+
+
+@pytest.mark.parametrize("sizes", [[10] * 20, [30, 170], [40] * 5])
+def test_segments_too_small_to_test_say_so(report, sizes):
+    frame = ratings().assign(area=np.repeat(range(len(sizes)), sizes))
+    words = report(frame, segment="area", groups={"Pair": ["a", "b"]})[2]
+    assert "too small to test for differences by area" in words
 
 
 def test_a_slider_gives_the_what_if_tables_figure(report):

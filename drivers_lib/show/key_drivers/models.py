@@ -123,7 +123,7 @@ def sign_finding(results: Results, *, only_large: bool = False) -> str:
     wrong = table[table["wrong_sign"] & ~table["suppressor"]]
     beyond_chance = wrong["beta"].abs() > 2 * wrong["beta_error"]
     if only_large:
-        large = wrong["net_effect"].abs() > LARGE_NET_SHARE * results.analysis.linear.explained
+        large = -wrong["net_effect"] > LARGE_NET_SHARE * results.analysis.linear.explained
         # Among many drivers, a few pass two standard errors by luck.
         wrong = wrong[large | (wrong["beta"].abs() > 3 * wrong["beta_error"])]
     if wrong.empty:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from drivers_lib.core.errors import DriversError, check_choice, listing
+from drivers_lib.core.errors import DriversError, check_choice, listing, suggestion
+from drivers_lib.data.codes import as_number
 from drivers_lib.data.names import find_column, fold, match_columns
 from drivers_lib.data.study import Study
 from drivers_lib.shapley.analysis import Analysis
@@ -114,7 +115,7 @@ def fit_study(
     study: Study,
     model: ShapleyRegression,
     *,
-    top_box: list[float] | float | None = None,
+    top_box: list | float | None = None,
     segment: str | None = None,
     respondent: str | None = None,
     resamples: int | None = None,
@@ -170,28 +171,49 @@ def _matching(patterns: Iterable[str], columns: list[str], setting: str) -> list
         raise DriversError(f"{setting} must name drivers from predictors. {mistake}") from None
 
 
+def _value(study: Study, typed: object, setting: str) -> object:
+    """The target's value whose label was typed, or else the number that was."""
+    labels = {study.value_label(study.target, value): value for value in study.y.unique()}
+    if found := [value for label, value in labels.items() if fold(label) == fold(typed)]:
+        return found[0]
+    if isinstance(typed, str) and as_number(typed) is None:
+        raise DriversError(f"{setting} names {typed!r}. {suggestion(typed, labels)}")
+    return typed
+
+
 def _category(study: Study, typed: object) -> object:
-    """The target's value whose label was typed, or else what was typed. Untyped, it is a "Yes"."""
-    if study.y.nunique() != 2:
-        return typed
-    labelled = {fold(study.value_label(study.target, value)): value for value in study.y.unique()}
-    return labelled.get("yes" if typed is None or typed is True else fold(typed), typed)
+    """The "yes" of a two-valued target: what was typed, or else the value that is called so."""
+    if (values := study.y.nunique()) == 2:
+        if typed is not None:
+            return _value(study, typed, "target_category")
+        said = (v for v in study.y.unique() if fold(study.value_label(study.target, v)) == "yes")
+        return next(said, None)
+    if values > 2 and (typed is not None or study.y.dtype != float):
+        raise DriversError(
+            f"{study.target!r} has {values} values, not two: list those that count as yes in "
+            "top_box, and any that are no answer in missing_codes."
+        )
+    return None
 
 
-def _top_box(study: Study, box: list[float] | float) -> tuple[pd.Series, str]:
-    y, label = study.y, study.label(study.target)
-    if y.dtype != float:
-        raise DriversError(f"top_box needs numbers, but {study.target!r} holds text.")
+def _top_box(study: Study, box: list | float) -> tuple[pd.Series, str]:
+    y = study.y
     if isinstance(box, list):
-        inside, words = y.isin(box), listing(map(number, sorted(box)), last="or")
-    else:
+        values = [_value(study, entry, "top_box") for entry in box]
+        names = [study.value_label(study.target, value) for value in values]
+        # A scale may label only its ends.
+        worded = all(as_number(name) is None for name in names)
+        inside, words = y.isin(values), listing(names if worded else map(number, values), last="or")
+    elif y.dtype == float:
         inside, words = y >= box, number(box) + " or more" * bool(y.max() > box)
+    else:
+        raise DriversError(f"{study.target!r} holds categories, so top_box must be a list of them.")
     if inside.nunique() < 2:
         raise DriversError(
-            f"top_box must take some rows and leave others, but {study.target!r} runs from "
-            f"{number(y.min())} to {number(y.max())}."
+            f"top_box must take some rows and leave others, but {study.target!r} holds "
+            f"{listing(map(number, y.drop_duplicates().sort_values()), most=12)}."
         )
-    return inside.astype(float), _answer(label, words)
+    return inside.astype(float), _answer(study.label(study.target), words)
 
 
 def _answer(question: str, answer: str) -> str:

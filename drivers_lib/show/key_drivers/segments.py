@@ -36,13 +36,8 @@ def finding(results: Results) -> str:
     """The groups' difference if they have one, since it is the broader; else the drivers'."""
     if (comparison := results.comparison) is None:
         return ""
-    by_group = results.groups is not None and _testable(comparison)
-    by_group = by_group and comparison.higher(groups=True).any()
+    by_group = results.groups is not None and comparison.higher(groups=True).any()
     return _difference(results, comparison, "group" if by_group else "driver")
-
-
-def _testable(comparison: Comparison) -> bool:
-    return sum(each.testable for each in comparison.segments) > 1
 
 
 def _column(results: Results) -> str:
@@ -57,7 +52,7 @@ def _name(results: Results, value: object) -> str:
 
 def _difference(results: Results, comparison: Comparison, kind: str) -> str:
     """The widest real gap."""
-    if not _testable(comparison):
+    if sum(each.testable for each in comparison.segments) < 2:
         return f"The bases are too small to test for differences by {_column(results)}."
     segments, shares = comparison.segments, comparison.shares(groups=kind == "group")
     if not (higher := comparison.higher(groups=kind == "group")).any():
@@ -133,8 +128,9 @@ def _compare(results: Results, comparison: Comparison, kind: str, overall: pd.Da
         table[f"above_{letter}"] = pd.Series(beaten, players)
     words = _difference(results, comparison, kind)
     worth_a_chart = higher.any() or kind == "group" or results.groups is None
-    if worth_a_chart and len(segments) <= MOST_CHARTED_SEGMENTS:
-        _chart(table, names, kind, words)
+    tested = dict(compress(names.items(), (each.testable for each in segments)))
+    if worth_a_chart and 2 <= len(tested) <= MOST_CHARTED_SEGMENTS:
+        _chart(table, tested, kind, words)
         words = ""
     _tables(table, names, kind, words)
 

@@ -6,7 +6,7 @@ from drivers_lib.show.key_drivers import actions, models, overlap, prediction, r
 from drivers_lib.show.key_drivers.results import Results, quoted
 from drivers_lib.show.numbers import count
 
-MOST_NAMED = 3
+MOST_NAMED, LONGEST_NAMES = 3, 70
 NEAR_PERFECT = 0.99
 
 
@@ -52,6 +52,7 @@ def _headline(results: Results) -> str:
         return f"{quoted(drivers['label'])} is the only driver in this study."
     leaders = ranking.leaders(drivers)
     together = 1 < len(leaders) <= min(MOST_NAMED, len(drivers) - 1)
+    together = together and len(quoted(leaders["label"])) <= LONGEST_NAMES
     named = leaders if together else leaders.head(1)
     names, share = quoted(named["label"]), f"{named['share'].sum():.0%} of what the drivers explain"
     if together:
