@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
 from drivers_lib.core.errors import DriversError, listing
@@ -25,6 +26,7 @@ class Tally:
     rows: int = 0
     unseen: Counter[str] = field(default_factory=Counter)  # rows, by variable
     prefix: str = ""  # of the new columns, where the input has their names already
+    decimal_comma: bool = False  # the input's, which a text file written from it keeps
 
 
 def score_file(model_path: Path, data: Path, out: Path, **reading: Any) -> Tally:
@@ -35,19 +37,30 @@ def score_file(model_path: Path, data: Path, out: Path, **reading: Any) -> Tally
         raise DriversError(f"The output would replace {data.name}. Give it another name.")
     tally = Tally()
     tables = _scored(Model.load(model_path), data, reading, tally)
+    if out.suffix.lower() != ".parquet":
+        tables = (_with_commas(table, tally) if tally.decimal_comma else table for table in tables)
     first = next(tables)
     out.parent.mkdir(parents=True, exist_ok=True)
     with replacing(out) as draft, ExitStack() as opened:
         if out.suffix.lower() == ".parquet":
             writer = parquet.ParquetWriter(draft, first.schema)
         else:
-            options = csv.WriteOptions(delimiter="\t" if out.suffix.lower() == ".tsv" else ",")
+            separator = ";" if tally.decimal_comma else ","
+            options = csv.WriteOptions(
+                delimiter="\t" if out.suffix.lower() == ".tsv" else separator
+            )
             stream = opened.enter_context(pa.output_stream(draft))
             writer = csv.CSVWriter(stream, first.schema, write_options=options)
         with writer:
             for table in chain([first], tables):
                 writer.write_table(table)
     return tally
+
+
+def _with_commas(table: pa.Table, tally: Tally) -> pa.Table:
+    name = f"{tally.prefix}probability"
+    written = pc.replace_substring(table[name].cast(pa.string()), ".", ",")
+    return table.set_column(table.column_names.index(name), name, written)
 
 
 def _scored(model: Model, data: Path, reading: dict[str, Any], tally: Tally) -> Iterator[pa.Table]:
@@ -61,6 +74,7 @@ def _scored(model: Model, data: Path, reading: dict[str, Any], tally: Tally) -> 
         **reading,
     ):
         scored = model.score(chunk.values)
+        tally.decimal_comma = chunk.decimal == ","
         tally.rows += len(chunk.cells)
         tally.unseen.update(scored.unseen[scored.unseen > 0].to_dict())
         table = pa.Table.from_pandas(chunk.cells, preserve_index=False).replace_schema_metadata()

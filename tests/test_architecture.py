@@ -28,7 +28,7 @@ def imports(folder):
                 yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("package", MAY_IMPORT)
+@pytest.mark.parametrize("package", sorted(MAY_IMPORT))
 def test_imports_run_one_way(root, package):
     names = list(imports(root / "drivers_lib" / package))
     ours = {name.split(".")[1] for name in names if name.startswith("drivers_lib.")}

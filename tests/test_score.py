@@ -63,9 +63,10 @@ def test_parquet_keeps_its_types_and_its_own_score(loans, model, tmp_path):
 def test_a_european_file_scores_as_the_clean_one(loans, model, tmp_path):
     loans.rename(columns=str.upper).to_csv(tmp_path / "in.csv", sep=";", decimal=",", index=False)
     score.score_file(model, tmp_path / "in.csv", tmp_path / "out.csv")
-    assert list(pd.read_csv(tmp_path / "out.csv").score) == list(
-        Scorecard.load(model).points(loans)
-    )
+    scored, card = pd.read_csv(tmp_path / "out.csv", sep=";", decimal=","), Scorecard.load(model)
+    assert list(scored.score) == list(card.points(loans))
+    assert list(scored.INCOME) == list(loans.income)
+    assert list(scored.probability) == pytest.approx(card.predict_proba(loans)[:, 1])
 
 
 def test_a_labelled_file_scores_as_it_was_trained(loans, tmp_path):

@@ -32,11 +32,12 @@ def filtered(
     return kept
 
 
-def describe(column: str, rule: Any, labels: Labels) -> str:
-    """A rule in words that follow "is"."""
+def describe(kept: pd.Series, rule: Any, labels: Labels) -> str:
+    """A rule in words that follow "is". Values that no kept row has may be other clients'."""
     if not isinstance(rule, Mapping):
-        values = ("missing" if v is None else labels.of_value(column, v) for v in as_list(rule))
-        return listing(values, last="or", most=12) or "nothing"
+        present = kept.dropna().drop_duplicates().sort_values()
+        values = [labels.of_value(str(kept.name), value) for value in present]
+        return listing(values + ["missing"] * kept.hasnans, last="or", most=12)
     bounds = (("at least", rule.get("min")), ("at most", rule.get("max")))
     return " and ".join(f"{words} {plain(bound)}" for words, bound in bounds if bound is not None)
 

@@ -61,6 +61,12 @@ class Study:
     def label(self, column: str) -> str:
         return self.labels.columns.get(column, column)
 
+    def target_value(self, typed: object) -> object:
+        """The target's value whose label was typed, or else what was typed."""
+        values = self.y.unique().tolist()
+        meant = (v for v in values if fold(self.value_label(self.target, v)) == fold(typed))
+        return typed if typed is None or typed in values else next(meant, typed)
+
     def value_label(self, column: str, value: object) -> str:
         return self.labels.of_value(column, value)
 
@@ -122,7 +128,8 @@ def load_study(
     table, named, codes = _load(source, roles, codes, gather_labels(source, labels))
     table.refuse_doubts([*roles.modelled, *([roles.weight] if roles.weight else [])])
     whole = without_codes(table.frame, codes)
-    whole = kinds.with_named_codes(whole, roles.predictors, named, source.scales)
+    vouched = {name for name in real if real[name]} if isinstance(real_codes, Mapping) else set()
+    whole = kinds.with_named_codes(whole, roles.modelled, named, source.scales | vouched)
     inside = filters.filtered(source.name, whole, roles.rules, named)
     frame, rows_left_out = _chosen_rows(source.name, whole, inside, roles)
     left_out = _unfit_predictors(source.name, whole, frame, roles, ratings=ratings)
@@ -136,7 +143,7 @@ def load_study(
         checks.refuse_erasing(source.name, table.frame, erased, codes)
     outcome = [roles.target] if roles.target else []
     checks.refuse_infinite(source.name, frame[roles.modelled if ratings else outcome])
-    conditions = {name: filters.describe(name, rule, named) for name, rule in roles.rules.items()}
+    conditions = {k: filters.describe(frame[k], rule, named) for k, rule in roles.rules.items()}
     remarks = _remarks(table, frame[roles.modelled])
     account = Account(
         source.name,

@@ -51,6 +51,7 @@ class Chunk:
 
     cells: pd.DataFrame  # every column, untouched: text, or a Parquet file's own types
     values: pd.DataFrame  # the columns asked for, under the names that they were asked by
+    decimal: str | None  # the file's mark, where it has one
 
 
 def read_table(
@@ -125,7 +126,7 @@ def read_chunks(
                 )
             marks |= table.marks
             values = without_codes(table.frame, codes).set_axis(list(asked), axis=1)
-            yield Chunk(_untouched(piece, typed="Parquet" in source.form), values)
+            yield Chunk(_untouched(piece, typed="Parquet" in source.form), values, source.decimal)
 
 
 def _untouched(block: Block, *, typed: bool) -> pd.DataFrame:

@@ -50,10 +50,6 @@ def _values_of(column: str, job: Job) -> list[tuple[Any, str, int]]:
 
 def _narrowed(job: Job, column: str, value: Any, label: str) -> Job:
     values = job.values | {"filter": job.values.get("filter", {}) | {column: [value]}}
-    if isinstance(labels := values.get("labels", {}).get(column), dict):
-        # The other values' labels are other clients' names.
-        own = {key: text for key, text in labels.items() if key == "label"} | {value: label}
-        values["labels"] = values["labels"] | {column: own}
     return replace(job, values=values, subject=label)
 
 

@@ -26,8 +26,7 @@ def build_report(job: Job) -> Built:
     with TemporaryDirectory(prefix="drivers-") as scratch:
         folder, files = _lay_out(job, Path(scratch))
         notebook = execute(job, _with_paths(job, files), folder, Path(scratch))
-    shown = {typed: Path(typed).name if Path(typed).is_absolute() else typed for typed in files}
-    warnings = make_repeatable(notebook, _with_paths(job, shown))
+    warnings = make_repeatable(notebook, _shareable(job))
     number_exhibits(notebook)
     notebook.metadata["provenance"] = job.provenance
 
@@ -65,6 +64,14 @@ def _lay_out(job: Job, scratch: Path) -> tuple[Path, dict[str, str]]:
         path.write_bytes(content)
         files[typed] = str(path)
     return scratch, files
+
+
+def _shareable(job: Job) -> dict[str, Any]:
+    """The values as report.ipynb keeps them: with no absolute path, and no other client's name."""
+    names = {typed: Path(typed).name if Path(typed).is_absolute() else typed for typed in job.files}
+    values = _with_paths(job, names)
+    withheld = ("labels", "filter") if job.subject else ()
+    return {key: value for key, value in values.items() if key not in withheld}
 
 
 def _with_paths(job: Job, paths: dict[str, str]) -> dict[str, Any]:

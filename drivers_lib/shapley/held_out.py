@@ -52,9 +52,10 @@ def hold_out(analysis: Analysis) -> HeldOut | None:
     tests = [folds[design.respondents] == fold for folds in dealt for fold in range(FOLDS)]
     score = _logistic_scores if analysis.settings.logistic else _linear_scores
     splits = thread_map(lambda test: score(analysis, design.part(~test), design.part(test)), tests)
-    # The resamples illustrate one split, so it is the most typical one.
-    gaps = np.array([scores.get("adjusted", 0) - scores["ordinary"] for scores in splits])
-    typical = tests[np.abs(gaps - gaps.mean()).argmin()]
+    # The resamples illustrate one split, so it is the most typical, in its error and in its gap.
+    traits = np.array([[s["ordinary"], s.get("adjusted", 0) - s["ordinary"]] for s in splits])
+    oddness = np.abs(traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-12)
+    typical = tests[oddness.sum(axis=1).argmin()]
     train, test = design.part(~typical), design.part(typical)
     count = 0 if analysis.settings.logistic else min(200, default_resamples(design) // 2)
     resamples = thread_map(lambda n: score(analysis, resample(train, seed, n), test), range(count))

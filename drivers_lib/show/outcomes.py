@@ -7,6 +7,11 @@ from drivers_lib.core.inputs import as_events
 from drivers_lib.data.labels import key
 from drivers_lib.data.study import Study
 
+AS_A_SCALE = (
+    "If they are the steps of a scale, number the words in labels, "
+    "or list the column's codes in real_codes."
+)
+
 
 def outcome_of(study: Study, target_category: object) -> tuple[np.ndarray, str]:
     """The outcome as numbers. Of two values, those are 0 and 1, and the 1 comes in words too.
@@ -19,13 +24,10 @@ def outcome_of(study: Study, target_category: object) -> tuple[np.ndarray, str]:
         if y.dtype != float or len(labels) == 1:
             raise DriversError(
                 f"The target must be a number or have two values, but {target!r} holds "
-                f"{listing(labels.values())}: check target, filter and missing_codes."
+                f"{listing(labels.values())}: check target, filter and missing_codes. " + AS_A_SCALE
             )
         return y.to_numpy(float), ""
-    by_value = (
-        set(labels) == {0, 1}
-        if target_category is None
-        else target_category in labels or key(target_category) in map(key, labels)
-    )
-    events = as_events(y if by_value else y.map(labels), target_category)
+    category = study.target_value(target_category)
+    known = set(labels) == {0, 1} if category is None else key(category) in map(key, labels)
+    events = as_events(y if known else y.map(labels), category)  # a refusal then lists the labels
     return events, f"“{study.label(target)}: {labels[y.iloc[events.argmax()]]}”"

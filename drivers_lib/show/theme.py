@@ -1,6 +1,7 @@
 """The one look of every chart."""
 
 import textwrap
+import warnings
 from typing import Any
 
 import matplotlib
@@ -49,6 +50,8 @@ def axes(
     rows: int = 1, columns: int = 1, *, height: float = 3.2, width: float = WIDTH, **options: Any
 ) -> Any:
     """New axes in the theme, as `Figure.subplots` returns them, on a figure of their own."""
+    # A browser draws the labels, with its own fonts for the scripts that ours lacks.
+    warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
     matplotlib.rcParams.update(STYLE)
     matplotlib.rcParams["axes.prop_cycle"] = cycler(color=palette())
     return Figure(figsize=(width, height), layout="constrained").subplots(rows, columns, **options)

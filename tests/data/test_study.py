@@ -236,3 +236,12 @@ def test_the_example_survey_gives_the_same_numbers_in_any_format(root, tmp_path,
     expected = results(root / "data/call_centre.csv")
     for name in ("a.csv", "a.xlsx", "a.sav"):
         assert results(tmp_path / name) == expected
+
+
+def test_a_target_whose_codes_name_things_is_no_number(tmp_path):
+    path = tmp_path / "plans.csv"
+    pd.DataFrame({"plan": [1, 2, 3] * 9, "price": range(5, 59, 2)}).to_csv(path, index=False)
+    labels = {"plan": {1: "Stay", 2: "Switch", 3: "Cancel"}}
+    assert load_study(path, "plan", ["price"], labels=labels).y.dtype == "category"
+    vouched = load_study(path, "plan", ["price"], labels=labels, real_codes={"plan": [1, 2, 3]})
+    assert vouched.y.dtype == float

@@ -153,7 +153,10 @@ def test_a_second_build_waits_for_the_first(study, eventually):
 
 def test_each_value_gets_a_folder_that_holds_nothing_of_the_others(study):
     markets = list(study.frame.market.unique())
-    labels = {"market": {"Northia": "Acme North", "Südland/../x": "Bolt South"}}
+    labels = {
+        "market": {"Northia": "Acme North", "Südland/../x": "Bolt South"},
+        "a": {0: "Bolt branch"},
+    }
     study.params("t", for_each="market", filter={"market": markets}, labels=labels, show_code=True)
     assert "2 built" in study.run("build")
     assert sorted(path.name for path in (study.reports / "t").iterdir()) == [

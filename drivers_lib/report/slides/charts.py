@@ -13,6 +13,7 @@ from pptx.enum.chart import (
     XL_TICK_LABEL_POSITION,
     XL_TICK_MARK,
 )
+from pptx.enum.dml import MSO_LINE
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
@@ -181,6 +182,8 @@ def _scatter(chart: Any, spec: Spec, paints: list[Paint]) -> None:
     if spec["crosshair"]:
         # Each of these settings places the other axis along the one that it is set on.
         chart.category_axis.crosses_at, chart.value_axis.crosses_at = spec["crosshair"]
+        for axis in (chart.category_axis, chart.value_axis):
+            axis.format.line.dash_style = MSO_LINE.DASH
     # Labels keep the places that the report's figure found for them, where none overlap.
     xs, ys = (column["values"] for column in spec["series"])
     width = _scale(chart.category_axis, xs + [x for _, x, _ in spec["labels"]])

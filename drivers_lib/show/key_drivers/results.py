@@ -21,6 +21,7 @@ from drivers_lib.shapley.what_if import lower_is_better, standings
 from drivers_lib.show.key_drivers.batteries import without_stems
 from drivers_lib.show.key_drivers.stacking import BRAND, PERSON
 from drivers_lib.show.numbers import number
+from drivers_lib.show.outcomes import AS_A_SCALE
 
 MOST_ROWS = 40  # in any table but the main one
 MOST_BARS = 30
@@ -173,12 +174,11 @@ def _matching(patterns: Iterable[str], columns: list[str], setting: str) -> list
 
 def _value(study: Study, typed: object, setting: str) -> object:
     """The target's value whose label was typed, or else the number that was."""
-    labels = {study.value_label(study.target, value): value for value in study.y.unique()}
-    if found := [value for label, value in labels.items() if fold(label) == fold(typed)]:
-        return found[0]
-    if isinstance(typed, str) and as_number(typed) is None:
+    value = study.target_value(typed)
+    if value not in list(values := study.y.unique()) and as_number(value) is None:
+        labels = [study.value_label(study.target, each) for each in values]
         raise DriversError(f"{setting} names {typed!r}. {suggestion(typed, labels)}")
-    return typed
+    return value
 
 
 def _category(study: Study, typed: object) -> object:
@@ -191,7 +191,7 @@ def _category(study: Study, typed: object) -> object:
     if values > 2 and (typed is not None or study.y.dtype != float):
         raise DriversError(
             f"{study.target!r} has {values} values, not two: list those that count as yes in "
-            "top_box, and any that are no answer in missing_codes."
+            f"top_box, and any that are no answer in missing_codes. {AS_A_SCALE}"
         )
     return None
 

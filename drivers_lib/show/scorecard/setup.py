@@ -87,8 +87,6 @@ def _among(params: Mapping[str, Any], keys: Any) -> dict[str, Any]:
 
 
 def _binner(study: Study, params: Mapping[str, Any]) -> WoEBinner:
-    category = params.get("target_category")
-    labelled = {fold(study.value_label(study.target, v)): v for v in study.y.unique().tolist()}
     names = {fold(name): name for name in study.X}
     variables = {
         name if name in study.X else names.get(fold(name), name): settings
@@ -96,7 +94,7 @@ def _binner(study: Study, params: Mapping[str, Any]) -> WoEBinner:
     }
     check_names("variables", variables, study.X.columns)
     return WoEBinner(
-        target_category=labelled.get(fold(category), category),
+        target_category=study.target_value(params.get("target_category")),
         missing_codes=raw_missing_codes(
             study, open_source(params["data"], **_among(params, READING))
         ),
