@@ -75,7 +75,12 @@ def cross_validate_components(
         possible = 0.0
         for fold in range(len(dealing.members)):
             training, test = dealing.without(fold), dealing.part(fold)
-            models = candidates(estimator, training, depths, sizes)[0][-1]
+            if len(sizes) > 1:
+                models = candidates(estimator, training, depths, sizes)[0][-1]
+            else:
+                _, models = next(
+                    step_down(estimator.solver(training), training.spread, depths, sizes)
+                )
             tally = tally + design.measure.apply(models, training, test, design.centre)
             possible += design.measure.possible(test.y, test.weights, design.centre)
         return tally, possible

@@ -24,13 +24,11 @@ class Measure:
         self, models: np.ndarray, training: Training, test: Rows, centre: float
     ) -> np.ndarray:
         """The tallies, (sums, models), of `models`, (models, p + 1), on the test rows."""
+        if len(models) > 1 and len(models) * len(test.y) > MOST_CELLS:
+            halves = np.array_split(models, 2)
+            return np.hstack([self.apply(half, training, test, centre) for half in halves])
         X = filled(test.X, training.mean, training.moments)
-        batch = max(1, MOST_CELLS // len(X))
-        tallies = [
-            self.tally(some[:, :-1] @ X.T + some[:, -1:], test.y, test.weights, centre)
-            for some in (models[start : start + batch] for start in range(0, len(models), batch))
-        ]
-        return np.concatenate(tallies, axis=1)
+        return self.tally(models[:, :-1] @ X.T + models[:, -1:], test.y, test.weights, centre)
 
 
 def squared_correlation(tallies: np.ndarray, total: float, weight: float) -> np.ndarray:

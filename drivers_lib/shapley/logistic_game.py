@@ -17,9 +17,11 @@ from drivers_lib.shapley.logistic_kernels import newton_step, slopes, solve
 # A fit stops when a step promises less R² than this; the error is then about its 1.5th power.
 CLOSE_ENOUGH = 5e-6
 MOST_STEPS = 200
+LARGEST_LOG_ODDS = 600  # keeps the odds finite
 CELLS_AT_ONCE = 500_000  # fits × rows: enough to hide Python's overhead
 # The strongest players, in or out, split a lattice into equal chunks, unless those would be tiny.
 SPLITTERS, FEWEST_FREE = 2, 8
+Room = np.ndarray | None  # (2, at least as many as the fits, rows), to work in
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class LogisticGame:
         rows, columns = len(X), X.shape[1] + 1
         # With the non-events' rows negated, every row's loss is log(1 + exp(−its log odds)).
         self.signed = np.ascontiguousarray(np.c_[X, np.ones(rows)].T * (2 * events - 1))
+        self.reach = np.abs(self.signed).max(axis=1)
         self.weights = weights / weights.mean()
         self.owners = np.full(columns, -1)
         self.owners[: sum(map(len, blocks))] = np.repeat(range(len(blocks)), list(map(len, blocks)))
@@ -77,23 +80,24 @@ class LogisticGame:
         players = len(order)
         free = max(players - SPLITTERS, min(players, FEWEST_FREE))
 
-        def descend(
-            present: np.ndarray, larger: Fits, parents: np.ndarray, sums: np.ndarray
-        ) -> None:
-            fits = self._refit(~(~present @ holds), larger, parents)
-            weights = present.T * lattice.weights[present @ steps]
-            sums[:, :-2] -= weights @ fits.losses
-            sums[:, -2] += weights @ fits.promise
-            sums[:, -1] += weights.sum(axis=1)
-            parents, leavers = np.nonzero(np.logical_and.accumulate(present[:, :free], axis=1))
-            for start in range(0, len(parents), self.batch):
-                some = slice(start, start + self.batch)
-                children = present[parents[some]] & (np.arange(players) != leavers[some, None])
-                descend(children, fits, parents[some], sums)
-
         def chunk(strongest: tuple[bool, ...]) -> np.ndarray:
             sums = np.zeros((players, len(self.weights) + 2))
-            descend(np.array([(True,) * free + strongest]), self.full, np.zeros(1, int), sums)
+            # Fresh memory costs more than the sums, and a batch's losses are used up at once.
+            room = np.empty((2, min(self.batch, 2**free), len(self.weights)))
+
+            def descend(present: np.ndarray, larger: Fits, parents: np.ndarray) -> None:
+                fits = self._refit(~(~present @ holds), larger, parents, room)
+                weights = present.T * lattice.weights[present @ steps]
+                sums[:, :-2] -= weights @ fits.losses
+                sums[:, -2] += weights @ fits.promise
+                sums[:, -1] += weights.sum(axis=1)
+                parents, leavers = np.nonzero(np.logical_and.accumulate(present[:, :free], axis=1))
+                for start in range(0, len(parents), self.batch):
+                    some = slice(start, start + self.batch)
+                    children = present[parents[some]] & (np.arange(players) != leavers[some, None])
+                    descend(children, fits, parents[some])
+
+            descend(np.array([(True,) * free + strongest]), self.full, np.zeros(1, int))
             return sums
 
         sums = np.sum(thread_map(chunk, product([True, False], repeat=players - free)), axis=0)
@@ -119,22 +123,29 @@ class LogisticGame:
         parts = gains * (self.weights / self.null_loss)
         return np.concatenate([parts.sum(axis=-1, keepdims=True), parts], axis=-1)
 
-    def _refit(self, used: np.ndarray, larger: Fits, parents: np.ndarray) -> Fits:
+    def _refit(
+        self, used: np.ndarray, larger: Fits, parents: np.ndarray, room: Room = None
+    ) -> Fits:
         information = larger.information[parents]
         pull = (information @ larger.coef[parents][..., None])[..., 0]
-        return self._fit(used, solve(information, pull, used), CLOSE_ENOUGH)
+        return self._fit(used, solve(information, pull, used), CLOSE_ENOUGH, room)
 
-    def _fit(self, used: np.ndarray, start: np.ndarray, close_enough: float) -> Fits:
+    def _fit(
+        self, used: np.ndarray, start: np.ndarray, close_enough: float, room: Room = None
+    ) -> Fits:
         """Newton's method on the `used` columns. A step that does harm is halved."""
         count, columns = used.shape
-        shapes = (count, columns, columns), (count, len(self.weights)), count
-        fits = Fits(start.copy(), *map(np.empty, shapes))
+        first, later = np.empty((2, count, len(self.weights))) if room is None else room[:, :count]
+        fits = Fits(start.copy(), np.empty((count, columns, columns)), first, np.empty(count))
         best = np.tile(np.append(self.null_coef, self.null_loss), (count, 1))
         active, state = np.arange(count), (fits.coef, fits.information, fits.promise, best)
         for attempt in range(MOST_STEPS):
             # The first pass has every fit, and works in the place that its result goes to.
-            odds = np.matmul(-fits.coef[active], self.signed, out=None if attempt else fits.losses)
-            np.exp(np.minimum(odds, 600, out=odds), out=odds)
+            coef, odds = fits.coef[active], later[: len(active)] if attempt else first
+            np.matmul(-coef, self.signed, out=odds)
+            if (np.abs(coef) @ self.reach).max() > LARGEST_LOG_ODDS:
+                np.minimum(odds, LARGEST_LOG_ODDS, out=odds)
+            np.exp(odds, out=odds)
             derivatives = slopes(self.signed, self.weights, odds, used[active])
             losses = np.log(odds, out=odds)
             if attempt:
