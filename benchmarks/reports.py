@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,7 +35,7 @@ def command(study: Path, *words: object, **variables: str) -> Run:
                 parent = psutil.Process(process.pid)
                 family = [parent, *parent.children(recursive=True)]
                 peak = max(peak, sum(member.memory_full_info().pss for member in family))
-            time.sleep(1)
+            wait([ended], timeout=0.5)
     status, end = ended.result()
     assert status == 0, arguments
     return Run(end - start, peak / 1e6, None)
@@ -93,7 +93,7 @@ def examples(study: Path) -> None:
 
 def tenfold(study: Path) -> None:
     """An example of each kind on ten times its rows, drawn with replacement."""
-    for name in ("call_centre", "adult", "meats", "explain_call_centre"):
+    for name in ("call_centre", "adult", "meats", "explain_adult"):
         text = (study / f"params/{name}.yml").read_text()
         source = text.split("data: ")[1].split()[0]
         frame = pd.read_csv(study / "params" / source, dtype=str, keep_default_na=False)
@@ -105,12 +105,42 @@ def tenfold(study: Path) -> None:
         alone(f"Example {name} on {10 * len(frame):,} rows", run)
 
 
+def untuned(study: Path) -> None:
+    rng = np.random.default_rng(0)
+    latent = rng.normal(size=(3000, 1)) + rng.normal(size=(3000, 100))
+    frame = pd.DataFrame(np.clip(latent.round() + 3, 1, 5)).add_prefix("q")
+    frame = frame.mask(rng.random(frame.shape) < rng.uniform(0, 0.6, 100))
+    frame["overall"] = (latent[:, :20].mean(axis=1) + rng.normal(5, 1, 3000)).round(1)
+    frame["weight"], frame["wave"] = rng.uniform(0.3, 3, 3000), rng.integers(1, 4, 3000)
+    frame.to_csv(study / "data/gaps.csv", index=False)
+    usual = {"notebook": "key_drivers", "data": "../data/gaps.csv", "target": "overall"}
+    some = {"predictors": list(frame.columns[:24]), "weight": "weight", "segment": "wave"}
+    for job, values in {
+        "24 drivers, weights and 3 segments": some,
+        "the same, yes/no": some | {"top_box": 6},
+        "100 drivers": {"predictors": ["q*"]},
+    }.items():
+        alone(f"3,000 rows with 30% gaps: {job}", build(study, "gaps", usual | values))
+
+
+def scoring(study: Path) -> None:
+    people = pd.read_csv(study / "data/adult.csv.gz")
+    for rows in (100_000, 1_000_000):
+        people.sample(rows, replace=True, random_state=0).to_csv(study / "in.csv", index=False)
+        run = command(
+            study, "drivers", "score", "reports/adult/model.json", "in.csv", "-o", "o.csv"
+        )
+        alone(f"drivers score, {rows:,} rows of CSV", run)
+
+
 def main() -> None:
     with TemporaryDirectory() as scratch:
         study = Path(scratch)
         command(study, "drivers", "init", ".")
         examples(study)
         tenfold(study)
+        untuned(study)
+        scoring(study)
         stock = stock_tools(study, 12)
         compare("A batch of 12 reports", batch(study, 12), "papermill and nbconvert", stock)
         for markets in (50, 200):
