@@ -15,7 +15,6 @@ class LogisticFit:
     intercept: float
     coef: np.ndarray  # (p,), in the data's units
     covariance: np.ndarray  # (p + 1, p + 1), intercept first; weights count as frequencies
-    log_likelihood: float
 
     def probability(self, X: np.ndarray) -> np.ndarray:
         return expit(self.intercept + X @ self.coef)
@@ -60,4 +59,4 @@ def fit_logistic(
     to_units[0, 1:] = -mean / spread[1:]
     coef = to_units @ beta
     covariance = to_units @ np.linalg.inv(information) @ to_units.T
-    return LogisticFit(float(coef[0]), coef[1:], covariance, float(value + penalty @ beta**2 / 2))
+    return LogisticFit(float(coef[0]), coef[1:], covariance)

@@ -37,13 +37,6 @@ def table(
     exhibit(record | record_data, _html(layout))
 
 
-def table_html(
-    frame: pd.DataFrame, columns: Columns | None = None, *, marks: Marks | None = None
-) -> Markup:
-    """The bare table, for a widget."""
-    return _html(_layout(frame, columns, marks))
-
-
 def _layout(
     frame: pd.DataFrame, columns: Columns | None, marks: Marks | None
 ) -> list[dict[str, Any]]:

@@ -11,7 +11,7 @@ from matplotlib.rcsetup import cycler
 from drivers_lib.core.records import palette
 
 # Places in the palette, so that a brand's colours reach every chart.
-PRIMARY, ACCENT, THIRD = "C0", "C1", "C2"
+PRIMARY, ACCENT = "C0", "C1"
 INK, MUTED, FAINT = "#1f2933", "#6b7480", "#dfe3e8"
 WIDTH = 7.6  # inches; fills the report's column
 
