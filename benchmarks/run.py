@@ -14,10 +14,9 @@ def main(topics: list[str]) -> None:
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     failed = []
     for topic in topics:
-        print(
-            f"\n## {topic}\n\n| Job | Ours | Peer | Ratio | Aim |\n" + "| --- " * 5 + "|",
-            flush=True,
-        )
+        print(f"\n## {topic}\n", flush=True)
+        if topic != "intervals":  # it times nothing, and has columns of its own
+            print("| Job | Ours | Peer | Ratio | Aim |\n" + "| --- " * 5 + "|", flush=True)
         if subprocess.run([sys.executable, HERE / f"{topic}.py"]).returncode:
             failed.append(topic)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
