@@ -58,7 +58,9 @@ def workbook(title: str, tables: list[dict[str, Any]], brand: Brand) -> bytes:
         )
         for place, column in enumerate(table["columns"]):
             side = "right" if column["numeric"] else "left"
-            sheet.write_string(HEADER_ROW, place, column["header"], style(**header, align=side))
+            sheet.write_string(
+                HEADER_ROW, place, column["header"], style(**header, align=side, indent=1)
+            )
             _write_column(sheet, place, column, table["rows"], style)
         sheet.write_string(
             HEADER_ROW + len(table["rows"]) + 2, 0, table["note"], style(italic=True)
@@ -82,7 +84,12 @@ def _write_column(
     sheet: Any, place: int, column: dict[str, Any], rows: list[dict[str, Any]], style: Any
 ) -> None:
     plain = {"num_format": excel_format(column["format"]), "bottom": 1, "bottom_color": "#e4e7eb"}
-    plain |= {"align": "right" if column["numeric"] else "left", "valign": "top", "text_wrap": True}
+    plain |= {
+        "align": "right" if column["numeric"] else "left",
+        "valign": "top",
+        "indent": 1,
+        "text_wrap": True,
+    }
     styles = [style(**plain), style(**plain, bold=True, bg_color="#fdeee3")]
     cells = zip(rows, column["cells"], column["marked"], strict=True)
     for position, (row, shown, marked) in enumerate(cells, HEADER_ROW + 1):
@@ -90,4 +97,4 @@ def _write_column(
         in_words = isinstance(value, bool) or "∞" in shown
         write_value(sheet, position, place, shown if in_words else value, styles[marked])
     longest = max(map(len, [*column["cells"], *column["header"].split()]), default=0)
-    sheet.set_column(place, place, min(60, max(12, longest + 2)))
+    sheet.set_column(place, place, min(60, max(12, longest + 4)))

@@ -159,6 +159,7 @@ def test_a_template_is_honoured_without_its_own_slides():
     own.slide_width = Inches(11)
     own.slide_layouts[0].name = "House cover"
     own.slides.add_slide(own.slide_layouts[1]).shapes.title.text = "Another client"
+    own.core_properties.subject = "Another client"
     own.save(saved := io.BytesIO())
     with zipfile.ZipFile(saved) as source, zipfile.ZipFile(potx := io.BytesIO(), "w") as template:
         for name in source.namelist():
@@ -169,6 +170,7 @@ def test_a_template_is_honoured_without_its_own_slides():
     assert Presentation(made).slide_width == Inches(11)
     assert [slide.slide_layout.name for slide in Presentation(made).slides] == ["House cover"]
     with zipfile.ZipFile(made) as parts:
+        assert not any("thumbnail" in name for name in parts.namelist())
         assert not any(b"Another client" in parts.read(name) for name in parts.namelist())
 
 

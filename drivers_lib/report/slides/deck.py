@@ -3,6 +3,7 @@
 import io
 from base64 import b64decode
 from copy import deepcopy
+from datetime import datetime
 from itertools import takewhile
 from typing import Any
 
@@ -30,6 +31,7 @@ def deck(title: str, subtitle: str, records: list[dict[str, Any]], brand: Brand)
             slides.add_exhibit(record | {"note": " ".join([record["note"], *cautions]).strip()})
     properties = slides.presentation.core_properties
     properties.title, properties.author = title[:255], brand.author[:255]
+    properties.modified = properties.created = datetime(2000, 1, 1)  # the same bytes on any day
     properties.last_modified_by = properties.comments = ""
     buffer = io.BytesIO()
     slides.presentation.save(buffer)
@@ -46,6 +48,9 @@ class _Deck:
         words = "\n".join(filter(None, [subtitle, self.brand.credits]))
         if holder := _placeholder(slide, Role.SUBTITLE):
             holder.text = words
+            size = fitting_size(words, holder.width, holder.height, largest=18)
+            for paragraph in holder.text_frame.paragraphs:
+                paragraph.font.size = Pt(size)
         else:
             add_text(slide, box, words, 18)
         _drop_empty_placeholders(slide)
@@ -99,7 +104,11 @@ class _Deck:
             cover = Box(holder.left + Inches(0.1), Inches(0.6), Inches(2.4), Inches(0.9))
             add_picture(slide, cover if body == Role.SUBTITLE else corner, self.brand.logo, "Logo")
         top = holder.top + holder.height
-        return slide, Box(holder.left, top, holder.width, foot - top)
+        # Exhibits end where the template's own text does, clear of any artwork below it.
+        text = _placeholder(find_layout(self.presentation, Role.OBJECT), Role.OBJECT, Role.BODY)
+        end = text.top + text.height if text and text.height else foot
+        end = min(end, foot) if end - top > (foot - top) / 2 else foot
+        return slide, Box(holder.left, top, holder.width, end - top)
 
     def _add_furniture(self, slide: Any, layout: Any, foot: Box) -> None:
         """A new slide gets neither its layout's number nor its footer unless they are copied."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER as Role
+from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.util import Inches
 
 from drivers_lib.core.errors import DriversError
@@ -32,7 +33,11 @@ def open_template(brand: Brand) -> Any:
         presentation = Presentation(io.BytesIO(rezipped(brand.template)))
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise DriversError("The brand's template is not a PowerPoint file.") from error
-    # A template's own slides may be another client's.
+    # A template's own slides may be another client's, and so may its thumbnail and properties.
+    package = presentation.part.package
+    for key, link in list(package._rels.items()):
+        if link.reltype != RELATIONSHIP_TYPE.OFFICE_DOCUMENT:
+            package.drop_rel(key)
     for listed in presentation.element.xpath("p:sldIdLst/p:sldId"):
         presentation.part.drop_rel(listed.rId)
         listed.getparent().remove(listed)
@@ -45,13 +50,27 @@ def find_layout(presentation: Any, body: Role | None) -> Any:
     """The layout with a title that comes nearest to having this body and nothing else."""
     wanted = {None: [], Role.OBJECT: [Role.OBJECT, Role.BODY]}.get(body, [body])
 
-    def distance(layout: Any) -> tuple[bool, bool, int]:
+    def distance(layout: Any) -> tuple[bool, bool, int, int]:
         roles = [role for role in _roles(layout) if role not in FURNITURE]
         is_cover = Role.CENTER_TITLE in roles
         lacks_body = bool(wanted) and not any(role in wanted for role in roles)
-        return lacks_body, is_cover != (body == Role.SUBTITLE), len(roles)
+        bodies = [p for p in layout.placeholders if p.placeholder_format.type in wanted]
+        room = max(((p.width or 0) * (p.height or 0) for p in bodies), default=0)
+        return (
+            lacks_body,
+            is_cover != (body == Role.SUBTITLE),
+            len(roles),
+            -room * (body == Role.OBJECT),
+        )
 
-    titled = [layout for layout in presentation.slide_layouts if set(_roles(layout)) & set(TITLES)]
+    # A template may have one master for covers and another for content.
+    masters = (
+        presentation.slide_masters
+        if body
+        else [find_layout(presentation, Role.OBJECT).slide_master]
+    )
+    layouts = [layout for master in masters for layout in master.slide_layouts]
+    titled = [layout for layout in layouts if set(_roles(layout)) & set(TITLES)]
     if not titled:
         raise DriversError("The brand's template has no layout with a title.")
     return min(titled, key=distance)
