@@ -1,5 +1,5 @@
 # `make` sets up what it needs and builds the reports that are out of date.
-# Pass the build's options as in: make FLAGS=--pdf
+# Pass a command's options as in: make FLAGS=--pdf
 PYTHON ?= python3
 
 # An active environment made from environment.yml takes the place of .venv.
@@ -36,7 +36,7 @@ bench: .venv-bench/.has-peers
 	.venv-bench/bin/python benchmarks/run.py $(FLAGS)
 
 lab: $(ENV)/.has-lab
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab notebooks $(FLAGS)
 
 edit: $(ENV)/.has-editor
 	$(BIN)/drivers edit $(or $(PARAMS),params/german_credit.yml)

@@ -10,7 +10,7 @@ reports/%/report.html: always
 	@$(DRIVERS) build params/$(firstword $(subst /, ,$*)).yml $(FLAGS)
 
 lab:
-	jupyter lab notebooks
+	jupyter lab notebooks $(FLAGS)
 
 clean:
 	@$(DRIVERS) clean
