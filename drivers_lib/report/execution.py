@@ -35,7 +35,7 @@ def execute(job: Job, values: dict[str, Any], folder: Path, scratch: Path) -> No
             executed = papermill.execute_notebook(
                 notebook,
                 None,
-                values,
+                _with_text_keys(values),
                 kernel_name="python3",
                 language="python",
                 km=manager,
@@ -60,6 +60,15 @@ def execute(job: Job, values: dict[str, Any], folder: Path, scratch: Path) -> No
 
 def is_injected(cell: NotebookNode) -> bool:
     return "injected-parameters" in cell.metadata.get("tags", [])
+
+
+def _with_text_keys(value: Any) -> Any:
+    """papermill hands keys to the notebook as text, but first sorts them, and fails on a mix."""
+    if isinstance(value, dict):
+        return {str(key): _with_text_keys(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_text_keys(item) for item in value]
+    return value
 
 
 def _failure(job: Job, cell: int, kind: str, message: str, traceback: list[str]) -> Exception:
