@@ -10,6 +10,8 @@ MIME = "application/vnd.drivers.record+json"
 
 # Set in the kernel of a build, where nobody can move a widget.
 BUILDING = "DRIVERS_BUILDING"
+# In a batch, the column whose values the reports are for.
+FOR_EACH = "DRIVERS_FOR_EACH"
 # A brand's colours, comma-separated, which take the first places of the palette.
 BRAND_COLORS = "DRIVERS_COLORS"
 

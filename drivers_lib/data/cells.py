@@ -17,7 +17,8 @@ from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import matching
 from drivers_lib.data.vocabulary import is_scale, means_no_answer
 
-Kind = Literal["auto", "number", "text"]
+# Codes are read as any column is, unless that would make one number of two spellings.
+Kind = Literal["auto", "number", "text", "code"]
 
 SAMPLE = 200  # cells that are enough to rule a reading out
 # Beyond this, texts are identifiers or prose, in which letter case may matter.
@@ -30,6 +31,7 @@ _PROOF = {mark: re.compile(rf"^-?0[{mark}]|[{mark}](\d\d?|\d{{4,}})$", re.M) for
 _NUMBER_LIKE = re.compile(r"\d|#|inf|true|false")
 _TERM = re.compile(rf"\d ?({numerals.PERIOD})s?$")
 _DECIMAL_COMMA = "A comma is the decimal mark in"
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 _PADDED_RATING = r"^(0\d|10|9[789])$"
 
 
@@ -60,6 +62,8 @@ def parse(
         return Parsed(cells.to_pandas().array.rename_categories(numerals.plain))
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
+    if kind == "code":
+        kind = "text" if _has_lookalikes(cells) else "auto"
     if kind != "text" and (quick := _plain_numbers(cells, decimal)):
         return quick
     encoded = as_text(cells).cast(pa.large_string()).combine_chunks().dictionary_encode()
@@ -84,9 +88,16 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return cells.cast(pa.string())
 
 
+def _has_lookalikes(cells: pa.ChunkedArray) -> bool:
+    if cells.type not in _TEXT_TYPES:
+        return False
+    texts = _trimmed(cells.cast(pa.large_string()).unique().drop_null())
+    return bool(numerals.lookalikes(texts.filter(matching(texts, numerals.CODE)).to_pylist()))
+
+
 def _plain_numbers(cells: pa.ChunkedArray, decimal: str | None) -> Parsed | None:
     """The quick way, for typed numbers and for text that can be nothing else."""
-    if cells.type not in (pa.string(), pa.large_string(), pa.string_view()):
+    if cells.type not in _TEXT_TYPES:
         return None if (values := _cast(cells)) is None else Parsed(values)
     cells = cells.cast(pa.string())
     sample = "\n".join(filter(None, cells[:SAMPLE].to_pylist()))

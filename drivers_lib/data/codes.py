@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.data.names import fold, match_columns
-from drivers_lib.data.numerals import plain
+from drivers_lib.data.numerals import NO_NUMBER, plain
+from drivers_lib.data.vocabulary import means_no_answer
 
 Codes = Mapping[str, Any] | Iterable[Any] | None
 
@@ -47,21 +48,24 @@ def numbers_among(values: Iterable[object]) -> list[float]:
     return [number for number in map(as_number, values) if number is not None]
 
 
+def names_nobody(code: object) -> bool:
+    """Whether a missing or special code is a number or a stock phrase, and so no client's name."""
+    return as_number(code) is not None or means_no_answer(fold(code)) or fold(code) in NO_NUMBER
+
+
 def holds(column: pd.Series, values: Iterable[object]) -> np.ndarray:
     """Where a column holds one of the values, whatever the letter case, spaces and type."""
     values = list(values)
     if column.dtype == float:
         return np.isin(column.to_numpy(), numbers_among(values))
-    categories = column.cat.categories
-    keys = [fold(category) for category in categories]
-    found = np.zeros(len(keys) + 1, dtype=bool)  # the last place stands for a gap
-    for value in values:
-        typed, number = fold(plain(value)), as_number(value)
-        same = [key == typed for key in keys]
-        # YAML reads the code 01 as the number 1.
-        if not any(same) and number is not None and not isinstance(value, str):
-            same = [as_number(key) == number for key in keys]
-        found[:-1] |= np.array(same, dtype=bool)
+    keys = [fold(category) for category in column.cat.categories]
+    known, typed = set(keys), [fold(plain(value)) for value in values]
+    # YAML reads the code 01 as the number 1.
+    unmatched = (value for value, text in zip(values, typed, strict=True) if text not in known)
+    numbers = set(numbers_among(value for value in unmatched if not isinstance(value, str)))
+    wanted = set(typed)
+    same = [key in wanted or bool(numbers and as_number(key) in numbers) for key in keys]
+    found = np.array([*same, False])  # the last place stands for a missing value
     return found[column.cat.codes.to_numpy()]
 
 

@@ -1,6 +1,6 @@
 """The labels of columns and their values: the file's, under those from the params."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,13 +18,15 @@ class Labels:
     values: dict[str, dict[float | str, str]]  # by `key`
 
     def of_value(self, column: str, value: object) -> str:
-        return self.values.get(column, {}).get(key(value), plain(value))
+        named = self.values.get(column, {})
+        return named.get(_spelling(value), named.get(key(value), plain(value)))
 
     def within(self, frame: pd.DataFrame) -> "Labels":
         """Only the labels of what occurs in the frame: the others may be other clients' names."""
         values = {}
         for column in filter(self.values.get, frame.columns):
-            present = set(map(key, frame[column].dropna().unique().tolist()))
+            held = frame[column].dropna().unique().tolist()
+            present = {*map(key, held), *map(_spelling, held)}
             values[column] = {k: text for k, text in self.values[column].items() if k in present}
         return Labels({k: text for k, text in self.columns.items() if k in frame}, values)
 
@@ -35,17 +37,25 @@ def key(value: object) -> float | str:
     return fold(value) if number is None or number != number else number
 
 
-def gather_labels(source: Source, given: Mapping[str, Any] | None) -> Labels:
+def _spelling(value: object) -> str:
+    return fold(plain(value))
+
+
+def gather_labels(
+    source: Source, given: Mapping[str, Any] | None, by_spelling: Container[str] = ()
+) -> Labels:
+    """In the columns of `by_spelling`, the codes 1.1 and 1.10 have a label each."""
     columns = dict(source.labels)
-    values = {
-        column: {key(value): str(text) for value, text in labels.items()}
-        for column, labels in source.value_labels.items()
-    }
+    typed = {column: dict(labels) for column, labels in source.value_labels.items()}
     for name, entry in (given or {}).items():
         column = find_column(name, source.columns)
         for value, text in entry.items() if isinstance(entry, Mapping) else [("label", entry)]:
             if value == "label":
                 columns[column] = str(text)
             else:
-                values.setdefault(column, {})[key(value)] = str(text)
+                typed.setdefault(column, {})[value] = text
+    values: dict[str, dict[float | str, str]] = {}
+    for column, labels in typed.items():
+        identify = _spelling if column in by_spelling else key
+        values[column] = {identify(value): str(text) for value, text in labels.items()}
     return Labels(columns, values)

@@ -18,6 +18,7 @@ FORMULA_ERRORS = (
 PERIOD = "year|yr|month|week|day|hour|hr|minute|min|second|sec"
 # A thousand and more, or a fraction?
 EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+CODE = r"^\d+([.,]\d+)?$"
 
 _UNIT = r"[%$€£¥₹₩₽₺₪]|R\$|US\$|USD|EUR|GBP|CHF|zł|kr\.?"
 _MEASURE = f"{PERIOD}|kg|mg|lb|oz|km/h|km|cm|mm|mile|m²|m2|sq ?ft|ml|kWh|kW|hp|mph|°C|°F|GB|MB"
@@ -91,6 +92,15 @@ def to_floats(numerals: pa.Array, mark: str) -> np.ndarray:
     """The values of bare numerals that are all readable with this decimal mark."""
     digits = pc.replace_substring_regex(numerals, f"{_GAP}|[{',' if mark == '.' else '.'}]", "")
     return pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
+
+
+def lookalikes(texts: Iterable[str]) -> dict[float, list[str]]:
+    """Codes that differ as text but not as numbers: 1.1 and 1.10, or 01 and 1. 1.0 is just 1."""
+    spellings: dict[float, set[str]] = {}
+    for text in filter(re.compile(CODE).match, texts):
+        number = float(text.replace(",", "."))
+        spellings.setdefault(number, set()).add(re.sub(r"[.,]0+$", "", text))
+    return {number: sorted(found) for number, found in spellings.items() if len(found) > 1}
 
 
 def plain(value: object) -> str:

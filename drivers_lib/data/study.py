@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +11,23 @@ import pandas as pd
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data import checks, filters, kinds
-from drivers_lib.data.cells import Kind
 from drivers_lib.data.codes import (
     Codes,
     as_list,
     codes_by_column,
     holds,
+    names_nobody,
     numbers_among,
     without_codes,
     without_unused,
 )
-from drivers_lib.data.formats import open_source
-from drivers_lib.data.labels import Labels, gather_labels
+from drivers_lib.data.labels import Labels
 from drivers_lib.data.names import find_column, find_columns, fold, match_columns
+from drivers_lib.data.selection import code_kinds, load_labelled, rules_by_column
 from drivers_lib.data.source import Source
+from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.suspects import erased_answers, suspect_codes
-from drivers_lib.data.table import Rules, Table, load
+from drivers_lib.data.table import Table, texts_where_missing
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Study:
     missing_codes: dict[str, list]  # as applied, with those that the file declares
     labels: Labels
     account: Account
+    spec: DataSpec = field(repr=False)  # as typed, so it may name rows outside the filter
 
     def label(self, column: str) -> str:
         return self.labels.columns.get(column, column)
@@ -114,9 +116,8 @@ def load_study(
     they are never predictors. `text` names columns that are categories whatever they hold.
     `ratings=False` skips the search for don't-know codes, and admits infinite predictors.
     """
-    source = open_source(
-        data, encoding=encoding, sheet=sheet, header_row=header_row, decimal=decimal
-    )
+    spec = DataSpec(data, filter, missing_codes, labels, encoding, sheet, header_row, decimal)
+    source = spec.open()
     roles = _roles(source, target, predictors, weight, keep, filter, text)
     if not roles.predictors:
         raise DriversError("predictors must name a column that has no other role.")
@@ -125,7 +126,9 @@ def load_study(
     codes = codes_by_column(missing_codes, source.columns, roles.modelled)
     if shared:
         codes = {name: _without(listed, real.get(name, [])) for name, listed in codes.items()}
-    table, named, codes = _load(source, roles, codes, gather_labels(source, labels))
+    forced = code_kinds(roles.rules, roles.kept.values())
+    forced.update((name, "text") for name in roles.text)
+    table, named = load_labelled(source, roles.loaded, forced, codes, labels)
     table.refuse_doubts([*roles.modelled, *([roles.weight] if roles.weight else [])])
     whole = without_codes(table.frame, codes)
     vouched = {name for name in real if real[name]} if isinstance(real_codes, Mapping) else set()
@@ -143,7 +146,6 @@ def load_study(
         checks.refuse_erasing(source.name, table.frame, erased, codes)
     outcome = [roles.target] if roles.target else []
     checks.refuse_infinite(source.name, frame[roles.modelled if ratings else outcome])
-    conditions = {k: filters.describe(frame[k], rule, named) for k, rule in roles.rules.items()}
     remarks = _remarks(table, frame[roles.modelled])
     account = Account(
         source.name,
@@ -153,10 +155,10 @@ def load_study(
         remarks,
         len(whole),
         rows_left_out,
-        conditions,
+        filters.conditions(frame, roles.rules, named),
         {name: "has another role" for name in roles.kept.values() if name in roles.named}
         | left_out,
-        _codes_met(table, inside, codes, roles.modelled),
+        _codes_met(source, table, inside, codes, roles.modelled),
     )
     applied = {
         name: list(dict.fromkeys([*table.declared.get(name, []), *codes.get(name, [])]))
@@ -171,31 +173,8 @@ def load_study(
         missing_codes={name: listed for name, listed in applied.items() if listed},
         labels=_distinct(named.within(frame), roles.modelled),
         account=account,
+        spec=spec,
     )
-
-
-def value_counts(
-    data: str | Path,
-    column: str,
-    *,
-    filter: Mapping[str, Any] | None = None,
-    labels: Mapping[str, Any] | None = None,
-    missing_codes: Codes = None,
-    **reading: Any,
-) -> list[tuple[Any, str, int]]:
-    """A column's values in order, each with its label and its rows that pass the filter.
-
-    `filter={column: [value]}` selects those rows. Rows without a value are not counted.
-    """
-    source = open_source(data, **reading)
-    roles = _roles(source, None, [], None, [column], filter, [])
-    name, codes = roles.kept[column], codes_by_column(missing_codes, source.columns, [])
-    table, named, codes = _load(source, roles, codes, gather_labels(source, labels))
-    frame = without_codes(table.frame, codes)
-    inside = filters.filtered(source.name, frame, roles.rules, named)
-    counts = without_unused(frame.loc[inside, name]).value_counts(sort=False).sort_index()
-    values = [int(v) if isinstance(v, float) and v.is_integer() else v for v in counts.index]
-    return [(v, named.of_value(name, v), n) for v, n in zip(values, counts.tolist(), strict=True)]
 
 
 def _roles(
@@ -218,7 +197,7 @@ def _roles(
         target,
         weight,
         kept,
-        {find_column(name, columns): rule for name, rule in (rules or {}).items()},
+        rules_by_column(rules, columns),
         [name for name in chosen if name not in (target, weight, *kept.values())],
         {found[0] for pattern, found in matches.items() if fold(found[0]) == fold(pattern)},
         find_columns(text, columns),
@@ -227,17 +206,6 @@ def _roles(
 
 def _without(codes: list, real: list) -> list:
     return [code for code in codes if code not in real and code not in numbers_among(real)]
-
-
-def _load(
-    source: Source, roles: _Roles, codes: dict[str, list], labels: Labels
-) -> tuple[Table, Labels, dict[str, list]]:
-    """The table; the labels, with those found in its cells; and the codes of its columns."""
-    forced: dict[str, Kind] = dict.fromkeys(roles.text, "text")
-    table = load(source, roles.loaded, Rules(forced, codes, labels.values))
-    found = {k: each | labels.values.get(k, {}) for k, each in table.value_labels.items()}
-    codes = {name: listed for name, listed in codes.items() if name in table.frame}
-    return table, replace(labels, values=labels.values | found), codes
 
 
 def _chosen_rows(
@@ -288,15 +256,22 @@ def _unfit_predictors(
 
 
 def _codes_met(
-    table: Table, inside: np.ndarray, codes: dict[str, list], columns: list[str]
+    source: Source, table: Table, inside: np.ndarray, codes: dict[str, list], columns: list[str]
 ) -> dict[str, list]:
-    met = {}
+    """The codes that occur in the rows inside the filter."""
+    met, worded = {}, []
     for name in (name for name in columns if name in codes or table.met[name]):
         column = table.frame.loc[inside, name]
-        found = [code for code in codes.get(name, ()) if holds(column, [code]).any()]
-        if found := table.met[name] * column.hasnans + found:
-            met[name] = found
-    return met
+        met[name] = table.met[name] if column.hasnans else []
+        if not inside.all() and not all(map(names_nobody, met[name])):
+            worded.append(name)
+        met[name] = met[name] + [c for c in codes.get(name, ()) if holds(column, [c]).any()]
+    # Words became NaN as the whole file was read, so only its cells can say whose they were.
+    for name, texts in texts_where_missing(source, table.frame.loc[inside, worded]).items():
+        others = [code for code in table.met[name] if not names_nobody(code)]
+        foreign = [code for code in others if fold(code) not in map(fold, texts)]
+        met[name] = [code for code in met[name] if code not in foreign]
+    return {name: found for name, found in met.items() if found}
 
 
 def _remarks(table: Table, used: pd.DataFrame) -> dict[str, list[str]]:

@@ -129,6 +129,19 @@ def read_chunks(
             yield Chunk(_untouched(piece, typed="Parquet" in source.form), values, source.decimal)
 
 
+def texts_where_missing(source: Source, frame: pd.DataFrame) -> dict[str, list[str]]:
+    """By column, the texts in the file's cells that are missing values in a loaded frame."""
+    rows = {k: column.index[column.isna()] for k, column in frame.items() if column.hasnans}
+    found: dict[str, set[str]] = {name: set() for name in rows}
+    for block in read_blocks(source, list(rows), whole=False) if rows else ():
+        for name, missing in rows.items():
+            if (cells := block.cells[name]).type == pa.string_view():
+                cells = cells.cast(pa.string())
+            values = cells.filter(missing.get_indexer(block.rows) >= 0).unique().to_pylist()
+            found[name].update(value for value in values if isinstance(value, str))
+    return {name: sorted(texts) for name, texts in found.items()}
+
+
 def _untouched(block: Block, *, typed: bool) -> pd.DataFrame:
     cells = block.cells
     if not typed:

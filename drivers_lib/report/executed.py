@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from nbformat import NotebookNode
@@ -13,13 +13,14 @@ from drivers_lib.core.records import MIME
 from drivers_lib.report.execution import is_injected
 
 Record = dict[str, Any]
+WITHHELD = "# The settings stay in the params file, since they may name rows outside this report."
 
 
 def records(notebook: NotebookNode, *kinds: str) -> list[Record]:
     return [bundle[MIME] for bundle in _bundles(notebook) if bundle[MIME]["kind"] in kinds]
 
 
-def make_repeatable(notebook: NotebookNode, shown_values: dict[str, Any]) -> list[str]:
+def make_repeatable(notebook: NotebookNode, shown_values: Mapping[str, Any]) -> list[str]:
     """Remove times, random ids and this machine's paths. Returns the warnings, which hold paths."""
     warnings = []
     notebook.metadata.pop("papermill", None)
@@ -31,7 +32,7 @@ def make_repeatable(notebook: NotebookNode, shown_values: dict[str, Any]) -> lis
         cell.metadata.pop("execution", None)
         if is_injected(cell):
             lines = (f"{k} = {PythonTranslator.translate(v)}" for k, v in shown_values.items())
-            cell.source = "\n".join(lines)
+            cell.source = "\n".join(lines) or WITHHELD
         if cell.cell_type == "code":
             warnings += [out.text.strip() for out in cell.outputs if out.get("name") == "stderr"]
             cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]

@@ -18,7 +18,7 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.core.records import BRAND_COLORS, BUILDING
+from drivers_lib.core.records import BRAND_COLORS, BUILDING, FOR_EACH
 from drivers_lib.report import kernel
 from drivers_lib.report.jobs import Job, NotebookFailure
 
@@ -29,7 +29,7 @@ logging.getLogger("papermill").setLevel(logging.CRITICAL)
 def execute(job: Job, values: dict[str, Any], folder: Path, scratch: Path) -> NotebookNode:
     notebook = nbformat.reads(job.notebook.text, as_version=4)
     notebook.cells = [cell for cell in notebook.cells if not is_injected(cell)]
-    variables = {BUILDING: "1", BRAND_COLORS: ",".join(job.brand.colors)}
+    variables = {BUILDING: "1", FOR_EACH: job.for_each, BRAND_COLORS: ",".join(job.brand.colors)}
     try:
         with _kernel_manager(scratch, folder, variables) as manager:
             executed = papermill.execute_notebook(

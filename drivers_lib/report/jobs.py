@@ -18,6 +18,7 @@ class Job:
     provenance: dict[str, Any]
     timeout: int  # seconds for any one cell
     subject: str = ""  # with for_each, such as "Region: North"
+    for_each: str = ""  # and that value's column
     contents: dict[str, bytes] | None = None  # of the files, for a worker with no shared disk
 
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data.study import value_counts
+from drivers_lib.data.selection import value_counts
+from drivers_lib.data.spec import DataSpec
 from drivers_lib.report.checks import checked_values
 from drivers_lib.report.jobs import Job
 from drivers_lib.report.params import MIN_ROWS
@@ -41,7 +42,7 @@ def _values_of(column: str, job: Job) -> list[tuple[Any, str, int]]:
     if not {"data", "filter"} <= job.notebook.parameters.keys():
         raise DriversError("for_each needs a notebook with the parameters data and filter.")
     options = {key: job.values[key] for key in SELECTING if key in job.values}
-    found = value_counts(job.files[job.values["data"]], column, **options)
+    found = value_counts(DataSpec(job.files[job.values["data"]], **options), column)
     if not 0 < len(found) <= MOST_VALUES:
         limit = f"a batch takes 1 to {MOST_VALUES:,}"
         raise DriversError(f"for_each: {column!r} has {len(found):,} values, and {limit}.")
@@ -50,7 +51,7 @@ def _values_of(column: str, job: Job) -> list[tuple[Any, str, int]]:
 
 def _narrowed(job: Job, column: str, value: Any, label: str) -> Job:
     values = job.values | {"filter": job.values.get("filter", {}) | {column: [value]}}
-    return replace(job, values=values, subject=label)
+    return replace(job, values=values, subject=label, for_each=column)
 
 
 def folder_names(values: list[tuple[object, str]]) -> list[str]:

@@ -1,12 +1,14 @@
 """What a worker does with a job: run the notebook, and read every file of the report from it."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
 
+from drivers_lib.core.disclosure import shareable_settings
 from drivers_lib.core.errors import DriversError
 from drivers_lib.report import kernel
 from drivers_lib.report.excel import workbook
@@ -66,12 +68,10 @@ def _lay_out(job: Job, scratch: Path) -> tuple[Path, dict[str, str]]:
     return scratch, files
 
 
-def _shareable(job: Job) -> dict[str, Any]:
-    """The values as report.ipynb keeps them: with no absolute path, and no other client's name."""
+def _shareable(job: Job) -> Mapping[str, Any]:
+    """The values as report.ipynb keeps them, with no absolute path."""
     names = {typed: Path(typed).name if Path(typed).is_absolute() else typed for typed in job.files}
-    values = _with_paths(job, names)
-    withheld = ("labels", "filter") if job.subject else ()
-    return {key: value for key, value in values.items() if key not in withheld}
+    return shareable_settings(_with_paths(job, names))
 
 
 def _with_paths(job: Job, paths: dict[str, str]) -> dict[str, Any]:

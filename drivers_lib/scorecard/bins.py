@@ -3,6 +3,7 @@
 Bins are numbered: the regular ones, then one per special code, then missing, then unseen.
 """
 
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ import pandas as pd
 from numba import njit
 from pydantic import model_validator
 
+from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.records import Document, Record
@@ -107,18 +109,20 @@ class Bins(Record):
         """The bins that a value can fall in."""
         return {*range(self.regular), *self.special_goes_to, self.missing_goes_to, self.otherwise}
 
-    def labels(self) -> list[str]:
+    def labels(self, describe: Callable[[Sequence[Value]], str] | None = None) -> list[str]:
+        """Each bin's name: as model.json has it, unless `describe` words the categories."""
         if self.groups is not None:
-            labels = [_group_label(group) for group in self.groups]
+            labels = list(map(describe or _group_label, self.groups))
         elif cuts := [raw.as_text(cut) for cut in self.cuts]:
             inner = [f"[{low}, {high})" for low, high in pairwise(cuts)]
             labels = [f"< {cuts[0]}", *inner, f"≥ {cuts[-1]}"]
         else:
             labels = ["Any value"]
         for special in self.special:
-            labels.append(f"Special: {raw.as_text(special.code)}")
+            code = describe([special.code]) if describe else raw.as_text(special.code)
+            labels.append(f"Special: {code}")
             if special.bin is not None:
-                labels[special.bin] += f", or {raw.as_text(special.code)}"
+                labels[special.bin] += f", or {code}"
         if self.missing_bin is not None:
             labels[self.missing_bin] += ", or missing"
         return [*labels, "Missing", "Unseen"]
@@ -171,6 +175,14 @@ class Bins(Record):
     def assign(self, column: pd.Series) -> np.ndarray:
         """The number of each row's bin."""
         return self.look_up(column, np.arange(self.unseen + 1.0)).astype(np.int32)
+
+    def thin(self, column: pd.Series, people: np.ndarray | None) -> np.ndarray:
+        """Flags the bins of categories that hold someone, but too few people to be counted."""
+        numbers = np.arange(self.unseen + 1)
+        if self.groups is None:
+            return np.zeros(len(numbers), dtype=bool)
+        sizes = np.bincount(self.assign(column), people, len(numbers))
+        return (numbers < self.missing) & (sizes > 0) & (sizes < FEWEST_PEOPLE)
 
     def look_up(
         self, column: pd.Series, per_bin: np.ndarray, out: np.ndarray | None = None
@@ -230,11 +242,9 @@ class BinFile(Document):
         return self
 
 
-def _group_label(group: tuple[Value, ...]) -> str:
+def _group_label(group: Sequence[Value]) -> str:
     texts = [raw.as_text(value) for value in group]
-    separator = "; " if any("," in text for text in texts) else ", "
-    label = separator.join(texts) if len(texts) <= 12 else listing(texts, most=10)
-    return f"'{label}'" if label in ("Missing", "Unseen") else label
+    return raw.joined(texts) if len(texts) <= 12 else listing(texts, most=10)
 
 
 def _bins_of_numbers(bin_by_key: dict[str, int]) -> dict[float, set[int]]:

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from drivers_lib.core.disclosure import people_per_row
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.inputs import as_outcome
 from drivers_lib.scorecard.binner import (
@@ -104,7 +105,7 @@ class Scorecard(ClassifierMixin, BaseEstimator):
             intercept_error=np.sqrt(selection.fit.covariance[0, 0]),
             base_points=0 if selection.variables else _rounded(start, scaling),
             variables=tuple(
-                _with_merged_missing(variable, frame[variable.name], outcomes)
+                _with_shown_counts(variable, frame[variable.name], outcomes, binner.weight_kind)
                 for variable in _characteristics(selection, scaling, start, labels)
             ),
             columns=tuple(frame.columns),
@@ -218,14 +219,21 @@ def _rounded(points: float, scaling: Scaling) -> float:
     return round(points) if scaling.whole_points else float(points)
 
 
-def _with_merged_missing(
-    variable: Characteristic, column: pd.Series, outcomes: Outcomes
+def _with_shown_counts(
+    variable: Characteristic, column: pd.Series, outcomes: Outcomes, weight_kind: str
 ) -> Characteristic:
-    """Monitoring needs their count, which the bin that they joined does not give."""
-    if variable.bins.missing_bin is None:
-        return variable
-    gaps = variable.bins.changed(missing_bin=None).assign(column) == variable.bins.missing
-    return variable.changed(merged_missing=outcomes.count(gaps, 2)[1].tolist())
+    """A rare category keeps its name and points, which scoring needs, but not its counts."""
+    bins = variable.bins
+    thin = bins.thin(column, people_per_row(outcomes.weights, weight_kind))
+    rows = [
+        row.changed(non_targets=0, targets=0) if few else row
+        for row, few in zip(variable.rows, thin, strict=True)
+    ]
+    if bins.missing_bin is None:
+        return variable.changed(rows=rows)
+    # Monitoring needs the count of missing values, which the bin that they joined does not give.
+    missing = bins.changed(missing_bin=None).assign(column) == bins.missing
+    return variable.changed(rows=rows, merged_missing=outcomes.count(missing, 2)[1].tolist())
 
 
 def _characteristics(

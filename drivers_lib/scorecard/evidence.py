@@ -164,10 +164,10 @@ def alike_neighbours(regular: np.ndarray, settings: BinSettings) -> list[int]:
     return [bin for bin, (one, other) in pairs if measures.chi_square(*one, *other) < critical]
 
 
-def broken_constraints(evidence: Evidence) -> list[str]:
+def broken_constraints(evidence: Evidence, labels: list[str] | None = None) -> list[str]:
     """One sentence for each of its own settings that a binning breaks."""
     bins, settings, counts = evidence.bins, evidence.bins.settings, evidence.counts
-    labels, regular = bins.labels(), counts[: bins.regular]
+    labels, regular = labels or bins.labels(), counts[: bins.regular]
     broken = []
     if bins.regular > settings.max_bins:
         broken.append(f"There are {bins.regular} bins; the limit is {settings.max_bins}.")

@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 from scipy.special import expit, ndtr
 
+from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard.evidence import Evidence, Row
@@ -62,7 +63,23 @@ class Characteristic(Evidence):
     @property
     def best_points(self) -> float:
         """Of the bins that training rows fell in."""
-        return max(self.points[self.counts.any(axis=1)], default=0)
+        return max(self.points[self.seen], default=0)
+
+    @property
+    def seen(self) -> np.ndarray:
+        """Flags the bins that training rows fell in. A rare category's has a WoE, but no counts."""
+        seen = self.counts.sum(axis=1) > 0
+        if self.bins.groups is not None:
+            weighed = np.flatnonzero(self.woe[: self.bins.regular])
+            seen[np.setdiff1d(weighed, [override.bin for override in self.bins.overrides])] = True
+        return seen
+
+    @property
+    def thin(self) -> np.ndarray:
+        """Flags the bins of categories that few training rows fell in. Older files count them."""
+        of_categories = np.arange(len(self.rows)) < self.bins.missing
+        few = self.seen & (self.counts.sum(axis=1) < FEWEST_PEOPLE)
+        return of_categories & few & (self.bins.groups is not None)
 
     def with_missing_apart(self) -> Self:
         """The same points, but with merged missing values counted in a bin of their own."""
@@ -154,7 +171,7 @@ class Model(Document):
             bins = numbers[variable.name].to_numpy()
             total += variable.points[bins]
             lost[:, place] = (variable.best_points - variable.points)[bins]
-            unseen[variable.name] = (variable.counts.sum(axis=1) == 0)[bins].sum()
+            unseen[variable.name] = (~variable.seen)[bins].sum()
         table = {"score": self._typed(total), "probability": self.scaling.probability(total)}
         labels = pd.Index([variable.label for variable in self.variables], dtype=str)
         reasons = labels if labels.is_unique else pd.Index(self.names)

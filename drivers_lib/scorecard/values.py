@@ -4,7 +4,7 @@ The rules are simple enough that SQL and SAS apply exactly the same ones.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any, Literal
@@ -28,6 +28,13 @@ def is_number(value: object) -> bool:
 def as_text(value: Any) -> str:
     """A value as people write it: 25, not 25.0."""
     return str(value).removesuffix(".0") if is_number(value) else str(value).strip(" " + BLANKS)
+
+
+def joined(texts: Sequence[str]) -> str:
+    """Categories as one bin's name, which cannot be taken for the missing or the unseen bin."""
+    separator = "; " if any("," in text for text in texts) else ", "
+    label = separator.join(texts)
+    return f"'{label}'" if label in ("Missing", "Unseen") else label
 
 
 def as_number(value: Any) -> float | None:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from drivers_lib.core.disclosure import FEWEST_PEOPLE, common_values, is_scale, shown_range
 from drivers_lib.core.errors import listing
 from drivers_lib.data.numerals import plain
 from drivers_lib.data.study import Account, Study
@@ -14,7 +15,6 @@ MOST_STEPS = 12  # a column with up to this many values shows each of them
 BARS = "·▁▂▃▄▅▆▇"
 MOST_CATEGORIES = 6
 MOST_VARIABLES = 120
-FEWEST_ROWS = 5  # a rarer category may point to a person, so it is not named
 
 
 def section(study: Study) -> None:
@@ -95,19 +95,21 @@ def _variables(study: Study) -> None:
     columns = [*([] if study.y is None else [study.y]), *(each for _, each in study.X.items())]
     shown = pd.DataFrame([_summary(study, column) for column in columns[:MOST_VARIABLES]])
     note = "Unweighted, among the rows with an answer."
+    if not all(is_scale(column) for column in columns if column.dtype == float):
+        note += f" Except on a scale, Low and High are the {FEWEST_PEOPLE}th answers from each end."
     if shown.distribution.str.contains(BARS[-1]).any():
         note += " Each bar is one step of the scale."
     if len(columns) > MOST_VARIABLES:
         rest = study.X.iloc[:, MOST_VARIABLES - len(columns) :]
-        numbers = rest.select_dtypes("number")
-        span = f"{number(numbers.min().min())} to {number(numbers.max().max())}"
+        ends = pd.DataFrame(shown_range(each) for _, each in rest.select_dtypes("number").items())
+        span = f"{number(ends.min(axis=None))} to {number(ends.max(axis=None))}"
         note += f" Not listed: {count(rest.shape[1], 'more predictor')}, with values from {span}"
         note += f" and {rest.isna().to_numpy().mean():.1%} missing."
     layout: Columns = {
         "label": "Variable",
         "missing": ("Missing", ".1%"),
-        "min": "Lowest",
-        "max": "Highest",
+        "min": "Low",
+        "max": "High",
         "mean": ("Mean", ",.2f" if shown["mean"].dropna().abs().between(0.1, 1e4).all() else ""),
         "distribution": "Distribution",
     }
@@ -118,12 +120,13 @@ def _summary(study: Study, column: pd.Series) -> dict[str, object]:
     name, answers = str(column.name), column.dropna()
     numeric = column.dtype == float
     finite = answers[np.isfinite(answers)] if numeric else pd.Series(dtype=float)
+    low, high = shown_range(answers) if numeric else (np.nan, np.nan)
     return {
         "variable": name,
         "label": study.label(name),
         "missing": 1 - len(answers) / len(column),
-        "min": answers.min() if numeric else np.nan,
-        "max": answers.max() if numeric else np.nan,
+        "min": low,
+        "max": high,
         "mean": finite.mean(),
         "distribution": _steps(study, answers) if numeric else _categories(study, answers),
     }
@@ -131,9 +134,10 @@ def _summary(study: Study, column: pd.Series) -> dict[str, object]:
 
 def _steps(study: Study, answers: pd.Series) -> str:
     if answers.head(1000).nunique() > MOST_STEPS or answers.nunique() > MOST_STEPS:
-        quartiles = np.quantile(answers, [0.25, 0.5, 0.75], method="inverted_cdf")
-        return f"Quartiles {listing(map(number, quartiles))}"
+        return _quartiles(answers)
     counts, name = answers.value_counts().sort_index(), str(answers.name)
+    if counts.min() < FEWEST_PEOPLE and not is_scale(answers):
+        return _quartiles(answers)
     steps = {value: _step(study, name, value) for value in counts.index}
     low, high = counts.index[[0, -1]]
     if len(counts) < 4 or high - low >= MOST_STEPS or (counts.index % 1).any():
@@ -145,6 +149,13 @@ def _steps(study: Study, answers: pd.Series) -> str:
     return f"{steps[low]} {bars} {steps[high]}"
 
 
+def _quartiles(answers: pd.Series) -> str:
+    if len(answers) < 2 * FEWEST_PEOPLE:
+        return ""
+    quartiles = np.quantile(answers, [0.25, 0.5, 0.75], method="inverted_cdf")
+    return f"Quartiles {listing(map(number, quartiles))}"
+
+
 def _step(study: Study, name: str, value: float) -> str:
     label = study.value_label(name, value)
     return number(value) + (f" ({label})" if label != plain(value) else "")
@@ -153,10 +164,10 @@ def _step(study: Study, name: str, value: float) -> str:
 def _categories(study: Study, answers: pd.Series) -> str:
     counts = [
         (study.value_label(str(answers.name), value), rows)
-        for value, rows in answers.value_counts().head(100).items()
+        for value, rows in common_values(answers).nlargest(100).items()
     ]
     counts.sort(key=lambda pair: (-pair[1], pair[0]))
-    named = [(label, rows) for label, rows in counts[:MOST_CATEGORIES] if rows >= FEWEST_ROWS]
+    named = counts[:MOST_CATEGORIES]
     if others := answers.nunique() - len(named):
         words = count(others, "other") if named else count(others, "category", "categories")
         named.append((words, len(answers) - sum(rows for _, rows in named)))

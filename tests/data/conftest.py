@@ -2,6 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from drivers_lib.show import output
+from drivers_lib.show.data import section
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -27,3 +30,14 @@ def ratings():
         return pd.DataFrame(steps.round().clip(low, high), columns=[*"abcd", "overall"])
 
     return simulate
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    def show(study):
+        bundles = []
+        monkeypatch.setattr(output, "display", lambda bundle, raw: bundles.append(bundle))
+        section(study)
+        return bundles
+
+    return show

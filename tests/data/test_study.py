@@ -11,9 +11,8 @@ from drivers_lib import DriversError, ShapleyRegression, load_study
 from drivers_lib.core.records import MIME
 from drivers_lib.data.names import find_column, match_columns
 from drivers_lib.data.proposal import propose
-from drivers_lib.data.study import value_counts
-from drivers_lib.show import output
-from drivers_lib.show.data import section
+from drivers_lib.data.selection import value_counts
+from drivers_lib.data.spec import DataSpec
 
 SMALL = """Region,client,age,day,w,x,y
 North,1,20,2024-01-05,1,1,2
@@ -37,17 +36,6 @@ def survey(ratings):
         wt=np.tile([0.5, 1.5], 200),
         kind=np.tile(["new", "old", "old", "lapsed"], 100),
     )
-
-
-@pytest.fixture
-def shown(monkeypatch):
-    def show(study):
-        bundles = []
-        monkeypatch.setattr(output, "display", lambda bundle, raw: bundles.append(bundle))
-        section(study)
-        return bundles
-
-    return show
 
 
 def test_names_and_patterns():
@@ -154,10 +142,10 @@ def test_a_cars_weight_is_no_case_weight(saved):
 
 def test_each_counted_value_selects_its_rows(saved):
     path = saved(SMALL)
-    counts = value_counts(path, "CLIENT", labels=CLIENTS, filter={"region": "south"})
+    counts = value_counts(DataSpec(path, labels=CLIENTS, filter={"region": "south"}), "CLIENT")
     assert counts == [(2, "Bolt", 2), (3, "Core", 1)]
     for column in ("client", "region", "age"):
-        for value, _, rows in json.loads(json.dumps(value_counts(path, column))):
+        for value, _, rows in json.loads(json.dumps(value_counts(DataSpec(path), column))):
             assert len(load_study(path, "x", ["w"], filter={column: [value]}).X) == rows
 
 
@@ -207,7 +195,7 @@ def test_round_amounts_are_no_rating(saved):
 
 
 def test_a_stray_value_shows_in_the_distribution(saved, shown):
-    frame = pd.DataFrame({"a": [1, 2, 2, 3, 6], "b": [1, 2, 2, 3, 55]})
+    frame = pd.DataFrame({"a": [1, 2, 2, 3, 6] * 5, "b": [1, 2, 2, 3, 55] * 5})
     rows = shown(load_study(saved(frame), "a", ["b"], labels={"a": {1: "Poor"}}))[-1][MIME]["rows"]
     assert rows[0]["distribution"] == "1 (Poor) ▄▇▄··▄ 6"
     assert rows[1]["distribution"].endswith("55:\u00a020%")

@@ -312,3 +312,61 @@ def test_monitoring_survives_an_empty_column_and_one_outcome(run, saved):
 def test_mistakes_name_the_setting(run, saved, values, message):
     with pytest.raises(DriversError, match=message):
         run(loans(300), **values)
+
+
+def regional(rows, seed):
+    """Branches lie in one region each, and both regions and branches differ in risk."""
+    table, rng = loans(rows, seed), np.random.default_rng(seed + 100)
+    table["region"] = rng.choice(["Northia", "Southia", "Westia"], rows)
+    table["branch"] = table["region"] + rng.choice(["-town", "-port"], rows)
+    worse = (table["region"] == "Southia") * 0.4 + table["branch"].str.endswith("-port") * 0.2
+    return table.assign(risk=table["risk"].mask(rng.random(rows) < worse, "bad"))
+
+
+@pytest.mark.parametrize("place", ["region", "branch"])
+def test_monitoring_one_region_shows_no_other_and_no_alarm_of_its_own_making(run, place):
+    old, new = regional(6000, 0), regional(6000, 1)
+    card = Scorecard(target_category="bad").fit(old[["age", "debt", place]], old["risk"])
+    card.save("approved.json")
+    assert place in card.model_.names
+    report = run(new, model="approved.json", filter={"region": ["Northia"]})
+    assert "scores in the new data are stable" in report.summary
+    assert "No variable has shifted" in report.summary and "more of a fall" not in report.summary
+    assert "Southia" not in str(report.records) and "Westia" not in str(report.records)
+    points = report.tables["points"].query("variable == @place")
+    assert points["bin"].str.contains("Northia").all() and points["rate"].isna().all()
+
+    new.loc[new["region"] == "Northia", "debt"] += 1.5
+    drifted = run(new, model="approved.json", filter={"region": ["Northia"]})
+    assert "show a large shift" in drifted.summary and "debt (PSI" in drifted.summary
+
+
+def test_monitoring_with_the_training_filter_still_watches_that_variable(run, saved):
+    table = loans(seed=1)
+    table["age"] = table["age"].where(table.index % 3 == 0, 20)
+    report = run(table, model="approved.json", filter={"age": {"min": 18}, "home": ["own", "rent"]})
+    assert "age (PSI" in report.summary and "With home set aside" in report.summary
+
+
+@pytest.mark.parametrize("weight", [None, "weight"])
+def test_a_rare_category_that_scoring_needs_is_named_but_never_counted(run, weight):
+    table = loans().assign(weight=7.5)
+    table.loc[5, "home"] = "lighthouse"
+    variables = {"home": {"method": "manual"}}
+    report = run(table, variables=variables, include=["home"], holdout=0, weight=weight)
+    assert [name for name, rows in report.tables.items() if "lighthouse" in rows.to_csv()] == [
+        "points"
+    ]
+    row = report.tables["points"].set_index("bin").loc["lighthouse"]
+    assert row[["count", "targets", "non_targets", "rate"]].isna().all()
+    assert len(report.tables["woe_home"]) == 3
+    card = Scorecard.load("model.json")
+    (home,) = (variable for variable in card.model_.variables if variable.name == "home")
+    assert [(r.non_targets, r.targets) for r in home.rows if r.bin == "lighthouse"] == [(0, 0)]
+    assert not card.score_rows(table).unseen.any()
+
+
+def test_the_cells_of_a_table_of_counts_are_many_people(run):
+    cells = loans().groupby(["home", "risk"], as_index=False).size()
+    report = run(cells, predictors=["home"], weight="size", exclude=["home"])
+    assert "rent" in report.tables["woe_home"]["bin"].tolist()

@@ -1,5 +1,6 @@
 """A study's comparison, with the names that a reader sees."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from drivers_lib.components.comparison import CORRELATED, SCALED, UNSCALED, Comparison, compare
 from drivers_lib.components.indicators import with_indicators
 from drivers_lib.components.selection import Choice
+from drivers_lib.core.disclosure import common_values
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.names import find_column
 from drivers_lib.data.study import Study
@@ -103,14 +105,25 @@ def analyse(
         column = columns[find_column(stratify, columns)]
         many = column.dtype.kind == "f" and column.nunique() > MOST_STRATA
         options["strata"] = pd.qcut(column, 4, duplicates="drop") if many else column
-    labels = [_label(study, *origin) for origin in origins]
-    predictors = pd.DataFrame({"predictor": X.columns, "label": labels})
+    predictors = _named(study, list(X.columns), origins)
     comparison = compare(X, y, sample_weight=study.weights, **options)
     return Analysis(comparison, event or study.label(study.target), predictors)
 
 
-def _label(study: Study, column: str, level: object) -> str:
-    if level is None:
-        return study.label(column)
-    value = "no answer" if pd.isna(level) else study.value_label(column, level)
-    return f"{study.label(column)}: {value}"
+def _named(study: Study, names: list[str], origins: list[tuple[str, object]]) -> pd.DataFrame:
+    """Each predictor's name and label. A rare category gets a number in place of its name."""
+    rows, rare = [], Counter[str]()
+    common = {k: common_values(column) for k, column in study.X.select_dtypes("category").items()}
+    for name, (column, level) in zip(names, origins, strict=True):
+        label = study.label(column)
+        if level is None:
+            rows.append((name, label))
+        elif pd.isna(level):
+            rows.append((name, f"{label}: no answer"))
+        elif level in common[column].index:
+            rows.append((name, f"{label}: {study.value_label(column, level)}"))
+        else:
+            rare[column] += 1
+            value = f"rare category {rare[column]}"
+            rows.append((f"{column} = {value}", f"{label}: {value}"))
+    return pd.DataFrame(rows, columns=["predictor", "label"])

@@ -9,6 +9,7 @@ from typing import Any
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.files import replacing
 from drivers_lib.data.labels import Labels
+from drivers_lib.data.spec import READING
 from drivers_lib.data.study import load_study
 from drivers_lib.data.table import column_names
 from drivers_lib.scorecard.editing.sample import Sample
@@ -17,7 +18,6 @@ from drivers_lib.scorecard.editing.store import Store
 from drivers_lib.scorecard.selection import Rules
 from drivers_lib.scorecard.values import as_text
 from drivers_lib.show.editor.params_text import with_settings
-from drivers_lib.show.scorecard.later import READING
 from drivers_lib.show.scorecard.samples import split_at_random
 from drivers_lib.show.scorecard.setup import prepare
 

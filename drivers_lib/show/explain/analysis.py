@@ -10,12 +10,13 @@ import pandas as pd
 
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.data.numerals import plain
+from drivers_lib.data.selection import for_another_file
 from drivers_lib.data.study import Study
 from drivers_lib.shapley.games import Game
 from drivers_lib.shapley.local import Explanation, Method, background_game, explain
 from drivers_lib.shapley.local_refit import explain_refit, refit_games
-from drivers_lib.show.explain.cases import chosen_rows, profiles, read_new
-from drivers_lib.show.explain.subject import Subject, fit_subject, load_subject
+from drivers_lib.show.explain.cases import chosen_rows, own_rows, profiles, read_new
+from drivers_lib.show.explain.subject import Subject, fit_subject, load_subject, with_constants
 from drivers_lib.show.numbers import number
 
 MOST_IN_LATTICE = 4
@@ -29,6 +30,7 @@ class Analysis:
     subject: Subject
     cases: pd.DataFrame  # indexed by name
     made_up: bool  # the cases are profiles, not rows of the data
+    asked: bool  # for rows or new cases; in a batch, a client may have none of them
     local: Explanation  # of the cases
     games: list[Game]  # of the cases, if their lattices are small enough to draw
     sample: pd.DataFrame
@@ -66,7 +68,7 @@ def analyse(
     for setting, size in {"background_size": background_size, "sample_size": sample_size}.items():
         if not 10 <= size <= MOST_SAMPLED:
             raise DriversError(f"{setting} must be from 10 to {MOST_SAMPLED:,}, not {size}.")
-    refit, made_up = reading == "refit", not (rows or new_data)
+    refit = reading == "refit"
     if scorecard and refit:
         raise DriversError("A saved scorecard cannot be refitted: set reading to background.")
     if scorecard:
@@ -77,15 +79,12 @@ def analyse(
         subject = fit_subject(study, model, target_category, refit=refit, seed=seed)
     X, rng = subject.X, np.random.default_rng(seed)
     predictions = np.asarray(subject.predict(X))
-    if made_up:
+    cases = X.iloc[:0]
+    if asked := bool(rows or new_data):
+        source = replace(study, X=X) if new_data else with_constants(everyone or study, list(X))
+        cases = _chosen(source, rows, id_column, new_data, new_data_format)[X.columns]
+    if made_up := cases.empty:
         cases = profiles(X, predictions)
-    else:
-        source = everyone or study
-        table = source.X.join(source.kept)
-        if new_data:
-            table = read_new(new_data, replace(study, X=X), **new_data_format)
-        noun = study.label(id_column) if id_column else "New row" if new_data else "Row"
-        cases = chosen_rows(table, rows, id_column, noun)[X.columns]
     picked, weights = _representative(predictions, subject.weights, sample_size, rng)
     sample = X.iloc[picked]
     if refit:
@@ -98,7 +97,25 @@ def analyse(
         local, overall, games = _by_background(subject, cases, sample, others, shares, seed)
     importance = _importance(study, sample, overall.values, weights)
     parts = (local, games, sample, overall, importance, used)
-    return Analysis(study, subject, cases, made_up, *parts)
+    return Analysis(study, subject, cases, made_up, asked, *parts)
+
+
+def _chosen(
+    study: Study,
+    rows: Sequence[Any],
+    id_column: str | None,
+    new_data: str | Path | None,
+    reading: dict[str, Any],
+) -> pd.DataFrame:
+    """The cases that were asked for. In a batch, a client may have none."""
+    spec, table, noun = study.spec, study.X.join(study.kept), "Row"
+    if new_data:
+        spec = replace(spec, sheet=None, header_row=None, **reading)
+        spec = for_another_file(spec, new_data)
+        table, noun = read_new(spec, study), "New row"
+    if spec.for_each and rows and not (rows := own_rows(rows, table, id_column, spec)):
+        return table.iloc[:0]
+    return chosen_rows(table, rows, id_column, study.label(id_column) if id_column else noun)
 
 
 def _by_background(

@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
+from drivers_lib.core.disclosure import common_values, is_scale, shown_range
 from drivers_lib.show import theme
-from drivers_lib.show.explain.cases import FEWEST_SHOWN
 from drivers_lib.show.explain.subject import Scale
 from drivers_lib.show.numbers import number
 
@@ -103,7 +103,8 @@ def dependence(
 
 def _by_amount(ax: Axes, amounts: np.ndarray, heights: np.ndarray) -> None:
     # The outermost values could point to a person, and would squeeze the rest into a corner.
-    low, high = np.quantile(amounts[np.isfinite(amounts)], [0.02, 0.98])
+    finite = pd.Series(amounts[np.isfinite(amounts)])
+    low, high = finite.quantile([0.02, 0.98]).clip(*shown_range(finite))
     ax.scatter(np.clip(amounts, low, high), heights, 10, alpha=0.5, linewidths=0)
     if (gaps := np.isnan(amounts)).any():
         place = np.full(gaps.sum(), high + 0.12 * (high - low))
@@ -117,7 +118,9 @@ def _by_level(
 ) -> None:
     counts = column.value_counts(sort=False).sort_index()
     if not pd.api.types.is_numeric_dtype(column):
-        counts = counts[counts >= FEWEST_SHOWN].nlargest(MOST_LEVELS).sort_index()
+        counts = common_values(column).nlargest(MOST_LEVELS).sort_index()
+    elif not is_scale(column):
+        counts = common_values(column)
     groups = [(describe(str(column.name), level), column == level) for level in counts.index]
     groups += [("other", column.notna() & ~column.isin(counts.index)), ("n/a", column.isna())]
     groups = [(name, rows) for name, rows in groups if rows.any()]

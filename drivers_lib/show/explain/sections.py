@@ -56,6 +56,9 @@ def cases(result: Analysis) -> None:
         f"Each chart starts from the base value, {scale.level(local.base_value)}, which is what "
         "the model predicts when it knows nothing about the case. Each predictor then moves the "
         "prediction up or down, and the steps add up to the prediction exactly.",
+        "None of the cases that were listed belongs to this report."
+        if result.made_up and result.asked
+        else "",
         "The three cases are made-up profiles, not people. They take each predictor's typical "
         "value among the lowest, the middle and the highest fifth of predictions." * result.made_up,
     )

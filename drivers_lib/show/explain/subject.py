@@ -1,6 +1,6 @@
 """The model that a report explains: fitted here or loaded, and how well it predicts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from drivers_lib.core.inputs import as_weights
 from drivers_lib.core.metrics import auc, rmse
 from drivers_lib.core.models import MODELS, fit_weighted, stock_model
 from drivers_lib.core.resampling import deal_folds
+from drivers_lib.data.codes import without_unused
+from drivers_lib.data.selection import select_rows
 from drivers_lib.data.study import Study
 from drivers_lib.shapley.local_inputs import Predict
 from drivers_lib.show.numbers import number
@@ -99,6 +101,7 @@ def load_subject(study: Study, path: str | Path) -> Subject:
     model = card.model_
     if not model.names:
         raise DriversError("The scorecard has no variables, so there is nothing to explain.")
+    study = with_constants(study, model.names)
     if absent := [name for name in model.names if name not in study.X]:
         raise DriversError(f"predictors must include the scorecard's {listing(map(repr, absent))}.")
     y, weights, event = _outcome(study, model.target_category)
@@ -108,6 +111,15 @@ def load_subject(study: Study, path: str | Path) -> Subject:
     parts = (X, y, weights, np.zeros(len(y), bool), quality)
     meaning = f"Predictions are scores, in points. A higher score makes {event} less likely."
     return Subject("scorecard", card, card.points, True, Scale("Score", ",.1f", meaning), *parts)
+
+
+def with_constants(study: Study, names: list[str]) -> Study:
+    """A study drops a predictor that its filter holds to one value, but a saved model needs it."""
+    constant = [name for name in names if name in study.account.conditions and name not in study.X]
+    if not constant:
+        return study
+    columns = select_rows(study.spec).frame.loc[study.X.index, constant]
+    return replace(study, X=study.X.join(columns.apply(without_unused)))
 
 
 def _load(path: str | Path) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.show.data import FEWEST_ROWS
+from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.show.key_drivers.results import MOST_ROWS, Results, first_few, leading_note, quoted
 from drivers_lib.show.numbers import number
 
@@ -82,7 +82,7 @@ def levels(results: Results) -> None:
         }
         for column, (name, level) in enumerate(layout.columns[: layout.width])
         if level is not None
-        and study.X[name].value_counts().loc[[level, layout.levels[name][0]]].min() >= FEWEST_ROWS
+        and study.X[name].value_counts().loc[[level, layout.levels[name][0]]].min() >= FEWEST_PEOPLE
     ]
     if not rows:
         return
@@ -94,7 +94,7 @@ def levels(results: Results) -> None:
         pd.DataFrame(rows),
         "What each category adds to the outcome",
         {"label": "Driver", "level": "Category", "baseline": "Compared with", **effects},
-        note=f"Categories of fewer than {FEWEST_ROWS} rows are not listed.",
+        note=f"Categories of fewer than {FEWEST_PEOPLE} rows are not listed.",
     )
 
 

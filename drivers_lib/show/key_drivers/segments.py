@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.core.disclosure import FEWEST_PEOPLE, common_values
 from drivers_lib.core.errors import listing
 from drivers_lib.shapley.segments import Comparison, Segment
 from drivers_lib.show.key_drivers.ranking import SHARE_AXIS
@@ -21,8 +22,12 @@ def section(results: Results) -> None:
     if (comparison := results.comparison) is None:
         return
     show.heading(f"Differences by {_column(results)}")
+    common = common_values(results.study.kept[results.segment]).index
     for value, reason in comparison.left_out.items():
-        show.caution(f"{_name(results, value)} is left out.", reason)
+        if value in common:
+            show.caution(f"{_name(results, value)} is left out.", reason)
+    if any(value not in common for value in comparison.left_out):
+        show.caution(f"Segments of under {FEWEST_PEOPLE} respondents are left out.")
     if len(comparison.segments) < 2:
         show.text(finding(results))
         return

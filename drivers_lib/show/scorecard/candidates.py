@@ -140,8 +140,9 @@ def chosen_bins(review: Review) -> None:
         show.heading("The variables in the scorecard")
     for place, variable in enumerate(review.model.variables):
         held_out = review.main.outcomes(variable.bins) if review.others else None
-        variables.woe_chart(variable, variable.label, review.labels, slide=place < MOST_SLIDES)
-        variables.woe_table(variable, variable.label, review.labels, held_out=held_out)
+        evidence = review.binner.evidence_[variable.name]
+        variables.woe_chart(evidence, variable.label, review.naming, slide=place < MOST_SLIDES)
+        variables.woe_table(evidence, variable.label, review.naming, held_out=held_out)
 
 
 def other_bins(review: Review) -> None:
@@ -157,7 +158,7 @@ def other_bins(review: Review) -> None:
         evidence = review.binner.evidence_[decision.variable]
         label = review.label(decision.variable)
         if place < MOST_CHARTS:
-            variables.woe_chart(evidence, label, review.labels)
+            variables.woe_chart(evidence, label, review.naming)
         variables.woe_table(
-            evidence, label, review.labels, note=f"Left out. {_reason(review, decision)}"
+            evidence, label, review.naming, note=f"Left out. {_reason(review, decision)}"
         )

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.data.codes import names_nobody
+from drivers_lib.scorecard.model import Characteristic
+from drivers_lib.scorecard.values import as_text
 from drivers_lib.show.scorecard import variables
 from drivers_lib.show.scorecard.review import Review
 from drivers_lib.show.tables import Columns
@@ -12,7 +15,7 @@ from drivers_lib.show.tables import Columns
 def points_ranges(review: Review) -> pd.Series:
     """By label, widest first: the points between each variable's best and worst bins."""
     chosen = review.model.variables
-    ranges = [np.ptp(v.points[v.counts.any(axis=1)]) for v in chosen]
+    ranges = [np.ptp(v.points[v.seen]) for v in chosen]
     series = pd.Series(ranges, [v.label for v in chosen], dtype=float, name="Points")
     return series.sort_values(ascending=False, kind="stable")
 
@@ -45,18 +48,20 @@ def points(review: Review) -> None:
         "rate": ("Target rate", ".1%"),
         "woe": ("WoE", ".3f"),
     }
+    unseen = "the model lacks" if _filtered(review) else "is not listed"
     note = (
         "Counts and rates are the training sample's. [a, b) includes a but not b. "
-        "An unseen category is any that is not listed."
-    )
+        f"An unseen category is any that {unseen}. {_missing_codes(review)}"
+    ).strip()
     show.table("points", table, "Points for every bin", columns, note=note)
 
 
 def _points_table(review: Review) -> pd.DataFrame:
     model = review.model
     table = model.points_table()
-    names = {v.name: variables.bin_labels(v.bins, review.labels) for v in model.variables}
-    table["bin"] = [names[row.variable][row.number] for row in table.itertuples()]
+    table = pd.concat(
+        _shown_rows(review, v, table[table["variable"] == v.name]) for v in model.variables
+    )
     table["count"] = table["non_targets"] + table["targets"]
     empty = table[(table["count"] == 0) & table["bin"].isin(["Missing", "Unseen"])]
     for _, alike in empty.groupby(["variable", "woe"]):
@@ -65,6 +70,37 @@ def _points_table(review: Review) -> pd.DataFrame:
             table.loc[alike.index[0], "bin"] = "Missing or unseen"
     table["heading"] = table["label"].mask(table["variable"].duplicated(), "")
     return table.assign(rate=table["targets"] / table["count"])
+
+
+def _shown_rows(review: Review, variable: Characteristic, rows: pd.DataFrame) -> pd.DataFrame:
+    """Every category is listed, except that one client's monitoring names no other's."""
+    bins, numbers = variable.bins, rows["number"]
+    if _filtered(review):
+        names = review.naming.bins(bins, most=None)
+    else:
+        names = review.naming.for_scoring(bins)
+    rows = rows.assign(bin=np.array(names, dtype=object)[numbers])
+    rows.loc[variable.thin[numbers], ["non_targets", "targets"]] = np.nan
+    if variable.name in review.narrowed:  # training's figures for it are other clients' too
+        own = numbers.isin(bins.assign(review.main.X[variable.name]))
+        return rows[own].assign(non_targets=np.nan, targets=np.nan, woe=np.nan)
+    return rows
+
+
+def _filtered(review: Review) -> bool:
+    """Whether a saved model is shown for only a part of a file."""
+    return review.setup is None and not review.naming.names_all
+
+
+def _missing_codes(review: Review) -> str:
+    """The values that score as missing, since a reader with a raw row could not tell."""
+    variables: dict[str, list[str]] = {}
+    for variable in review.model.variables:
+        codes = variable.bins.missing_codes
+        if shown := [as_text(c) for c in codes if names_nobody(c) or not _filtered(review)]:
+            variables.setdefault(", ".join(shown), []).append(variable.label)
+    parts = [f"{codes} in {', '.join(labels)}" for codes, labels in variables.items()]
+    return f"These count as missing: {'; '.join(parts)}." if parts else ""
 
 
 def deployment(review: Review, dialect: str, table: str) -> None:

@@ -9,9 +9,9 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.model import Characteristic
 from drivers_lib.scorecard.stability import LARGE, MODERATE, Shift, shift
+from drivers_lib.scorecard.validation import Scores
 from drivers_lib.show.numbers import count, number
 from drivers_lib.show.scorecard.review import Judged, Review, band_labels, watched
-from drivers_lib.show.scorecard.variables import bin_labels
 from drivers_lib.show.tables import Columns
 
 
@@ -26,35 +26,66 @@ def section(review: Review) -> None:
         "times in 100.",
         "A random hold-out is stable by design: only later data can show drift." * review.at_random,
     )
+    if review.narrowed:
+        show.text(
+            f"The filter narrows {listing(map(review.label, review.narrowed))}, which is no sign",
+            "of drift. So that is left out here, and the scores take their points for it as the",
+            "training sample did. Other differences may be how these cases have always been.",
+        )
     _scores(review)
-    _variables(review)
-    if not review.at_random:
-        _bins(review)
+    if _compared(review):
+        _variables(review)
+        if not review.at_random:
+            _bins(review)
+
+
+def _compared(review: Review) -> list[Characteristic]:
+    return [v for v in watched(review.model) if v.name not in review.narrowed]
+
+
+def _comparable(review: Review, sample: Judged) -> Scores:
+    """The sample's scores, with the points of each narrowed variable spread as in training."""
+    scores = sample.everyone
+    if not review.narrowed:
+        return scores
+    narrowed = [v for v in watched(review.model) if v.name in review.narrowed]
+    values = scores.values - sum(v.points[v.bins.assign(sample.X[v.name])] for v in narrowed)
+    weights = scores.weights
+    for variable in narrowed:
+        values, places = np.unique(values.round(2), return_inverse=True)
+        sizes = review.training.bin_sizes(variable.name)
+        weights = np.outer(np.bincount(places, weights), sizes / sizes.sum()).ravel()
+        values = np.add.outer(values, variable.points).ravel()
+    return Scores.of(values, np.full(len(values), np.nan), weights)
 
 
 def score_shift(review: Review, sample: Judged) -> tuple[list[float], Shift]:
     """Over ten bands of whole scores, which are what a saved model knows of its training rows."""
-    both = [
-        replace(s.everyone, values=s.everyone.values.round()) for s in (review.training, sample)
-    ]
+    both = [review.training.everyone, _comparable(review, sample)]
+    both = [replace(scores, values=scores.values.round()) for scores in both]
     cuts = both[0].cuts(10)
     before, after = (scores.in_bands(cuts, scores.weights) for scores in both)
-    return cuts, shift(before, after, (both[0].size, both[1].size))
+    return cuts, shift(before, after, (both[0].size, sample.everyone.size))
 
 
 def score_finding(review: Review) -> str:
     _, moved = score_shift(review, review.main)
     words = {"stable": "are stable", "within chance": "differ no more than chance allows"}
     verdict = words.get(moved.verdict, f"show a {moved.verdict}")
-    before, after = (number(s.everyone.mean, ".0f") for s in (review.training, review.main))
+    both = review.training.everyone, _comparable(review, review.main)
+    before, after = (number(scores.mean, ".0f") for scores in both)
+    aside = listing(map(review.label, review.narrowed))
+    opening = f"With {aside} set aside, scores" if aside else "Scores"
     return (
-        f"Scores in {review.where} {verdict}: PSI is {moved.psi:.3f}, "
+        f"{opening} in {review.where} {verdict}: PSI is {moved.psi:.3f}, "
         f"and the mean is {after} against {before} in training."
     )
 
 
 def variable_findings(review: Review) -> list[str]:
     """Which variables moved; then any new gaps, and any values that training never saw."""
+    if not _compared(review):
+        return []
     table = _variable_table(review)
     moved = table[table["shifted"]]
     gaps = table[table["missing"] > 1.5 * table["missing_in_training"] + 0.02]
@@ -103,11 +134,18 @@ def _shift(review: Review, variable: Characteristic) -> Shift:
     return shift(before.bin_sizes(variable.name), after.bin_sizes(variable.name), sizes)
 
 
+def _thin(review: Review, variable: Characteristic) -> np.ndarray:
+    """Flags the bins whose figures, in either sample, would be those of a few people."""
+    column, people = review.main.X[variable.name], review.main.people
+    return variable.thin | variable.bins.thin(column, people)
+
+
 def _variable_table(review: Review) -> pd.DataFrame:
     rows = []
-    for variable in watched(review.model):
+    for variable in _compared(review):
         moved, missing = _shift(review, variable), variable.bins.missing
-        top = int(np.abs(moved.after - moved.before).round(12).argmax())
+        moves = np.abs(moved.after - moved.before).round(12)
+        top = int(np.where(_thin(review, variable), -1, moves).argmax())
         rows.append(
             {
                 "variable": variable.name,
@@ -117,11 +155,11 @@ def _variable_table(review: Review) -> pd.DataFrame:
                 "verdict": moved.verdict,
                 "shifted": moved.matters,
                 "points": (moved.after - moved.before) @ variable.points,
-                "largest_move": f"{bin_labels(variable.bins, review.labels)[top]}: "
+                "largest_move": f"{review.naming.bins(variable.bins)[top]}: "
                 f"{moved.before[top]:.1%} to {moved.after[top]:.1%}",
                 "missing_in_training": moved.before[missing],
                 "missing": moved.after[missing],
-                "unseen": review.main.counts[variable.name][moved.before == 0].sum(),
+                "unseen": review.main.counts[variable.name][~variable.seen].sum(),
             }
         )
     return pd.DataFrame(rows).sort_values("psi", ascending=False, kind="stable")
@@ -152,15 +190,15 @@ def _variables(review: Review) -> None:
 
 def _bins(review: Review) -> None:
     tables = []
-    for variable in watched(review.model):
+    for variable in _compared(review):
         moved = _shift(review, variable)
-        table = pd.DataFrame({"bin": bin_labels(variable.bins, review.labels)})
+        table = pd.DataFrame({"bin": review.naming.bins(variable.bins)})
         table = table.assign(variable=variable.name, label=variable.label, psi=moved.parts)
         for prefix, sample in (("training_", review.training), ("", review.main)):
             others, targets = (sample.counts[variable.name][:, :2] * sample.factors).T
             table[f"{prefix}rate"] = pd.Series(targets) / (others + targets)
         table = table.assign(training_share=moved.before, share=moved.after)
-        tables.append(table[moved.before + moved.after > 0])
+        tables.append(table[(moved.before + moved.after > 0) & ~_thin(review, variable)])
     columns: dict[str, str | tuple[str, str]] = {
         "label": "Variable",
         "bin": "Bin",

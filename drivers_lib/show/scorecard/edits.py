@@ -1,5 +1,6 @@
 """The section on what a person decided about the bins, and on the constraints that they break."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -7,9 +8,9 @@ import pandas as pd
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.bins import BinFile
+from drivers_lib.scorecard.evidence import broken_constraints
 from drivers_lib.scorecard.values import as_text
 from drivers_lib.show.numbers import number
-from drivers_lib.show.scorecard import variables
 from drivers_lib.show.scorecard.review import Review
 
 
@@ -17,8 +18,9 @@ def edit_log(review: Review) -> pd.DataFrame:
     """What a person decided about the bins, from a bin file or the params."""
     rows = []
     for name, evidence in review.binner.evidence_.items():
-        bins, labels = evidence.bins, variables.bin_labels(evidence.bins, review.labels)
-        edits = [(note.action, note.reason) for note in bins.notes]
+        bins, labels = evidence.bins, review.naming.bins(evidence.bins)
+        hidden = [as_text(value) for value in review.naming.hidden(bins)]
+        edits = [(_without(hidden, note.action), note.reason) for note in bins.notes]
         if bins.settings.manual and not edits:
             edits.append(("Bins set manually", ""))
         edits += [
@@ -32,22 +34,29 @@ def edit_log(review: Review) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["variable", "label", "edit", "reason"])
 
 
+def _without(hidden: list[str], action: str) -> str:
+    named = (re.search(rf"(?<![\w.]){re.escape(text)}(?![\w.])", action) for text in hidden)
+    return "An edit that concerns a rare category" if any(named) else action
+
+
 def breach_log(review: Review) -> pd.DataFrame:
     rows = [
         (name, review.label(name), name in review.model.names, breach)
-        for name, breaches in review.binner.breaches_.items()
-        for breach in breaches
+        for name, evidence in review.binner.evidence_.items()
+        if name in review.binner.breaches_
+        for breach in broken_constraints(evidence, review.naming.bins(evidence.bins))
     ]
     return pd.DataFrame(rows, columns=["variable", "label", "selected", "breach"])
 
 
 def section(review: Review) -> None:
-    edited, broken, path = edit_log(review), breach_log(review), review.binner.bins
+    edited, broken = edit_log(review), breach_log(review)
+    path = review.setup.bin_file if review.setup else None
     if not (path or len(edited) or len(broken)):
         return
     show.heading("Manual edits and constraints")
     show.text(
-        _bin_file(review, Path(str(path))) if path else "",
+        _bin_file(review, path) if path else "",
         "No bin was edited." * edited.empty,
         "No constraint is broken." * broken.empty,
     )

@@ -1,61 +1,51 @@
 """Reading a file that a scorecard was not built on, by the scorecard's rules."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data import checks, filters
+from drivers_lib.data import checks
 from drivers_lib.data.codes import holds
-from drivers_lib.data.formats import open_source
-from drivers_lib.data.labels import Labels, gather_labels
 from drivers_lib.data.names import find_column
-from drivers_lib.data.source import Source
+from drivers_lib.data.selection import select_rows
+from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.table import read_table
 from drivers_lib.scorecard.values import read_numbers
 from drivers_lib.show.scorecard.samples import Sample
 
-READING = ("encoding", "sheet", "header_row", "decimal")
-
-
-def open_later(path: Path, params: Mapping[str, Any]) -> tuple[Source, Labels]:
-    source = open_source(path, **{key: params.get(key) for key in READING})
-    labels = {k: v for k, v in (params.get("labels") or {}).items() if k in source.columns}
-    return source, gather_labels(source, labels)
-
 
 def read_later(
-    path: Path,
-    params: Mapping[str, Any],
+    spec: DataSpec,
     *,
+    weight: str | None,
     is_text: Mapping[str, bool],
     missing_codes: Mapping[str, list],
     target: str | None,
     classes: Sequence[object],
-) -> Sample:
+) -> tuple[Sample, list[str]]:
     """The predictors in `is_text`, and any outcomes; `classes` has the target category last.
 
-    Unlike a study, it keeps a column that has gone empty and rows with no outcome yet.
+    Unlike a study, it keeps a column that has gone empty and rows with no outcome yet. It also
+    names the predictors that follow the filter, as branches follow a region.
     """
-    source, labels = open_later(path, params)
-    weight, rules = params.get("weight"), params.get("filter") or {}
-    wanted = [*is_text, *filter(None, [target, weight]), *rules]
+    source = spec.open()
+    wanted = [*is_text, *filter(None, [target, weight]), *(spec.filter or {})]
     try:
         found = {name: find_column(name, source.columns) for name in wanted}
     except DriversError as error:
         raise DriversError(f"{source.name}: {error}") from None
     frame = read_table(
-        path,
-        columns=dict.fromkeys(found.values()),
+        spec.path,
+        columns=dict.fromkeys(found[name] for name in [*is_text, target, weight] if name),
         text=[found[name] for name in is_text if is_text[name]],
         missing_codes={found[name]: missing_codes[name] for name in found if name in missing_codes},
-        **{key: params.get(key) for key in READING},
+        **spec.reading,
     )
-    rules = {found[name]: rule for name, rule in rules.items()}
-    frame = frame[filters.filtered(source.name, frame, rules, labels)]
+    inside = select_rows(spec).inside if spec.filter else np.ones(len(frame), dtype=bool)
+    nested = [name for name in is_text if is_text[name] and _follows(frame[found[name]], inside)]
+    frame = frame[inside]
     if weight:
         checks.check_weights(source.name, frame[found[weight]])
         frame = frame[frame[found[weight]] > 0]
@@ -66,7 +56,13 @@ def read_later(
     )
     y = frame[found[target]] if target else pd.Series(np.nan, frame.index)
     weights = frame[found[weight]].to_numpy() if weight else None
-    return Sample("New data", X, y, _events(source.name, y, classes), weights, later=True)
+    return Sample("New data", X, y, _events(source.name, y, classes), weights, later=True), nested
+
+
+def _follows(column: pd.Series, inside: np.ndarray) -> bool:
+    """Whether the rows inside and outside the filter both have categories, and share none."""
+    own, others = (set(column[rows].dropna().unique()) for rows in (inside, ~inside))
+    return bool(own and others and own.isdisjoint(others))
 
 
 def _events(file: str, y: pd.Series, classes: Sequence[object]) -> np.ndarray:

@@ -2,18 +2,22 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from drivers_lib.core.disclosure import people_per_row
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.codes import codes_by_column
-from drivers_lib.data.filters import describe
-from drivers_lib.data.labels import Labels
+from drivers_lib.data.labels import Labels, gather_labels
 from drivers_lib.data.names import fold
+from drivers_lib.data.selection import for_another_file, select_rows
+from drivers_lib.data.spec import READING, DataSpec
+from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import add_up
@@ -21,7 +25,8 @@ from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.model import Characteristic, Model
 from drivers_lib.scorecard.outcomes import as_frequencies
 from drivers_lib.scorecard.validation import Scores
-from drivers_lib.show.scorecard.later import open_later, read_later
+from drivers_lib.show.scorecard.later import read_later
+from drivers_lib.show.scorecard.naming import Naming
 from drivers_lib.show.scorecard.samples import RANDOM_HOLD_OUT, Sample
 from drivers_lib.show.scorecard.setup import Setup, prepare
 
@@ -37,6 +42,8 @@ class Judged:
     # By variable, (bins, 3): non-targets, targets and unknown. Missing values are always apart.
     counts: dict[str, np.ndarray]
     factors: np.ndarray  # take the two classes to the population's mix, if that was given
+    X: pd.DataFrame = field(default_factory=pd.DataFrame)  # empty for a saved model's training
+    people: np.ndarray | None = None  # in each row, if not one
 
     @cached_property
     def everyone(self) -> Scores:
@@ -59,13 +66,19 @@ class Judged:
 @dataclass(frozen=True)
 class Review:
     model: Model
-    labels: Labels
+    naming: Naming
     training: Judged
     others: tuple[Judged, ...]  # held out, or monitored
     main: Judged  # the sample that the detail is about: training, if there is no other
     grades: list[float]  # the scores at which grades start
     origin: str  # where the samples came from, in words
     setup: Setup | None  # None when monitoring
+    # The variables that a filter narrows in the monitored rows, but did not in the training rows.
+    narrowed: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> Labels:
+        return self.naming.labels
 
     @property
     def card(self) -> Scorecard:
@@ -122,8 +135,8 @@ def _develop(params: Mapping[str, Any]) -> Review:
     training, *others = (_judge(model, s, params["weight_kind"]) for s in (rows, *setup.held_out))
     main = others[setup.held_out.index(setup.main)] if setup.main else training
     grades = _grades(params["grades"], training)
-    labels = setup.study.labels
-    return Review(model, labels, training, tuple(others), main, grades, setup.split, setup)
+    naming = Naming(setup.study.labels, training.X, training.people)
+    return Review(model, naming, training, tuple(others), main, grades, setup.split, setup)
 
 
 def _monitor(params: Mapping[str, Any]) -> Review:
@@ -135,26 +148,35 @@ def _monitor(params: Mapping[str, Any]) -> Review:
         raise DriversError(
             "model: that scorecard has no variables, so there is nothing to monitor."
         )
-    source, labels = open_later(path, params)
+    keys = ("filter", "missing_codes", "labels", *READING)
+    spec = DataSpec(path, **{key: params[key] for key in keys})
+    spec = replace(for_another_file(spec, path), refuse_slips=True)  # labels may be training's
+    source = spec.open()
     spelled = {fold(column): column for column in source.columns}
     target = params["target"] or spelled.get(fold(model.target))
     columns = [spelled.get(fold(name), name) for name in model.names]
     codes = codes_by_column(params["missing_codes"], source.columns, [*columns, target or ""])
     for variable, column in zip(model.variables, columns, strict=True):
         codes[variable.name] = [*variable.bins.missing_codes, *codes.get(column, [])]
-    sample = read_later(
-        path,
-        params,
+    sample, nested = read_later(
+        spec,
+        weight=params["weight"],
         is_text={variable.name: variable.bins.holds == "text" for variable in model.variables},
         missing_codes=codes,
         target=target,
         classes=[model.other_category, model.target_category],
     )
     training, new = _saved_training(model), _judge(model, sample, params["weight_kind"])
-    rules = [
-        f"{model.labels.get(name, name)} is {describe(name, rule, labels)}"
-        for name, rule in params["filter"].items()
-    ]
+    chosen = select_rows(spec) if spec.filter else None
+    conditions = chosen.conditions if chosen else {}
+    labels = chosen.labels if chosen else gather_labels(source, spec.labels)
+    rules = [f"{model.labels.get(name, name)} is {rule}" for name, rule in conditions.items()]
+    narrowed = tuple(
+        v.name
+        for v, column in zip(model.variables, columns, strict=True)
+        if v.name in nested or (column in conditions and _is_narrower(v, sample.X[v.name]))
+    )
+    naming = Naming(labels, new.X, new.people, names_all=not conditions)
     origin = (
         f"The scorecard in {Path(params['model']).name} was applied, unchanged, to {source.name}"
         + (f", where {' and '.join(rules)}" if rules else "")
@@ -162,7 +184,17 @@ def _monitor(params: Mapping[str, Any]) -> Review:
         + ". The training sample's figures come from the saved model."
     )
     grades = _grades(params["grades"], training)
-    return Review(model, labels, training, (new,), new, grades, origin, None)
+    return Review(model, naming, training, (new,), new, grades, origin, None, narrowed)
+
+
+def _is_narrower(variable: Characteristic, column: pd.Series) -> bool:
+    """Whether training had categories, or whole bins, that this column lacks."""
+    bins = variable.bins
+    if bins.groups is not None:
+        held = set(map(raw.key, column.dropna().unique()))
+        return any(raw.key(value) not in held for group in bins.groups for value in group)
+    reached = np.bincount(bins.assign(column), minlength=len(variable.rows)) > 0
+    return bool((variable.seen & ~reached)[: bins.regular].any())
 
 
 def _judge(model: Model, sample: Sample, weight_kind: str) -> Judged:
@@ -176,7 +208,9 @@ def _judge(model: Model, sample: Sample, weight_kind: str) -> Judged:
         ).reshape(-1, 3)
         for v in watched(model)
     }
-    return Judged(sample.name, scores, counts, np.ones(2) if sample.later else _factors(model))
+    people = people_per_row(sample.weights, weight_kind)
+    factors = np.ones(2) if sample.later else _factors(model)
+    return Judged(sample.name, scores, counts, factors, sample.X, people)
 
 
 def _saved_training(model: Model) -> Judged:

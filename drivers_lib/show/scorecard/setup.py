@@ -9,8 +9,9 @@ import numpy as np
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import as_events
-from drivers_lib.data.formats import open_source
 from drivers_lib.data.names import fold
+from drivers_lib.data.selection import for_another_file
+from drivers_lib.data.spec import READING
 from drivers_lib.data.study import Study, load_study
 from drivers_lib.scorecard.binner import WoEBinner, check_names
 from drivers_lib.scorecard.estimator import Scorecard
@@ -18,8 +19,9 @@ from drivers_lib.scorecard.model import Scaling
 from drivers_lib.scorecard.selection import Rules
 from drivers_lib.scorecard.settings import BinSettings
 from drivers_lib.show.scorecard.gaps import raw_missing_codes
-from drivers_lib.show.scorecard.later import READING, read_later
+from drivers_lib.show.scorecard.later import read_later
 from drivers_lib.show.scorecard.samples import Sample, split_at_random, split_by_column
+from drivers_lib.show.scorecard.sharing import for_own_rows
 
 HOLDOUT = 0.3
 LOADING = ("weight", "filter", "missing_codes", "real_codes", "labels", *READING)
@@ -37,6 +39,7 @@ class Setup:
     binner: WoEBinner  # unfitted; knows the target category, missing codes and kind of weight
     card: Scorecard  # unfitted, around that binner
     split: str  # how the samples were made, in words
+    bin_file: Path | None
 
     @property
     def main(self) -> Sample | None:
@@ -65,7 +68,14 @@ def prepare(parameters: Mapping[str, Any], folder: str | Path = ".") -> Setup:
         text=params.get("categorical", ()),
         **_among(params, LOADING),
     )
+    # A filter can leave a column nothing to bin, in one report of a batch or in all.
+    left_out = set(map(fold, study.account.columns_left_out))
+    params["exclude"] = [name for name in params.get("exclude", ()) if fold(name) not in left_out]
+    variables = params.get("variables", {})
+    params["variables"] = {k: v for k, v in variables.items() if fold(k) not in left_out}
     binner = _binner(study, params)
+    if study.spec.for_each:
+        binner = for_own_rows(binner, study.X)
     samples, split = _samples(study, binner, params)
     for sample in samples:
         if not 0 < sample.events.sum() < len(sample.events):
@@ -79,7 +89,7 @@ def prepare(parameters: Mapping[str, Any], folder: str | Path = ".") -> Setup:
         random_state=params.get("seed", 0),
         **_among(params, MODELLING),
     )
-    return Setup(study, samples[0], tuple(samples[1:]), binner, card, split)
+    return Setup(study, samples[0], tuple(samples[1:]), binner, card, split, params.get("bins"))
 
 
 def _among(params: Mapping[str, Any], keys: Any) -> dict[str, Any]:
@@ -90,14 +100,12 @@ def _binner(study: Study, params: Mapping[str, Any]) -> WoEBinner:
     names = {fold(name): name for name in study.X}
     variables = {
         name if name in study.X else names.get(fold(name), name): settings
-        for name, settings in params.get("variables", {}).items()
+        for name, settings in params["variables"].items()
     }
     check_names("variables", variables, study.X.columns)
     return WoEBinner(
         target_category=study.target_value(params.get("target_category")),
-        missing_codes=raw_missing_codes(
-            study, open_source(params["data"], **_among(params, READING))
-        ),
+        missing_codes=raw_missing_codes(study),
         variables=variables,
         **_among(params, [*BINNING, "bins", "weight_kind"]),
     )
@@ -133,9 +141,9 @@ def _samples(
 
 
 def _later(study: Study, whole: Sample, params: Mapping[str, Any]) -> Sample:
-    later = read_later(
-        params["later_data"],
-        params,
+    later, _ = read_later(
+        for_another_file(study.spec, params["later_data"]),
+        weight=params.get("weight"),
         is_text={name: study.X[name].dtype != float for name in study.X},
         missing_codes=study.missing_codes,
         target=study.target,

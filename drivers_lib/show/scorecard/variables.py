@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.data.labels import Labels
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.evidence import Evidence
 from drivers_lib.show.numbers import number
+from drivers_lib.show.scorecard.naming import Naming
 from drivers_lib.show.tables import Columns
 
 # Siddiqi's rule of thumb: the least IV that earns each word.
@@ -38,14 +40,17 @@ def bin_labels(bins: Bins, labels: Labels | None = None) -> list[str]:
     return bins.model_copy(update={"groups": groups}).labels()
 
 
-def woe_frame(evidence: Evidence, labels: Labels | None = None) -> pd.DataFrame:
+def woe_frame(evidence: Evidence, naming: Naming | None = None) -> pd.DataFrame:
     table = evidence.table()
-    return table.assign(bin=pd.Series(bin_labels(evidence.bins, labels)))
+    if naming is None:
+        return table
+    table["bin"] = pd.Series(naming.bins(evidence.bins))
+    return table[~naming.thin(evidence.bins)[table.index]]
 
 
-def woe_finding(evidence: Evidence, label: str = "", labels: Labels | None = None) -> str:
+def woe_finding(evidence: Evidence, label: str = "", naming: Naming | None = None) -> str:
     """Where the target is rarest and commonest, among the bins large enough to have a WoE."""
-    table = woe_frame(evidence, labels).dropna(subset="rate")
+    table = woe_frame(evidence, naming).dropna(subset="rate")
     table = table[~table["flag"].str.contains("too few rows")]
     label = label or evidence.name
     if table["rate"].nunique() < 2:
@@ -58,27 +63,27 @@ def woe_finding(evidence: Evidence, label: str = "", labels: Labels | None = Non
     )
 
 
-def woe_spec(evidence: Evidence, labels: Labels | None = None) -> show.Chart:
+def woe_spec(evidence: Evidence, naming: Naming | None = None) -> show.Chart:
     """The chart's record; `show.charts.draw` makes axes of it."""
-    table = woe_frame(evidence, labels)
+    table = woe_frame(evidence, naming)
     woe = table.set_index("bin")[["woe"]].rename(columns={"woe": "WoE"})
     axis = "Weight of evidence (negative where the target is more common)"
     return show.Chart("bar", woe, axis, format=".2f", accented=table["woe"].to_numpy() < 0)
 
 
 def woe_chart(
-    evidence: Evidence, label: str = "", labels: Labels | None = None, **options: Any
+    evidence: Evidence, label: str = "", naming: Naming | None = None, **options: Any
 ) -> None:
     """`options` go to `show.chart`."""
-    options.setdefault("finding", woe_finding(evidence, label, labels))
+    options.setdefault("finding", woe_finding(evidence, label, naming))
     caption = f"Weight of evidence by bin: {label or evidence.name}"
-    show.chart(woe_spec(evidence, labels), caption, **options)
+    show.chart(woe_spec(evidence, naming), caption, **options)
 
 
 def woe_table(
     evidence: Evidence,
     label: str = "",
-    labels: Labels | None = None,
+    naming: Naming | None = None,
     *,
     name: str = "",
     held_out: np.ndarray | None = None,
@@ -88,13 +93,16 @@ def woe_table(
 
     `held_out` has other rows' non-targets and targets in each bin, whose rates are shown too.
     """
-    table = woe_frame(evidence, labels).assign(variable=evidence.name)
+    table = woe_frame(evidence, naming).assign(variable=evidence.name)
     columns = dict(WOE_COLUMNS)
     if held_out is not None:
         table["held_out_rate"] = pd.Series(held_out[:, 1]) / held_out.sum(axis=1)
         columns["held_out_rate"] = ("Held-out rate", ".1%")
     if (table["flag"] != "").any():
         columns["flag"] = "Note"
+    if naming and naming.thin(evidence.bins).any():
+        thin = f"Bins of under {FEWEST_PEOPLE} cases are not shown."
+        options["note"] = f"{options.get('note', '')} {thin}".strip()
     iv = f"IV {number(evidence.iv, '.3f')}, {strength(evidence.iv)}"
     caption = f"Bins of {label or evidence.name} ({iv})"
     show.table(name or f"woe_{evidence.name}", table, caption, columns, **options)

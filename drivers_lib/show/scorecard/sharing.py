@@ -1,0 +1,72 @@
+"""In a batch, one client's scorecard keeps none of the categories that only the settings name."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from drivers_lib.data.codes import as_list, names_nobody
+from drivers_lib.scorecard import values as raw
+from drivers_lib.scorecard.binner import WoEBinner
+from drivers_lib.scorecard.bins import BinFile, Bins, Note
+from drivers_lib.scorecard.settings import Value
+
+IsHeld = Callable[[Value], bool]
+
+
+def for_own_rows(binner: WoEBinner, X: pd.DataFrame) -> WoEBinner:
+    """The binner with its settings and bin file cut down to the categories that X holds."""
+    held = {name: _held_by(column) for name, column in X.items()}
+    variables = {
+        name: _own_settings(
+            {"special_codes": binner.special_codes} | dict((binner.variables or {}).get(name, {})),
+            held[name],
+        )
+        for name in X
+    }
+    binner.set_params(variables=variables)
+    if binner.bins:
+        file = BinFile.load(str(binner.bins))
+        own = [_own_bins(bins, held[bins.name]) for bins in file.variables if bins.name in X]
+        binner.set_params(bins=file.changed(variables=own))
+    return binner
+
+
+def _held_by(column: pd.Series) -> IsHeld:
+    values = column.dropna().unique().tolist()
+    keys, numbers = set(map(raw.key, values)), set(raw.numbers_among(values))
+    return lambda value: value in numbers if raw.is_number(value) else raw.key(value) in keys
+
+
+def _own_settings(settings: Mapping[str, Any], is_held: IsHeld) -> dict[str, Any]:
+    own = dict(settings)
+    for key in ("special_codes", "missing_codes"):
+        if key in own:
+            own[key] = [code for code in as_list(own[key]) if names_nobody(code) or is_held(code)]
+    if own.get("order"):
+        own["order"] = list(filter(is_held, as_list(own["order"])))
+    if own.get("groups"):
+        groups = (list(filter(is_held, as_list(group))) for group in as_list(own["groups"]))
+        own["groups"] = [group for group in groups if group]
+    return own
+
+
+def _own_bins(bins: Bins, is_held: IsHeld) -> Bins:
+    """Without the notes too: their words were written with all the clients in view."""
+    special = {
+        number: each
+        for number, each in enumerate(bins.special, bins.regular)
+        if names_nobody(each.code) or is_held(each.code)
+    }
+    groups = bins.groups
+    regular = [n for n in range(bins.regular) if groups is None or any(map(is_held, groups[n]))]
+    kept = [*regular, *special, bins.missing, bins.unseen]
+    place: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+    return bins.changed(
+        **_own_settings({"groups": groups, "missing_codes": bins.missing_codes}, is_held),
+        special=[each.changed(bin=place.get(each.bin)) for each in special.values()],
+        missing_bin=place.get(bins.missing_bin),
+        overrides=[o.changed(bin=place[o.bin], reason="") for o in bins.overrides if o.bin in kept],
+        notes=[Note(action="Edited for all the reports of this batch")] if bins.notes else [],
+        settings=_own_settings(dict(bins.settings), is_held),
+    )

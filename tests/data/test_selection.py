@@ -1,0 +1,66 @@
+"""Which rows are a report's own, and what is said of them."""
+
+import pytest
+
+from drivers_lib import DriversError, load_study
+from drivers_lib.core.records import MIME
+from drivers_lib.data.selection import value_counts
+from drivers_lib.data.spec import DataSpec
+
+
+def coded(codes, separator=","):
+    rows = [f"{code}{separator}{n % 5}{separator}{n % 3}" for n, code in enumerate(codes * 6)]
+    return "\n".join([separator.join(["code", "x", "y"]), *rows, ""])
+
+
+@pytest.mark.parametrize(
+    ("codes", "separator"),
+    [
+        (["1.1", "1.10", "1.2"], ","),
+        (["1,1", "1,10"], ";"),
+        (["01", "1", "10"], ","),
+        (["007", "07", "7"], ","),
+    ],
+)
+def test_codes_that_are_one_number_stay_apart(saved, codes, separator):
+    path = saved(coded(codes, separator))
+    labels = {"code": {codes[0]: "First"}}
+    counts = value_counts(DataSpec(path, labels=labels), "code")
+    assert {value: label for value, label, _ in counts} == {c: c for c in codes} | labels["code"]
+    for typed in [*codes, "First"]:
+        study = load_study(path, "y", ["x"], filter={"code": [typed]}, labels=labels)
+        assert len(study.X) == 6
+    assert load_study(path, "y", ["x"], keep=["code"]).kept["code"].nunique() == len(codes)
+
+
+def test_a_whole_number_is_the_same_code_with_a_decimal_zero(saved):
+    assert value_counts(DataSpec(saved(coded(["1", "1.0", "2"]))), "code")[0] == (1, "1", 12)
+
+
+def test_a_number_that_could_be_two_codes_needs_quotes(saved):
+    with pytest.raises(DriversError, match=r"1\.1 could be '1\.1' or '1\.10'\. Put quotes"):
+        load_study(saved(coded(["1.1", "1.10"])), "y", ["x"], filter={"code": [1.10]})
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [([4], "4"), (4, "4"), ([4, None], "4 or missing"), ([], "in an empty list"), (["9"], "9")],
+)
+def test_a_filter_that_no_row_meets(saved, rule, words):
+    with pytest.raises(DriversError, match=f"^filter leaves no rows .* 'code' is {words}.$"):
+        load_study(saved(coded(["1", "2"])), "y", ["x"], filter={"code": rule})
+
+
+def test_a_filter_on_identifiers_names_nobody(saved):
+    path = saved("id,x,y\n" + "".join(f"p{n},{n % 5},{n % 3}\n" for n in range(40)))
+    study = load_study(path, "y", ["x"], filter={"id": ["p1", "p2", "p3"]})
+    assert study.account.conditions == {"id": "one of 3 rare values"}
+
+
+def test_the_data_section_shows_nobodys_extreme(saved, shown):
+    rows = [f"{1000 + n},{[100, 200][n % 2]},{n % 5 + 1}\n" for n in range(60)]
+    path = saved("income,grade,y\n" + "".join(rows) + "765432,765433,9\n")
+    bundles = shown(load_study(path, "y", ["income", "grade"], ratings=False))
+    assert "765" not in repr(bundles)
+    y, income, _ = bundles[-1][MIME]["rows"]
+    assert (income["min"], income["max"], y["max"]) == (1004, 1056, 9)
