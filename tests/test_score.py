@@ -1,3 +1,6 @@
+import os
+import stat
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -94,3 +97,34 @@ def test_a_failure_loses_nothing(loans, model, tmp_path, monkeypatch):
         score.score_file(model, tmp_path / "in.csv", tmp_path / "in.csv")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "out.csv"]
     assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="POSIX permissions and links")
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o444])
+@pytest.mark.parametrize("out", ["old.csv", "link.csv", "link.csv.gz", "old.parquet"])
+def test_a_replaced_file_is_never_more_readable(loans, model, tmp_path, monkeypatch, out, mode):
+    loans.to_csv(tmp_path / "in.csv", index=False)
+    old = tmp_path / out.replace("link", "target")
+    old.touch()
+    old.chmod(mode)
+    if os.geteuid() == 0:
+        os.chown(old, 12345, 12345)
+    before = old.stat()
+    if out.startswith("link"):
+        (tmp_path / out).symlink_to(old)
+    drafts, real = [], score.read_chunks
+
+    def chunks(*arguments, **options):
+        yield from real(*arguments, **options)
+        drafts.extend(stat.S_IMODE(draft.stat().st_mode) for draft in tmp_path.glob(".*"))
+
+    monkeypatch.setattr(score, "read_chunks", chunks)
+    score.score_file(model, tmp_path / "in.csv", tmp_path / out)
+    assert drafts == [0o600]
+    after = old.stat()
+    assert (after.st_mode, after.st_uid, after.st_gid) == (
+        before.st_mode,
+        before.st_uid,
+        before.st_gid,
+    )
+    assert len((pd.read_parquet if old.suffix == ".parquet" else pd.read_csv)(old)) == 900
