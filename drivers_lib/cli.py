@@ -36,6 +36,7 @@ def build(
 ) -> None:
     """Build the reports that are out of date."""
     from drivers_lib.report.build import Options, build
+    from drivers_lib.report.shelf import retire_all
     from drivers_lib.report.sources import params_files
 
     places = params or [Path("params")]
@@ -43,6 +44,8 @@ def build(
         path for p in places for path in (params_files(p) if p.is_dir() or not params else [p])
     ]
     if not paths:
+        if not params:
+            retire_all(out)
         raise DriversError(f"There is no .yml file in {places[0]}/. Start with: drivers init DIR")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if not build(paths, Options(out, jobs, force, pdf, scheduler, timeout, whole_study=not params)):
@@ -63,16 +66,24 @@ def new(
     notebook: Annotated[str, Argument(help="Such as key_drivers, or the path of your own.")],
     data: Annotated[Path, Argument(help="The data file.")],
     target: Annotated[str | None, Option(help="The outcome's column.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", help="A new file, such as params/mine.yml.")
+    ] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
     header_row: HeaderRow = None,
     decimal: Decimal = None,
 ) -> None:
-    """Print a commented params file for a data file. Save it in params/."""
-    from drivers_lib.report.drafts import draft_params
+    """Draft a commented params file for a data file. Without -o, print it."""
+    from drivers_lib.report.drafts import draft_params, save_draft
 
     reading = _reading(encoding, sheet, header_row, decimal)
-    sys.stdout.buffer.write(draft_params(notebook, data, target, reading).encode())
+    if out is None:
+        sys.stdout.buffer.write(draft_params(notebook, data, target, reading).encode())
+        return
+    save_draft(out, notebook, data, target, reading)
+    command = f"drivers build {shlex.quote(out.as_posix())}"
+    print(f"Wrote {out}. Next: read it over, fill in what is blank, and run: {command}")
 
 
 @app.command()
@@ -108,7 +119,7 @@ def score(
 
 @app.command()
 def clean(out: Reports = Path("reports")) -> None:
-    """Remove what builds wrote, and nothing else."""
+    """Remove what builds wrote and nobody has changed, and nothing else."""
     from drivers_lib.report.shelf import clean
 
     clean(out)

@@ -7,16 +7,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from drivers_lib.core.errors import DriversError
 from drivers_lib.report.brand import read_brand
 from drivers_lib.report.executors import dask_cluster, local_pool, run_job
 from drivers_lib.report.jobs import Built, Job
 from drivers_lib.report.pdf import find_browser, print_pdf
 from drivers_lib.report.progress import Progress, say
-from drivers_lib.report.provenance import fingerprint, provenance
-from drivers_lib.report.shelf import LOCK, Shelf
+from drivers_lib.report.provenance import Watch, fingerprint, provenance
+from drivers_lib.report.shelf import PDF, Shelf, locked, tell_left
 from drivers_lib.report.sources import Source, read_sources, stages
 
 
@@ -35,29 +33,22 @@ def build(paths: list[Path], options: Options) -> bool:
     """Build the reports of these params files. Returns whether all of them succeeded."""
     if options.pdf:
         find_browser()
-    sources, unreadable = read_sources(paths, options.out)
     options.out.mkdir(parents=True, exist_ok=True)
-    with _lock(options.out), closing(_Build(options)) as run:
-        if options.whole_study:
-            run.shelf.forget_empty(keep={path.stem for path in paths})
-        for path, error in unreadable.items():
-            run.fail(path.stem, error, path, remember=path.exists())
-        for stage in stages(sources):
-            run.build(stage)
-        if options.pdf:
-            run.print_pdfs(list(sources))
+    with locked(options.out), closing(_Build(options)) as run:
+        # Only now, because the params may have been edited during the wait.
+        sources, unreadable = read_sources(paths, options.out)
+        try:
+            for path, error in unreadable.items():
+                run.fail(path.stem, error, path, remember=path.exists())
+            for stage in stages(sources):
+                run.build(stage)
+            if options.pdf:
+                run.print_pdfs(list(sources))
+        finally:
+            read = [*unreadable, *(source.params.path for source in sources.values())]
+            run.shelf.note_params(read, whole_study=options.whole_study)
     run.progress.summarise(options.out)
     return not run.failed
-
-
-def _lock(folder: Path) -> FileLock:
-    lock = FileLock(folder / LOCK)
-    try:
-        with lock.acquire(timeout=0):
-            pass
-    except Timeout:
-        say(f"Waiting for another build in {folder} to finish.")
-    return lock
 
 
 class _Build:
@@ -66,6 +57,7 @@ class _Build:
         self.shelf = Shelf(options.out)
         self.progress = Progress()
         self.failed: list[str] = []
+        self.watches: dict[str, Watch] = {}  # by the params file's name
 
     def close(self) -> None:
         self.progress.close()
@@ -89,11 +81,11 @@ class _Build:
     def print_pdfs(self, sources: list[str]) -> None:
         for name in (name for source in sources for name in self.shelf.family(source)):
             entry, folder = self.shelf.entries[name], self.shelf.folder / name
-            if entry.state == "built" and "report.pdf" not in entry.files:
+            if entry.state == "built" and PDF not in entry.files:
                 try:
                     pdf = print_pdf(folder / "report.html", self.options.timeout)
-                    self.shelf.put(name, {"report.pdf": pdf}, keep_others=True)
-                    say(f"printed  {folder / 'report.pdf'}")
+                    self.shelf.put(name, {PDF: pdf}, keep_others=True)
+                    say(f"printed  {folder / PDF}")
                 except Exception as error:
                     self.fail(name, error, name, remember=False)
 
@@ -110,6 +102,7 @@ class _Build:
             if blocked := [path.stem for path in source.needs if path.stem in self.failed]:
                 raise DriversError(f"It reads the output of {blocked[0]}, which failed.")
             source.check_files()
+            self.watches[params.name] = Watch(source.files.values())
             brand = read_brand(params)
             made_from = provenance(params, source.files, brand)
         except (DriversError, OSError) as error:
@@ -132,12 +125,13 @@ class _Build:
 
         try:
             jobs, skipped = plan(source, job)
+            self.watches[source.params.name].check()
         except Exception as error:
             self.fail(source.params.name, error, source.params.path)
             return {}
         for name in self.shelf.family(source.params.name):
-            if name not in jobs:
-                self.shelf.remove(name)
+            if name not in jobs and not self._withdraw(name):
+                skipped.pop(name, None)
         stamp = fingerprint(job.provenance)
         for name, (subject, reason) in skipped.items():
             self.shelf.mark(name, state="skipped", fingerprint=stamp, title=subject, problem=reason)
@@ -146,6 +140,18 @@ class _Build:
         for name in jobs:
             self.shelf.mark(name, state="waiting", problem="")
         return jobs
+
+    def _withdraw(self, name: str) -> bool:
+        """Remove a report that its params no longer give. Returns whether that worked."""
+        had_files = bool(self.shelf.entries[name].files)
+        try:
+            self.shelf.remove(name)
+        except (DriversError, OSError) as error:
+            self.fail(name, error, name)
+            return False
+        if had_files:
+            tell_left(self.shelf.folder / name)
+        return True
 
     def _run(self, jobs: dict[str, Job], executor: Executor, width: int) -> None:
         read = lru_cache(8)(Path.read_bytes)
@@ -167,6 +173,7 @@ class _Build:
             name = running.pop(future)
             try:
                 built = future.result()
+                self.watches[name.partition("/")[0]].check()
                 self.shelf.put(name, built.files)
             except BrokenExecutor:
                 raise

@@ -2,13 +2,13 @@
 
 import ast
 import json
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from drivers_lib.core.errors import listing
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.files import relative_path
 from drivers_lib.data.proposal import Proposal, propose
 from drivers_lib.report.notebooks import Parameter, find_notebook, read_notebook
 from drivers_lib.report.params import BUILD_KEYS
@@ -16,14 +16,35 @@ from drivers_lib.report.params import BUILD_KEYS
 KEYWORDS = ("true", "false", "null", "yes", "no", "on", "off", "y", "n")
 
 
-def draft_params(name: str, data: Path, target: str | None, reading: dict[str, Any]) -> str:
+def save_draft(
+    out: Path, name: str, data: Path, target: str | None, reading: dict[str, Any]
+) -> None:
+    """Write a new params file, whole or not at all."""
+    if out.exists() or out.is_symlink():
+        raise DriversError(f"{out} exists already. Choose another name, or delete it first.")
+    content = draft_params(name, data, target, reading, out.parent).encode()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    file = out.open("xb")  # it may have appeared while the data were read
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        out.unlink()
+        raise
+
+
+def draft_params(
+    name: str, data: Path, target: str | None, reading: dict[str, Any], folder: Path | None = None
+) -> str:
+    """The text of a params file in `folder`, or if that is unknown, most likely in params/."""
     own = name.endswith(".ipynb")
-    parameters = read_notebook(find_notebook(name, Path() if own else Path("params"))).parameters
+    home = Path() if own else (folder or Path("params"))
+    parameters = read_notebook(find_notebook(name, home)).parameters
     binned = "bins" in parameters  # a scorecard, or a user's copy of one
     proposal = propose(data, target, ratings=not binned, **reading)
-    found = reading | vars(proposal) | {"data": _from_params(data)}
+    found = reading | vars(proposal) | {"data": _way_to(data, folder)}
     choices = _choices(proposal, binned=binned)
-    chosen = [f"notebook: {_inline(_from_params(Path(name)) if own else name)}"]
+    chosen = [f"notebook: {_inline(_way_to(Path(name), folder) if own else name)}"]
     optional = []
     for key, parameter in (parameters | BUILD_KEYS).items():
         if key == "predictors":
@@ -70,10 +91,12 @@ def _comment(parameter: Parameter) -> str:
     return parameter.comment and f"  # {parameter.comment}"
 
 
-def _from_params(path: Path) -> str:
-    """A path that holds in params/ for a file of this study, and anywhere for any other."""
+def _way_to(path: Path, folder: Path | None) -> str:
+    if folder:
+        return relative_path(path, folder)
+    # A path that holds in params/ for a file of this study, and anywhere for any other.
     if Path("params").is_dir() and path.resolve().is_relative_to(Path.cwd().resolve()):
-        return Path(os.path.relpath(path, "params")).as_posix()
+        return relative_path(path, Path("params"))
     return path.resolve().as_posix()
 
 

@@ -1,5 +1,6 @@
 """A params file: its notebook, its values and the files that they name."""
 
+import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from drivers_lib.core.errors import DriversError, suggestion
 from drivers_lib.report.notebooks import Notebook, Parameter, find_notebook, read_notebook
-from drivers_lib.report.yaml_files import read_yaml
+from drivers_lib.report.yaml_files import parse_yaml, read_settings_file
 
 MIN_ROWS = 30
 # Keys that the build reads itself, whatever the notebook.
@@ -28,6 +29,7 @@ class Params:
     path: Path
     notebook: Notebook
     values: dict[str, Any]  # as typed
+    sha256: str  # of the bytes that those were read from, whatever the file holds by now
 
     @property
     def name(self) -> str:
@@ -52,11 +54,12 @@ class Params:
 
 def read_params(path: Path) -> Params:
     """Read the file and check its keys. Checking the values takes longer: see `checks`."""
-    typed = read_yaml(path)
+    content = read_settings_file(path)
+    typed = parse_yaml(content)
     if not isinstance(typed.get("notebook"), str):
         raise DriversError("Name the notebook to run, as in 'notebook: key_drivers'.")
     notebook = read_notebook(find_notebook(typed["notebook"], path.parent))
-    params = Params(path, notebook, typed)
+    params = Params(path, notebook, typed, hashlib.sha256(content).hexdigest())
     for key in typed:
         if key not in params.declared:
             advice = suggestion(key, params.declared)

@@ -22,7 +22,7 @@ def provenance(params: Params, files: Mapping[str, Path], brand: Brand) -> dict[
     default_seed = int(str(seed.default)) if seed and str(seed.default).isdigit() else None
     return {
         "inputs": [{"file": path.name, "sha256": file_hash(path)} for path in files.values()],
-        "params": file_hash(params.path),
+        "params": params.sha256,
         "notebook": text_hash(params.notebook.text),
         "brand": text_hash(repr(brand)) if brand != Brand() else None,
         "library": library_hash(),
@@ -50,13 +50,32 @@ def check_same_software(made_from: Mapping[str, Any]) -> None:
             )
 
 
-def file_hash(path: Path) -> str:
+class Watch:
+    """Inputs are hashed here and read by a kernel later. This notices any writing in between.
+
+    A second hash would miss a file that was changed and changed back.
+    """
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._seen = {path: _signature(path) for path in paths}
+
+    def check(self) -> None:
+        for path, seen in self._seen.items():
+            if not path.exists() or _signature(path) != seen:
+                raise DriversError(f"{path.name} changed during the build. Build again.")
+
+
+def _signature(path: Path) -> tuple[int, ...]:
     status = path.stat()
-    return _hash_once(path, status.st_size, status.st_mtime_ns)
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def file_hash(path: Path) -> str:
+    return _hash_once(path, _signature(path))
 
 
 @cache
-def _hash_once(path: Path, size: int, modified: int) -> str:
+def _hash_once(path: Path, signature: tuple[int, ...]) -> str:
     """Many reports may read one large file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

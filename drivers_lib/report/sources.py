@@ -5,6 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from drivers_lib.core.errors import DriversError, listing, suggestion
+from drivers_lib.report.kept import KEPT
 from drivers_lib.report.params import Params, locate, read_params
 
 ENDINGS = (".yml", ".yaml")
@@ -37,6 +38,8 @@ def read_sources(
     seen: dict[str, Path] = {}
     queue = list(paths)
     for path in queue:
+        if path.stem.casefold() == KEPT:
+            raise DriversError(f"{path} would share the folder of kept files. Rename it.")
         if first := seen.get(path.stem.casefold()):
             if first.resolve() != path.resolve():
                 raise DriversError(f"{first} and {path} would share a folder. Rename one.")

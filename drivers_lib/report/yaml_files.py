@@ -23,16 +23,24 @@ _DatesAsTyped.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.con
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    """A YAML 1.2 mapping, in which NO is a word, and a repeated key is an error."""
+    return parse_yaml(read_settings_file(path))
+
+
+def read_settings_file(path: Path) -> bytes:
     if not path.is_file():
         raise DriversError("There is no such file.")
     if path.stat().st_size > MOST_BYTES:
         raise DriversError(f"The file is larger than the limit of {MOST_BYTES:,} bytes.")
+    return path.read_bytes()
+
+
+def parse_yaml(content: bytes) -> dict[str, Any]:
+    """A YAML 1.2 mapping, in which NO is a word, and a repeated key is an error."""
     loader = YAML(typ="safe", pure=True)
     loader.Constructor = _DatesAsTyped
     loader.max_depth = MOST_LEVELS
     try:
-        settings = loader.load(path.read_bytes())
+        settings = loader.load(content)
     except YAMLError as error:
         raise DriversError(_explain(error)) from error
     if not isinstance(settings, dict | None):

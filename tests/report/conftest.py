@@ -1,7 +1,9 @@
 import json
+import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
@@ -10,6 +12,7 @@ import pandas as pd
 import pytest
 
 DRIVERS = str(Path(sys.executable).with_name("drivers"))
+LIMIT = 300  # seconds for any wait. It only keeps a broken test from hanging.
 IMPORTS = """
 import os, sys, time
 from pathlib import Path
@@ -34,6 +37,31 @@ show.title(title)
 show.findings(f"The mean is {study.y.mean():.2f}.", [f"There are {len(study.y)} rows."])
 show.table("means", means.reset_index().set_axis(["name", "mean"], axis=1), "Means", slide=True)
 """
+# Says that it runs, and then waits for as long as a file tells it to.
+HELD = """
+Path(f"../{title}.pid").write_text(str(os.getpid()))
+while Path(f"../{title}.hold").exists():
+    time.sleep(0.05)
+show.title(title)
+"""
+
+
+class Command(subprocess.Popen):
+    """A process for which no test waits without a limit."""
+
+    def communicate(self, timeout=LIMIT):
+        try:
+            return super().communicate(timeout=timeout)
+        finally:
+            self.kill()
+
+    def next_line(self):
+        with ThreadPoolExecutor(1) as reader:
+            try:
+                return reader.submit(self.stdout.readline).result(LIMIT)
+            except TimeoutError:
+                self.kill()
+                raise
 
 
 class Study:
@@ -41,12 +69,16 @@ class Study:
 
     def __init__(self, folder):
         self.folder, self.reports = folder, folder / "reports"
+        self.started = []
         for part in ("params", "notebooks", "data"):
             (folder / part).mkdir(parents=True)
         self.frame = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 3)), columns=[*"yab"])
         self.frame["market"] = ["Northia"] * 45 + ["Südland/../x"] * 40 + ["Tinyland"] * 5
         self.save()
         self.notebook("means", MEANS)
+
+    def held_notebook(self):
+        self.notebook("held", HELD)
 
     def save(self):
         self.frame.to_csv(self.folder / "data/survey.csv", index=False)
@@ -72,13 +104,23 @@ class Study:
 
     def start(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen(
-            [DRIVERS, *map(str, arguments)], cwd=self.folder, **pipes, **options
-        )
+        # A shell's background job ignores SIGINT, and its children inherit that, but no handler.
+        inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            process = Command([DRIVERS, *map(str, arguments)], cwd=self.folder, **pipes, **options)
+        finally:
+            signal.signal(signal.SIGINT, inherited)
+        self.started.append(process)
+        return process
+
+    def stop(self):
+        for process in self.started:
+            process.kill()
+            process.wait(LIMIT)
 
     def run(self, *arguments, fails=False, **options):
         process = self.start(*arguments, **options)
-        out, errors = process.communicate(timeout=300)
+        out, errors = process.communicate()
         assert (process.returncode != 0) == fails, out + errors
         return out + errors
 
@@ -88,7 +130,9 @@ class Study:
 
 @pytest.fixture
 def study(tmp_path):
-    return Study(tmp_path / "my {study}")
+    study = Study(tmp_path / "my {study}")
+    yield study
+    study.stop()
 
 
 @pytest.fixture(scope="module")

@@ -11,14 +11,6 @@ from drivers_lib.report import provenance
 from drivers_lib.report.brand import Brand
 from drivers_lib.report.sources import read_source
 
-# Says that it runs, and then waits for as long as a file tells it to.
-HELD = """
-Path(f"../{title}.pid").write_text(str(os.getpid()))
-while Path(f"../{title}.hold").exists():
-    time.sleep(0.05)
-show.title(title)
-"""
-
 
 def is_gone(pid):
     try:
@@ -119,7 +111,7 @@ def test_no_state_passes_between_reports(study):
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
 @pytest.mark.parametrize("ending", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
 def test_a_stopped_build_leaves_nothing_running_and_resumes(study, eventually, ending):
-    study.notebook("held", HELD)
+    study.held_notebook()
     for name in "ab":
         study.params(name, notebook="held", title=name)
     (study.folder / "b.hold").touch()
@@ -139,13 +131,13 @@ def test_a_stopped_build_leaves_nothing_running_and_resumes(study, eventually, e
 
 
 def test_a_second_build_waits_for_the_first(study, eventually):
-    study.notebook("held", HELD)
+    study.held_notebook()
     study.params("a", notebook="held", title="a")
     (study.folder / "a.hold").touch()
     first = study.start("build")
     eventually((study.folder / "a.pid").exists)
     second = study.start("build")
-    assert "Waiting for another build" in second.stdout.readline()
+    assert "Waiting for another build" in second.next_line()
     (study.folder / "a.hold").unlink()
     assert "1 built" in first.communicate()[0]
     assert "1 up to date" in second.communicate()[0]
@@ -188,7 +180,11 @@ def test_a_users_own_index_is_not_overwritten(study):
 def test_plain_papermill_and_nbconvert_work_too(root, tmp_path):
     def run(*arguments):
         subprocess.run(
-            [sys.executable, "-m", *arguments], cwd=root, check=True, capture_output=True
+            [sys.executable, "-m", *arguments],
+            cwd=root,
+            check=True,
+            capture_output=True,
+            timeout=300,
         )
 
     executed = str(tmp_path / "plain.ipynb")
@@ -197,7 +193,7 @@ def test_plain_papermill_and_nbconvert_work_too(root, tmp_path):
         "--cwd",
         "params",
         "-f",
-        "params/mobile_phones.yml",
+        "params/call_centre.yml",
         "notebooks/key_drivers.ipynb",
         executed,
     )

@@ -47,7 +47,10 @@ def cluster(tmp_path, eventually):
     yield address, add_worker
     for process in reversed(processes):
         process.terminate()
-        process.wait()
+        try:
+            process.wait(timeout=60)
+        finally:
+            process.kill()
 
 
 def test_a_cluster_gives_the_local_bytes_though_a_worker_is_killed(
@@ -59,7 +62,7 @@ def test_a_cluster_gives_the_local_bytes_though_a_worker_is_killed(
     for seed in range(4):
         study.params(f"r{seed}", notebook="held", seed=seed)
     study.run("build")
-    with distributed.Client(address) as client:
+    with distributed.Client(address, timeout=120) as client:
         client.wait_for_workers(2, timeout=120)
 
     (tmp_path / "hold").touch()
