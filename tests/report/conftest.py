@@ -152,3 +152,14 @@ def eventually():
         pytest.fail("It never happened.")
 
     return wait
+
+
+@pytest.fixture
+def held_build(study, eventually):
+    """A build that goes on running until a.hold is removed."""
+    study.held_notebook()
+    study.params("a", notebook="held", title="a")
+    (study.folder / "a.hold").touch()
+    build = study.start("build")
+    eventually((study.folder / "a.pid").exists)
+    return build

@@ -130,16 +130,11 @@ def test_a_stopped_build_leaves_nothing_running_and_resumes(study, eventually, e
     assert "1 built, 1 up to date" in study.run("build")
 
 
-def test_a_second_build_waits_for_the_first(study, eventually):
-    study.held_notebook()
-    study.params("a", notebook="held", title="a")
-    (study.folder / "a.hold").touch()
-    first = study.start("build")
-    eventually((study.folder / "a.pid").exists)
+def test_a_second_build_waits_for_the_first(study, held_build):
     second = study.start("build")
     assert "Waiting for another build" in second.next_line()
     (study.folder / "a.hold").unlink()
-    assert "1 built" in first.communicate()[0]
+    assert "1 built" in held_build.communicate()[0]
     assert "1 up to date" in second.communicate()[0]
 
 

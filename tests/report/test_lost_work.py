@@ -108,16 +108,11 @@ def test_a_deleted_params_file_takes_its_report_off_the_list(study):
     assert not list(study.reports.iterdir())
 
 
-def test_clean_waits_for_a_running_build(study, eventually):
-    study.held_notebook()
-    study.params("a", notebook="held", title="a")
-    (study.folder / "a.hold").touch()
-    build = study.start("build")
-    eventually((study.folder / "a.pid").exists)
+def test_clean_waits_for_a_running_build(study, held_build):
     clean = study.start("clean")
     assert "Waiting for another build" in clean.next_line()
     (study.folder / "a.hold").unlink()
-    assert "1 built" in build.communicate()[0]
+    assert "1 built" in held_build.communicate()[0]
     assert clean.communicate() == ("", "")
     assert not list(study.reports.iterdir())
 
