@@ -323,13 +323,21 @@ def regional(rows, seed):
     return table.assign(risk=table["risk"].mask(rng.random(rows) < worse, "bad"))
 
 
-@pytest.mark.parametrize("place", ["region", "branch"])
-def test_monitoring_one_region_shows_no_other_and_no_alarm_of_its_own_making(run, place):
+@pytest.mark.parametrize(
+    ("place", "rule"),
+    [
+        ("region", {"region": ["Northia"]}),
+        ("branch", {"region": ["Northia"]}),
+        ("region", {"branch": ["Northia-town"]}),
+    ],
+)
+def test_monitoring_one_region_shows_no_other_and_no_alarm_of_its_own_making(run, place, rule):
     old, new = regional(6000, 0), regional(6000, 1)
     card = Scorecard(target_category="bad").fit(old[["age", "debt", place]], old["risk"])
     card.save("approved.json")
     assert place in card.model_.names
-    report = run(new, model="approved.json", filter={"region": ["Northia"]})
+    new.loc[new.index[new["region"] == "Westia"][:9], "branch"] = "Northia-port"  # typed wrongly
+    report = run(new, model="approved.json", filter=rule)
     assert "scores in the new data are stable" in report.summary
     assert "No variable has shifted" in report.summary and "more of a fall" not in report.summary
     assert "Southia" not in str(report.records) and "Westia" not in str(report.records)
@@ -337,7 +345,7 @@ def test_monitoring_one_region_shows_no_other_and_no_alarm_of_its_own_making(run
     assert points["bin"].str.contains("Northia").all() and points["rate"].isna().all()
 
     new.loc[new["region"] == "Northia", "debt"] += 1.5
-    drifted = run(new, model="approved.json", filter={"region": ["Northia"]})
+    drifted = run(new, model="approved.json", filter=rule)
     assert "show a large shift" in drifted.summary and "debt (PSI" in drifted.summary
 
 

@@ -28,9 +28,10 @@ def section(review: Review) -> None:
     )
     if review.narrowed:
         show.text(
-            f"The filter narrows {listing(map(review.label, review.narrowed))}, which is no sign",
-            "of drift. So that is left out here, and the scores take their points for it as the",
-            "training sample did. Other differences may be how these cases have always been.",
+            f"Choosing these cases narrows {listing(map(review.label, review.narrowed))}. That is",
+            "not drift, so it is set aside: scores are compared as if those points were spread as",
+            "in training, and Gini is not compared. In other variables too, these cases may always",
+            "have differed from the whole training sample.",
         )
     _scores(review)
     if _compared(review):

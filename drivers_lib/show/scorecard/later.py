@@ -15,6 +15,8 @@ from drivers_lib.data.table import read_table
 from drivers_lib.scorecard.values import read_numbers
 from drivers_lib.show.scorecard.samples import Sample
 
+NESTED = 0.9
+
 
 def read_later(
     spec: DataSpec,
@@ -28,7 +30,7 @@ def read_later(
     """The predictors in `is_text`, and any outcomes; `classes` has the target category last.
 
     Unlike a study, it keeps a column that has gone empty and rows with no outcome yet. It also
-    names the predictors that follow the filter, as branches follow a region.
+    names the predictors that are nested with a column of the filter, as branches are in regions.
     """
     source = spec.open()
     wanted = [*is_text, *filter(None, [target, weight]), *(spec.filter or {})]
@@ -43,9 +45,14 @@ def read_later(
         missing_codes={found[name]: missing_codes[name] for name in found if name in missing_codes},
         **spec.reading,
     )
-    inside = select_rows(spec).inside if spec.filter else np.ones(len(frame), dtype=bool)
-    nested = [name for name in is_text if is_text[name] and _follows(frame[found[name]], inside)]
-    frame = frame[inside]
+    nested = []
+    if spec.filter:
+        chosen = select_rows(spec)
+        splits = [column.set_axis(frame.index) for _, column in chosen.frame.items()]
+        splits = [column for column in splits if column[chosen.inside].nunique() < column.nunique()]
+        texts = filter(is_text.get, is_text)
+        nested = [name for name in texts if any(_nested(frame[found[name]], s) for s in splits)]
+        frame = frame[chosen.inside]
     if weight:
         checks.check_weights(source.name, frame[found[weight]])
         frame = frame[frame[found[weight]] > 0]
@@ -59,10 +66,19 @@ def read_later(
     return Sample("New data", X, y, _events(source.name, y, classes), weights, later=True), nested
 
 
-def _follows(column: pd.Series, inside: np.ndarray) -> bool:
-    """Whether the rows inside and outside the filter both have categories, and share none."""
-    own, others = (set(column[rows].dropna().unique()) for rows in (inside, ~inside))
-    return bool(own and others and own.isdisjoint(others))
+def _nested(one: pd.Series, other: pd.Series) -> bool:
+    """Whether one column all but fixes the other, as a postcode does a state, slips and all.
+
+    It does if two rows that agree in it nearly always agree in the other, beyond chance.
+    """
+    both = pd.DataFrame({"one": one, "other": other}).dropna()
+    groups = (both.groupby(by, observed=True).size() for by in ("one", "other", ["one", "other"]))
+    in_one, in_other, in_both = (float(sizes @ (sizes - 1.0)) for sizes in groups)
+    pairs = len(both) * (len(both) - 1.0)
+    if not (0 < in_one < pairs and 0 < in_other < pairs):
+        return False
+    chance = in_one * in_other / pairs
+    return in_both - chance > NESTED * (min(in_one, in_other) - chance)
 
 
 def _events(file: str, y: pd.Series, classes: Sequence[object]) -> np.ndarray:

@@ -43,12 +43,8 @@ def ranking_finding(review: Review) -> str:
     before, after = (validation.gini(each.known) for each in (review.training, review.main))
     if not review.others:
         return f"Gini is {before.value:.2f} on the training rows, which flatter it."
-    if review.narrowed:
-        narrowed = listing(map(review.label, review.narrowed))
-        return (
-            f"Gini is {number(after.value, '.2f')} in {review.where}. The training sample's "
-            f"{before.value:.2f} is no yardstick, since it also ranks by {narrowed}."
-        )
+    if review.narrowed:  # the training sample's Gini also ranks by those variables
+        return f"Gini is {number(after.value, '.2f')} in {review.where}."
     chance = np.hypot(before.value - before.low, after.high - after.value)
     verdict = ": more of a fall than chance explains" * bool(before.value - after.value > chance)
     return (
