@@ -10,25 +10,29 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.export import Export
+from drivers_lib.scorecard.table_names import split_table_name
 
-NAME_BYTES = 32
+NAME_BYTES, LIBRARY_BYTES = 32, 8
 PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,31}")
+NOT_IN_MEMBERS = '/\\*?"<>|:-.'
 PIECE = 50  # letters in one literal, so that no line or literal passes SAS's 256 bytes
 KEY, VALUE, PART = "_dl_key", "_dl_value", "_dl_part"
 
 
 def to_sas(export: Export, table: str, out: str) -> str:
-    for name in (table, out):
-        if name.count(".") > 1 or not all(map(PLAIN_NAME.fullmatch, name.split("."))):
-            raise DriversError(f"{name!r} is not a SAS data set's name, such as work.applicants.")
+    if out.count(".") > 1 or not all(map(PLAIN_NAME.fullmatch, out.split("."))):
+        raise DriversError(f"{out!r} is not a SAS data set's name, such as work.scored.")
+    typed = [part.text for part in split_table_name(table)]
+    parts = _data_set(typed)
+    source = ".".join(map(_name, parts))
     inputs = [bins.name for bins, _ in export.parts]
     outputs = export.woe_names() if export.total is None else [export.total]
     names = sas_names([*inputs, *outputs])
     longest = max((len(k.encode()) for b, _ in export.parts for k in b.bin_by_key()), default=0)
-    body = [f"set {table};"]
+    body = [f"set {source};"]
     if inputs:
         # SAS would take an absent column for missing values; this makes it an error.
-        body += [f"if 0 then set {table}(keep=", *(f"  {_name(names[n])}" for n in inputs), ");"]
+        body += [f"if 0 then set {source}(keep=", *(f"  {_name(names[n])}" for n in inputs), ");"]
     body += [f"length {KEY} $ {min(longest + 256, 32767)} {VALUE} {PART} 8;"]
     body += [f"drop {KEY} {VALUE} {PART};"]
     if export.total is not None:
@@ -37,13 +41,29 @@ def to_sas(export: Export, table: str, out: str) -> str:
         body += ["", *_variable(bins, entries, _name(names[bins.name]))]
         result = _name(names[export.total or outputs[place]])
         body += [f"{result} = {result} + {PART};" if export.total else f"{result} = {PART};"]
+    renamed = [(name, short) for name, short in names.items() if short != name]
+    if parts != typed:
+        renamed.insert(0, (".".join(typed), ".".join(parts)))
     notes = [
         f"/* {_harmless(name)} is called {_harmless(short)} here: SAS limits names. */"
-        for name, short in names.items()
-        if short != name
+        for name, short in renamed
     ]
-    lines = [*notes, "options validvarname=any;", f"data {out};", *(f"  {line}" for line in body)]
+    options = ["options validvarname=any;"]
+    if not PLAIN_NAME.fullmatch(parts[-1]):
+        options += ["options validmemname=extend;"]
+    lines = [*notes, *options, f"data {out};", *(f"  {line}" for line in body)]
     return "\n".join([*map(str.rstrip, lines), "run;", ""])
+
+
+def _data_set(parts: list[str]) -> list[str]:
+    """The nearest name that SAS takes: a member, after at most one library."""
+    *libraries, member = filter(None, parts)
+    member = "".join(c if c.isprintable() and c not in NOT_IN_MEMBERS else "_" for c in member)
+    member = _cut(member.strip(), NAME_BYTES) or "_"
+    if not libraries:
+        return [member]
+    library = re.sub(r"^\d|\W", "_", libraries[-1], flags=re.ASCII)
+    return [library[:LIBRARY_BYTES], member]
 
 
 def sas_names(names: Iterable[str]) -> dict[str, str]:

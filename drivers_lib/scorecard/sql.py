@@ -11,6 +11,7 @@ from drivers_lib.core.errors import check_choice
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.export import Export
+from drivers_lib.scorecard.table_names import split_table_name
 
 Node = Any  # a part of a query; the base class differs between releases of sqlglot
 DIALECTS = ("postgres", "sqlite", "duckdb", "spark", "databricks", "bigquery", "snowflake", "tsql")
@@ -45,8 +46,11 @@ def to_sql(export: Export, dialect: str, table: str) -> str:
 
 
 def _path(table: str) -> Node:
-    """schema.table, with quotes around only the parts that need them."""
-    parts = [exp.to_identifier(part) for part in table.split(".")]
+    """schema.table, with quotes around only the parts that had them or need them."""
+    parts = [
+        exp.to_identifier(text, quoted=quoted or None) if text else exp.Var(this="")
+        for text, quoted in split_table_name(table)
+    ]
     return exp.Dot.build(parts) if parts[1:] else parts[0]
 
 

@@ -104,7 +104,8 @@ def run_row(body, row):
             lengths[rest[0]] = int(rest[2])
             continue
         if first == "if" and rest[:3] == ["0", "then", "set"]:
-            assert all(name_of(token) in row for token in rest[7:-1]), "a column is absent"
+            kept = rest[rest.index("(") + 3 : -1]
+            assert all(name_of(token) in row for token in kept), "a column is absent"
             continue
         if first in ("when", "else", "otherwise") and done:
             continue
@@ -124,7 +125,8 @@ def run_row(body, row):
 
 
 def run(program, rows, text_columns):
-    options, data, *body, last = statements(program)
+    member_names = ["options", "validmemname", "=", "extend"]
+    options, data, *body, last = (each for each in statements(program) if each != member_names)
     assert (options, data[0], last) == (["options", "validvarname", "=", "any"], "data", ["run"])
 
     def stored(name, value):

@@ -223,4 +223,55 @@ def test_unknown_dialects_and_data_sets_are_refused(card):
     with pytest.raises(DriversError, match="dialect must be 'postgres'"):
         card.to_sql("access")
     with pytest.raises(DriversError, match="not a SAS data set"):
-        card.to_sas("x; run;")
+        card.to_sas(out="x; run;")
+    with pytest.raises(DriversError, match="not a table's name"):
+        card.to_sql(table="risk.")
+
+
+@pytest.fixture
+def small_card(counted):
+    return Scorecard().fit(*counted({"a": (5000, 100), "b": (2500, 100)}))
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize(
+    ("typed", "parts"),
+    [
+        ("dwh.risk.applicants", [("dwh", False), ("risk", False), ("applicants", False)]),
+        ('"My Table"', [("My Table", True)]),
+        ('risk."Order"', [("risk", False), ("Order", True)]),
+        ("[dbo] . `My Table`", [("dbo", True), ("My Table", True)]),
+        ('"a ""b"""', [('a "b"', True)]),
+        ('x"; DROP TABLE t; --', [('x"; DROP TABLE t; --', True)]),
+    ],
+)
+def test_a_tables_name_is_quoted_once(small_card, dialect, typed, parts):
+    [query] = sqlglot.parse(small_card.to_sql(dialect, typed), dialect)
+    assert [(part.name, part.quoted) for part in query.find(exp.Table).parts] == parts
+
+
+def test_the_query_finds_a_table_with_an_awkward_name(small_card):
+    database = duckdb.connect()
+    database.sql("""CREATE SCHEMA risk; CREATE TABLE risk."My 1.0" AS SELECT 'b' AS x""")
+    query = small_card.to_sql("duckdb", 'memory.risk."My 1.0"')
+    assert database.sql(query).fetchall() == [("b", 580)]
+    assert "FROM dwh..applicants AS t" in small_card.to_sql("tsql", "dwh..applicants")
+
+
+@pytest.mark.parametrize(
+    ("typed", "read", "renamed"),
+    [
+        ("work.applicants", "work.applicants", False),
+        ('"My Table"', "'My Table'n", False),
+        ("dwh.risk.applicants", "risk.applicants", True),
+        ("dwh..applicants", "dwh.applicants", True),
+        (f"1st-project.{LONG}", f"_st_proj.{LONG[:32]}", True),
+        ("x';\n*/ %let &y; run;", "'x'';___ %let &y; run;'n", True),
+    ],
+)
+def test_sas_reads_the_nearest_name_that_it_takes(small_card, typed, read, renamed):
+    program = small_card.to_sas(typed)
+    assert f"  set {read};" in program.splitlines()
+    assert ("SAS limits names" in program) == renamed
+    assert ("validmemname=extend" in program) == read.endswith("'n")
+    assert run_sas(program, [{"x": "b"}], ["x"])[0]["score"] == 580
