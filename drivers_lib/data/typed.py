@@ -5,17 +5,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from drivers_lib.data.limits import check_limit
+from drivers_lib.data.package_dates import SAS, SPSS, STATA, find_clock
 from drivers_lib.data.source import Block, Source
 
 PACKAGES = {
-    ".sav": ("an SPSS file", "read_sav"),
-    ".zsav": ("an SPSS file", "read_sav"),
-    ".dta": ("a Stata file", "read_dta"),
-    ".sas7bdat": ("a SAS file", "read_sas7bdat"),
-    ".xpt": ("a SAS transport file", "read_xport"),
+    ".sav": ("an SPSS file", "read_sav", SPSS),
+    ".zsav": ("an SPSS file", "read_sav", SPSS),
+    ".dta": ("a Stata file", "read_dta", STATA),
+    ".sas7bdat": ("a SAS file", "read_sas7bdat", SAS),
+    ".xpt": ("a SAS transport file", "read_xport", SAS),
 }
 PARQUET_ROWS = 65_536
 
@@ -23,8 +25,8 @@ PARQUET_ROWS = 65_536
 def open_package(path: Path, encoding: str | None) -> Source:
     import pyreadstat
 
-    form, reader = PACKAGES[path.suffix.lower()]
-    options: dict[str, Any] = {"encoding": encoding}
+    form, reader, known_clocks = PACKAGES[path.suffix.lower()]
+    options: dict[str, Any] = {"encoding": encoding, "disable_datetime_conversion": True}
     if reader == "read_sav":
         options["user_missing"] = True  # we apply them, so that a saved model knows them too
 
@@ -36,12 +38,35 @@ def open_package(path: Path, encoding: str | None) -> Source:
 
     meta = read(metadataonly=True)[1]
     names = meta.column_names
+    clocks = {
+        name: clock
+        for name, display_format in meta.original_variable_types.items()
+        if meta.readstat_variable_types[name] != "string"
+        and (clock := find_clock(display_format, known_clocks))
+    }
+    missing_ranges = {
+        name: [(each["lo"], each["hi"]) for each in ranges]
+        for name, ranges in meta.missing_ranges.items()
+    }
+    notes: list[str] = []
+
+    def column(name: str, values: pd.Series) -> pa.Array:
+        if name not in clocks:
+            return pa.array(values, from_pandas=True)
+        numbers = values.astype(float)
+        for low, high in missing_ranges.get(name, []):
+            numbers = numbers.mask(numbers.between(low, high))
+        dates = clocks[name].read(numbers.to_numpy())
+        note = f"In {name}, values beyond the years 1 to 9999 were read as missing."
+        if dates.null_count > numbers.isna().sum() and note not in notes:
+            notes.append(note)
+        return dates
 
     def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
         wanted = [names[position] for position in positions]
         _check_size(path.name, meta.number_rows or 0, len(wanted))
         frame = read(usecols=wanted)[0]
-        cells = pa.table([pa.array(frame[name], from_pandas=True) for name in wanted], wanted)
+        cells = pa.table([column(name, frame[name]) for name in wanted], wanted)
         yield Block(cells, np.arange(len(frame)) + 1)
 
     value_labels = meta.variable_value_labels
@@ -57,10 +82,8 @@ def open_package(path: Path, encoding: str | None) -> Source:
         decimal=None,
         labels={name: label for name, label in meta.column_names_to_labels.items() if label},
         value_labels=value_labels,
-        missing_ranges={
-            name: [(each["lo"], each["hi"]) for each in ranges]
-            for name, ranges in meta.missing_ranges.items()
-        },
+        missing_ranges={k: ranges for k, ranges in missing_ranges.items() if k not in clocks},
+        notes=notes,
         scales=frozenset(name for name in names if measures.get(name) in ("ordinal", "scale")),
     )
 
