@@ -14,6 +14,11 @@ import pandas as pd
 import pytest
 from PIL import Image
 from pptx import Presentation
+from pptx.opc.constants import RELATIONSHIP_TYPE as Link
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Inches
 
 from drivers_lib.report.brand import Brand
@@ -174,13 +179,45 @@ def test_a_template_is_honoured_without_its_own_slides():
         assert not any(b"Another client" in parts.read(name) for name in parts.namelist())
 
 
+@pytest.mark.parametrize("named_in", ["custom show", "sections", "outline", "button", "comments"])
+def test_old_slides_leave_no_trace_wherever_a_template_names_them(named_in):
+    own = Presentation()
+    old = own.slides.add_slide(own.slide_layouts[1])
+    old.shapes.title.text = old.notes_slide.notes_text_frame.text = "Acme"
+    spaces, key = nsdecls("p", "r"), own.slides._sldIdLst[0].rId
+    if named_in == "custom show":
+        show = f'<p:custShow name="Acme" id="0"><p:sldLst><p:sld r:id="{key}"/></p:sldLst>'
+        own.element.append(
+            parse_xml(f"<p:custShowLst {spaces}>{show}</p:custShow></p:custShowLst>")
+        )
+        shown = '<p:showPr><p:custShow id="0"/></p:showPr>'
+        settings = own.part.part_related_by(Link.PRES_PROPS)
+        settings.blob = f"<p:presentationPr {spaces}>{shown}</p:presentationPr>".encode()
+    elif named_in == "sections":
+        sections = '<sectionLst xmlns="p14"><section name="Acme"/></sectionLst>'
+        own.element.append(parse_xml(f"<p:extLst {spaces}><p:ext>{sections}</p:ext></p:extLst>"))
+    elif named_in == "outline":
+        own.part.part_related_by(Link.VIEW_PROPS).relate_to(old.part, Link.SLIDE)
+    elif named_in == "button":
+        own.slide_layouts[0].shapes[0].click_action.target_slide = old
+    else:
+        authors = Part(PackURI("/ppt/commentAuthors.xml"), "text/xml", own.part.package, b"<Acme/>")
+        own.part.relate_to(authors, Link.COMMENT_AUTHORS)
+    own.save(template := io.BytesIO())
+    made = io.BytesIO(deck("Title", "", [], Brand(template=template.getvalue())))
+    assert len(Presentation(made).slides) == 1
+    with zipfile.ZipFile(made) as parts:
+        unpacked = b"".join(map(parts.read, parts.infolist()))
+    assert not re.search(b"Acme|custShow|hlinksldjump", unpacked)
+
+
 @pytest.mark.skipif(
     not (shutil.which("chromium") and shutil.which("pdftotext")), reason="no browser"
 )
 def test_the_pdf_has_numbered_pages_and_whole_tables(built):
     assert "printed" in built.run("build", "params/a.yml", "--pdf")
     text = subprocess.check_output(
-        ["pdftotext", "-layout", built.reports / "a/report.pdf", "-"], text=True
+        ["pdftotext", "-layout", built.reports / "a/report.pdf", "-"], text=True, timeout=60
     )
     pages = text.split("\f")[:-1]
     assert all(

@@ -6,7 +6,10 @@ from typing import Any
 
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER as Role
-from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.opc.constants import RELATIONSHIP_TYPE as Link
+from pptx.opc.package import Part, XmlPart
+from pptx.oxml.ns import nsdecls, qn
+from pptx.presentation import Presentation as Deck
 from pptx.util import Inches
 
 from drivers_lib.core.errors import DriversError
@@ -14,6 +17,16 @@ from drivers_lib.report.brand import Brand
 
 FURNITURE = (Role.DATE, Role.FOOTER, Role.SLIDE_NUMBER)
 TITLES = (Role.TITLE, Role.CENTER_TITLE)
+# The parts of a template that make its look. Views, comments and revisions are not among them.
+DESIGN = (
+    Link.SLIDE_MASTER,
+    Link.NOTES_MASTER,
+    Link.HANDOUT_MASTER,
+    Link.THEME,
+    Link.TABLE_STYLES,
+    Link.FONT,
+    Link.PRES_PROPS,
+)
 # The plain template's placeholders: left, top, width and height in inches.
 PLACES = {
     Role.TITLE: (0.55, 0.3, 12.2, 0.95),
@@ -33,17 +46,36 @@ def open_template(brand: Brand) -> Any:
         presentation = Presentation(io.BytesIO(rezipped(brand.template)))
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise DriversError("The brand's template is not a PowerPoint file.") from error
-    # A template's own slides may be another client's, and so may its thumbnail and properties.
-    package = presentation.part.package
-    for key, link in list(package._rels.items()):
-        if link.reltype != RELATIONSHIP_TYPE.OFFICE_DOCUMENT:
-            package.drop_rel(key)
-    for listed in presentation.element.xpath("p:sldIdLst/p:sldId"):
-        presentation.part.drop_rel(listed.rId)
-        listed.getparent().remove(listed)
-    for sections in presentation.element.xpath(".//*[local-name()='sectionLst']/.."):
-        sections.getparent().remove(sections)
+    _keep_only_the_design(presentation)
     return presentation
+
+
+def _keep_only_the_design(presentation: Deck) -> None:
+    """A template's own slides may be another client's, and so may whatever describes them."""
+    main, package = presentation.part, presentation.part.package
+    for key, link in list(package._rels.items()):
+        if link.reltype != Link.OFFICE_DOCUMENT:
+            package.drop_rel(key)
+    for listing in main._element.xpath("p:custShowLst | .//*[local-name()='sectionLst']/.."):
+        listing.getparent().remove(listing)
+    for key, link in list(main.rels.items()):
+        if link.reltype not in DESIGN:
+            _unlink(main, key)
+        elif link.reltype == Link.PRES_PROPS:  # it says which slides to show, print and publish
+            link.target_part.blob = f"<p:presentationPr {nsdecls('p')}/>".encode()
+    # A slide stays in the file while anything links to it, such as a button on a layout.
+    for part in list(package.iter_parts()):
+        for key, link in list(part.rels.items()):
+            if link.reltype == Link.SLIDE:
+                _unlink(part, key)
+
+
+def _unlink(part: Part, key: str) -> None:
+    part.rels.pop(key)
+    if isinstance(part, XmlPart):
+        for mention in part._element.xpath(".//*[@r:id]"):
+            if mention.get(qn("r:id")) == key:
+                mention.getparent().remove(mention)
 
 
 def find_layout(presentation: Any, body: Role | None) -> Any:
