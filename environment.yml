@@ -14,25 +14,26 @@ dependencies:
   - latex2mathml>=3.77
   - markupsafe>=2.1
   - matplotlib-base>=3.10
-  - nbconvert>=7.16
+  - nbconvert>=7.16.5
   - numba>=0.61
   - numpy>=2.0
-  - pandas>=2.2
+  - pandas>=2.2.2
   - papermill>=2.6
   - pyarrow>=18
   - pydantic>=2.10
-  - pyreadstat>=1.3
   - python-pptx>=1.0
   - rich>=13.9
-  - ruamel.yaml>=0.18
+  - ruamel.yaml>=0.19
   - scikit-learn>=1.7
   - scipy>=1.14
-  - sqlglot>=27
   - threadpoolctl>=3.5
-  - typer>=0.15
+  - typer>=0.16
   - xlsxwriter>=3.2
   - jupyterlab>=4.3
   - voila>=0.5.8
   - pip:
-      - python-calamine>=0.12  # conda-forge's may be older
+      # conda-forge's may be older.
+      - pyreadstat>=1.3.4
+      - python-calamine>=0.12
+      - sqlglot>=30.7
       - -e .

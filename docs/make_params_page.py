@@ -1,10 +1,15 @@
-"""Writes docs/params.md from the notebooks' parameters cells: python docs/make_params_page.py"""
+"""Writes docs/params.md, and the record of shipped settings, from the notebooks' parameters cells.
+
+Run it as: python docs/make_params_page.py
+"""
 
 from pathlib import Path
 
 from drivers_lib.report import yaml_files
+from drivers_lib.report.clean_copies import SHIPPED, settings_record
 from drivers_lib.report.notebooks import BUNDLE, Parameter, read_notebook
 from drivers_lib.report.params import BUILD_KEYS
+from drivers_lib.report.studies import bundled_notebooks
 
 NOTEBOOKS = ("key_drivers", "ccr_vs_pls", "scorecard", "explain")
 OPENING = f"""# Params
@@ -45,3 +50,4 @@ def page() -> str:
 
 if __name__ == "__main__":
     Path(__file__).with_name("params.md").write_text(page(), encoding="utf-8")
+    SHIPPED.write_bytes(settings_record(bundled_notebooks()))

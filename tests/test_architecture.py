@@ -38,7 +38,8 @@ def test_imports_run_one_way(root, package):
 
 def test_importing_the_package_loads_no_library():
     code = "import sys, drivers_lib; print('numpy' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+    said = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=60)
+    assert said.strip() == "False"
 
 
 @pytest.mark.parametrize("name", drivers_lib.__all__)
@@ -69,6 +70,14 @@ def test_every_dependency_is_pinned_by_name_alone(root, project):
     assert {
         re.split("[<>]", line)[0].replace(".", "-") for line in project["project"]["dependencies"]
     } <= pinned
+
+
+def test_every_dependency_has_a_lowest_version_for_ci_to_test(root, project):
+    lowest = subprocess.check_output(
+        [sys.executable, root / ".ci/lowest.py"], text=True, timeout=60
+    )
+    assert all(re.fullmatch(r"[\w.-]+==[\d.]+", line) for line in lowest.split())
+    assert set(project["project"]["dependencies"]) <= set(lowest.replace("==", ">=").split())
 
 
 def test_the_wheel_lists_each_example_by_name(root, project):

@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 
 from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.report.clean_copies import clean_copy
 from drivers_lib.report.notebooks import BUNDLE, PACKAGE
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -18,7 +19,14 @@ def make_study(folder: Path) -> None:
         raise DriversError(f"This would overwrite {listing(taken, most=3)}. Choose another folder.")
     for path, source in copies.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, path)
+        if source.suffix == ".ipynb":
+            path.write_bytes(clean_copy(source))
+        else:
+            shutil.copyfile(source, path)
+
+
+def bundled_notebooks() -> list[Path]:
+    return [BUNDLE / path for path in _examples() if path.suffix == ".ipynb"]
 
 
 def _examples() -> list[Path]:
@@ -27,5 +35,6 @@ def _examples() -> list[Path]:
         files = sorted(BUNDLE.glob("*/*.*"))
         return [path.relative_to(BUNDLE) for path in files]
     project = tomllib.loads((BUNDLE / "pyproject.toml").read_text(encoding="utf-8"))
-    listed = project["tool"]["hatch"]["build"]["only-include"]
+    build = project["tool"]["hatch"]["build"]
+    listed = [*build["only-include"], *build["hooks"]["custom"]["notebooks"]]
     return [Path(name) for name in listed if name != PACKAGE.name]
