@@ -1,8 +1,10 @@
 """The manual's links lead somewhere, and with DRIVERS_TEST_DOCS set, its examples run."""
 
+import io
 import os
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +12,7 @@ from pathlib import Path
 import nbformat
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 
 from drivers_lib.report.studies import make_study
 
@@ -24,10 +27,31 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
-def run(study, *command, **options):
+def yaml_files(page):
+    """Each YAML block as a file, named by a comment on its first line or else by its place.
+
+    A block without `notebook` is laid over the last whole example above it.
+    """
+    files, whole, yaml = {}, None, YAML()
+    for number, block in enumerate(blocks(page, "yaml")):
+        named = re.match(r"# (\S+\.yml)", block)
+        path = named[1] if named else f"params/example{number}.yml"
+        assert path not in files and re.fullmatch(r"brand\.yml|params/[^/]+", path), path
+        settings = yaml.load(block)
+        if "notebook" in settings:
+            whole = block
+        elif path != "brand.yml":
+            assert whole, f"No whole example comes before this one:\n{block}"
+            yaml.dump({**yaml.load(whole), **settings}, text := io.StringIO())
+            block = text.getvalue()
+        files[path] = block
+    return files
+
+
+def run(study, *command):
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(
-        command, cwd=study, env=environment, capture_output=True, text=True, **options
+        command, cwd=study, env=environment, capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -49,6 +73,15 @@ def test_links_lead_somewhere(page):
             assert anchor in [heading.replace(" ", "-") for heading in headings]
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_no_example_escapes_these_tests(page):
+    fences = re.findall(r"^.*(?:```|~~~).*", page.read_text(encoding="utf-8"), re.MULTILINE)
+    assert set(fences[::2]) <= {"```yaml", "```python", "```sh", "```json", "```text"}
+    assert len(yaml_files(page)) == fences.count("```yaml")
+    # The shell empties the file even if the command then fails.
+    assert not re.search(r"drivers new .* >", "".join(blocks(page, "sh")))
+
+
 def test_the_params_page_is_current():
     page = runpy.run_path(ROOT / "docs/make_params_page.py")["page"]()
     assert (ROOT / "docs/params.md").read_text(encoding="utf-8") == page
@@ -59,9 +92,11 @@ def test_your_own_notebook_builds_as_described(study):
     cells = [nbformat.v4.new_code_cell(source) for source in blocks(page, "python")]
     cells[1].metadata.tags = ["parameters"]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), study / "notebooks/averages.ipynb")
-    (study / "params/averages.yml").write_text(blocks(page, "yaml")[0])
+    [(path, params)] = yaml_files(page).items()
+    (study / path).write_text(params)
     run(study, "bash", "-ec", blocks(page, "sh")[0])
-    best = pd.read_csv(study / "data/mobi.csv").filter(like="PERQ").mean().idxmax()
+    survey = pd.read_csv(study / "data/call_centre.csv", na_values=99)
+    best = survey.filter(like="Q18").mean().idxmax()
     assert f"{best} is rated highest." in (study / "reports/index.html").read_text(encoding="utf-8")
     assert (study / "reports/averages/slides.pptx").exists()
 
@@ -72,20 +107,20 @@ def test_your_own_notebook_builds_as_described(study):
 )
 def test_examples_run(study, page):
     code, shell = "\n".join(blocks(page, "python")), NOT_RUN.sub("", "".join(blocks(page, "sh")))
-    examples = [block for block in blocks(page, "yaml") if re.search("^notebook:", block, re.M)]
+    examples = yaml_files(page)
     if not (code or examples or shell.strip()):
         pytest.skip("no examples")
     # `make` then builds only what this page is about.
-    needed = [
-        "mobile_phones",
-        *re.findall(r"(?:params|reports)/(\w+)", code + shell + "".join(examples)),
-    ]
+    needed = re.findall(r"(?:params|reports)/(\w+)", code + shell + "".join(examples.values()))
     for params in study.glob("params/*.yml"):
-        if params.stem not in needed:
+        if params.stem not in (needed or ["call_centre"]):
             params.unlink()
-    for number, example in enumerate(examples):
-        name = re.match(r"# (params/\S+)", example)
-        (study / (name[1] if name else f"params/example{number}.yml")).write_text(example, "utf-8")
+    for path, example in examples.items():
+        (study / path).write_text(example, "utf-8")
+    if page.stem == "README":  # it alone starts from a clone
+        shutil.copy(ROOT / "data/mobi.csv", study / "data")
     run(study, "drivers", "build")
     run(study, sys.executable, "-c", code)
-    run(study, "bash", "-ec", shell, timeout=600)
+    run(study, "bash", "-ec", shell)
+    for report in re.findall(r"open (reports/\S+\.html)", shell):
+        assert (study / report).exists()
