@@ -113,7 +113,7 @@ def test_examples_run(study, page):
     # `make` then builds only what this page is about.
     needed = re.findall(r"(?:params|reports)/(\w+)", code + shell + "".join(examples.values()))
     for params in study.glob("params/*.yml"):
-        if params.stem not in (needed or ["call_centre"]):
+        if params.stem not in ["call_centre", *needed]:
             params.unlink()
     for path, example in examples.items():
         (study / path).write_text(example, "utf-8")
