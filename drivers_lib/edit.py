@@ -44,7 +44,7 @@ def read_values(path: Path) -> dict[str, Any]:
 
 
 def open_project(params_path: str | Path) -> "Project":
-    """The editing state for a params file, with its saved bins and any unsaved edits."""
+    """The editing state for a params file, with its saved bins."""
     from drivers_lib.show.editor.project import Project
 
     return Project(Path(params_path).resolve(), read_values)
@@ -54,6 +54,8 @@ def edit(params_path: str | Path, *, port: int | None = None, open_browser: bool
     """Serve the editor on this computer alone, behind a token, until interrupted."""
     path = Path(params_path)
     read_values(path)
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise DriversError(f"The editor keeps its work beside {path}, and can't write there.")
     if not find_spec("voila"):
         raise DriversError('The editor needs Voila: pip install "voila>=0.5.8", or use make edit.')
     open_project(path)  # so that a mistake in the data is one line here, and not a broken page
@@ -110,7 +112,8 @@ def _server(notebook: Path, port: int | None, token: str) -> Any:
     server = Voila(config=config, ip=HOST, token=token, open_browser=True, log_level="ERROR")
     server.notebook_path, server.root_dir = str(notebook), str(notebook.parent)
     server.connection_dir_root = str(scratch)
-    server.tornado_settings = {"ws_ping_timeout": 30_000}  # the default draws a warning
+    # No pings: a closed page closes its socket anyway, and a late answer would cut off an open one.
+    server.tornado_settings = {"ws_ping_interval": 0}
     if port:
         server.port, server.port_retries = port, 0
     # Not `initialize`, which would let a user's own Voila settings open the server to others.

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from drivers_lib.edit import open_project
+from drivers_lib.show.editor.page import Editor
 
 PARAMS = """\
 # Simulated loans
@@ -52,3 +53,17 @@ def project(params):
 @pytest.fixture
 def session(project):
     return project.session
+
+
+@pytest.fixture
+def open_page(params):
+    """Opens another page on the params at each call."""
+    pages = []
+
+    def opened():
+        pages.append(Editor(open_project(params)))
+        return pages[-1]
+
+    yield opened
+    for page in pages:
+        page.close()

@@ -180,6 +180,34 @@ def test_manual_bins_are_checked_against_settings_and_not_replaced(session):
     assert "the limit is 1" in session.review("income").broken[0]
 
 
+HELD = {
+    "locked": lambda bins: bins.changed(locked=True),
+    "overridden": lambda bins: edits.give_reason(edits.override(bins, 0, 0.5), 0, "Policy"),
+    "explained": lambda bins: edits.give_reason(edits.merge(bins, 0), 0, "Policy"),
+}
+
+
+@pytest.mark.parametrize("hold", HELD.values(), ids=HELD)
+@pytest.mark.parametrize("name", ["income", "home"])
+def test_no_setting_replaces_bins_that_hold_work(session, name, hold):
+    session.put(held := hold(session.bins(name)))
+    for key, typed in [("max_bins", "1"), ("min_bin_share", "40"), ("missing", "nearest")]:
+        session.set(name, key, typed)
+    with pytest.raises(DriversError, match="first"):
+        session.set(name, "treatment", "ordinal")
+    bins = session.bins(name)
+    assert (bins.cuts, bins.groups, bins.overrides) == (held.cuts, held.groups, held.overrides)
+    assert {note.reason for note in held.notes} <= {note.reason for note in bins.notes}
+    assert bins.settings.max_bins == 1
+
+
+def test_a_special_code_with_an_override_is_not_dropped(session):
+    session.set("income", "special_codes", "-1")
+    session.put(edits.override(session.bins("income"), session.bins("income").regular, 0.5))
+    with pytest.raises(DriversError, match="Clear the WoE first"):
+        session.set("income", "special_codes", "")
+
+
 def test_optimise_all_keeps_what_is_locked(session):
     start = session.state.variables
     optimum = session.review("age").training.iv

@@ -3,6 +3,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,28 +11,49 @@ import psutil
 import pytest
 
 from drivers_lib import DriversError
-from drivers_lib.edit import edit
-from drivers_lib.show.editor.page import Editor
+from drivers_lib.edit import _notebook_for, _server, edit
 
 DRIVERS = Path(sys.executable).with_name("drivers")
 
 
-def test_widgets_pass_entries_on_and_show_text_as_text(project):
-    editor = Editor(project)
-    session, panel = project.session, editor.variable
+def test_widgets_pass_entries_on_and_show_text_as_text(open_page):
+    editor = open_page()
+    session, panel = editor.context.session, editor.variable
     editor.study.rows.items[editor.study.names.index("home")].button.click()
     assert "&lt;b&gt;$boat$" in panel.charts.value and "<b>$" not in panel.detail.value
+    panel.settings.fields["treatment"].value = "interval"
+    assert "holds text" in editor.controls.complaint.value
+    assert panel.settings.fields["treatment"].value == "auto" and not session.past
     panel.table.rows.items[0].woe.value = "0.25"
     panel.edits.rows.items[0].reason.value = "Policy"
     assert session.bins("home").overrides[0].reason == "Policy"
     for tab, code in [("SQL", "THEN 0.25"), ("SAS", "= 0.25;")]:
         panel.tab.value = tab
         assert code in panel.detail.value
-    panel.settings.fields["treatment"].value = "interval"
-    assert "holds text" in editor.controls.complaint.value
-    assert panel.settings.fields["treatment"].value == "auto" and len(session.past) == 2
     editor.fitter.shutdown()
     assert f"{session.state.assess().gini:.3f}" in editor.gini.value
+
+
+def test_every_category_is_listed_in_its_bin(params, loans, open_page):
+    homes = [f"place {row % 300}" for row in range(len(loans))]
+    loans.assign(home=homes).to_csv(params.with_name("loans.csv"), index=False)
+    editor = open_page()
+    editor.study.rows.items[editor.study.names.index("home")].button.click()
+    groups = editor.context.session.bins("home").groups
+    assert max(map(len, groups)) > 100
+    for row, group in zip(editor.variable.table.rows.items, groups, strict=False):
+        assert re.findall(r"place \d+", row.name.value) == sorted(group)
+
+
+def test_no_ping_can_cut_a_page_off(params):
+    pytest.importorskip("voila")
+    from jupyter_server.base.websocket import WebSocketMixin
+
+    server = _server(_notebook_for(params, params.parent), None, "token")
+    connection = WebSocketMixin()
+    connection.settings = server.tornado_settings
+    assert connection.ping_interval == 0
+    assert not server.config.MappingKernelManager.get("cull_connected")
 
 
 def test_mistakes_stop_the_command_before_it_serves(params, monkeypatch):
@@ -53,16 +75,57 @@ def test_a_port_in_use_is_one_line(params):
 
 @contextmanager
 def serving(params):
-    with psutil.Popen([DRIVERS, "edit", params, "--no-browser"], stdout=subprocess.PIPE) as server:
-        try:
-            address = re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline().decode())[0]
-            yield address
-            family = [server, *server.children(recursive=True)]
-            token = address.split("=")[1]
-            assert family[1:] and not any(token in " ".join(p.cmdline()) for p in family)
-        finally:
-            server.terminate()
-    assert not psutil.wait_procs(family, timeout=20)[1]
+    server = psutil.Popen([DRIVERS, "edit", params, "--no-browser"], stdout=subprocess.PIPE)
+    try:
+        line = ThreadPoolExecutor(1).submit(server.stdout.readline).result(timeout=120)
+        address = re.search(r"http://127\.0\.0\.1:\S+", line.decode())[0]
+        yield address, server
+        token, family = address.split("=")[1], [server, *server.children(recursive=True)]
+        assert family[1:] and not any(token in " ".join(p.cmdline()) for p in family)
+    finally:
+        family = [server, *server.children(recursive=True)]
+        server.terminate()
+        left = psutil.wait_procs(family, timeout=30)[1]
+        for process in left:
+            process.kill()
+        server.stdout.close()
+    assert not left
+
+
+def test_two_tabs_a_killed_owner_and_a_stopped_editor(page, params):
+    pytest.importorskip("voila")
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=90_000)
+    first, second = page, page.context.browser.new_page()
+    with serving(params) as (address, server):
+        first.goto(address, timeout=90_000)
+        first.get_by_label("Use grade").uncheck(timeout=90_000)
+        expect(first.locator(".dl-status")).to_have_text("Unsaved edits")
+        kernels = server.children()
+
+        second.goto(address, timeout=90_000)
+        expect(second.locator(".dl-banner")).to_contain_text("read-only")
+        expect(second.get_by_label("Use age")).to_be_disabled()
+        second.get_by_role("button", name="Take over").click()
+        expect(second.get_by_label("Use grade")).to_be_enabled()
+        expect(second.get_by_label("Use grade")).not_to_be_checked()
+        expect(first.locator(".dl-status")).to_have_text("Read-only")
+        expect(first.get_by_role("button", name="Save")).to_be_disabled()
+
+        first.get_by_role("button", name="Take over").click()
+        expect(first.locator(".dl-status")).to_have_text("Unsaved edits")
+        for kernel in kernels:
+            kernel.kill()
+        expect(first.locator("#stopped")).to_contain_text("The editor has stopped")
+        first.reload(timeout=90_000)
+        expect(first.locator(".dl-status")).to_have_text("Unsaved edits")
+        first.get_by_role("button", name="Save").click()
+        expect(first.locator(".dl-status")).to_have_text("Saved")
+        expect(second.locator("#stopped")).to_have_count(0)
+    for tab in (first, second):
+        expect(tab.locator("#stopped")).to_contain_text("The editor has stopped")
+    assert "exclude: [grade]" in params.read_text()
 
 
 def test_edit_undo_save_reopen_and_rebuild(page, root, tmp_path):
@@ -90,7 +153,7 @@ def test_edit_undo_save_reopen_and_rebuild(page, root, tmp_path):
         click("Duration in months")
         expect(page.locator("h2")).to_contain_text("Duration")
 
-    with serving(params) as address:
+    with serving(params) as (address, _):
         home = address.split("?")[0]
         assert "/login" in page.request.get(home, max_redirects=0).headers["location"]
         open_duration(address)
@@ -114,7 +177,7 @@ def test_edit_undo_save_reopen_and_rebuild(page, root, tmp_path):
         expect(page.get_by_label("Reason for edit 1")).to_have_value(re.compile("Two-year"))
     assert all(url.startswith((home, "data:")) for url in requests)
 
-    subprocess.run([DRIVERS, "build"], cwd=tmp_path, check=True)
+    subprocess.run([DRIVERS, "build"], cwd=tmp_path, check=True, timeout=600)
     report = (tmp_path / "reports" / "german_credit" / "report.html").read_text(encoding="utf-8")
     assert "Two-year loans are priced apart" in report and "[23.5, " in report
     assert "Merged " not in report

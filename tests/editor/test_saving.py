@@ -2,6 +2,7 @@ import pytest
 
 from drivers_lib import DriversError
 from drivers_lib.edit import open_project, read_values
+from drivers_lib.report.yaml_files import read_yaml
 from drivers_lib.scorecard.bins import BinFile
 from drivers_lib.scorecard.editing import edits
 from drivers_lib.show.editor.params_text import with_settings
@@ -27,7 +28,7 @@ def test_save_names_the_bin_file_and_the_report_uses_it(params, project):
     assert params.read_text() == before + "bins: loans.bins.json\n"
     assert bins_in_report(params) == untouched | {"age": age, "grade": grade}
     assert open_project(params).session.state.variables == project.session.state.variables
-    assert not project.session.unsaved and not project.session.store.drafts()
+    assert not project.session.unsaved
     merge_first(project, "income")
     assert project.save() == {}
 
@@ -62,7 +63,7 @@ def test_another_target_gets_its_own_bins_and_file(params):
     assert (values["target"], values["target_category"]) == ("late", "yes")
     assert values["exclude"] == ["status"]
     assert values["bins"].name == "loans.late-yes.bins.json"
-    assert "target: late   # as of March" in params.read_text()
+    assert "target: late     # as of March" in params.read_text()
     assert (params.parent / "loans.bins.json").read_text() == first
     project.choose_target("status")
     assert project.session.bins("age") == edited
@@ -93,58 +94,43 @@ def test_without_a_category_the_rarer_value_is_proposed(params):
     assert open_project(params).save()["target_category"] == "bad"
 
 
-def test_unsaved_edits_come_back_from_each_closed_page(params):
-    one, other = open_project(params), open_project(params)
-    merge_first(one, "age")
-    one.session.use("grade", False)
-    merge_first(other, "income")
-    restored = []
-    for _ in range(2):
-        session = open_project(params).session
-        assert session.restore()
-        restored.append((session.state.choice, session.state.variables))
-        session.discard()
-    assert all(
-        (p.session.state.choice, p.session.state.variables) in restored for p in (one, other)
-    )
-    assert not open_project(params).session.restore()
-
-
-def test_trying_another_target_loses_no_edit(params, project):
+def test_trying_another_target_loses_no_edit(project):
     edited, start = merge_first(project, "age"), project.session.state
     project.choose_target("late")
-    assert len(project.session.store.drafts()) == 2
     project.choose_target("status")
     assert (project.session.state.choice, project.session.bins("age")) == (start.choice, edited)
-    assert len(project.session.store.drafts()) == 1
 
 
-def test_a_draft_never_passes_to_another_target(params, project):
+def test_edits_under_one_category_outlast_a_save_under_another(params, project):
+    edited = merge_first(project, "age")
+    project.session.choose(target_category="good")
+    other = merge_first(project, "income")
+    project.save()
+    project.session.choose(target_category="bad")
+    project.save()
+    assert bins_in_report(params)["age"] == edited
+    assert BinFile.load(params.with_name("loans.bins.json")).variables == (other,)
+
+
+def test_undo_goes_back_past_a_save(params, project):
+    untouched = bins_in_report(params)
     merge_first(project, "age")
-    params.write_text(params.read_text().replace("status", "late").replace("bad", "'yes'"))
-    assert not open_project(params).session.restore()
-    with pytest.raises(DriversError, match="Someone changed target and target_category"):
+    project.save()
+    project.session.undo()
+    assert project.session.unsaved
+    project.save()
+    assert bins_in_report(params) == untouched
+
+
+def test_a_script_never_saves_over_what_it_has_not_read(params, project):
+    merge_first(project, "age")
+    project.save()
+    other = open_project(params)
+    theirs = merge_first(other, "income")
+    other.save()
+    with pytest.raises(DriversError, match=r"loans\.bins\.json changed since it was read"):
         project.save()
-
-
-@pytest.mark.parametrize("reopened", [False, True])
-def test_save_never_overwrites_someone_elses_changes(params, reopened):
-    ours, theirs, untouched = open_project(params), open_project(params), bins_in_report(params)
-    our_age, our_home = merge_first(ours, "age"), merge_first(ours, "home")
-    their_age, their_income = merge_first(theirs, "age", 1), merge_first(theirs, "income")
-    theirs.save()
-    if reopened:
-        ours = open_project(params)
-        ours.session.restore()
-    with pytest.raises(DriversError, match="Someone else changed"):
-        ours.save()
-    assert bins_in_report(params) == untouched | {"age": their_age, "income": their_income}
-    assert ours.session.merge() == ["age"]
-    ours.save()
-    saved = bins_in_report(params)
-    assert (saved["age"], saved["income"], saved["home"]) == (their_age, their_income, our_home)
-    ours.session.undo()
-    assert (ours.session.bins("age"), ours.session.bins("income")) == (our_age, their_income)
+    assert bins_in_report(params)["income"] == theirs
 
 
 @pytest.mark.parametrize(
@@ -152,13 +138,16 @@ def test_save_never_overwrites_someone_elses_changes(params, reopened):
     [
         ("a: 1", {"bins": "x #1.json"}, "a: 1\nbins: 'x #1.json'\n"),
         ("a: 1\r\n", {"b": "1"}, "a: 1\r\nb: '1'\r\n"),
-        ("é: 1\nb:  # later\nc: 2\n", {"b": "x"}, "é: 1\nb: x  # later\nc: 2\n"),
-        ('b: "old"  # why\n', {"b": None}, "b: null  # why\n"),
-        ("b: [x,  # why\n  y]\n", {"b": ("x", "y", "z")}, "b: [x,  # why\n  y, z]\n"),
-        ("b: [x, y]  # why\n", {"b": ()}, "b: []  # why\n"),
+        ("é: 1\nb:  # later\nc: 2\n", {"b": "x"}, "é: 1\nb: x # later\nc: 2\n"),
+        ('b: "old"  # why\n', {"b": "new"}, 'b: "new"  # why\n'),
+        ("b: old # why\n", {"b": None}, "b:     # why\n"),
+        ("b: [x,  # why\n  y]\n", {"b": ("x", "y", "z")}, "b:\n  - x # why\n  - y\n  - z\n"),
+        ("b: [x,  # x\r\n  'y#']  # y\r\n", {"b": ("y#",)}, "# x\r\nb:\r\n  - 'y#' # y\r\n"),
+        ("b: [x,  # why\n  ]\n", {"b": ("x", "y")}, "# why\nb: [x, y]\n"),
+        ("b: [x, y]  # why\n", {"b": ()}, "b: []      # why\n"),
         ("b:\n  - x\n  - y # y\nc: 1\n", {"b": ("y", "z")}, "b:\n  - y # y\n  - z\nc: 1\n"),
-        ("b:\n- x\nc: 1\n", {"b": ()}, "b:\nc: 1\n"),
-        ("\ufeffa: 1\nb: x\n", {"b": "y"}, "\ufeffa: 1\nb: y\n"),
+        ("b:\n- x\n\n# c\nc: 1\n", {"b": ()}, "b: []\n\n# c\nc: 1\n"),
+        ("\ufeffb: x\n", {"b": "y"}, "\ufeffb: y\n"),
     ],
 )
 def test_params_keep_their_comments_and_layout(before, settings, after):
@@ -168,3 +157,18 @@ def test_params_keep_their_comments_and_layout(before, settings, after):
 def test_params_that_cannot_be_changed_safely_are_left_to_the_user():
     with pytest.raises(DriversError, match="yourself: b: x"):
         with_settings("{a: 1}\n", {"b": "x"})
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_examples_change_only_where_they_are_told_to(root, tmp_path, newline):
+    for path in (root / "params").glob("*.yml"):
+        text, values = path.read_text(encoding="utf-8").replace("\n", newline), read_yaml(path)
+        changed = with_settings(text, {"notebook": "x", "bins": "b.json"})
+        expected = text.replace(f"notebook: {values['notebook']}", "notebook: x")
+        assert changed == f"{expected}bins: b.json{newline}"
+        if isinstance(values.get("predictors"), list):
+            names = [*values["predictors"], "a, b"]
+            changed = with_settings(text, {"predictors": tuple(names)})
+            (tmp_path / "p.yml").write_bytes(changed.encode())
+            assert read_yaml(tmp_path / "p.yml") == values | {"predictors": names}
+            assert changed.count("#") == text.count("#")

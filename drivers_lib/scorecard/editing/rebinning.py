@@ -34,7 +34,7 @@ def as_typed(settings: BinSettings, key: str) -> str:
 
 
 def with_setting(sample: Sample, bins: Bins, key: str, typed: str) -> Bins:
-    """Bins for the new setting. Those made by hand stay, and are checked against it."""
+    """Bins for the new setting. Those that are held stay, and are checked against it."""
     try:
         settings = bins.settings.changed(**{key: _read(key, typed.strip(), bins)})
     except DriversError as error:
@@ -44,14 +44,28 @@ def with_setting(sample: Sample, bins: Bins, key: str, typed: str) -> Bins:
     if key == "method" and typed not in ("optimal", "manual") and bins.groups is not None:
         raise DriversError("That type needs numbers with the interval treatment.")
     shown = raw.as_text(getattr(settings, key)) if key in PERCENTAGES else as_typed(settings, key)
-    notes = [note for note in bins.notes if not note.action.startswith(f"{SETTING}{key} ")]
-    note = Note(action=f"{SETTING}{key} to {shown or 'none'}")
-    bins = bins.changed(notes=[*notes, note])
+    earlier = [note for note in bins.notes if note.action.startswith(f"{SETTING}{key} ")]
+    reason = earlier[-1].reason if earlier else ""
+    note = Note(action=f"{SETTING}{key} to {shown or 'none'}", reason=reason)
+    bins = bins.changed(notes=[*(other for other in bins.notes if other not in earlier), note])
     if key == "treatment" or (key == "method" and typed != "manual"):
+        reasons = [n.reason for n in bins.notes if not n.action.startswith(SETTING)]
+        if bins.locked:
+            raise DriversError("That would replace locked bins. Unlock them first.")
+        if bins.overrides or any(reasons):
+            raise DriversError("That would drop your overrides or reasons. Optimise first.")
         return _found(sample, bins, _not_manual(settings))
-    if not settings.manual:
+    if not (settings.manual or is_held(bins)):
         return _found(sample, bins, settings)
-    return with_overrides_noted(bins, _kept(sample, bins, settings, key))
+    kept = _kept(sample, bins, settings, key)
+    if len(kept.overrides) < len(bins.overrides):
+        raise DriversError("That would remove a bin whose WoE you set. Clear the WoE first.")
+    return with_overrides_noted(bins, kept)
+
+
+def is_held(bins: Bins) -> bool:
+    """Whether the bins hold work that a setting must not replace."""
+    return bins.settings.manual or bins.locked or bool(bins.overrides)
 
 
 def optimised(sample: Sample, bins: Bins) -> Bins:

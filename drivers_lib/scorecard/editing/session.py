@@ -1,18 +1,20 @@
 """The editor's state: what is being modelled, every variable's bins, and their history."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
-from drivers_lib.scorecard.bins import BinFile, Bins
+from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import Counts
 from drivers_lib.scorecard.editing import rebinning
+from drivers_lib.scorecard.editing.draft import Draft, Edit
 from drivers_lib.scorecard.editing.review import Assessment, Review, assess, review
 from drivers_lib.scorecard.editing.sample import Sample, column_of
-from drivers_lib.scorecard.editing.store import Draft, Store
+from drivers_lib.scorecard.editing.store import Outcome, Store
 from drivers_lib.scorecard.records import Record
+
+Own = dict[Outcome, dict[str, Bins]]  # the user's bins, saved or not; all others are automatic
 
 
 class Choice(Record):
@@ -34,6 +36,7 @@ class Choice(Record):
 class State:
     choice: Choice
     sample: Sample
+    own: Own
     variables: dict[str, Bins]  # also those of a bin file's variables that are not predictors
 
     def assess(self) -> Assessment:
@@ -42,37 +45,47 @@ class State:
 
 
 class Session:
-    """A step that raises a DriversError changes nothing. Every other one is kept in a draft."""
+    """A step that raises a DriversError changes nothing."""
 
     def __init__(self, choice: Choice, load: Callable[[Choice], Sample], store: Store) -> None:
         self.store, self._load, self._review = store, lru_cache(2)(load), lru_cache(4096)(review)
-        self.saved = self.state = self._state(choice)
+        self.keep: Callable[[Draft], None] = lambda draft: None  # before each step; it may refuse
+        self.saved = self.state = self._state(choice, {})
         self.past: list[State] = []
         self.future: list[State] = []
 
     def _sample(self, choice: Choice) -> Sample:
         return self._load(choice.changed(include=(), exclude=()))
 
-    def _state(self, choice: Choice, given: Iterable[Bins] | None = None) -> State:
-        """With the given bins, or else the saved ones, and automatic bins for the rest."""
+    def _state(self, choice: Choice, own: Own) -> State:
+        """An outcome that `own` lacks has the bins of its file."""
         sample = self._sample(choice)
-        if given is None:
-            given = _variables(self.store.open(sample.outcome)[1])
-        variables = {bins.name: bins for bins in given}
+        own = {sample.outcome: self.store.variables(sample.outcome)} | own
+        variables = dict(own[sample.outcome])
         for name in sample.names:
             automatic = sample.automatic(name)
             bins = variables.get(name, automatic)
-            codes = dict.fromkeys([*bins.missing_codes, *automatic.missing_codes])
-            variables[name] = bins.changed(missing_codes=list(codes))
-            self._review(sample, variables[name])  # which refuses bins that don't suit the data
-        return State(choice, sample, variables)
+            if codes := [c for c in automatic.missing_codes if c not in bins.missing_codes]:
+                bins = bins.changed(missing_codes=[*bins.missing_codes, *codes])
+            self._review(sample, bins)  # which refuses bins that don't suit the data
+            variables[name] = bins
+        return State(choice, sample, own, variables)
+
+    def draft(self, state: State | None = None) -> Draft:
+        """How a state, by default the present one, differs from the files."""
+        state, edits = state or self.state, []
+        for outcome, own in state.own.items():
+            saved = self.store.variables(outcome)
+            for name in saved | own:
+                if (old := saved.get(name)) != (new := own.get(name)):
+                    edits.append(Edit(outcome=outcome, name=name, old=old, new=new))
+        before = self.saved.choice
+        choices = {k: (getattr(before, k), new) for k, new in state.choice.beyond(before).items()}
+        return Draft(choices=choices, edits=tuple(edits))
 
     @property
     def unsaved(self) -> bool:
-        return (self.state.choice, self.state.variables) != (
-            self.saved.choice,
-            self.saved.variables,
-        )
+        return bool(self.draft())
 
     def bins(self, name: str) -> Bins:
         return self.state.variables[name]
@@ -88,16 +101,19 @@ class Session:
 
     def settled(self, name: str) -> bool:
         """Whether Save writes these bins. The report goes on finding untouched ones for itself."""
-        sample, bins = self.state.sample, self.bins(name)
-        in_file = bins in _variables(self.store.open(sample.outcome)[1])
-        return in_file or name not in sample.names or bins != sample.automatic(name)
+        return name in self.state.own[self.state.sample.outcome]
 
     def put(self, *variables: Bins) -> None:
         """Replace some variables' bins, as one step."""
+        sample = self.state.sample
+        own = dict(self.state.own[sample.outcome])
         for bins in variables:
-            self._review(self.state.sample, bins)
-        changed = self.state.variables | {bins.name: bins for bins in variables}
-        self._step(replace(self.state, variables=changed))
+            self._review(sample, bins)
+            if bins.name in sample.names and bins == sample.automatic(bins.name):
+                own.pop(bins.name, None)
+            elif bins != self.state.variables.get(bins.name):
+                own[bins.name] = bins
+        self._step(self._state(self.state.choice, self.state.own | {sample.outcome: own}))
 
     def set(self, name: str, key: str, typed: str) -> None:
         self.put(rebinning.with_setting(self.state.sample, self.bins(name), key, typed))
@@ -122,7 +138,7 @@ class Session:
         choice = self.state.choice
         known = name in self.state.sample.names
         self.choose(
-            predictors=[*choice.predictors, *[name] * (not known)],
+            predictors=choice.predictors if known else [*choice.predictors, name],
             include=[other for other in choice.include if used or other != name],
             exclude=[*(other for other in choice.exclude if other != name), *[name] * (not used)],
         )
@@ -139,88 +155,46 @@ class Session:
             include=[name for name in choice.include if name in sample.names],
             exclude=[name for name in barred if name in sample.names],
         )
-        kept = None
-        if earlier := [s for s in (*self.past, old) if s.sample.outcome == sample.outcome]:
-            same, bins = choice.weight == earlier[-1].choice.weight, earlier[-1].variables.values()
-            kept = [b for b in bins if same or b.locked or b.notes or b.overrides]
-        self._step(self._state(choice, kept))
+        self._step(self._state(choice, old.own))
 
     def undo(self) -> None:
-        if self.past:
-            self.future.append(self.state)
-            self._go(self.past.pop())
+        self._travel(self.past, self.future)
 
     def redo(self) -> None:
-        if self.future:
-            self.past.append(self.state)
-            self._go(self.future.pop())
+        self._travel(self.future, self.past)
+
+    def _travel(self, ahead: list[State], behind: list[State]) -> None:
+        if ahead:
+            self.keep(self.draft(ahead[-1]))
+            behind.append(self.state)
+            self.state = ahead.pop()
 
     def discard(self) -> None:
-        self._step(self.saved)
-        self.store.drop(*self.store.own)
+        self._step(self._state(self.saved.choice, {}))
 
     def _step(self, state: State) -> None:
         if state != self.state:
-            self.past.append(self.state)
+            self._travel([state], self.past)
             self.future.clear()
-            self._go(state)
 
-    def _go(self, state: State) -> None:
-        left, self.state, outcome = self.state, state, state.sample.outcome
-        if left.sample.outcome != outcome and left.variables == self._state(left.choice).variables:
-            self.store.drop(left.sample.outcome)
-        if not self.unsaved:
-            self.store.drop(outcome)
-            return
-        draft = Draft(
-            choices=state.choice.beyond(self.saved.choice),
-            outcome=outcome,
-            base=self.store.open(outcome)[1],
-            variables=tuple(state.variables.values()),
-        )
-        self.store.keep(draft)
+    def restore(self, draft: Draft) -> None:
+        """Lay a draft over the files as they are now, as one step."""
+        choice = self.saved.choice
+        own = {edit.outcome: self.store.variables(edit.outcome) for edit in draft.edits}
+        for edit in draft.edits:
+            if edit.new:
+                own[edit.outcome][edit.name] = edit.new
+            else:
+                own[edit.outcome].pop(edit.name, None)
+        choices = draft.choices_over(choice.model_dump(mode="json"))
+        self._step(self._state(choice.changed(**choices), own))
 
-    def restore(self) -> bool:
-        """Take up the latest draft that still suits the params and the data, if there is one."""
-        for path in self.store.drafts():
-            try:
-                draft = Draft.model_validate_json(path.read_bytes())
-                choice = self.saved.choice.changed(**draft.choices)
-                if self._sample(choice).outcome != draft.outcome:
-                    continue
-                state = self._state(choice, draft.variables)
-            except ValueError:
-                continue
-            self.store.adopt(path, draft)
-            self._step(state)
-            return self.unsaved
-        return False
-
-    def save(self, then: Callable[[Path], None] = lambda path: None) -> Path:
-        """Write the bin file. The edits count as saved once `then` has run too."""
+    def save(self, then: Callable[[], None] = lambda: None) -> None:
+        """Write this outcome's bin file. The choices count as saved once `then` has run too."""
         settled = tuple(bins for name, bins in self.state.variables.items() if self.settled(name))
-        path = self.store.save(self.state.sample.outcome, settled)
-        then(path)
-        self.saved = self.state
-        self.store.drop(self.state.sample.outcome)
-        return path
-
-    def merge(self) -> list[str]:
-        """Take in someone else's changes. Returns the variables that both changed.
-
-        Those get the other person's bins, and one undo brings back ours.
-        """
-        state, sample = self.state, self.state.sample
-        base = self._state(state.choice, _variables(self.store.open(sample.outcome)[1]))
-        self.store.reopen(sample.outcome)
-        theirs = self._state(state.choice)
-        ours = {n: b for n, b in state.variables.items() if b != base.variables.get(n)}
-        both = [n for n in ours if theirs.variables.get(n) not in (base.variables.get(n), ours[n])]
-        self.saved, self.past, self.future = self._state(self.saved.choice), [], []
-        self._go(replace(state, variables=theirs.variables | ours))
-        self.put(*(theirs.variables[name] for name in both))
-        return both
-
-
-def _variables(file: BinFile | None) -> tuple[Bins, ...]:
-    return file.variables if file else ()
+        outcome = self.state.sample.outcome
+        self.store.save(outcome, settled)
+        then()
+        others = {other: own for other, own in self.state.own.items() if other != outcome}
+        self.saved = self.state = self._state(self.state.choice, others)
+        self.keep(self.draft())

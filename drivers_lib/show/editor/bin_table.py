@@ -18,6 +18,7 @@ from drivers_lib.show.editor.controls import Pool, box, heading, html, make, mar
 from drivers_lib.show.numbers import number
 
 MOST_ROWS = 100
+LONG = 120  # letters in a bin's name, beyond which it gets the table's whole width
 MOST_LISTED = 2_000  # categories in the menu; the largest
 MISSING = APART = ()  # None would mean that nothing is chosen
 
@@ -100,6 +101,7 @@ class BinTable:
             values = sizes[place], shares[place], counts[bin, 1], rates[place], ivs[bin]
             texts = map(number, values, [",.0f", ",.1%", ",.0f", ".1%", ".3f"])
             row.name.value = drawing.bin_name(place, shown.labels[place], flags[bin])
+            mark(row.box, "long", len(shown.labels[place]) > LONG)
             row.figures.value = drawing.cells("span", texts)
             row.draw(bins, bin, woes[bin])
         self.more.value = f"Only the first {MOST_ROWS} bins are listed."
@@ -107,7 +109,7 @@ class BinTable:
         self.new_cut.value = ""
         show(self.new_cut, bins.groups is None)
         set_options(self.what, self._movable(bins), self.what.value)
-        places = [(f"{bin + 1}: {shown.labels[bin]}", bin) for bin in range(bins.regular)]
+        places = [(drawing.brief(f"{b + 1}: {shown.labels[b]}"), b) for b in range(bins.regular)]
         set_options(self.where, [*places, ("A bin of its own", APART)], self.where.value)
 
     def _movable(self, bins: Bins) -> list[tuple[str, Any]]:

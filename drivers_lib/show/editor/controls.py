@@ -79,6 +79,11 @@ class Controls:
         self.redraw, self.lock = redraw, threading.RLock()
         self.busy = False
         self.complaint = self.problem()
+        self.editing: list[widgets.Widget] = []  # those that a read-only page turns off
+
+    def disable(self, disabled: bool) -> None:
+        for widget in self.editing:
+            widget.disabled = disabled
 
     def problem(self) -> Any:
         return html("problem")
@@ -110,6 +115,13 @@ class Controls:
     def button(
         self, words: str, tip: str, action: Callable, problem: Any, classes: str = ""
     ) -> Any:
+        self.editing.append(self.free_button(words, tip, action, problem, classes))
+        return self.editing[-1]
+
+    def free_button(
+        self, words: str, tip: str, action: Callable, problem: Any, classes: str = ""
+    ) -> Any:
+        """One that works on a read-only page too."""
         button = make(widgets.Button, classes, description=words, tooltip=tip)
         button.on_click(lambda _: self.run(action, problem, redraw=True))
         return button
@@ -117,6 +129,7 @@ class Controls:
     def text(self, label: str, action: Callable, problem: Any, **options: Any) -> Any:
         field = make(widgets.Text, description=label, continuous_update=False, **options)
         field.observe(lambda change: self.run(lambda: action(change.new), problem), "value")
+        self.editing.append(field)
         return field
 
     def dropdown(self, label: str, action: Callable, problem: Any, **options: Any) -> Any:
@@ -131,4 +144,5 @@ class Controls:
             self.run(lambda: action(change.new), problem, redraw=True)
 
         field.observe(chosen, "value")
+        self.editing.append(field)
         return field

@@ -1,11 +1,13 @@
 """One variable's live charts and read-only tables, as SVG and HTML that are quick to write."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from markupsafe import Markup, escape
 
+from drivers_lib.data.labels import Labels
+from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.editing.review import Review
 from drivers_lib.show.numbers import number
 
@@ -26,14 +28,15 @@ class Shown:
     labels: list[str]
 
     @classmethod
-    def of(cls, review: Review, labels: Sequence[str]) -> "Shown":
+    def of(cls, review: Review, labels: Labels) -> "Shown":
         bins = review.training.bins
+        names = full_labels(bins, labels)
         filled = (review.training.counts + review.validation.counts).any(axis=1)
         numbers = sorted(
             {*range(bins.regular), bins.missing_goes_to, *bins.special_goes_to}
             | {*np.flatnonzero(filled).tolist(), *(override.bin for override in bins.overrides)}
         )
-        return cls(review, numbers, [labels[bin] for bin in numbers])
+        return cls(review, numbers, [names[bin] for bin in numbers])
 
     def sizes(self, *, validation: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each bin's rows, share of rows and target rate."""
@@ -41,6 +44,25 @@ class Shown:
         counts = evidence.counts[self.numbers]
         rows = counts.sum(axis=1)
         return rows, rows / rows.sum(), counts[:, 1] / np.where(rows > 0, rows, np.nan)
+
+
+def full_labels(bins: Bins, labels: Labels) -> list[str]:
+    """Each bin's name, with every one of its categories. Unordered ones go by the alphabet."""
+    if bins.groups is None:
+        return bins.labels()
+    lists = []
+    for group in bins.groups:
+        names = [labels.of_value(bins.name, value) for value in group]
+        if bins.holds == "text" and not bins.ordered:
+            names.sort(key=str.casefold)
+        separator = "; " if any("," in name for name in names) else ", "
+        lists.append([separator.join(names)])
+    return bins.model_copy(update={"groups": lists}).labels()
+
+
+def brief(label: str) -> str:
+    """For a tip or a menu, beside a table that has the whole."""
+    return label if len(label) <= 60 else f"{label[:59]}…"
 
 
 def joined(parts: Iterable[Markup]) -> Markup:
@@ -57,7 +79,7 @@ def charts(shown: Shown) -> Markup:
     rows, shares, rates = shown.sizes()
     held_rows, _, held_rates = shown.sizes(validation=True)
     drawn = np.flatnonzero((rows + held_rows > 0) | (woe != 0) | (shares.cumsum() < 1 - 1e-9))
-    names = [(int(place) + 1, shown.labels[place]) for place in drawn]
+    names = [(int(place) + 1, brief(shown.labels[place])) for place in drawn]
     floor = training.bins.settings.floor(rows.sum()) / rows.sum()
     both = {"training": rates[drawn], "validation": held_rates[drawn]}
     return joined(
@@ -126,7 +148,7 @@ def _line(kind: str, y: float) -> Markup:
 
 def bin_name(place: int, label: str, flag: str = "") -> Markup:
     tag = Markup(' <em class="dl-tag warn">{}</em>').format(flag) if flag else ""
-    name = Markup('<span class="dl-name"><b class="dl-badge">{}</b><span>{}{}</span></span>')
+    name = Markup('<span class="dl-name"><b class="dl-badge">{}</b><span>{}</span>{}</span>')
     return name.format(place + 1, label, tag)
 
 

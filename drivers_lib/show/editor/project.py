@@ -3,14 +3,17 @@
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.errors import DriversError
 from drivers_lib.core.files import replacing
 from drivers_lib.data.labels import Labels
 from drivers_lib.data.study import load_study
 from drivers_lib.data.table import column_names
+from drivers_lib.scorecard.editing.desk import Desk
+from drivers_lib.scorecard.editing.draft import Draft
 from drivers_lib.scorecard.editing.sample import Sample
 from drivers_lib.scorecard.editing.session import Choice, Session
 from drivers_lib.scorecard.editing.store import Store
@@ -24,11 +27,16 @@ from drivers_lib.show.scorecard.setup import prepare
 VALIDATION = 0.25  # of the report's training sample
 
 
+class StaleError(DriversError):
+    """A file changed since it was read."""
+
+
 class Project:
     """`read_values` gives a params file's checked values, with its files as full paths."""
 
     def __init__(self, path: Path, read_values: Callable[[Path], dict[str, Any]]) -> None:
         self.path, self._read_values = path, read_values
+        self.desk: Desk | None = None  # a page has one; a script keeps no draft, and owns nothing
         self.values = read_values(path)
         layout = {key: self.values[key] for key in ("encoding", "sheet", "header_row")}
         self.columns = column_names(self.values["data"], **layout)
@@ -38,6 +46,40 @@ class Project:
             choice = choice.changed(target_category=self._likely_category(choice.target))
         store = Store(path.parent, path.stem, self.values["bins"])
         self.session = Session(choice, self._load, store)
+
+    def reopened(self) -> "Project":
+        return Project(self.path, self._read_values)
+
+    def resume(self, desk: Desk) -> list[str]:
+        """Take up the draft, and keep every later step in it. Returns what to warn of."""
+        warnings = []
+        if path := desk.waiting():
+            whole, warnings = self._restore(path)
+            if desk.owned and (path != desk.draft or not whole):
+                copy = desk.set_aside(path).relative_to(self.path.parent)
+                desk.keep(self.session.draft())
+                if not whole:
+                    warnings.append(f"Some edits no longer suit this study. They are in {copy}.")
+        self.desk, self.session.keep = desk, desk.keep
+        return warnings
+
+    def _restore(self, path: Path) -> tuple[bool, list[str]]:
+        """Returns whether all of the draft could be used, and what to warn of."""
+        session, whole = self.session, True
+        try:
+            draft = Draft.read(path.read_bytes(), session.saved.choice.model_dump(mode="json"))
+            try:
+                session.restore(draft)
+            except DriversError:
+                session.restore(draft.changed(choices={}))
+                whole = False
+        except (ValueError, LookupError, TypeError):
+            return False, []
+        return whole, [
+            f"{self.label(edit.name)} was also changed in the bin file: Save replaces that."
+            for edit in draft.edits
+            if session.store.variables(edit.outcome).get(edit.name) not in (edit.old, edit.new)
+        ]
 
     def _load(self, choice: Choice) -> Sample:
         setup = prepare(self.values | choice.model_dump(mode="json") | {"bins": None})
@@ -72,7 +114,7 @@ class Project:
 
     @property
     def bin_file(self) -> Path:
-        return self.session.store.open(self.session.state.sample.outcome)[0]
+        return self.session.store.path(self.session.state.sample.outcome)
 
     def params_changes(self) -> dict[str, Any]:
         """What Save will set in the params file, so that the report models what the page shows."""
@@ -81,28 +123,28 @@ class Project:
             changes["bins"] = Path(os.path.relpath(self.bin_file, self.path.parent)).as_posix()
         return changes
 
+    def stale_file(self) -> Path | None:
+        """A file that no longer says what was read from it."""
+        if repr(self._read_values(self.path)) != repr(self.values):  # as text, for the sake of NaN
+            return self.path
+        return self.bin_file if self.session.store.is_stale(self.bin_file) else None
+
     def save(self) -> dict[str, Any]:
         """Write the bin file and the params. Returns what changed in the params."""
-        now, changes = self._read_values(self.path), self.params_changes()
-        ours = self.values | self.session.state.choice.model_dump(mode="json")
-        keys = [*Choice.model_fields, "data"]
-        theirs = [key for key in keys if now[key] not in (self.values[key], ours[key])]
-        if theirs := theirs + ["bins"] * (now["bins"] not in (self.values["bins"], self.bin_file)):
-            raise DriversError(
-                f"Someone changed {listing(theirs)} in {self.path.name} meanwhile, so nothing was "
-                "saved. Open the editor again: your edits are kept."
-            )
-        old = self.path.read_bytes().decode()
-        text = with_settings(old, changes)
+        with self.desk.writing() if self.desk else nullcontext():
+            if stale := self.stale_file():
+                raise StaleError(f"{stale.name} changed since it was read, so nothing was saved.")
+            old, changes = self.path.read_bytes().decode(), self.params_changes()
+            text = with_settings(old, changes)
 
-        def write_params(_: Path) -> None:
-            if text != old:
-                with replacing(self.path) as draft:
-                    draft.write_bytes(text.encode())
-                    shutil.copymode(self.path, draft)
+            def write_params() -> None:
+                if text != old:
+                    with replacing(self.path) as draft:
+                        draft.write_bytes(text.encode())
+                        shutil.copymode(self.path, draft)
+                    self.values = self._read_values(self.path)
 
-        self.session.save(write_params)
-        self.values = ours | {"bins": self.bin_file}
+            self.session.save(write_params)
         return changes
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from drivers_lib.scorecard.bins import Bins
-from drivers_lib.scorecard.editing.rebinning import as_typed
+from drivers_lib.scorecard.editing.rebinning import as_typed, is_held
 from drivers_lib.show.editor.context import Context
 from drivers_lib.show.editor.controls import box, heading, html, show
 
@@ -41,7 +41,10 @@ CHOICES = {
     | {"none": "Any"},
     "missing": {"separate": "Own bin", "nearest": "Nearest rate", "exclude": ""},
 }
-BY_HAND = "Manual bins are checked against these settings. Optimise applies the settings instead."
+BY_HAND = (
+    "Manual, locked or overridden bins stay, and are checked against these settings. "
+    "Optimise applies the settings instead."
+)
 
 
 class SettingsPanel:
@@ -79,4 +82,4 @@ class SettingsPanel:
         self.fields["trend"].disabled = not bins.ordered
         show(self.fields["tail_share"], bins.settings.method == "winsorized")
         show(self.fields["min_category_count"], not bins.ordered)
-        show(self.by_hand, bins.settings.manual)
+        show(self.by_hand, is_held(bins))

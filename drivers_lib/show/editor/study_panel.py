@@ -18,7 +18,7 @@ class VariableRow:
         self.context, self.name = context, ""
         controls, problem = context.controls, context.controls.problem()
         self.used = controls.checkbox("", self._use, problem, tooltip="Untick to keep it out")
-        self.button = controls.button("", "", self._open, problem, "open")
+        self.button = controls.free_button("", "", self._open, problem, "open")
         self.facts = html("facts")
         self.box = box("entry", self.used, self.button, self.facts, problem)
 

@@ -12,7 +12,6 @@ from drivers_lib.show.editor.bin_table import BinTable, EditList
 from drivers_lib.show.editor.context import Context
 from drivers_lib.show.editor.controls import box, html, make, show
 from drivers_lib.show.editor.settings_panel import SettingsPanel
-from drivers_lib.show.scorecard.variables import bin_labels
 
 ANALYSIS, SQL, SAS = "Characteristic analysis", "SQL", "SAS"
 CODE_HINT = "This gives the WoE as shown here. The report writes the scorecard's own code."
@@ -20,7 +19,7 @@ CODE_HINT = "This gives the WoE as shown here. The report writes the scorecard's
 
 class VariablePanel:
     def __init__(self, context: Context) -> None:
-        self.context, controls, session = context, context.controls, context.session
+        self.context, controls = context, context.controls
         problem = controls.problem()
         self.title, self.verdict, self.figures = html("title"), html("hint"), html("tiles")
         self.constraints, self.charts = html(), html("charts")
@@ -30,13 +29,13 @@ class VariablePanel:
         optimise = controls.button(
             "Optimise",
             "Find the best bins for this variable's settings",
-            lambda: session.optimise(context.name),
+            lambda: context.session.optimise(context.name),
             problem,
         )
         reset = controls.button(
             "Reset",
             "Go back to the params file's settings, and their automatic bins",
-            lambda: session.reset(context.name),
+            lambda: context.session.reset(context.name),
             problem,
         )
         top = box("line", box("grow", self.title, self.verdict), self.locked, optimise, reset)
@@ -66,7 +65,7 @@ class VariablePanel:
     def draw(self) -> None:
         project, name = self.context.project, self.context.name
         bins, review = project.session.bins(name), project.session.review(name)
-        shown = drawing.Shown.of(review, bin_labels(bins, project.labels))
+        shown = drawing.Shown.of(review, project.labels)
         label = project.label(name)
         column = Markup(" <code>{}</code>").format(name) if label != name else ""
         self.title.value = Markup("<h2>{}{}</h2>").format(label, column)
