@@ -92,7 +92,7 @@ def run(rows: int, *, awkward: bool = False) -> None:
         alone(f"Open the editor, {shape}", opened)
         editor = Editor(opened.result)
         seconds, job = slowest_redraw(editor)
-        editor.fitter.shutdown()
+        editor.close()
         check_counts(editor)
         note = f"{job}; the limit is {LIMIT:g} s{' MISSED' * (seconds > LIMIT)}"
         alone(f"Slowest redraw, {shape}", Run(seconds, 0, None), note)

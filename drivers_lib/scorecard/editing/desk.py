@@ -23,7 +23,8 @@ class Desk:
         self.draft = self.folder / "edits.json"
         self._turn = FileLock(self.folder / "turn.lock", timeout=30)
         self._alive = FileLock(self.folder / f"{self.page}.page", thread_local=False)
-        self._alive.acquire()
+        with self._turn:  # or a claim could sweep the file away before it is locked
+            self._alive.acquire()
 
     @property
     def owned(self) -> bool:

@@ -52,7 +52,7 @@ class Project:
 
     def resume(self, desk: Desk) -> list[str]:
         """Take up the draft, and keep every later step in it. Returns what to warn of."""
-        warnings = []
+        warnings: list[str] = []
         if path := desk.waiting():
             whole, warnings = self._restore(path)
             if desk.owned and (path != desk.draft or not whole):
