@@ -12,6 +12,7 @@ dependencies:
   - ipykernel>=6.29
   - ipywidgets>=8.1
   - latex2mathml>=3.77
+  - lazy-loader>=0.4
   - markupsafe>=2.1
   - matplotlib-base>=3.10
   - nbconvert>=7.16.5

@@ -13,7 +13,7 @@ class CleanNotebooks(BuildHookInterface):
         if version == "editable":  # it reads the checkout's own
             return
         root = Path(self.root)
-        clean_copy = runpy.run_path(str(root / "drivers_lib/report/clean_copies.py"))["clean_copy"]
+        clean_copy = runpy.run_path(str(root / "drivers_lib/build/clean_copies.py"))["clean_copy"]
         for name in self.config["notebooks"]:
             copy = Path(self.scratch.name, Path(name).name)
             copy.write_bytes(clean_copy(root / name))

@@ -13,7 +13,7 @@ import pandas as pd
 from harness import Run, alone, measure
 
 from drivers_lib.edit import open_project
-from drivers_lib.show.editor.page import Editor
+from drivers_lib.edit.page.editor import Editor
 
 LIMIT = 0.2  # seconds
 

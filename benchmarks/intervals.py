@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from drivers_lib import ShapleyRegression
-from drivers_lib.shapley.segments import higher_than
+from drivers_lib.key_drivers.segments import higher_than
 
 POPULATION, RESAMPLES, FLOOR = 200_000, 200, 0.9
 # Two strong drivers, middling ones, one that only echoes the halo, and one of pure noise.

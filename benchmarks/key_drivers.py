@@ -9,7 +9,7 @@ from ls_spa import ls_spa
 from threadpoolctl import threadpool_limits
 
 from drivers_lib import ShapleyRegression
-from drivers_lib.shapley.games import solve_tables
+from drivers_lib.core.games import solve_tables
 
 
 def survey(rows: int, drivers: int) -> tuple[pd.DataFrame, pd.Series]:

@@ -5,11 +5,12 @@ Run it as: python docs/make_params_page.py
 
 from pathlib import Path
 
-from drivers_lib.report import yaml_files
-from drivers_lib.report.clean_copies import SHIPPED, settings_record
-from drivers_lib.report.notebooks import BUNDLE, Parameter, read_notebook
-from drivers_lib.report.params import BUILD_KEYS
-from drivers_lib.report.studies import bundled_notebooks
+from drivers_lib.build import yaml_files
+from drivers_lib.build.clean_copies import SHIPPED, settings_record
+from drivers_lib.build.notebooks import Parameter, read_notebook
+from drivers_lib.build.params import BUILD_KEYS
+from drivers_lib.build.studies import bundled_notebooks
+from drivers_lib.core.bundle import BUNDLE
 
 NOTEBOOKS = ("key_drivers", "ccr_vs_pls", "scorecard", "explain")
 OPENING = f"""# Params

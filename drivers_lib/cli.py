@@ -35,9 +35,9 @@ def build(
     timeout: Annotated[int, Option(min=1, help="Seconds that any one cell may take.")] = 900,
 ) -> None:
     """Build the reports that are out of date."""
-    from drivers_lib.report.build import Options, build
-    from drivers_lib.report.shelf import retire_all
-    from drivers_lib.report.sources import params_files
+    from drivers_lib.build.run import Options, build
+    from drivers_lib.build.shelf import retire_all
+    from drivers_lib.build.sources import params_files
 
     places = params or [Path("params")]
     paths = [
@@ -55,7 +55,7 @@ def build(
 @app.command()
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="The study's new folder.")]) -> None:
     """Make a study folder, with the notebooks, examples and a Makefile."""
-    from drivers_lib.report.studies import make_study
+    from drivers_lib.build.studies import make_study
 
     make_study(folder)
     print(f"Made {folder}. Next: cd {shlex.quote(str(folder))} && drivers build")
@@ -75,7 +75,7 @@ def new(
     decimal: Decimal = None,
 ) -> None:
     """Draft a commented params file for a data file. Without -o, print it."""
-    from drivers_lib.report.drafts import draft_params, save_draft
+    from drivers_lib.build.drafts import draft_params, save_draft
 
     reading = _reading(encoding, sheet, header_row, decimal)
     if out is None:
@@ -93,7 +93,7 @@ def edit(
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Open the bin editor, and print its address."""
-    from drivers_lib.edit import edit
+    from drivers_lib.edit.server import edit
 
     edit(params, port=port, open_browser=browser)
 
@@ -120,7 +120,7 @@ def score(
 @app.command()
 def clean(out: Reports = Path("reports")) -> None:
     """Remove what builds wrote and nobody has changed, and nothing else."""
-    from drivers_lib.report.shelf import clean
+    from drivers_lib.build.shelf import clean
 
     clean(out)
 

@@ -1,3 +1,5 @@
+import ast
+import json
 import os
 import shutil
 from pathlib import Path
@@ -29,3 +31,55 @@ def page():
         browser = driver.chromium.launch(executable_path=chromium)
         yield browser.new_page(viewport={"width": 1400, "height": 1000})
         browser.close()
+
+
+class Report:
+    """A notebook's variables and what it showed."""
+
+    def __init__(self, names, bundles):
+        import pandas as pd
+
+        from drivers_lib.core.records import MIME
+
+        self.names = names
+        self.records = [bundle[MIME] for bundle in bundles if MIME in bundle]
+        self.html = " ".join(bundle.get("text/html", "") for bundle in bundles)
+        self.tables = {each["name"]: pd.DataFrame(each["rows"]) for each in self.of("table")}
+        self.files = {each["filename"]: each["content"] for each in self.of("attachment")}
+        self.summary = " ".join(
+            sentence
+            for each in self.of("findings")
+            for sentence in [each["headline"], *each["points"]]
+        )
+
+    def of(self, kind):
+        return [record for record in self.records if record["kind"] == kind]
+
+
+@pytest.fixture
+def run_notebook(root, monkeypatch):
+    """Run a bundled notebook's cells in this process, as a build would. No picture is rendered."""
+    from drivers_lib.core.records import BUILDING
+    from drivers_lib.show import charts, exhibit
+
+    shown = []
+    monkeypatch.setenv(BUILDING, "1")
+    monkeypatch.setattr(exhibit, "display", lambda bundle, raw: shown.append(bundle))
+    monkeypatch.setattr(charts, "_encode", lambda *_, **__: "")
+
+    def run(notebook, **values):
+        shown.clear()
+        names = {}
+        for cell in json.loads((root / f"notebooks/{notebook}.ipynb").read_bytes())["cells"]:
+            tags = cell["metadata"].get("tags", [])
+            if "injected-parameters" in tags:
+                names |= values
+            elif cell["cell_type"] == "code" and "skip-execution" not in tags:
+                code = ast.parse("".join(cell["source"]))
+                last = code.body.pop() if isinstance(code.body[-1], ast.Expr) else None
+                exec(compile(code, notebook, "exec"), names)
+                if last and (value := eval(ast.unparse(last), names)) is not None:
+                    value.show()
+        return Report(names, shown)
+
+    return run

@@ -10,8 +10,8 @@ import zipfile
 import nbformat
 import pytest
 
-from drivers_lib.report.clean_copies import SHIPPED, clean_copy, settings_record
-from drivers_lib.report.studies import bundled_notebooks
+from drivers_lib.build.clean_copies import SHIPPED, clean_copy, settings_record
+from drivers_lib.build.studies import bundled_notebooks
 
 NOTEBOOKS = bundled_notebooks()
 CLIENT = "Zyxcorp"

@@ -10,8 +10,9 @@ from numba import njit
 from sklearn.utils.multiclass import check_classification_targets
 
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.core.inputs import as_events, as_outcome, as_weights
+from drivers_lib.core.inputs import as_outcome, as_weights
 from drivers_lib.core.moments import Moments, estimate_moments, fill_gaps
+from drivers_lib.core.outcome import Outcome
 
 # A column whose spread is below this share of its mean varies only by rounding.
 CONSTANT = 1e-12
@@ -131,7 +132,7 @@ def as_rows(
     values[:, :-1] = as_numbers(frame)
     if two_valued:
         check_classification_targets(outcome.to_numpy())
-        values[used, -1] = as_events(outcome[used], np.unique(outcome)[-1])
+        values[used, -1] = Outcome.of_two(outcome[used], np.unique(outcome)[-1]).values
     else:
         values[:, -1] = outcome.to_numpy(float)
     rows = Rows(values, weights, [*frame.columns.tolist(), str(outcome.name or "y")])

@@ -1,16 +1,17 @@
 """What every estimator does with X, y and sample_weight before it fits or predicts."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from drivers_lib.core.errors import DriversError, listing
 
+Rows = pd.DataFrame | ArrayLike  # an estimator's X
 
-def as_frame(estimator: BaseEstimator, X: Any, *, fitting: bool) -> pd.DataFrame:
+
+def as_frame(estimator: BaseEstimator, X: Rows, *, fitting: bool) -> pd.DataFrame:
     """X as a DataFrame; an array's columns are called x0, x1 and so on.
 
     After fitting, a DataFrame's columns are found by name, and any others are ignored.
@@ -40,7 +41,7 @@ def as_frame(estimator: BaseEstimator, X: Any, *, fitting: bool) -> pd.DataFrame
     return frame
 
 
-def as_outcome(y: Any, rows: int) -> pd.Series:
+def as_outcome(y: ArrayLike | None, rows: int) -> pd.Series:
     """y as a Series, of whatever type it holds, indexed by position."""
     if y is None:
         raise DriversError("This estimator requires y to be passed, but the target y is None.")
@@ -50,7 +51,7 @@ def as_outcome(y: Any, rows: int) -> pd.Series:
     return outcome.reset_index(drop=True).infer_objects()
 
 
-def as_weights(sample_weight: Any, rows: int) -> np.ndarray:
+def as_weights(sample_weight: ArrayLike | None, rows: int) -> np.ndarray:
     if sample_weight is None:
         return np.ones(rows)
     weights = np.asarray(sample_weight, dtype=float)
@@ -61,29 +62,6 @@ def as_weights(sample_weight: Any, rows: int) -> np.ndarray:
     if not weights.any():
         raise DriversError("Every sample weight is zero.")
     return weights
-
-
-def as_events(outcome: pd.Series, target_category: object = None) -> np.ndarray:
-    """1.0 where a two-valued outcome is the target category, 0.0 where not, NaN where missing.
-
-    The category may be left out only for a 0/1 or boolean outcome: anything else would be a guess.
-    """
-    values = list(outcome.dropna().unique())
-    shown = listing(sorted(map(str, values)))
-    if len(values) != 2:
-        problem = "Only binary classification is supported" if values[1:] else "It has one class"
-        raise DriversError(f"The target must have two values, but holds {shown}. {problem}.")
-    if target_category is None:
-        if not all(value in (0, 1) for value in values):
-            raise DriversError(f"The target holds {shown}: set target_category to one of them.")
-        target_category = 1
-    typed = str(target_category).strip().casefold()
-    matches = [value for value in values if value == target_category] or [
-        value for value in values if str(value).strip().casefold().removesuffix(".0") == typed
-    ]
-    if len(matches) != 1:
-        raise DriversError(f"target_category is {target_category!r}, but the target holds {shown}.")
-    return np.where(outcome.isna(), np.nan, outcome.isin(matches))
 
 
 def effective_size(weights: np.ndarray) -> float:

@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data import checks, filters, kinds
 from drivers_lib.data.codes import (
-    Codes,
     as_list,
     codes_by_column,
     holds,
@@ -46,9 +46,11 @@ class Account:
     codes_met: dict[str, list]  # the missing codes that occur, by column
 
 
-@dataclass(frozen=True)
-class Study:
+@dataclass(frozen=True, repr=False)
+class Study(Displayed):
     """Columns are float64 or category, with NaN for gaps; the index is the row in the file."""
+
+    _overview = "about_data:describe_data"
 
     X: pd.DataFrame
     y: Any  # a Series, or None without a target
@@ -58,7 +60,7 @@ class Study:
     missing_codes: dict[str, list]  # as applied, with those that the file declares
     labels: Labels
     account: Account
-    spec: DataSpec = field(repr=False)  # as typed, so it may name rows outside the filter
+    spec: DataSpec  # as typed, so it may name rows outside the filter
 
     def label(self, column: str) -> str:
         return self.labels.columns.get(column, column)
@@ -93,45 +95,43 @@ class _Roles:
 
 
 def load_study(
-    data: str | Path,
+    data: DataSpec | str | Path,
     target: str | None,
     predictors: Iterable[str],
     *,
-    weight: str | None = None,
-    keep: Iterable[str] = (),
-    filter: Mapping[str, Any] | None = None,
-    missing_codes: Codes = None,
-    real_codes: Codes = None,
-    labels: Mapping[str, Any] | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-    header_row: int | None = None,
-    decimal: str | None = None,
+    keep: Iterable[str | None] = (),
     ratings: bool = True,
-    text: Iterable[str] = (),
+    **settings: Any,
 ) -> Study:
-    """Load the columns that a study uses, and the rows that pass `filter` and have an outcome.
+    """Load the columns that a study uses, and the rows that pass the filter and have an outcome.
 
-    `keep` names columns with another role, such as a segment; like the target and the weight,
-    they are never predictors. `text` names columns that are categories whatever they hold.
+    `data` is a DataSpec, or a path with a DataSpec's `settings`. `keep` names columns with another
+    role, such as a segment; like the target and the weight, they are never predictors.
     `ratings=False` skips the search for don't-know codes, and admits infinite predictors.
+
+    >>> from drivers_lib import example_data, load_study
+    >>> study = load_study(example_data("call_centre.csv"), "overall", ["Q2*"], weight="weight")
+    >>> list(study.X), study.y.name
+    (['Q20', 'Q22'], 'overall')
     """
-    spec = DataSpec(data, filter, missing_codes, labels, encoding, sheet, header_row, decimal)
+    spec = replace(data, **settings) if isinstance(data, DataSpec) else DataSpec(data, **settings)
     source = spec.open()
-    roles = _roles(source, target, predictors, weight, keep, filter, text)
+    roles = _roles(source, spec, target, predictors, keep)
     if not roles.predictors:
         raise DriversError("predictors must name a column that has no other role.")
-    shared = not isinstance(missing_codes, Mapping)
-    real = codes_by_column(real_codes, source.columns, roles.modelled)
-    codes = codes_by_column(missing_codes, source.columns, roles.modelled)
+    shared = not isinstance(spec.missing_codes, Mapping)
+    real = codes_by_column(spec.real_codes, source.columns, roles.modelled)
+    codes = codes_by_column(spec.missing_codes, source.columns, roles.modelled)
     if shared:
         codes = {name: _without(listed, real.get(name, [])) for name, listed in codes.items()}
     forced = code_kinds(roles.rules, roles.kept.values())
     forced.update((name, "text") for name in roles.text)
-    table, named = load_labelled(source, roles.loaded, forced, codes, labels)
+    table, named = load_labelled(source, roles.loaded, forced, codes, spec.labels)
     table.refuse_doubts([*roles.modelled, *([roles.weight] if roles.weight else [])])
     whole = without_codes(table.frame, codes)
-    vouched = {name for name in real if real[name]} if isinstance(real_codes, Mapping) else set()
+    vouched = (
+        {name for name in real if real[name]} if isinstance(spec.real_codes, Mapping) else set()
+    )
     whole = kinds.with_named_codes(whole, roles.modelled, named, source.scales | vouched)
     inside = filters.filtered(source.name, whole, roles.rules, named)
     frame, rows_left_out = _chosen_rows(source.name, whole, inside, roles)
@@ -179,28 +179,26 @@ def load_study(
 
 def _roles(
     source: Source,
+    spec: DataSpec,
     target: str | None,
     patterns: Iterable[str],
-    weight: str | None,
-    keep: Iterable[str],
-    rules: Mapping[str, Any] | None,
-    text: Iterable[str],
+    keep: Iterable[str | None],
 ) -> _Roles:
     columns, exact = source.columns, set(source.columns)
-    target, weight = (name and find_column(name, columns) for name in (target, weight))
+    target, weight = (name and find_column(name, columns) for name in (target, spec.weight))
     if target and target == weight:
         raise DriversError(f"{target!r} cannot be both the target and the weight.")
-    kept = {name: find_column(name, columns) for name in keep}
+    kept = {name: find_column(name, columns) for name in keep if name}
     matches = {k: [k] if k in exact else match_columns(k, columns) for k in as_list(patterns)}
     chosen = dict.fromkeys(name for found in matches.values() for name in found)
     return _Roles(
         target,
         weight,
         kept,
-        rules_by_column(rules, columns),
+        rules_by_column(spec.filter, columns),
         [name for name in chosen if name not in (target, weight, *kept.values())],
         {found[0] for pattern, found in matches.items() if fold(found[0]) == fold(pattern)},
-        find_columns(text, columns),
+        find_columns(spec.text, columns),
     )
 
 

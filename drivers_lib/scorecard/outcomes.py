@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from drivers_lib.core.errors import DriversError, check_choice
-from drivers_lib.core.inputs import as_events, as_outcome, as_weights, effective_size
+from drivers_lib.core.inputs import as_outcome, as_weights, effective_size
+from drivers_lib.core.outcome import Outcome
 
 
 def as_frequencies(weights: np.ndarray, weight_kind: str) -> np.ndarray:
@@ -43,7 +44,7 @@ class Outcomes:
         outcome = as_outcome(y, rows)
         if outcome.dtype.kind == "f" and outcome.nunique() > 2 and (outcome % 1 > 0).any():
             raise DriversError("The target is continuous, but must have two values.")
-        events = as_events(outcome, target_category)
+        events = Outcome.of_two(outcome, target_category).values
         if gaps := np.isnan(events).sum():
             raise DriversError(f"The target is missing (NaN) in {gaps:,} rows: leave them out.")
         if sample_weight is None:

@@ -3,22 +3,24 @@
 import io
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.axis import Axis
+from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator
 
 from drivers_lib.show import theme
+from drivers_lib.show.exhibit import Exhibit, Record, captioned
 from drivers_lib.show.labels import label_points
 from drivers_lib.show.numbers import number
-from drivers_lib.show.output import exhibit
 
-Values: TypeAlias = Sequence[Any] | np.ndarray | pd.Series
+Values: TypeAlias = Sequence[float] | np.ndarray | pd.Series
+Drawing: TypeAlias = Axes | FigureBase
 
 
 @dataclass(frozen=True)
@@ -40,73 +42,68 @@ class Chart:
     crosshair: tuple[float, float] | None = None  # divides a scatter into quadrants
 
 
-def chart(
-    spec: Chart,
-    caption: str,
-    *,
-    alt: str = "",
-    finding: str = "",
-    note: str = "",
-    slide: bool = False,
-) -> None:
-    """Show a common chart. Its alt text is the caption and the finding, unless one is given."""
-    series = [{"name": str(name), "values": values} for name, values in spec.data.items()]
-    native = {key: value for key, value in vars(spec).items() if key != "data"}
-    ax = draw(spec)
-    native |= {"index": spec.data.index, "series": series}
-    if spec.kind == "scatter":
-        native["labels"] = [(label.get_text(), *label.get_position()) for label in ax.texts]
-    words = {"caption": caption, "finding": finding, "note": note}
-    _show(ax.figure, alt, words | {"slide": slide, "chart": native})
+@dataclass(eq=False)
+class Figure(Exhibit):
+    """A Chart, which is native on a slide, or else your own drawing, by its figure or its axes.
+
+    Its alt text is the caption and the finding, unless one is given.
+    """
+
+    drawing: Chart | Drawing
+    caption: str
+    _: KW_ONLY
+    alt: str = ""
+    finding: str = ""
+    note: str = ""
+    slide: bool = False
+
+    def render(self) -> tuple[Markup, Record]:
+        alt = self.alt or f"{self.caption.rstrip('.')}. {self.finding}".strip()
+        words = {"caption": self.caption, "finding": self.finding, "note": self.note}
+        record: Record = {"kind": "figure", "alt": alt, **words, "slide": self.slide}
+        drawing = self.drawing
+        if isinstance(drawing, Chart):
+            chart, drawing = drawing, draw(drawing)
+            record["chart"] = _native(chart, drawing)
+        elif self.slide:
+            record["png"] = _encode(drawing, "png", dpi=170)
+        return captioned("figure", image_html(drawing, alt), **words), record
 
 
-def figure(
-    drawing: Any,
-    caption: str,
-    *,
-    alt: str = "",
-    finding: str = "",
-    note: str = "",
-    slide: bool = False,
-) -> None:
-    """Show a figure of your own, given it or one of its axes. A slide gets it as a picture."""
-    record = {"caption": caption, "finding": finding, "note": note, "slide": slide}
-    if slide:
-        record["png"] = _encode(drawing.figure, "png", dpi=170)
-    _show(drawing.figure, alt, record)
-
-
-def image_html(drawing: Any, alt: str) -> Markup:
+def image_html(drawing: Drawing, alt: str) -> Markup:
     """The bare picture, for a widget."""
-    svg = _encode(
-        drawing.figure, "svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"])
-    )
+    svg = _encode(drawing, "svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"]))
     return Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(alt, svg)
 
 
-def draw(spec: Chart) -> Axes:
+def draw(spec: Chart, ax: Axes | None = None) -> Axes:
     painters = {"bar": _bars, "column": _bars, "line": _lines, "scatter": _scatter, "pie": _pie}
-    return painters[spec.kind](spec)
+    return painters[spec.kind](spec, ax)
 
 
-def _show(drawing: Any, alt: str, record: dict[str, Any]) -> None:
-    alt = alt or f"{record['caption'].rstrip('.')}. {record['finding']}".strip()
-    exhibit({"kind": "figure", "alt": alt} | record, image_html(drawing, alt))
+def _native(spec: Chart, ax: Axes) -> Record:
+    native: Record = {key: value for key, value in vars(spec).items() if key != "data"}
+    native["index"] = spec.data.index
+    native["series"] = [{"name": str(name), "values": each} for name, each in spec.data.items()]
+    if spec.kind == "scatter":
+        native["labels"] = [(label.get_text(), *label.get_position()) for label in ax.texts]
+    return native
 
 
-def _encode(drawing: Figure, kind: str, **options: Any) -> str:
-    buffer = io.BytesIO()
-    drawing.savefig(buffer, format=kind, **options)
+def _encode(drawing: Drawing, kind: str, **options: Any) -> str:
+    buffer, figure = io.BytesIO(), drawing.get_figure(root=True)
+    assert figure is not None
+    figure.savefig(buffer, format=kind, **options)
     return b64encode(buffer.getvalue()).decode()
 
 
-def _bars(spec: Chart) -> Axes:
+def _bars(spec: Chart, ax: Axes | None) -> Axes:
     groups, series = spec.data.shape
     lying = spec.kind == "bar"
     labels = [theme.wrap(name, 44 if lying else max(6, 88 // groups)) for name in spec.data.index]
     lines = max(label.count("\n") for label in labels) + 1
     row_height = max(0.1 + 0.14 * lines, 0.08 + 0.15 * series)
-    ax = theme.axes(height=0.6 + 0.3 * (series > 1) + groups * row_height if lying else 3.0)
+    ax = ax or theme.axes(height=0.6 + 0.3 * (series > 1) + groups * row_height if lying else 3.0)
     thickness = 0.72 / series
     for place, (name, column) in enumerate(spec.data.items()):
         values = column.to_numpy(float)
@@ -150,8 +147,8 @@ def _label_bar(ax: Axes, words: str, middle: float, end: float, lying: bool) -> 
     ax.annotate(words, fontsize=8, **options)
 
 
-def _lines(spec: Chart) -> Axes:
-    ax = theme.axes()
+def _lines(spec: Chart, ax: Axes | None) -> Axes:
+    ax = ax or theme.axes()
     for name, column in spec.data.items():
         values = column.dropna()
         ax.plot(values.index, values, marker="o" if len(values) <= 25 else "", label=f" {name}")
@@ -163,8 +160,8 @@ def _lines(spec: Chart) -> Axes:
     return _finish(ax, spec, legend=spec.data.shape[1] > 1)
 
 
-def _scatter(spec: Chart) -> Axes:
-    ax = theme.axes(height=4.6)
+def _scatter(spec: Chart, ax: Axes | None) -> Axes:
+    ax = ax or theme.axes(height=4.6)
     points = spec.data.to_numpy(float)
     ax.scatter(*points.T, s=26, zorder=3)
     ax.margins(0.16, 0.1)
@@ -178,8 +175,8 @@ def _scatter(spec: Chart) -> Axes:
     return ax
 
 
-def _pie(spec: Chart) -> Axes:
-    ax = theme.axes(height=3.2)
+def _pie(spec: Chart, ax: Axes | None) -> Axes:
+    ax = ax or theme.axes(height=3.2)
     shares = spec.data.iloc[:, 0]
     ax.pie(shares, startangle=90, counterclock=False, wedgeprops={"edgecolor": "white"})
     labels = [theme.wrap(f"{number(v, spec.format)}  {name}", 50) for name, v in shares.items()]
@@ -187,7 +184,7 @@ def _pie(spec: Chart) -> Axes:
     return ax
 
 
-def _format_axis(axis: Any, spec: str) -> None:
+def _format_axis(axis: Axis, spec: str) -> None:
     if spec.endswith("%"):
         axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(lambda value, _: number(round(100 * value, 10), ".10g") + "%")

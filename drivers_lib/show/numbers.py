@@ -28,3 +28,9 @@ def number(value: object, spec: str = "") -> str:
 def count(amount: float, noun: str, plural: str = "") -> str:
     """'1 row', or '2,625 rows'."""
     return f"{amount:,.0f} {noun if round(amount) == 1 else plural or noun + 's'}"
+
+
+def fixed(size: float, digits: int = 3) -> str:
+    """A format for a whole column, that shows a number of this size to so many digits."""
+    decimals = digits - 1 - math.floor(math.log10(max(size, 1e-12)))
+    return f",.{min(max(decimals, 0), 12)}f"

@@ -1,79 +1,130 @@
-"""Words in a report. Every argument is plain text, and is shown as typed."""
+"""Exhibits of words."""
 
 import os
 from collections.abc import Callable, Iterable
-from importlib.resources import files
+from dataclasses import KW_ONLY, dataclass
 
 from IPython.display import display
 from markupsafe import Markup
 
 from drivers_lib.core.records import BUILDING
-from drivers_lib.show.output import emit
+from drivers_lib.show.exhibit import Exhibit, Record
 
-STYLES = Markup(files(__package__).joinpath("blocks.css").read_text(encoding="utf-8"))
-
-
-def title(words: str, subtitle: str = "") -> None:
-    """Open a report. Outside a build, this also brings the styles of the other blocks."""
-    html = Markup('<style>{}</style><h1>{}</h1><p class="subtitle">{}</p>')
-    emit(
-        html.format(STYLES, words, subtitle),
-        {"kind": "title", "title": words, "subtitle": subtitle},
-    )
+Rendered = tuple[Markup, Record | None]
 
 
-def findings(headline: str, points: Iterable[str] = ()) -> None:
+def sentences(*parts: str) -> str:
+    """The sentences as one paragraph. Empty ones are skipped."""
+    return " ".join(filter(None, parts))
+
+
+@dataclass
+class Title(Exhibit):
+    """A report's title."""
+
+    words: str
+    subtitle: str = ""
+
+    def render(self) -> Rendered:
+        html = Markup('<h1>{}</h1><p class="subtitle">{}</p>').format(self.words, self.subtitle)
+        return html, {"kind": "title", "title": self.words, "subtitle": self.subtitle}
+
+
+class Findings(Exhibit):
     """The answer in one sentence, which the index repeats, and what the reader must also know."""
-    points = list(filter(None, points))
-    html = Markup('<div class="findings"><p class="headline">{}</p>{}</div>')
-    emit(
-        html.format(headline, _list(points)),
-        {"kind": "findings", "headline": headline, "points": points},
-    )
+
+    def __init__(self, headline: str, points: Iterable[str] = ()) -> None:
+        self.headline, self.points = headline, list(filter(None, points))
+
+    def render(self) -> Rendered:
+        html = Markup('<div class="findings"><p class="headline">{}</p>{}</div>')
+        record: Record = {"kind": "findings", "headline": self.headline, "points": self.points}
+        return html.format(self.headline, Bullets(self.points).render()[0]), record
 
 
-def heading(words: str, level: int = 2) -> None:
-    """Start a section that only some studies have. Level 2 enters the table of contents."""
-    emit(Markup("<h{0}>{1}</h{0}>").format(level, words))
+@dataclass
+class Heading(Exhibit):
+    """The start of a section that only some studies have. Level 2 enters the table of contents."""
+
+    words: str
+    level: int = 2
+
+    def render(self) -> Rendered:
+        return Markup("<h{0}>{1}</h{0}>").format(self.level, self.words), None
 
 
-def text(*sentences: str) -> None:
+class Text(Exhibit):
     """One paragraph. Empty sentences are skipped."""
-    emit(Markup("<p>{}</p>").format(" ".join(filter(None, sentences))))
+
+    def __init__(self, *parts: str) -> None:
+        self.words = sentences(*parts)
+
+    def render(self) -> Rendered:
+        return Markup("<p>{}</p>").format(self.words), None
 
 
-def bullets(points: Iterable[str]) -> None:
-    emit(_list(filter(None, points)))
+class Caution(Text):
+    """A warning to the reader. Straight after the findings or a figure, it shares their slide."""
+
+    def render(self) -> Rendered:
+        html = Markup('<p class="caution">{}</p>').format(self.words)
+        return html, {"kind": "caution", "words": self.words}
 
 
-def caution(*sentences: str) -> None:
-    """A warning to the reader. Straight after the findings or an exhibit, it shares their slide."""
-    words = " ".join(filter(None, sentences))
-    emit(Markup('<p class="caution">{}</p>').format(words), {"kind": "caution", "words": words})
-
-
-def answer(*sentences: str) -> None:
+class Answer(Text):
     """An exercise's answer, which folds out."""
-    html = Markup("<details><summary>Answer</summary><p>{}</p></details>")
-    emit(html.format(" ".join(sentences)))
+
+    def render(self) -> Rendered:
+        html = Markup("<details><summary>Answer</summary><p>{}</p></details>")
+        return html.format(self.words), None
 
 
-def code(source: str, summary: str, *, folded: bool = True) -> None:
-    html = Markup("<details{}><summary>{}</summary><pre>{}</pre></details>")
-    emit(html.format("" if folded else " open", summary, source))
+class Bullets(Exhibit):
+    """A list. Empty points are skipped."""
+
+    def __init__(self, points: Iterable[str]) -> None:
+        self.points = list(filter(None, points))
+
+    def render(self) -> Rendered:
+        items = Markup().join(Markup("<li>{}</li>").format(point) for point in self.points)
+        return Markup("<ul>{}</ul>").format(items) if items else items, None
 
 
-def attachment(filename: str, content: str) -> None:
-    """Have the build write a text file beside the report."""
-    emit(None, {"kind": "attachment", "filename": filename, "content": content})
+@dataclass
+class Code(Exhibit):
+    """Source code, which folds out under its summary."""
+
+    source: str
+    summary: str
+    _: KW_ONLY
+    folded: bool = True
+
+    def render(self) -> Rendered:
+        html = Markup("<details{}><summary>{}</summary><pre>{}</pre></details>")
+        return html.format("" if self.folded else " open", self.summary, self.source), None
 
 
-def live(make_widget: Callable[[], object]) -> None:
-    """Show a widget in Jupyter. A build skips it, so put a static figure beside it."""
-    if not os.environ.get(BUILDING):
-        display(make_widget())
+@dataclass
+class Attachment(Exhibit):
+    """A text file for the build to write beside the report."""
+
+    filename: str
+    content: str
+
+    def render(self) -> Rendered:
+        return Markup(), {"kind": "attachment", "filename": self.filename, "content": self.content}
 
 
-def _list(points: Iterable[str]) -> Markup:
-    items = Markup().join(Markup("<li>{}</li>").format(point) for point in points)
-    return Markup("<ul>{}</ul>").format(items) if items else items
+@dataclass
+class Live(Exhibit):
+    """A widget in Jupyter. A build skips it, so put a static figure beside it."""
+
+    make_widget: Callable[[], object]
+
+    def render(self) -> Rendered:
+        return Markup(), None
+
+    def send(self, *, styled: bool) -> bool:
+        if not os.environ.get(BUILDING):
+            display(self.make_widget())
+        return False

@@ -1,62 +1,80 @@
 """Tables: shown as HTML, and recorded at full precision for JSON, Excel and slides."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, TypedDict
 
 import pandas as pd
 from markupsafe import Markup
 
+from drivers_lib.show.exhibit import Exhibit, Record, captioned
 from drivers_lib.show.numbers import number
-from drivers_lib.show.output import exhibit
 
-# A field's header, alone or with a format spec: {"label": "Driver", "share": ("Share", ".1%")}
-Columns = Mapping[Any, str | tuple[str, str]]
-# A field, and one flag for each row, set where that cell should stand out.
-Marks = Mapping[Any, Any]
+# A field's heading, alone or with a format spec: "Driver", or ("Share", ".1%").
+Field = str | tuple[str, str]
+Columns = Mapping[Any, Field]  # Any, since a mapping's keys cannot be a wider type
 
 
-def table(
-    name: str,
-    frame: pd.DataFrame,
-    caption: str,
-    columns: Columns | None = None,
-    *,
-    marks: Marks | None = None,
-    finding: str = "",
-    note: str = "",
-    slide: bool = False,
-) -> None:
-    """Show the fields of `frame` that `columns` names, or all; the index is ignored.
+class Fields(dict[str, Field]):
+    """A method's registry: how each of its fields is headed and written, in any table."""
 
-    results.json gets every field, under `name`. With `slide`, the table gets a slide,
-    whose title is the `finding`.
+    def pick(self, *entries: str | Columns) -> dict[Hashable, Field]:
+        """A table's columns, in order: fields by name, and mappings for any that differ here."""
+        picked: dict[Hashable, Field] = {}
+        for entry in entries:
+            picked.update({entry: self[entry]} if isinstance(entry, str) else entry)
+        return picked
+
+
+class _Column(TypedDict):
+    field: str
+    header: str
+    format: str
+    numeric: bool
+    cells: list[str]
+    marked: list[bool]
+
+
+@dataclass(eq=False)
+class Table(Exhibit):
+    """The fields of `frame` that `columns` names, or all; the index is ignored.
+
+    results.json gets every field, under `name`. `marks` has a flag for each row of a field, set
+    where that cell should stand out. With `slide`, the table gets a slide, titled by `finding`.
     """
-    layout = _layout(frame, columns, marks)
-    record = {"kind": "table", "name": name, "caption": caption, "finding": finding, "note": note}
-    record_data = {"slide": slide, "columns": layout, "rows": frame.to_dict("records")}
-    exhibit(record | record_data, _html(layout))
 
+    name: str
+    frame: pd.DataFrame
+    caption: str
+    columns: Columns | None = None
+    _: KW_ONLY
+    marks: Mapping[Any, Iterable[object]] | None = None
+    finding: str = ""
+    note: str = ""
+    slide: bool = False
 
-def _layout(
-    frame: pd.DataFrame, columns: Columns | None, marks: Marks | None
-) -> list[dict[str, Any]]:
-    layout = []
-    for field, entry in (columns or {field: str(field) for field in frame}).items():
+    def render(self) -> tuple[Markup, Record]:
+        columns = self.columns or {field: str(field) for field in self.frame}
+        layout = [self._column(field, entry) for field, entry in columns.items()]
+        words = {"caption": self.caption, "finding": self.finding, "note": self.note}
+        data = {"slide": self.slide, "columns": layout, "rows": self.frame.to_dict("records")}
+        record: Record = {"kind": "table", "name": self.name, **words, **data}
+        return captioned("table", _html(layout), **words), record
+
+    def _column(self, field: Hashable, entry: Field) -> _Column:
         header, spec = (entry, "") if isinstance(entry, str) else entry
-        layout.append(
-            {
-                "field": str(field),
-                "header": header,
-                "format": spec,
-                "numeric": bool(spec) or frame[field].dtype.kind in "iuf",
-                "cells": [number(value, spec) for value in frame[field]],
-                "marked": list(map(bool, (marks or {}).get(field, [False] * len(frame)))),
-            }
+        values = self.frame[field]
+        return _Column(
+            field=str(field),
+            header=header,
+            format=spec,
+            numeric=bool(spec) or values.dtype.kind in "iuf",
+            cells=[number(value, spec) for value in values],
+            marked=list(map(bool, (self.marks or {}).get(field, [False] * len(values)))),
         )
-    return layout
 
 
-def _html(layout: list[dict[str, Any]]) -> Markup:
+def _html(layout: list[_Column]) -> Markup:
     head, body = [], []
     for column in layout:
         longest = max(map(len, column["cells"]), default=0)
@@ -64,8 +82,8 @@ def _html(layout: list[dict[str, Any]]) -> Markup:
         head.append(Markup('<th scope="col" class="{}">{}</th>').format(style, column["header"]))
         body.append(
             [
-                Markup('<td class="{}">{}</td>').format(style + " marked" * marked, cell)
-                for cell, marked in zip(column["cells"], column["marked"], strict=True)
+                Markup('<td class="{}">{}</td>').format(f"{style} marked" if flag else style, cell)
+                for cell, flag in zip(column["cells"], column["marked"], strict=True)
             ]
         )
     rows = "".join(f"<tr>{''.join(cells)}</tr>" for cells in zip(*body, strict=True))

@@ -2,9 +2,14 @@
 
 import textwrap
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib import import_module
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -46,23 +51,48 @@ STYLE: dict[Any, Any] = {
 }
 
 
+_plotting = ContextVar("plotting", default=False)
+
+
 def axes(
     rows: int = 1, columns: int = 1, *, height: float = 3.2, width: float = WIDTH, **options: Any
 ) -> Any:
     """New axes in the theme, as `Figure.subplots` returns them, on a figure of their own."""
     # A browser draws the labels, with its own fonts for the scripts that ours lacks.
     warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-    matplotlib.rcParams.update(STYLE)
-    matplotlib.rcParams["axes.prop_cycle"] = cycler(color=palette())
-    return Figure(figsize=(width, height), layout="constrained").subplots(rows, columns, **options)
+    matplotlib.rcParams.update(_style())
+    new_figure = import_module("matplotlib.pyplot").figure if _plotting.get() else Figure
+    figure = new_figure(figsize=(width, height), layout="constrained")
+    return figure.subplots(rows, columns, **options)
+
+
+@contextmanager
+def plotting() -> Iterator[None]:
+    """For a public `plot_` function: new axes are pyplot's, and the user's settings come back."""
+    # Not rc_context, which would also undo the start of Jupyter's backend.
+    style, token = _style(), _plotting.set(True)
+    before = {key: matplotlib.rcParams[key] for key in style}
+    matplotlib.rcParams.update(style)
+    try:
+        yield
+    finally:
+        matplotlib.rcParams.update(before)
+        _plotting.reset(token)
+
+
+def _style() -> dict[Any, Any]:
+    return STYLE | {"axes.prop_cycle": cycler(color=palette())}
 
 
 def wrap(label: object, width: int = 42, lines: int = 3) -> str:
     return textwrap.fill(str(label), width, max_lines=lines, placeholder="…")
 
 
-def legend_above(ax: Any) -> None:
+def legend_above(ax: Axes) -> None:
     """Put the legend in a row over the figure, where it hides no data."""
+    if _plotting.get():  # the figure may be the user's, with other axes on it
+        ax.legend()
+        return
     handles, labels = ax.get_legend_handles_labels()
     columns = max(1, min(len(labels), 95 // (max(map(len, labels)) + 6)))
     ax.figure.legend(handles, labels, loc="outside upper center", ncols=columns)

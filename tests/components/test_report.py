@@ -7,17 +7,17 @@ import pytest
 
 from drivers_lib import DriversError, load_study
 from drivers_lib.components import comparison
+from drivers_lib.components.result import analyse
 from drivers_lib.core.records import MIME
-from drivers_lib.show import output
-from drivers_lib.show.components import slides
-from drivers_lib.show.components.analysis import analyse
-from drivers_lib.show.outcomes import outcome_of
+from drivers_lib.data.outcomes import outcome_of
+from drivers_lib.lessons import cars as slides
+from drivers_lib.show import exhibit
 
 
 @pytest.fixture
 def records(monkeypatch):
     shown = []
-    monkeypatch.setattr(output, "display", lambda bundle, raw: shown.append(bundle.get(MIME, {})))
+    monkeypatch.setattr(exhibit, "display", lambda bundle, raw: shown.append(bundle.get(MIME, {})))
     return shown
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from drivers_lib.show import output
-from drivers_lib.show.data import section
+from drivers_lib import describe_data
+from drivers_lib.show import exhibit
 
 
 @pytest.fixture
@@ -36,8 +36,8 @@ def ratings():
 def shown(monkeypatch):
     def show(study):
         bundles = []
-        monkeypatch.setattr(output, "display", lambda bundle, raw: bundles.append(bundle))
-        section(study)
+        monkeypatch.setattr(exhibit, "display", lambda bundle, raw: bundles.append(bundle))
+        describe_data(study).show()
         return bundles
 
     return show

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from drivers_lib import DriversError
+from drivers_lib.build.drafts import draft_params
+from drivers_lib.build.yaml_files import read_yaml
 from drivers_lib.data.scales import numbered
-from drivers_lib.report.drafts import draft_params
-from drivers_lib.report.yaml_files import read_yaml
 
 DRIVERS = str(Path(sys.executable).with_name("drivers"))
 AGREE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]

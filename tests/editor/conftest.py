@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from drivers_lib.edit import open_project
-from drivers_lib.show.editor.page import Editor
+from drivers_lib.edit.page.editor import Editor
 
 PARAMS = """\
 # Simulated loans

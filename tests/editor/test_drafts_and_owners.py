@@ -3,7 +3,7 @@ import json
 import pytest
 
 from drivers_lib import DriversError
-from drivers_lib.edit import open_project, read_values
+from drivers_lib.edit.server import open_project, read_values
 from drivers_lib.scorecard.bins import BinFile
 from drivers_lib.scorecard.editing import edits
 

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from drivers_lib import DriversError, Scorecard, WoEBinner
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.editing import edits
-from drivers_lib.show.scorecard.setup import prepare
+from drivers_lib.scorecard.setup import prepare
 
 AGE = Bins(name="age", cuts=(30, 40, 50), missing_bin=2, special=[{"code": -1, "bin": 3}])
 HOME = Bins(name="home", holds="text", groups=[["a"], ["b", "c"], ["d"]], missing_bin=0)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from drivers_lib import DriversError
-from drivers_lib.edit import _notebook_for, _server, edit
+from drivers_lib.edit.server import _notebook_for, _server, edit
 
 DRIVERS = Path(sys.executable).with_name("drivers")
 

@@ -7,9 +7,9 @@ import sys
 import psutil
 import pytest
 
-from drivers_lib.report import provenance
-from drivers_lib.report.brand import Brand
-from drivers_lib.report.sources import read_source
+from drivers_lib.build import provenance
+from drivers_lib.build.sources import read_source
+from drivers_lib.export.brand import Brand
 
 
 def is_gone(pid):

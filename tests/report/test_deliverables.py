@@ -21,9 +21,9 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Inches
 
-from drivers_lib.report.brand import Brand
-from drivers_lib.report.excel import excel_format
-from drivers_lib.report.slides.deck import deck
+from drivers_lib.export.brand import Brand
+from drivers_lib.export.excel import excel_format
+from drivers_lib.export.slides.deck import deck
 
 AWKWARD = ["<img src=x>", "$5 to $10", "=1+1", "{=1+1}", "_a & b"]
 EXHIBITS = f"""

@@ -9,10 +9,10 @@ from filelock import FileLock
 from typer.testing import CliRunner
 
 from drivers_lib import DriversError
+from drivers_lib.build import provenance
+from drivers_lib.build.sources import read_source, read_sources
 from drivers_lib.cli import app
-from drivers_lib.report import provenance
-from drivers_lib.report.brand import Brand
-from drivers_lib.report.sources import read_source, read_sources
+from drivers_lib.export.brand import Brand
 
 
 def sha256(path):

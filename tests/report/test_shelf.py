@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from drivers_lib import DriversError
-from drivers_lib.report.shelf import Shelf, clean
+from drivers_lib.build.shelf import Shelf, clean
 
 FILES = ("report.html", "tables.xlsx", "slides.pptx", "model.json")
 posix = pytest.mark.skipif(os.name != "posix", reason="POSIX permissions and links")

@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from drivers_lib.core.errors import DriversError
+from drivers_lib.edit.sample import Sample, column_of
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins, Note
 from drivers_lib.scorecard.editing.edits import read_number, with_overrides_noted
-from drivers_lib.scorecard.editing.sample import Sample, column_of
 from drivers_lib.scorecard.settings import BinSettings
 
 SETTING = "Changed the setting "

@@ -1,0 +1,186 @@
+"""A report's data section: what was read, what was left out, and each variable at a glance."""
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.core.disclosure import FEWEST_PEOPLE, common_values, is_scale, shown_range
+from drivers_lib.core.errors import listing
+from drivers_lib.data.numerals import plain
+from drivers_lib.data.study import Account, Study
+from drivers_lib.show import Exhibits, Table, Text, count, number, section
+from drivers_lib.show.tables import Columns
+
+MOST_STEPS = 12  # a column with up to this many values shows each of them
+BARS = "·▁▂▃▄▅▆▇"
+MOST_CATEGORIES = 6
+MOST_VARIABLES = 120
+
+
+@section
+def describe_data(study: Study) -> Exhibits:
+    """What was read, what was left out, and each variable's distribution.
+
+    >>> from drivers_lib import describe_data, example_data, load_study
+    >>> study = load_study(example_data("call_centre.csv"), "overall", ["Q2*"])
+    >>> describe_data(study).tables["data_variables"].frame["variable"].tolist()
+    ['overall', 'Q20', 'Q22']
+    """
+    yield _reading(study)
+    yield _rows(study)
+    yield from _columns(study)
+    yield _variables(study)
+
+
+def _reading(study: Study) -> Text:
+    account = study.account
+    remarks = (
+        f"{start} {listing(map(study.label, columns), most=4)}."
+        for start, columns in account.remarks.items()
+    )
+    return Text(
+        f"{account.file} was read as {account.form}.", *account.notes, _footers(account), *remarks
+    )
+
+
+def _footers(account: Account) -> str:
+    if not account.footers:
+        return ""
+    rows = [f"{row:,}" for row in sorted(set(account.footers))]
+    # A row's number would tell the size of the whole file.
+    place = "" if account.conditions else f" (row{'s' * (len(rows) > 1)} {listing(rows, most=5)})"
+    return f"Totals or notes under the table were left out{place}."
+
+
+def _rows(study: Study) -> Text:
+    account, used = study.account, len(study.X)
+    conditions = [f"{study.label(name)} is {rule}" for name, rule in account.conditions.items()]
+    # What lies outside the filter is no part of this report, not even its size.
+    outside = "Outside the filter"
+    rows = account.rows_read - account.rows_left_out.get(outside, 0)
+    where = f" in which {listing(conditions, most=20)}" if conditions else ""
+    lost = [
+        f"{count(amount, 'row')} with {reason.lower()}"
+        for reason, amount in account.rows_left_out.items()
+        if reason != outside
+    ]
+    return Text(
+        f"It has {count(rows, 'row')}{where}.",
+        f"Leaving out {listing(lost)} leaves {used:,}." if lost else "All of them are used.",
+        _weighting(study),
+    )
+
+
+def _weighting(study: Study) -> str:
+    if study.weights is None:
+        return ""
+    weights = study.weights
+    effective = weights.sum() ** 2 / (weights**2).sum()
+    return (
+        f"The weights (“{study.label(weights.name)}”) run from {number(weights.min(), '.3g')} to "
+        f"{number(weights.max())}, and make the sample as precise as {count(effective, 'row')} of "
+        "equal weight."
+    )
+
+
+def _columns(study: Study) -> Exhibits:
+    by_codes: dict[str, list[str]] = {}
+    for name, codes in study.account.codes_met.items():
+        by_codes.setdefault(listing(map(plain, codes), most=10), []).append(study.label(name))
+    everywhere = study.X.shape[1] + (study.y is not None)
+    coded = [
+        f"{codes} in {'every variable' if len(names) == everywhere else listing(names, most=4)}"
+        for codes, names in by_codes.items()
+    ]
+    left_out = [f"{study.label(k)} {why}" for k, why in study.account.columns_left_out.items()]
+    if coded:
+        yield Text(f"Read as no answer: {'; '.join(coded)}.")
+    if left_out:
+        yield Text(f"Left out of the predictors: {'; '.join(left_out)}.")
+
+
+def _variables(study: Study) -> Table:
+    columns = [*([] if study.y is None else [study.y]), *(each for _, each in study.X.items())]
+    shown = pd.DataFrame([_summary(study, column) for column in columns[:MOST_VARIABLES]])
+    note = "Unweighted, among the rows with an answer."
+    if not all(is_scale(column) for column in columns if column.dtype == float):
+        note += f" Except on a scale, Low and High are the {FEWEST_PEOPLE}th answers from each end."
+    if shown.distribution.str.contains(BARS[-1]).any():
+        note += " Each bar is one step of the scale."
+    if len(columns) > MOST_VARIABLES:
+        rest = study.X.iloc[:, MOST_VARIABLES - len(columns) :]
+        ends = pd.DataFrame(shown_range(each) for _, each in rest.select_dtypes("number").items())
+        span = f"{number(ends.min(axis=None))} to {number(ends.max(axis=None))}"
+        note += f" Not listed: {count(rest.shape[1], 'more predictor')}, with values from {span}"
+        note += f" and {rest.isna().to_numpy().mean():.1%} missing."
+    layout: Columns = {
+        "label": "Variable",
+        "missing": ("Missing", ".1%"),
+        "min": "Low",
+        "max": "High",
+        "mean": ("Mean", ",.2f" if shown["mean"].dropna().abs().between(0.1, 1e4).all() else ""),
+        "distribution": "Distribution",
+    }
+    return Table("data_variables", shown, "The variables, in the rows used", layout, note=note)
+
+
+def _summary(study: Study, column: pd.Series) -> dict[str, object]:
+    name, answers = str(column.name), column.dropna()
+    numeric = column.dtype == float
+    finite = answers[np.isfinite(answers)] if numeric else pd.Series(dtype=float)
+    low, high = shown_range(answers) if numeric else (np.nan, np.nan)
+    return {
+        "variable": name,
+        "label": study.label(name),
+        "missing": 1 - len(answers) / len(column),
+        "min": low,
+        "max": high,
+        "mean": finite.mean(),
+        "distribution": _steps(study, answers) if numeric else _categories(study, answers),
+    }
+
+
+def _steps(study: Study, answers: pd.Series) -> str:
+    if answers.head(1000).nunique() > MOST_STEPS or answers.nunique() > MOST_STEPS:
+        return _quartiles(answers)
+    counts, name = answers.value_counts().sort_index(), str(answers.name)
+    if counts.min() < FEWEST_PEOPLE and not is_scale(answers):
+        return _quartiles(answers)
+    steps = {value: _step(study, name, value) for value in counts.index}
+    low, high = counts.index[[0, -1]]
+    if len(counts) < 4 or high - low >= MOST_STEPS or (counts.index % 1).any():
+        return " · ".join(
+            _share(steps[value], rows, len(answers)) for value, rows in counts.items()
+        )
+    heights = counts.reindex(np.arange(low, high + 1), fill_value=0) / counts.max()
+    bars = "".join(BARS[int(np.ceil(height * (len(BARS) - 1)))] for height in heights)
+    return f"{steps[low]} {bars} {steps[high]}"
+
+
+def _quartiles(answers: pd.Series) -> str:
+    if len(answers) < 2 * FEWEST_PEOPLE:
+        return ""
+    quartiles = np.quantile(answers, [0.25, 0.5, 0.75], method="inverted_cdf")
+    return f"Quartiles {listing(map(number, quartiles))}"
+
+
+def _step(study: Study, name: str, value: float) -> str:
+    label = study.value_label(name, value)
+    return number(value) + (f" ({label})" if label != plain(value) else "")
+
+
+def _categories(study: Study, answers: pd.Series) -> str:
+    counts = [
+        (study.value_label(str(answers.name), value), rows)
+        for value, rows in common_values(answers).nlargest(100).items()
+    ]
+    counts.sort(key=lambda pair: (-pair[1], pair[0]))
+    named = counts[:MOST_CATEGORIES]
+    if others := answers.nunique() - len(named):
+        words = count(others, "other") if named else count(others, "category", "categories")
+        named.append((words, len(answers) - sum(rows for _, rows in named)))
+    return " · ".join(_share(label, rows, len(answers)) for label, rows in named)
+
+
+def _share(label: str, rows: int, total: int) -> str:
+    share = rows / total
+    return f"{label}:\u00a0{'<1%' if share < 0.01 else format(share, '.0%')}"

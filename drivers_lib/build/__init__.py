@@ -1,0 +1,1 @@
+"""Params, planning, running notebooks, and the ledger."""

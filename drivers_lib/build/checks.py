@@ -1,0 +1,102 @@
+"""Checking a params file's values against the notebook's annotations and the data's columns."""
+
+import typing
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError
+
+from drivers_lib.build.notebooks import Parameter
+from drivers_lib.build.params import Params
+from drivers_lib.core.errors import DriversError, listing, suggestion
+from drivers_lib.data.names import find_column, match_columns
+from drivers_lib.data.table import column_names
+
+# What each of pydantic's kinds of error says was expected.
+EXPECTED = {
+    "bool": "true or false",
+    "dict": "a mapping such as {name: value}",
+    "float": "a number",
+    "int": "a whole number",
+    "list": "a list such as [a, b]",
+    "string": "text",
+}
+
+
+def checked_values(params: Params, files: Mapping[str, Path]) -> dict[str, Any]:
+    """The values in their declared types, with columns spelled as in the data.
+
+    `files` says where each input, as typed, is.
+    """
+    values = check_types(params.values, params.declared)
+    if isinstance(values.get("data"), str) and values["data"] in files:
+        options = {key: values.get(key) for key in ("encoding", "sheet", "header_row")}
+        values = check_types(
+            values, params.declared, column_names(files[values["data"]], **options)
+        )
+    return values
+
+
+def check_types(
+    values: Mapping[str, Any], declared: Mapping[str, Parameter], columns: list[str] | None = None
+) -> dict[str, Any]:
+    types = {**vars(typing), "Path": str, "Column": str, "Pattern": str}
+    if columns is not None:
+        types["Column"] = _text(lambda name: find_column(name, columns))
+        types["Pattern"] = _text(lambda pattern: match_columns(pattern, columns) and pattern)
+    checked = {}
+    for key, parameter in declared.items():
+        # A key with nothing after it is as good as left out.
+        if values.get(key) is not None:
+            checked[key] = _check(key, values[key], parameter, types)
+        elif parameter.default is None:
+            raise DriversError(f"{key} is required: {parameter.comment or 'give it a value'}.")
+    return checked
+
+
+def _text(check: Callable[[str], Any]) -> Any:
+    return Annotated[str, AfterValidator(check)]
+
+
+def _check(key: str, value: Any, parameter: Parameter, types: dict[str, Any]) -> Any:
+    try:
+        # The annotation is the notebook's own code, which is about to run in any case.
+        annotation = eval(parameter.annotation, types)
+    except NameError as error:
+        raise DriversError(
+            f"The notebook declares {key} with the type {error.name}. "
+            "Use built-in types, those of typing, Path, Column and Pattern."
+        ) from error
+    adapter = TypeAdapter(annotation, config=ConfigDict(coerce_numbers_to_str=True))
+    try:
+        checked = adapter.validate_python(value)
+    except ValidationError as error:
+        raise DriversError(f"{key}: {_explain(error, annotation)}") from error
+    if isinstance(value, bool) and not isinstance(checked, bool):
+        raise DriversError(f"{key}: expected a number, not {str(value).lower()}.")
+    return checked
+
+
+def _explain(error: ValidationError, annotation: Any) -> str:
+    """One line, from the alternatives that came nearest to fitting."""
+    problems = error.errors()
+    if wrong_names := [problem for problem in problems if problem["type"] == "value_error"]:
+        return str(wrong_names[0]["ctx"]["error"])
+    deepest = max(problems, key=lambda problem: len(problem["loc"]))
+    value = deepest["input"]
+    if deepest["type"] == "literal_error" and (choices := _literals(annotation)):
+        return f"{value!r} is not a choice. {suggestion(value, choices)}"
+    expected = dict.fromkeys(
+        EXPECTED.get(problem["type"].split("_")[0], problem["msg"].removeprefix("Input should be "))
+        for problem in problems
+        if problem["input"] == value
+    )
+    return f"expected {listing(expected, last='or')}, not {value!r:.80}."
+
+
+def _literals(annotation: Any) -> list[Any]:
+    parts = typing.get_args(annotation)
+    if typing.get_origin(annotation) is typing.Literal:
+        return list(parts)
+    return [choice for part in parts for choice in _literals(part)]

@@ -1,0 +1,80 @@
+"""Where jobs run: in processes here or on a Dask cluster, both `concurrent.futures` executors."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from drivers_lib.build import kernel
+from drivers_lib.build.jobs import Built, Job
+from drivers_lib.build.provenance import check_same_software, library_hash, versions
+from drivers_lib.core.errors import DriversError
+
+WORKER = "drivers_lib.build.worker"
+PATIENCE = 20  # seconds to wait for a scheduler, and then for its first worker
+
+
+def run_job(job: Job) -> Built:
+    """Imports the worker's libraries only where the job runs."""
+    return import_module(WORKER).build_report(job)
+
+
+@contextmanager
+def local_pool(workers: int) -> Iterator[tuple[Executor, int]]:
+    """The executor, and the number of jobs that it runs at once."""
+    before = multiprocessing.active_children()
+    with tempfile.TemporaryDirectory(prefix="drivers-", ignore_cleanup_errors=True) as scratch:
+        context = multiprocessing.get_context("spawn")
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (scratch,))
+        try:
+            for _ in range(workers):
+                pool.submit(int)  # a pool starts a worker only when it is given work
+            yield pool, workers
+        except BrokenExecutor as error:
+            raise DriversError(
+                "A worker was killed, perhaps for lack of memory. Try -j 1."
+            ) from error
+        finally:
+            # Workers hold nothing of value and their kernels follow them, so don't wait for them.
+            for process in set(multiprocessing.active_children()) - set(before):
+                process.kill()
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    if not find_spec("distributed"):
+        raise DriversError("--scheduler needs Dask: pip install distributed")
+    from distributed import Client
+
+    try:
+        client: Any = Client(address, timeout=PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise DriversError(f"No Dask scheduler answers at {address}.") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError as error:
+            raise DriversError(f"The scheduler at {address} has no workers.") from error
+        software = {"library": library_hash(), "packages": versions()}
+        for worker, problem in client.run(check_same_software, software, on_error="return").items():
+            if problem is not None:
+                raise DriversError(f"Refused {worker}. {problem}")
+        yield client.get_executor(pure=False), sum(client.nthreads().values())
+
+
+def _start_worker(scratch: str) -> None:
+    tempfile.tempdir = scratch  # a killed worker can't tidy up, so the build does
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the build decides what Ctrl-C does
+    kernel.when_orphaned(lambda: os._exit(1))
+    kernel.start_importing()
+    # With JupyterLab installed, nbformat would spend a second on this checker of web addresses.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    import_module(WORKER)

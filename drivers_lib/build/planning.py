@@ -1,0 +1,71 @@
+"""From a params file to its jobs: one, or with `for_each` one for each value of a column."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from drivers_lib.build.checks import checked_values
+from drivers_lib.build.jobs import Job
+from drivers_lib.build.params import MIN_ROWS
+from drivers_lib.build.provenance import text_hash
+from drivers_lib.build.sources import Source
+from drivers_lib.core.errors import DriversError
+from drivers_lib.data.selection import value_counts
+from drivers_lib.data.spec import DataSpec
+
+MOST_VALUES = 2_000
+SELECTING = ("filter", "labels", "missing_codes", "encoding", "sheet", "header_row", "decimal")
+WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+def plan(source: Source, job: Job) -> tuple[dict[str, Job], dict[str, tuple[str, str]]]:
+    """By their reports' names: the jobs, and the label and reason of each value that gets none."""
+    values = checked_values(source.params, source.files)
+    job = replace(job, values={k: v for k, v in values.items() if k in job.notebook.parameters})
+    if not (column := values.get("for_each")):
+        return {source.params.name: job}, {}
+    found, min_rows = _values_of(column, job), values.get("min_rows", MIN_ROWS)
+    folders = folder_names([(value, label) for value, label, _ in found])
+    jobs, skipped = {}, {}
+    for folder, (value, label, rows) in zip(folders, found, strict=True):
+        name = f"{source.params.name}/{folder}"
+        if rows < min_rows:
+            skipped[name] = label, f"Too few rows: {rows:,}, and min_rows is {min_rows:,}."
+        else:
+            jobs[name] = _narrowed(job, column, value, label)
+    return jobs, skipped
+
+
+def _values_of(column: str, job: Job) -> list[tuple[Any, str, int]]:
+    if not {"data", "filter"} <= job.notebook.parameters.keys():
+        raise DriversError("for_each needs a notebook with the parameters data and filter.")
+    options = {key: job.values[key] for key in SELECTING if key in job.values}
+    found = value_counts(DataSpec(job.files[job.values["data"]], **options), column)
+    if not 0 < len(found) <= MOST_VALUES:
+        limit = f"a batch takes 1 to {MOST_VALUES:,}"
+        raise DriversError(f"for_each: {column!r} has {len(found):,} values, and {limit}.")
+    return found
+
+
+def _narrowed(job: Job, column: str, value: Any, label: str) -> Job:
+    values = job.values | {"filter": job.values.get("filter", {}) | {column: [value]}}
+    return replace(job, values=values, subject=label, for_each=column)
+
+
+def folder_names(values: list[tuple[object, str]]) -> list[str]:
+    """Names that are safe and distinct on any file system, whatever the values' order."""
+    slugs = [_slug(label) for _, label in values]
+    uses = Counter(slugs)
+    return [
+        slug
+        if slug and uses[slug] == 1 and not WINDOWS_DEVICES.fullmatch(slug)
+        else f"{slug or 'value'}_{text_hash(repr(value))[:8]}"
+        for slug, value in zip(slugs, values, strict=True)
+    ]
+
+
+def _slug(label: str) -> str:
+    letters = unicodedata.normalize("NFKC", label).casefold()
+    return "-".join(re.findall(r"[^\W_]+", letters))[:50].rstrip("-")

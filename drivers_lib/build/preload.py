@@ -1,0 +1,42 @@
+"""Imported once by the process that a build forks its kernels from, so that each starts warm."""
+
+import gc
+import os
+from importlib import import_module
+
+VARIABLES = {
+    # A parallel sum's rounding depends on its number of threads, and a report must not.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # A kernel sets this as it starts, which is too late for a matplotlib that is imported already.
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or the debugger warns as it is imported
+}
+MODULES = (
+    "ipykernel.kernelapp",
+    "ipykernel.debugger",
+    "drivers_lib.about_data",
+    "drivers_lib.key_drivers.estimator",
+)
+
+
+def _warm_up() -> None:
+    """Pay for the first figure and the first compiled call: both load far more than later ones."""
+    import numpy as np
+
+    from drivers_lib.core.em import fill_rows
+    from drivers_lib.show import axes, charts
+
+    charts.image_html(axes(), "")
+    fill_rows(np.zeros((1, 1)), np.ones(1), np.eye(1))
+
+
+os.environ.update(VARIABLES)
+gc.disable()  # imports make many objects and no garbage
+for module in MODULES:
+    import_module(module)
+_warm_up()
+gc.freeze()  # a kernel's collector would otherwise walk, and so copy, every imported object
+gc.enable()

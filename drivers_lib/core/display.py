@@ -1,0 +1,36 @@
+"""Objects that show themselves in Jupyter, though the code that computes them draws nothing."""
+
+from pkgutil import resolve_name
+from typing import ClassVar
+
+
+class Displayed:
+    """Left at the end of a cell, it shows its main table and chart.
+
+    `_overview` names the section that does so, as "module:function", to be imported only then.
+    """
+
+    _overview: ClassVar[str]
+
+    def _repr_html_(self) -> str:
+        return resolve_name(f"drivers_lib.{self._overview}")(self)._repr_html_()
+
+    def __repr__(self) -> str:
+        """Short, since a notebook saves it, and the fields may hold respondents' rows."""
+        return f"<{type(self).__name__}>"
+
+
+class DisplayedEstimator:
+    """The same for a scikit-learn estimator, which keeps its usual diagram until it is fitted."""
+
+    _overview: ClassVar[str]
+
+    def _repr_html_(self) -> str:
+        from sklearn.utils import estimator_html_repr
+
+        if not any(name.endswith("_") for name in vars(self)):
+            return estimator_html_repr(self)
+        return resolve_name(f"drivers_lib.{self._overview}")(self)._repr_html_()
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}

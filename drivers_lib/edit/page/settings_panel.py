@@ -1,0 +1,85 @@
+"""One variable's settings."""
+
+from functools import partial
+from typing import Any
+
+from drivers_lib.edit.page.context import Context
+from drivers_lib.edit.page.controls import box, heading, html, show
+from drivers_lib.scorecard.bins import Bins
+from drivers_lib.scorecard.editing.rebinning import as_typed, is_held
+
+# By section: each setting's label, and the tip that explains it.
+SECTIONS = {
+    "Binning": {
+        "treatment": ("Treatment", "Whether values are quantities, ranks or mere names"),
+        "method": ("Binning type", "How the bins are found"),
+        "tail_share": ("Each tail, %", "The rows at each end that equal widths set aside"),
+        "measure": ("Measure", "What optimal bins maximise"),
+        "trend": ("Trend", "The shape that the target rate must have"),
+    },
+    "Fine classing": {
+        "fine_bins": ("Fine bins", "About how many pieces the search starts from"),
+        "min_category_count": ("Pool if under", "Categories with fewer rows are pooled first"),
+    },
+    "Coarse classing": {
+        "max_bins": ("Most bins", "Not counting missing and special values"),
+        "min_bin_share": ("Least size, %", "The smallest share of rows in a bin"),
+        "min_bin_count": ("Least size, rows", "The fewest rows in a bin"),
+        "neighbour_p_value": ("Differ at p", "Neighbours must differ at this level, such as 0.05"),
+    },
+    "Missing and special values": {
+        "missing": ("Missing values", "Excluded ones get a WoE of 0, and count in no total"),
+        "special_codes": ("Special codes", "Values that get a bin each, as in: -1; 999"),
+    },
+}
+CHOICES = {
+    "treatment": {"auto": "Automatic", "interval": "", "ordinal": "", "nominal": ""},
+    "method": dict.fromkeys(["optimal", "equal_width", "equal_height", "winsorized", "manual"], ""),
+    "measure": {"iv": "IV", "gini": "", "entropy": "", "chi_square": "Chi-square"},
+    "trend": {"auto": "Automatic"}
+    | dict.fromkeys(["monotonic", "ascending", "descending", "peak", "valley"], "")
+    | {"none": "Any"},
+    "missing": {"separate": "Own bin", "nearest": "Nearest rate", "exclude": ""},
+}
+BY_HAND = (
+    "Manual, locked or overridden bins stay, and are checked against these settings. "
+    "Optimise applies the settings instead."
+)
+
+
+class SettingsPanel:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.fields: dict[str, Any] = {}
+        self.by_hand = html("hint", BY_HAND)
+        sections = []
+        for title, settings in SECTIONS.items():
+            parts = [heading(title)]
+            for key, (label, tip) in settings.items():
+                problem = context.controls.problem()
+                self.fields[key] = self._field(key, label, tip, problem)
+                parts += [self.fields[key], problem]
+            sections.append(box("settings", *parts))
+        self.fields["neighbour_p_value"].placeholder = "off"
+        self.fields["special_codes"].placeholder = "none"
+        self.box = box("card sections", *sections, self.by_hand)
+
+    def _field(self, key: str, label: str, tip: str, problem: Any) -> Any:
+        controls, action = self.context.controls, partial(self._set, key)
+        if key not in CHOICES:
+            return controls.text(label, action, problem, tooltip=tip)
+        options = [
+            (words or v.replace("_", " ").capitalize(), v) for v, words in CHOICES[key].items()
+        ]
+        return controls.dropdown(label, action, problem, tooltip=tip, options=options)
+
+    def _set(self, key: str, typed: str) -> None:
+        self.context.session.set(self.context.name, key, typed)
+
+    def draw(self, bins: Bins) -> None:
+        for key, field in self.fields.items():
+            field.value = as_typed(bins.settings, key)
+        self.fields["trend"].disabled = not bins.ordered
+        show(self.fields["tail_share"], bins.settings.method == "winsorized")
+        show(self.fields["min_category_count"], not bins.ordered)
+        show(self.by_hand, is_held(bins))

@@ -1,0 +1,123 @@
+"""Opening the bin editor on a params file: in a notebook, or as a page of its own."""
+
+import os
+import secrets
+import signal
+import webbrowser
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+from typing import TYPE_CHECKING, Any
+
+from drivers_lib.build.checks import checked_values
+from drivers_lib.build.notebooks import find_notebook
+from drivers_lib.build.sources import read_source
+from drivers_lib.core.errors import DriversError
+
+if TYPE_CHECKING:
+    from drivers_lib.edit.project import Project
+
+HOST = "127.0.0.1"
+TEMPLATE = Path(__file__).parent / "template"
+IDLE_SECONDS = 600  # after which a closed tab's kernel ends; its edits are in the draft
+
+
+def read_values(path: Path) -> dict[str, Any]:
+    """A scorecard's checked parameters, with their defaults, and its files as full paths."""
+    try:
+        source = read_source(path, path.resolve().parent.parent / "reports")
+        declared = source.params.notebook.parameters
+        if "bins" not in declared or not source.params.values.get("target"):
+            raise DriversError("The editor needs a scorecard's params, with target and predictors.")
+        if source.params.values.get("for_each"):
+            raise DriversError("Bins are edited for one report. Use a filter instead of for_each.")
+        bins = source.params.values.pop("bins", None)  # the first Save may have yet to write it
+        source.check_files()
+        values = checked_values(source.params, source.files)
+    except DriversError as error:
+        raise DriversError(f"{path}: {error}") from error
+    # The defaults are the notebook's own code, which the report runs in any case.
+    defaults = {key: eval(p.default, {}) for key, p in declared.items() if p.default}
+    files = {key: source.files[values[key]] for key, _ in source.params.inputs()}
+    return defaults | values | files | {"bins": source.files.get(str(bins))}
+
+
+def open_project(params_path: str | Path) -> "Project":
+    """The editing state for a params file, with its saved bins."""
+    from drivers_lib.edit.project import Project
+
+    return Project(Path(params_path).resolve(), read_values)
+
+
+def edit(params_path: str | Path, *, port: int | None = None, open_browser: bool = True) -> None:
+    """Serve the editor on this computer alone, behind a token, until interrupted."""
+    path = Path(params_path)
+    read_values(path)
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise DriversError(f"The editor keeps its work beside {path}, and can't write there.")
+    if not find_spec("voila"):
+        raise DriversError('The editor needs Voila: pip install "voila>=0.5.8", or use make edit.')
+    open_project(path)  # so that a mistake in the data is one line here, and not a broken page
+    token = secrets.token_urlsafe(24)
+    with TemporaryDirectory(prefix="drivers-edit-") as scratch:
+        server = _server(_notebook_for(path, Path(scratch)), port, token)
+
+        def announce() -> None:
+            address = f"http://{HOST}:{server.port}/?token={token}"
+            print(f"The editor is at {address}\nPress Ctrl+C to stop it.", flush=True)
+            if open_browser:
+                # The browser's command line, which anyone can list, names only this private file.
+                door = Path(scratch) / "open.html"
+                door.write_text(f'<meta http-equiv="refresh" content="0;url={address}">')
+                Thread(target=webbrowser.open, args=[door.as_uri()], daemon=True).start()
+
+        server.launch_browser = announce  # Voila calls it once the port is open
+        for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+        try:
+            server.start()
+        except SystemExit:
+            raise DriversError(f"Port {server.port} is not free. Choose another --port.") from None
+
+
+def _notebook_for(params: Path, scratch: Path) -> Path:
+    """A copy of the editor's notebook that names the params file, in a folder of its own."""
+    from papermill.iorw import load_notebook_node, write_ipynb
+    from papermill.parameterize import parameterize_notebook
+
+    notebook = load_notebook_node(str(find_notebook("bin_editor", params.parent)))
+    notebook = parameterize_notebook(notebook, {"params": str(params.resolve())})
+    notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    notebook.metadata.title = f"{params.stem} · Bin editor"
+    copy = scratch / "served" / "bin_editor.ipynb"
+    copy.parent.mkdir()
+    write_ipynb(notebook, str(copy))
+    return copy
+
+
+def _server(notebook: Path, port: int | None, token: str) -> Any:
+    from traitlets.config import Config
+    from voila.app import Voila
+    from voila.configuration import VoilaConfiguration
+
+    config = Config(
+        KernelSpecManager={"kernel_dirs": []},  # so that the kernel is this very Python
+        MappingKernelManager={"cull_idle_timeout": IDLE_SECONDS},
+        VoilaConfiguration={"show_tracebacks": True},
+    )
+    scratch = notebook.parent.parent
+    if os.name == "posix":  # other users of the computer could listen to a kernel's TCP ports
+        config.KernelManager.update(transport="ipc", ip=str(scratch / "kernel"))
+    server = Voila(config=config, ip=HOST, token=token, open_browser=True, log_level="ERROR")
+    server.notebook_path, server.root_dir = str(notebook), str(notebook.parent)
+    server.connection_dir_root = str(scratch)
+    # No pings: a closed page closes its socket anyway, and a late answer would cut off an open one.
+    server.tornado_settings = {"ws_ping_interval": 0}
+    if port:
+        server.port, server.port_retries = port, 0
+    # Not `initialize`, which would let a user's own Voila settings open the server to others.
+    server.voila_configuration = VoilaConfiguration(parent=server)
+    server.setup_template_dirs()
+    server.template_paths = [str(TEMPLATE), *server.template_paths]
+    return server

@@ -1,0 +1,204 @@
+"""Shapley values of single predictions, where a coalition is a model fitted on it alone."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone, is_classifier
+from sklearn.compose import ColumnTransformer
+from sklearn.linear_model import LinearRegression
+
+from drivers_lib.core.errors import DriversError, check_choice
+from drivers_lib.core.games import Game, coalitions, joining_weights
+from drivers_lib.core.inputs import as_outcome, as_weights
+from drivers_lib.core.models import fit_weighted
+from drivers_lib.core.outcome import Outcome
+from drivers_lib.explanations.background import METHODS, Explanation, Method, check_exact
+from drivers_lib.explanations.inputs import checked, is_labelled, mix, stack
+
+# Given a flag for each predictor, the predictions (n,) of the model on the flagged ones.
+Worth = Callable[[np.ndarray], np.ndarray]
+
+AFFORDABLE_FITS, AFFORDABLE_SOLVES = 2**8, 2**14
+MOST_FITS = 2**16
+
+
+def explain_refit(
+    estimator: Any,
+    X: Any,
+    X_train: Any,
+    y_train: Any,
+    *,
+    sample_weight: Any = None,
+    method: Method = "auto",
+    orders: int = 8,
+    random_state: int = 0,
+) -> Explanation:
+    """Split each of X's predictions among its predictors, by refitting a scikit-learn estimator.
+
+    The model with no predictors gives the outcome's mean. A two-class classifier is explained by
+    the probability of its second class, or else by its decision function. Sampling refits along
+    `orders` random orders and their reverses. `LinearRegression` is solved from the moments.
+    """
+    check_choice("method", method, METHODS)
+    if orders < 2:
+        raise DriversError("orders must be at least 2, to give a standard error.")
+    worth, index, names = _prepare(estimator, X, X_train, y_train, sample_weight, random_state)
+    width = len(names)
+    affordable = AFFORDABLE_SOLVES if _is_ols(estimator) else AFFORDABLE_FITS
+    exact = method == "exact" or (method == "auto" and 2**width <= affordable)
+    exact = exact or 2**width <= 2 * orders * width
+    if (2**width if exact else 2 * orders * width) > MOST_FITS:
+        hint = "method='sampled'" if exact else "fewer orders or predictors"
+        raise DriversError(f"That would take over {MOST_FITS:,} fits. Use {hint}.")
+    ends = worth(np.zeros(width, bool)), worth(np.ones(width, bool))
+    if exact:
+        values, errors = _all_subsets(worth, width), 0.0
+    else:
+        rng = np.random.default_rng(random_state)
+        draws = np.array([_walk(worth, rng.permutation(width), *ends) for _ in range(orders)])
+        values, errors = draws.mean(axis=0), draws.std(axis=0, ddof=1) / np.sqrt(orders)
+    return Explanation(
+        values=pd.DataFrame(values, index, names),
+        base_value=float(ends[0][0]),
+        errors=pd.DataFrame(errors, index, names),
+        predictions=pd.Series(ends[1], index),
+        method="exact" if exact else "sampled",
+        reading="refit",
+    )
+
+
+def refit_games(
+    estimator: Any,
+    X: Any,
+    X_train: Any,
+    y_train: Any,
+    *,
+    sample_weight: Any = None,
+    random_state: int = 0,
+) -> list[Game]:
+    """The game behind each row's explanation: every coalition's value, for drawing its lattice."""
+    worth, index, names = _prepare(estimator, X, X_train, y_train, sample_weight, random_state)
+    check_exact(len(names))
+    table = {coalition: worth(names.isin(coalition)) for coalition in coalitions(list(names))}
+    return [{key: float(each[row]) for key, each in table.items()} for row in range(len(index))]
+
+
+def _all_subsets(worth: Worth, width: int) -> np.ndarray:
+    """One model at a time, so that no table of 2^p predictions for each row is kept."""
+    weights, values = joining_weights(width), np.zeros(1)
+    base = worth(np.zeros(width, bool))
+    for code in range(1, 2**width):
+        members, size = code >> np.arange(width) & 1 == 1, code.bit_count()
+        signed = np.where(members, weights[size - 1], -weights[size])
+        values = values + np.outer(worth(members) - base, signed)
+    return values
+
+
+def _walk(worth: Worth, places: np.ndarray, base: np.ndarray, full: np.ndarray) -> np.ndarray:
+    """Gains (n, p), averaged over an order and its reverse."""
+    gains = []
+    for place in (places, len(places) - 1 - places):
+        path = [base, *(worth(place < step) for step in range(1, len(place))), full]
+        gains.append(np.diff(path, axis=0)[place].T)
+    return np.mean(gains, axis=0)
+
+
+def _prepare(
+    estimator: Any, X: Any, X_train: Any, y_train: Any, sample_weight: Any, seed: int
+) -> tuple[Worth, pd.Index, pd.Index]:
+    pool, index = stack(X, X_train)
+    if is_labelled(X_train):  # the order that the estimator was set up for
+        pool = pool[[name for name in pd.DataFrame(X_train) if name in pool]]
+    outcome = as_outcome(y_train, len(pool) - len(index))
+    if outcome.isna().any():
+        raise DriversError("y_train has missing values.")
+    weights = as_weights(sample_weight, len(outcome))
+    if _is_ols(estimator):
+        return _from_moments(pool, outcome.to_numpy(float), weights), index, pool.columns
+    # Unseeded, two fits would differ by chance as well as by their predictors.
+    unseeded = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.endswith("random_state") and value is None
+    ]
+    seeded = clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+    labelled = is_labelled(X) or is_labelled(X_train)
+    given = None if sample_weight is None else weights
+    return _from_fits(seeded, pool, outcome, given, labelled), index, pool.columns
+
+
+def _is_ols(estimator: Any) -> bool:
+    plain = type(estimator) is LinearRegression
+    return plain and estimator.fit_intercept and not estimator.positive
+
+
+def _from_moments(pool: pd.DataFrame, outcome: np.ndarray, weights: np.ndarray) -> Worth:
+    if pool.isna().any(axis=None) or not all(map(pd.api.types.is_numeric_dtype, pool.dtypes)):
+        raise DriversError("LinearRegression needs numbers with no gaps: put it in a pipeline.")
+    shares, mean = weights / weights.sum(), np.average(outcome, weights=weights)
+    values = pool.to_numpy(float)
+    values = values - values[-1]  # exactly zero for a constant column
+    values -= shares @ values[-len(outcome) :]
+    spread = np.sqrt(shares @ values[-len(outcome) :] ** 2)
+    rows, train = np.split(values / np.where(spread > 0, spread, np.inf), [-len(outcome)])
+    C, r = train.T @ (shares[:, None] * train), (shares * (outcome - mean)) @ train
+
+    def worth(members: np.ndarray) -> np.ndarray:
+        beta = np.zeros(len(r))
+        beta[members] = np.linalg.lstsq(C[np.ix_(members, members)], r[members], rcond=1e-13)[0]
+        return mean + rows @ beta
+
+    return worth
+
+
+def _from_fits(
+    estimator: Any, pool: pd.DataFrame, outcome: pd.Series, weights: Any, labelled: bool
+) -> Worth:
+    count, classifier = len(pool) - len(outcome), is_classifier(estimator)
+    scored = classifier and not hasattr(estimator, "predict_proba")
+    amounts = Outcome.of_two(outcome, np.unique(outcome)[-1]).values if classifier else outcome
+    mean = np.average(amounts, weights=weights)
+    constants = count + pool[count:].notna().to_numpy().argmax(axis=0)
+
+    def fit_and_predict(model: Any, frame: pd.DataFrame) -> np.ndarray:
+        train = frame[count:] if labelled else frame[count:].to_numpy()
+        model = fit_weighted(clone(model), train, outcome, weights)
+        if classifier and not scored:
+            return checked(lambda X: model.predict_proba(X)[:, 1], labelled=labelled)(frame[:count])
+        predict = model.decision_function if scored else model.predict
+        return checked(predict, labelled=labelled)(frame[:count])
+
+    def worth(members: np.ndarray) -> np.ndarray:
+        if not members.any() and not scored:
+            return np.full(count, mean)
+        if members.any() and not _picks_columns(estimator):
+            for model in (estimator, _narrowed(estimator, int(members.sum()))):
+                with suppress(ValueError, KeyError, IndexError):
+                    return fit_and_predict(model, pool.loc[:, members])
+        # It needs every column, so those outside the coalition are made constant instead.
+        sources = np.where(members[:, None], np.arange(len(pool)), constants[:, None])
+        return fit_and_predict(estimator, mix(pool, sources))
+
+    return worth
+
+
+def _picks_columns(estimator: Any) -> bool:
+    """Whether it may refer to columns by position, so that dropping one would shift the rest."""
+    return any(
+        isinstance(value, ColumnTransformer)
+        or (name.endswith("categorical_features") and not isinstance(value, str | None))
+        for name, value in estimator.get_params().items()
+    )
+
+
+def _narrowed(estimator: Any, columns: int) -> Any:
+    """A copy that asks for no more components than there are columns."""
+    counts = {
+        name: min(value, columns)
+        for name, value in estimator.get_params().items()
+        if name.endswith("n_components") and isinstance(value, int)
+    }
+    return clone(estimator).set_params(**counts)

@@ -1,0 +1,1 @@
+"""An executed notebook's records become HTML, PDF, Excel and PowerPoint."""

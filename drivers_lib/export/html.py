@@ -1,0 +1,92 @@
+"""report.html: one file that asks nothing of the network."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from latex2mathml.converter import convert
+from markupsafe import Markup
+from nbconvert import TemplateExporter
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbformat import NotebookNode
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from drivers_lib.build.jobs import Job
+from drivers_lib.export.pages import page
+
+CELLS = Path(__file__).parent / "templates" / "cells.html.j2"
+SHOWN_TYPES = [
+    "text/html",
+    "text/markdown",
+    "image/svg+xml",
+    "image/png",
+    "image/jpeg",
+    "text/plain",
+]
+
+
+def report_html(notebook: NotebookNode, title: str, job: Job) -> str:
+    declared = job.notebook.parameters.get("show_code")
+    show_code = job.values.get("show_code", bool(declared and declared.default == "True"))
+    body, _ = _exporter().from_notebook_node(notebook, {"show_code": show_code})
+
+    sections: list[Markup] = []
+
+    def anchor(heading: re.Match[str]) -> str:
+        sections.append(Markup(heading[1]))
+        return f'<h2 id="section-{len(sections)}">{heading[1]}</h2>'
+
+    body = re.sub("<h2>(.*?)</h2>", anchor, body)
+    # The title leads the page, even where code or words come before it in the notebook.
+    opening = re.search(r'<h1>.*?</h1>(<p class="subtitle">.*?</p>)?', body, re.DOTALL)
+    heading = Markup(opening[0]) if opening else Markup("<h1>{}</h1>").format(title)
+    body = body.replace(heading, "", 1)
+    # The contents come after the findings, so that the answer is the first thing read.
+    divide = max(0, body.find("<h2 ", max(0, body.find('<div class="findings">'))))
+    return page(
+        "report",
+        title=title,
+        heading=heading,
+        lead=Markup(body[:divide]),
+        body=Markup(body[divide:]),
+        sections=sections,
+        job=job,
+        brand=job.brand,
+        code_styles=Markup(HtmlFormatter().get_style_defs(".highlight") if show_code else ""),
+    )
+
+
+class _Renderer(IPythonRenderer):
+    """Markdown with its formulas as MathML, which browsers draw without a script."""
+
+    def inline_math(self, body: str) -> str:
+        return convert(body)
+
+    def block_math(self, body: str) -> str:
+        return f'<div class="formula">{convert(body, display="block")}</div>'
+
+    def latex_environment(self, name: str, body: str) -> str:
+        return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
+
+
+def _markdown(source: str, attachments: Any = None) -> str:
+    renderer = _Renderer(escape=False, exclude_anchor_links=True, attachments=attachments or {})
+    return MarkdownWithMath(renderer=renderer).render(source)
+
+
+@cache
+def _exporter() -> TemplateExporter:
+    filters = {
+        "markdown": _markdown,
+        "python": lambda source: highlight(source, PythonLexer(), HtmlFormatter()),
+        "filter_data_type": lambda bundle: [kind for kind in SHOWN_TYPES if kind in bundle][:1],
+    }
+    return TemplateExporter(
+        raw_template=CELLS.read_text(encoding="utf-8"),
+        template_name="base",
+        filters=filters,
+        default_preprocessors=[],
+    )

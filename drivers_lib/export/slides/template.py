@@ -1,0 +1,147 @@
+"""The presentation that a deck starts from: the user's template, or a plain wide one."""
+
+import io
+import zipfile
+from typing import Any
+
+from pptx import Presentation
+from pptx.enum.shapes import PP_PLACEHOLDER as Role
+from pptx.opc.constants import RELATIONSHIP_TYPE as Link
+from pptx.opc.package import Part, XmlPart
+from pptx.oxml.ns import nsdecls, qn
+from pptx.presentation import Presentation as Deck
+from pptx.util import Inches
+
+from drivers_lib.core.errors import DriversError
+from drivers_lib.export.brand import Brand
+
+FURNITURE = (Role.DATE, Role.FOOTER, Role.SLIDE_NUMBER)
+TITLES = (Role.TITLE, Role.CENTER_TITLE)
+# The parts of a template that make its look. Views, comments and revisions are not among them.
+DESIGN = (
+    Link.SLIDE_MASTER,
+    Link.NOTES_MASTER,
+    Link.HANDOUT_MASTER,
+    Link.THEME,
+    Link.TABLE_STYLES,
+    Link.FONT,
+    Link.PRES_PROPS,
+)
+# The plain template's placeholders: left, top, width and height in inches.
+PLACES = {
+    Role.TITLE: (0.55, 0.3, 12.2, 0.95),
+    Role.BODY: (0.55, 1.4, 12.2, 5.4),
+    Role.CENTER_TITLE: (0.9, 2.1, 11.5, 1.7),
+    Role.SUBTITLE: (0.9, 3.9, 11.5, 1.8),
+    Role.FOOTER: (0.55, 7.0, 8.6, 0.35),
+    Role.DATE: (9.2, 7.0, 1.3, 0.35),
+    Role.SLIDE_NUMBER: (12.05, 7.0, 0.7, 0.35),
+}
+
+
+def open_template(brand: Brand) -> Any:
+    if not brand.template:
+        return _plain(brand.palette[0])
+    try:
+        presentation = Presentation(io.BytesIO(rezipped(brand.template)))
+    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        raise DriversError("The brand's template is not a PowerPoint file.") from error
+    _keep_only_the_design(presentation)
+    return presentation
+
+
+def _keep_only_the_design(presentation: Deck) -> None:
+    """A template's own slides may be another client's, and so may whatever describes them."""
+    main, package = presentation.part, presentation.part.package
+    for key, link in list(package._rels.items()):
+        if link.reltype != Link.OFFICE_DOCUMENT:
+            package.drop_rel(key)
+    for listing in main._element.xpath("p:custShowLst | .//*[local-name()='sectionLst']/.."):
+        listing.getparent().remove(listing)
+    for key, link in list(main.rels.items()):
+        if link.reltype not in DESIGN:
+            _unlink(main, key)
+        elif link.reltype == Link.PRES_PROPS:  # it says which slides to show, print and publish
+            link.target_part.blob = f"<p:presentationPr {nsdecls('p')}/>".encode()
+    # A slide stays in the file while anything links to it, such as a button on a layout.
+    for part in list(package.iter_parts()):
+        for key, link in list(part.rels.items()):
+            if link.reltype == Link.SLIDE:
+                _unlink(part, key)
+
+
+def _unlink(part: Part, key: str) -> None:
+    part.rels.pop(key)
+    if isinstance(part, XmlPart):
+        for mention in part._element.xpath(".//*[@r:id]"):
+            if mention.get(qn("r:id")) == key:
+                mention.getparent().remove(mention)
+
+
+def find_layout(presentation: Any, body: Role | None) -> Any:
+    """The layout with a title that comes nearest to having this body and nothing else."""
+    wanted = {None: [], Role.OBJECT: [Role.OBJECT, Role.BODY]}.get(body, [body])
+
+    def distance(layout: Any) -> tuple[bool, bool, int, int]:
+        roles = [role for role in _roles(layout) if role not in FURNITURE]
+        is_cover = Role.CENTER_TITLE in roles
+        lacks_body = bool(wanted) and not any(role in wanted for role in roles)
+        bodies = [p for p in layout.placeholders if p.placeholder_format.type in wanted]
+        room = max(((p.width or 0) * (p.height or 0) for p in bodies), default=0)
+        return (
+            lacks_body,
+            is_cover != (body == Role.SUBTITLE),
+            len(roles),
+            -room * (body == Role.OBJECT),
+        )
+
+    # A template may have one master for covers and another for content.
+    masters = (
+        presentation.slide_masters
+        if body
+        else [find_layout(presentation, Role.OBJECT).slide_master]
+    )
+    layouts = [layout for master in masters for layout in master.slide_layouts]
+    titled = [layout for layout in layouts if set(_roles(layout)) & set(TITLES)]
+    if not titled:
+        raise DriversError("The brand's template has no layout with a title.")
+    return min(titled, key=distance)
+
+
+def _roles(layout: Any) -> list[Role]:
+    return [holder.placeholder_format.type for holder in layout.placeholders]
+
+
+def rezipped(content: bytes) -> bytes:
+    """The file without its dates, and as a .pptx: python-pptx refuses a .potx for one word."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(buffer, "w") as copy:
+        for name in source.namelist():
+            part = source.read(name)
+            if name == "[Content_Types].xml":
+                part = part.replace(b"template.main+xml", b"presentation.main+xml")
+            copy.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _plain(color: str) -> Any:
+    presentation: Any = Presentation()
+    presentation.slide_width, presentation.slide_height = Inches(13.333), Inches(7.5)
+    presentation.element.xpath("p:sldSz")[0].attrib.pop("type")
+    for layout in list(presentation.slide_layouts):
+        if layout.name not in ("Title Slide", "Title and Content", "Title Only"):
+            presentation.slide_layouts.remove(layout)
+    master, cover = presentation.slide_master, presentation.slide_layouts[0]
+    for holder in [*master.placeholders, *list(cover.placeholders)[:2]]:
+        place = PLACES[holder.placeholder_format.type]
+        holder.left, holder.top, holder.width, holder.height = map(Inches, place)
+    for paragraph in master.element.xpath(".//a:lvl1pPr[@algn='ctr']"):
+        paragraph.set("algn", "l")
+    subtitle = cover.element.xpath(".//a:lvl1pPr[@algn='ctr']")[0]
+    subtitle.set("algn", "l")
+    subtitle.xpath("*[local-name()='defRPr']")[0].set("sz", "1800")
+    master.element.xpath(".//p:titleStyle//a:defRPr")[0].attrib.update({"b": "1", "sz": "2200"})
+    ink = master.element.xpath(".//p:titleStyle//a:schemeClr")[0]
+    ink.tag = ink.tag.replace("schemeClr", "srgbClr")
+    ink.set("val", color[1:].upper())
+    return presentation

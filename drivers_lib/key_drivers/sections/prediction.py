@@ -1,0 +1,153 @@
+"""Which model predicts held-out respondents better."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from drivers_lib.key_drivers.held_out import FOLDS, HeldOut, over_splits
+from drivers_lib.key_drivers.result import KeyDrivers
+from drivers_lib.key_drivers.sections.wording import (
+    FAMILIES,
+    FIELDS,
+)
+from drivers_lib.show import (
+    Exhibits,
+    Figure,
+    Heading,
+    Table,
+    Text,
+    axes,
+    section,
+    theme,
+)
+from drivers_lib.show.numbers import fixed
+
+NAMES = {"ordinary": "Ordinary least squares", "adjusted": "Adjusted (Shapley) model"}
+IN_SENTENCES = {"ordinary": "ordinary regression", "adjusted": "the Shapley model"}
+
+
+@section
+def prediction(result: KeyDrivers) -> Exhibits:
+    """Both models' errors on held-out respondents, or for a yes/no outcome, the AUC.
+
+    >>> from drivers_lib import key_drivers
+    >>> key_drivers.prediction(key_drivers.example()).tables["held_out"].frame["model"].iloc[0]
+    'Ordinary least squares'
+    """
+    rivals = result.analysis.fitting.has_adjusted_model
+    yield Heading("Which model predicts better" if rivals else "How well the model predicts")
+    if (held := result.held_out) is None:
+        yield Text("There are too few respondents to hold some out, so prediction was not tested.")
+        return
+    how = (
+        f"The respondents were split {len(held.splits)} times: each time the fit used "
+        f"{1 - 1 / FOLDS:.0%} of them, and was scored on the rest."
+    )
+    if not rivals:
+        yield _auc_table(result, held, how)
+        return
+    yield _rmse_table(result, held, how)
+    spread = np.ptp(held.resamples["adjusted"] - held.resamples["ordinary"])
+    if spread > 1e-9 * held.splits.max().max():
+        yield _densities(held.resamples)
+        yield _differences(held.resamples)
+
+
+def finding(result: KeyDrivers, *, figures: bool = True) -> str:
+    if (held := result.held_out) is None:
+        return ""
+    means = held.splits.mean()
+    if "adjusted" not in means:
+        return (
+            f"On held-out respondents the model has an AUC of {means['ordinary']:.2f}, "
+            "where 0.5 is guessing and 1 is perfect."
+        )
+    first, second = (
+        ("ordinary", "adjusted") if held.winner == "ordinary" else ("adjusted", "ordinary")
+    )
+    one, other = IN_SENTENCES[first], IN_SENTENCES[second]
+    errors = f"RMSE {means[first]:{_digits(held)}} against {means[second]:{_digits(held)}}"
+    verdict = f"predicts better than {other}" if held.winner else f"and {other} tie"
+    return f"On held-out respondents, {one} {verdict}" + (f" ({errors})." if figures else ".")
+
+
+def _digits(held: HeldOut) -> str:
+    size = max(held.splits["ordinary"].mean(), 1e-6)
+    return fixed(size, 4 if size >= 1 else 3)
+
+
+def _auc_table(result: KeyDrivers, held: HeldOut, how: str) -> Table:
+    auc, model = over_splits(held.splits["ordinary"]), FAMILIES[result.outcome.family].ordinary
+    return Table(
+        "held_out",
+        pd.DataFrame([{"model": model, "auc": auc.value, "error": auc.error}]),
+        "Area under the ROC curve (AUC) on held-out respondents",
+        FIELDS.pick("model", "auc", "error"),
+        finding=finding(result),
+        note=f"{how} A logistic analysis has no adjusted model to compare.",
+        slide=True,
+    )
+
+
+def _rmse_table(result: KeyDrivers, held: HeldOut, how: str) -> Table:
+    scores = map(over_splits, [held.splits["ordinary"], held.splits["adjusted"], held.difference])
+    table = pd.DataFrame([(s.value, s.error) for s in scores], columns=["rmse", "error"])
+    table.insert(0, "model", [*NAMES.values(), "Adjusted minus ordinary"])
+    table["wins"] = [(held.difference > 1e-12).sum(), (held.difference < -1e-12).sum(), np.nan]
+    errors = {"rmse": ("RMSE", _digits(held)), "error": ("Standard error", _digits(held))}
+    return Table(
+        "held_out",
+        table,
+        "Root mean squared error (RMSE) on held-out respondents; lower is better",
+        FIELDS.pick("model", errors, "wins"),
+        finding=finding(result),
+        note=f"{how} A difference within two standard errors is a tie.",
+        slide=True,
+    )
+
+
+def _densities(scores: pd.DataFrame) -> Figure:
+    ax, typical = axes(height=2.8), scores["ordinary"].mean()
+    _curve(ax, scores["adjusted"], theme.PRIMARY, NAMES["adjusted"], shade_from=typical)
+    _curve(ax, scores["ordinary"], theme.ACCENT, NAMES["ordinary"])
+    _finish(ax, typical, "RMSE on the held-out respondents")
+    theme.legend_above(ax)
+    return Figure(
+        ax,
+        "Each model's error over resamples of the training data",
+        finding="On a typical split, the adjusted model is worse than the average OLS fit in "
+        f"{(scores['adjusted'] > typical).mean():.0%} of the resamples (shaded).",
+        note=f"The training rows were resampled {len(scores)} times. The dashed line is the mean "
+        "for OLS. One split can mislead, and resampling hurts OLS more, so go by the table above.",
+    )
+
+
+def _differences(scores: pd.DataFrame) -> Figure:
+    ax, differences = axes(height=2.5), scores["adjusted"] - scores["ordinary"]
+    _curve(ax, differences, theme.PRIMARY, shade_from=0)
+    _finish(ax, 0, "RMSE of the adjusted model minus that of OLS")
+    return Figure(
+        ax,
+        "The difference in error, resample by resample",
+        finding=f"On that split, the adjusted model has the smaller error in "
+        f"{(differences < 0).mean():.0%} of the resamples.",
+        note="In the shaded part, right of zero, OLS predicts better.",
+    )
+
+
+def _curve(
+    ax: Axes, draws: pd.Series, color: str, label: str = "", *, shade_from: float = np.inf
+) -> None:
+    width = max(draws.std(), 1e-12) * len(draws) ** -0.2  # Scott's bandwidth
+    grid = np.linspace(draws.min() - 3 * width, draws.max() + 3 * width, 300)
+    density = np.exp(-(((grid[:, None] - draws.to_numpy()) / width) ** 2) / 2).mean(axis=1) / width
+    ax.plot(grid, density, color=color, label=label)
+    ax.fill_between(
+        grid, density, where=list(grid >= shade_from), color=color, alpha=0.25, linewidth=0
+    )
+
+
+def _finish(ax: Axes, mark: float, label: str) -> None:
+    ax.axvline(mark, color=theme.MUTED, linewidth=0.8, linestyle="--")
+    ax.set(xlabel=label, yticks=[], ylim=(0, None))
+    ax.spines["left"].set_visible(False)

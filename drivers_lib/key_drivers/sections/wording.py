@@ -1,0 +1,104 @@
+"""The words and formats that the key-driver sections share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from drivers_lib.core.errors import listing
+from drivers_lib.core.outcome import Family
+from drivers_lib.show import Fields
+
+MOST_ROWS = 40  # in any table but the main one
+MOST_BARS = 30
+SHARE_AXIS = "Share of what the drivers explain"
+FIELDS = Fields(
+    label="Driver",
+    rank="Rank",
+    share=("Share", ".1%"),
+    interval="95% interval",
+    ranks="Likely rank",
+    above="Clearly above",
+    share_error=("Sampling error", ".2%"),
+    group_label="Group",
+    members="Drivers",
+    leader="Leading driver",
+    correlation=("Correlation", ".2f"),
+    beta=("Beta", ".3f"),
+    beta_error=("Standard error", ".3f"),
+    net_effect=("Net effect", ".3f"),
+    net_share=("Share", ".1%"),
+    adjusted_beta=("Adjusted beta", ".3f"),
+    coefficient=("Per unit", "#.3g"),
+    shapley=("Net effect", ".3f"),
+    level="Category",
+    baseline="Compared with",
+    adjusted=("Adjusted", "+#.3g"),
+    vif=("VIF", ".1f"),
+    closest="Closest driver",
+    closeness=("With that one", ".2f"),
+    mean=("Mean now", ",.2f"),
+    answered=("Answered by", ".0%"),
+    move=("Move", "s"),
+    letter="Key",
+    respondents=("Base", ",.0f"),
+    effective=("Effective base", ",.0f"),
+    r2=("R²", ".2f"),
+    model="Model",
+    auc=("AUC", ".3f"),
+    error=("Standard error", ".3f"),
+    wins=("Splits won", ".0f"),
+)
+
+
+@dataclass(frozen=True)
+class FamilyWords:
+    fit: str  # what the drivers share
+    method: str  # follows the model's name, with a place for its fit
+    predictor: str  # the model behind the what-if
+    ordinary: str
+    effect: str  # the heading of its coefficients
+    beta: str
+    filling: str = ""
+    other_measures: str = ""
+
+
+FAMILIES = {
+    Family.LINEAR: FamilyWords(
+        fit="R²",
+        method="with an R² of {:.3f}. The adjusted coefficients are those whose net effects equal "
+        "the Shapley values.",
+        predictor="adjusted",
+        ordinary="Ordinary least squares (OLS)",
+        effect="OLS",
+        beta="A net effect is beta times correlation; net effects add up to R².",
+    ),
+    Family.LOGISTIC: FamilyWords(
+        fit="McFadden's R²",
+        method="and its fit is McFadden's R², here {:.3f}. That tends to be lower than a linear "
+        "model's R².",
+        predictor="logistic",
+        ordinary="Logistic regression",
+        effect="Log odds",
+        beta="A beta is the change in the log odds for one standard deviation of the driver.",
+        filling="The logistic fits take each gap at its mean given the row's other drivers.",
+        other_measures="Johnson, CAR and net effects come from a linear model of the outcome.",
+    ),
+}
+
+
+def quoted(labels: Iterable[str], most: int = 4) -> str:
+    """Labels may be whole questions, so a sentence sets them off."""
+    return listing((f"“{label}”" for label in labels), most=most)
+
+
+def shortened(label: str) -> str:
+    """One line. The middle goes, since the questions of a battery differ at their ends."""
+    return label if len(label) <= 46 else f"{label[:15].rstrip()} … {label[-28:].lstrip()}"
+
+
+def first_few(drivers: int) -> str:
+    """The start of a sentence about the top of the ranking."""
+    return "The first driver holds" if drivers == 1 else f"The first {drivers} drivers hold"
+
+
+def leading_note(shown: int, drivers: int) -> str:
+    return f"The {shown} leading drivers of {drivers} are shown." if shown < drivers else ""

@@ -1,1 +1,0 @@
-"""Params, running a notebook, rendering and the build."""

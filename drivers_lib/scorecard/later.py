@@ -1,0 +1,91 @@
+"""Reading a file that a scorecard was not built on, by the scorecard's rules."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.core.errors import DriversError
+from drivers_lib.data import checks
+from drivers_lib.data.codes import holds
+from drivers_lib.data.names import find_column
+from drivers_lib.data.selection import select_rows
+from drivers_lib.data.spec import DataSpec
+from drivers_lib.data.table import read_table
+from drivers_lib.scorecard.samples import Sample
+from drivers_lib.scorecard.values import read_numbers
+
+NESTED = 0.9
+
+
+def read_later(
+    spec: DataSpec,
+    *,
+    weight: str | None,
+    is_text: Mapping[str, bool],
+    missing_codes: Mapping[str, list],
+    target: str | None,
+    classes: Sequence[object],
+) -> tuple[Sample, list[str]]:
+    """The predictors in `is_text`, and any outcomes; `classes` has the target category last.
+
+    Unlike a study, it keeps a column that has gone empty and rows with no outcome yet. It also
+    names the predictors that are nested with a column of the filter, as branches are in regions.
+    """
+    source = spec.open()
+    wanted = [*is_text, *filter(None, [target, weight]), *(spec.filter or {})]
+    try:
+        found = {name: find_column(name, source.columns) for name in wanted}
+    except DriversError as error:
+        raise DriversError(f"{source.name}: {error}") from None
+    frame = read_table(
+        spec.path,
+        columns=dict.fromkeys(found[name] for name in [*is_text, target, weight] if name),
+        text=[found[name] for name in is_text if is_text[name]],
+        missing_codes={found[name]: missing_codes[name] for name in found if name in missing_codes},
+        **spec.reading,
+    )
+    nested = []
+    if spec.filter:
+        chosen = select_rows(spec)
+        splits = [column.set_axis(frame.index) for _, column in chosen.frame.items()]
+        splits = [column for column in splits if column[chosen.inside].nunique() < column.nunique()]
+        texts = filter(is_text.get, is_text)
+        nested = [name for name in texts if any(_nested(frame[found[name]], s) for s in splits)]
+        frame = frame[chosen.inside]
+    if weight:
+        checks.check_weights(source.name, frame[found[weight]])
+        frame = frame[frame[found[weight]] > 0]
+    columns = {name: frame[found[name]] for name in is_text}
+    X = pd.DataFrame(
+        {k: column if is_text[k] else read_numbers(column, ()) for k, column in columns.items()},
+        frame.index,
+    )
+    y = frame[found[target]] if target else pd.Series(np.nan, frame.index)
+    weights = frame[found[weight]].to_numpy() if weight else None
+    return Sample("New data", X, y, _events(source.name, y, classes), weights, later=True), nested
+
+
+def _nested(one: pd.Series, other: pd.Series) -> bool:
+    """Whether one column all but fixes the other, as a postcode does a state, slips and all.
+
+    It does if two rows that agree in it nearly always agree in the other, beyond chance.
+    """
+    both = pd.DataFrame({"one": one, "other": other}).dropna()
+    groups = (both.groupby(by, observed=True).size() for by in ("one", "other", ["one", "other"]))
+    in_one, in_other, in_both = (float(sizes @ (sizes - 1.0)) for sizes in groups)
+    pairs = len(both) * (len(both) - 1.0)
+    if not (0 < in_one < pairs and 0 < in_other < pairs):
+        return False
+    chance = in_one * in_other / pairs
+    return in_both - chance > NESTED * (min(in_one, in_other) - chance)
+
+
+def _events(file: str, y: pd.Series, classes: Sequence[object]) -> np.ndarray:
+    others, targets = (holds(y, [value]) for value in classes)
+    if len(strays := y[~others & ~targets].dropna()):
+        raise DriversError(
+            f"{file}, column {y.name!r} holds {strays.tolist()[0]!r}, but the model knows only "
+            f"{classes[0]!r} and {classes[1]!r}. If it means no outcome, add it to missing_codes."
+        )
+    return np.where(others | targets, targets, np.nan)

@@ -1,1 +1,0 @@
-"""Games, Shapley regression and local explanations."""
