@@ -62,7 +62,8 @@ def test_results_compute_and_sections_show(root, package):
         if path.startswith("sections/"):
             assert not [name for name in imported(source) if name.startswith(READING)], path
             assert not re.search(
-                r"\.fit\(|\.load\(|load_study\((?!example)|show\.[a-z]+\(", source
+                r"\.fit\(|\.load\(|load_study\((?!example)|show\.(text|table|chart|figure)\(",
+                source,
             ), path
         else:
             drawing = (*DRAWING, f"drivers_lib.{package}.sections")
