@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE, common_values, is_scale, shown_range
 from drivers_lib.core.errors import listing
+from drivers_lib.data.account import Account, LeftOut
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.study import Account, Study
-from drivers_lib.show import Exhibits, Table, Text, count, number, section
+from drivers_lib.data.study import Study
+from drivers_lib.show import count, number
 from drivers_lib.show.tables import Columns
 
 MOST_STEPS = 12  # a column with up to this many values shows each of them
@@ -16,8 +18,8 @@ MOST_CATEGORIES = 6
 MOST_VARIABLES = 120
 
 
-@section
-def describe_data(study: Study) -> Exhibits:
+@show.section
+def describe_data(study: Study) -> show.Exhibits:
     """What was read, what was left out, and each variable's distribution.
 
     >>> from drivers_lib import describe_data, example_data, load_study
@@ -31,13 +33,13 @@ def describe_data(study: Study) -> Exhibits:
     yield _variables(study)
 
 
-def _reading(study: Study) -> Text:
+def _reading(study: Study) -> show.Text:
     account = study.account
     remarks = (
         f"{start} {listing(map(study.label, columns), most=4)}."
         for start, columns in account.remarks.items()
     )
-    return Text(
+    return show.Text(
         f"{account.file} was read as {account.form}.", *account.notes, _footers(account), *remarks
     )
 
@@ -46,24 +48,24 @@ def _footers(account: Account) -> str:
     if not account.footers:
         return ""
     rows = [f"{row:,}" for row in sorted(set(account.footers))]
+    noun = "rows" if len(rows) > 1 else "row"
     # A row's number would tell the size of the whole file.
-    place = "" if account.conditions else f" (row{'s' * (len(rows) > 1)} {listing(rows, most=5)})"
+    place = "" if account.conditions else f" ({noun} {listing(rows, most=5)})"
     return f"Totals or notes under the table were left out{place}."
 
 
-def _rows(study: Study) -> Text:
+def _rows(study: Study) -> show.Text:
     account, used = study.account, len(study.X)
     conditions = [f"{study.label(name)} is {rule}" for name, rule in account.conditions.items()]
     # What lies outside the filter is no part of this report, not even its size.
-    outside = "Outside the filter"
-    rows = account.rows_read - account.rows_left_out.get(outside, 0)
+    rows = account.rows_read - account.rows_left_out.get(LeftOut.FILTER, 0)
     where = f" in which {listing(conditions, most=20)}" if conditions else ""
     lost = [
         f"{count(amount, 'row')} with {reason.lower()}"
         for reason, amount in account.rows_left_out.items()
-        if reason != outside
+        if reason != LeftOut.FILTER
     ]
-    return Text(
+    return show.Text(
         f"It has {count(rows, 'row')}{where}.",
         f"Leaving out {listing(lost)} leaves {used:,}." if lost else "All of them are used.",
         _weighting(study),
@@ -76,13 +78,13 @@ def _weighting(study: Study) -> str:
     weights = study.weights
     effective = weights.sum() ** 2 / (weights**2).sum()
     return (
-        f"The weights (“{study.label(weights.name)}”) run from {number(weights.min(), '.3g')} to "
-        f"{number(weights.max())}, and make the sample as precise as {count(effective, 'row')} of "
-        "equal weight."
+        f"The weights (“{study.label(str(weights.name))}”) run from {number(weights.min(), '.3g')} "
+        f"to {number(weights.max())}, and make the sample as precise as {count(effective, 'row')} "
+        "of equal weight."
     )
 
 
-def _columns(study: Study) -> Exhibits:
+def _columns(study: Study) -> show.Exhibits:
     by_codes: dict[str, list[str]] = {}
     for name, codes in study.account.codes_met.items():
         by_codes.setdefault(listing(map(plain, codes), most=10), []).append(study.label(name))
@@ -93,12 +95,12 @@ def _columns(study: Study) -> Exhibits:
     ]
     left_out = [f"{study.label(k)} {why}" for k, why in study.account.columns_left_out.items()]
     if coded:
-        yield Text(f"Read as no answer: {'; '.join(coded)}.")
+        yield show.Text(f"Read as no answer: {'; '.join(coded)}.")
     if left_out:
-        yield Text(f"Left out of the predictors: {'; '.join(left_out)}.")
+        yield show.Text(f"Left out of the predictors: {'; '.join(left_out)}.")
 
 
-def _variables(study: Study) -> Table:
+def _variables(study: Study) -> show.Table:
     columns = [*([] if study.y is None else [study.y]), *(each for _, each in study.X.items())]
     shown = pd.DataFrame([_summary(study, column) for column in columns[:MOST_VARIABLES]])
     note = "Unweighted, among the rows with an answer."
@@ -120,7 +122,7 @@ def _variables(study: Study) -> Table:
         "mean": ("Mean", ",.2f" if shown["mean"].dropna().abs().between(0.1, 1e4).all() else ""),
         "distribution": "Distribution",
     }
-    return Table("data_variables", shown, "The variables, in the rows used", layout, note=note)
+    return show.Table("data_variables", shown, "The variables, in the rows used", layout, note=note)
 
 
 def _summary(study: Study, column: pd.Series) -> dict[str, object]:

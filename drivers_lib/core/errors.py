@@ -5,7 +5,13 @@ from difflib import get_close_matches
 
 
 class DriversError(ValueError):
-    """A mistake in data, params or arguments. A build prints it as one line, with no traceback."""
+    """A mistake in data, params or arguments. A build prints it as one line, with no traceback.
+
+    >>> from drivers_lib import read_table
+    >>> read_table("absent.csv")
+    Traceback (most recent call last):
+    drivers_lib.core.errors.DriversError: There is no file 'absent.csv'.
+    """
 
 
 def suggestion(name: object, valid: Iterable[object]) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.data.codes import columns_of
 from drivers_lib.data.numerals import plain
 from drivers_lib.data.suspects import Suspect
 
@@ -33,7 +34,7 @@ def refuse_erasing(file: str, frame: pd.DataFrame, erased: list[Suspect], codes:
 
 
 def refuse_infinite(file: str, frame: pd.DataFrame) -> None:
-    for name, column in frame.items():
+    for name, column in columns_of(frame):
         if column.dtype == float and (infinite := np.isinf(column.to_numpy())).any():
             place = _place(file, frame, Suspect(name, column[infinite].iloc[0], "is infinite"))
             raise DriversError(f"{place}. Correct it, or add it to missing_codes.")
@@ -42,7 +43,7 @@ def refuse_infinite(file: str, frame: pd.DataFrame) -> None:
 def refuse_unfit(file: str, answers: pd.Series, reason: str) -> None:
     first = answers.head(1).astype(str).items()
     example = "".join(f" (row {row} holds {cell[:40]!r})" for row, cell in first)
-    cure = "Take it out of predictors" + ", or list it in categorical" * bool(example)
+    cure = "Take it out of predictors" + (", or list it in categorical" if example else "")
     raise DriversError(f"{file}, column {answers.name!r} {reason}{example}. {cure}.")
 
 

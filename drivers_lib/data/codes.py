@@ -1,7 +1,6 @@
 """Missing codes: which apply to which column, and turning them into gaps."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,15 @@ from drivers_lib.data.names import fold, match_columns
 from drivers_lib.data.numerals import NO_NUMBER, plain
 from drivers_lib.data.vocabulary import means_no_answer
 
-Codes = Mapping[str, Any] | Iterable[Any] | None
+Codes = Mapping[str, object] | Iterable[object] | None
 
 
-def as_list(values: Any) -> list:
+def columns_of(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
+    """As `frame.items()`, for our frames, whose names are text."""
+    return ((str(name), column) for name, column in frame.items())
+
+
+def as_list(values: object) -> list:
     return (
         list(values)
         if isinstance(values, list | tuple | range | np.ndarray | pd.Index)
@@ -74,7 +78,7 @@ def without_codes(frame: pd.DataFrame, codes: Mapping[str, list]) -> pd.DataFram
         return frame
     columns = {
         name: without_unused(column.mask(holds(column, codes[name]))) if name in codes else column
-        for name, column in frame.items()
+        for name, column in columns_of(frame)
     }
     return pd.DataFrame(columns, index=frame.index, copy=False)
 

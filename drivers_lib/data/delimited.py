@@ -205,7 +205,7 @@ def _stream(text: _Text, columns: list[int], footers: list[int]) -> Iterator[Blo
     skipped: list[int] = []
     uneven: dict[int, list[str]] = {}
 
-    def set_aside(row: Any) -> str:
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
         skipped.append(row.number - text.skipped_lines + text.header.start)
         cells = next(csv.reader([row.text[:10_000]], delimiter=text.separator))
         if not "".join(cells).strip(" \t\x1a"):

@@ -1,7 +1,6 @@
 """Choosing rows by values, value labels and ranges."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ class NoRows(DriversError):
 def filtered(
     file: str,
     frame: pd.DataFrame,
-    rules: Mapping[str, Any],
+    rules: Mapping[str, object],
     labels: Labels,
     *,
     refuse_slips: bool = True,
@@ -41,7 +40,7 @@ def filtered(
     return kept
 
 
-def conditions(kept: pd.DataFrame, rules: Mapping[str, Any], labels: Labels) -> dict[str, str]:
+def conditions(kept: pd.DataFrame, rules: Mapping[str, object], labels: Labels) -> dict[str, str]:
     """Each rule in words that follow "is". They come from the rows kept, not from the settings."""
     return {
         name: _range(rule) if isinstance(rule, Mapping) else _held(kept[name], labels)
@@ -64,13 +63,13 @@ def _either(values: list) -> str:
     return listing(words, last="or", most=12) or "in an empty list"
 
 
-def _range(rule: Mapping[str, Any]) -> str:
+def _range(rule: Mapping[str, object]) -> str:
     bounds = (("at least", rule.get("min")), ("at most", rule.get("max")))
     return " and ".join(f"{words} {plain(bound)}" for words, bound in bounds if bound is not None)
 
 
 def _among(
-    file: str, column: pd.Series, rule: Any, labels: Labels, refuse_slips: bool
+    file: str, column: pd.Series, rule: object, labels: Labels, refuse_slips: bool
 ) -> np.ndarray:
     """A typed value is one that the column holds, or else the label of one."""
     name, present = str(column.name), column.dropna().unique().tolist()
@@ -107,17 +106,17 @@ def _refuse_unquoted(file: str, column: pd.Series, values: list) -> None:
             )
 
 
-def _in_range(column: pd.Series, rule: Mapping[str, Any]) -> np.ndarray:
+def _in_range(column: pd.Series, rule: Mapping[str, object]) -> np.ndarray:
     """Both ends count. Dates compare as text, which holds for the form 2024-12-31."""
     bounds = {end: bound for end, bound in rule.items() if bound is not None}
     if not bounds or not set(bounds) <= {"min", "max"}:
         raise DriversError(f"filter: a range for {column.name!r} takes min, max or both.")
     kept = column.notna().to_numpy()
     values: np.ndarray
-    limit: Any
+    limit: float | str
     for end, bound in bounds.items():
-        if column.dtype == float and as_number(bound) is not None:
-            values, limit = column.to_numpy(), as_number(bound)
+        if column.dtype == float and (number := as_number(bound)) is not None:
+            values, limit = column.to_numpy(), number
         elif column.dtype != float and _are_iso_dates([*column.cat.categories, str(bound)]):
             values, limit = column.astype(str).str[: len(str(bound))].to_numpy(str), str(bound)
         else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -42,18 +41,19 @@ def _spelling(value: object) -> str:
 
 
 def gather_labels(
-    source: Source, given: Mapping[str, Any] | None, by_spelling: Container[str] = ()
+    source: Source, given: Mapping[str, object] | None, by_spelling: Container[str] = ()
 ) -> Labels:
     """In the columns of `by_spelling`, the codes 1.1 and 1.10 have a label each."""
     columns = dict(source.labels)
     typed = {column: dict(labels) for column, labels in source.value_labels.items()}
     for name, entry in (given or {}).items():
         column = find_column(name, source.columns)
-        for value, text in entry.items() if isinstance(entry, Mapping) else [("label", entry)]:
+        pairs = entry if isinstance(entry, Mapping) else {"label": entry}
+        for value, text in pairs.items():
             if value == "label":
                 columns[column] = str(text)
             else:
-                typed.setdefault(column, {})[value] = text
+                typed.setdefault(column, {})[value] = str(text)
     values: dict[str, dict[float | str, str]] = {}
     for column, labels in typed.items():
         identify = _spelling if column in by_spelling else key

@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from drivers_lib.core.moments import FEWEST_TOGETHER
 from drivers_lib.data import kinds, scales
-from drivers_lib.data.codes import without_codes
+from drivers_lib.data.codes import columns_of, without_codes
 from drivers_lib.data.formats import open_source
 from drivers_lib.data.labels import Labels, gather_labels
 from drivers_lib.data.names import find_column
 from drivers_lib.data.numerals import plain
+from drivers_lib.data.spec import Reading
 from drivers_lib.data.suspects import suspect_codes
-from drivers_lib.data.table import Rules, Table, load
+from drivers_lib.data.table import Hints, Loaded, load
 from drivers_lib.data.vocabulary import means_no_answer
 
 WEIGHT_WORDS = frozenset(["weight", "weights", "wt", "wgt", "wght", "gewicht", "poids", "peso"])
@@ -41,7 +42,7 @@ class Proposal:
 
 
 def propose(
-    path: str | Path, target: str | None = None, *, ratings: bool = True, **reading: Any
+    path: str | Path, target: str | None = None, *, ratings: bool = True, **reading: Unpack[Reading]
 ) -> Proposal:
     """`ratings=False` is for a scorecard, which bins words, gaps and infinity as they are."""
     source = open_source(path, **reading)
@@ -49,16 +50,16 @@ def propose(
     labels = gather_labels(source, None)
     repeated = pd.Index(source.columns).duplicated(keep=False)
     names = [name for name, twice in zip(source.columns, repeated, strict=True) if not twice]
-    table = load(source, names, Rules(value_labels=labels.values))
+    table = load(source, names, Hints(value_labels=labels.values))
     worded = _worded_scales(table.frame) if ratings else {}
     codes = _worded_codes(table, worded)
     if codes or worded:
         labels = gather_labels(source, worded)
-        table = load(source, names, Rules(codes=codes, value_labels=labels.values))
+        table = load(source, names, Hints(codes=codes, value_labels=labels.values))
     frame = without_codes(table.frame, codes)
     weights = [name for name in names if name != target and _is_weight(frame[name])]
     reasons = dict.fromkeys(source.columns, "shares its name with another column")
-    reasons |= {name: _unfit(column, ratings=ratings) for name, column in frame.items()}
+    reasons |= {name: _unfit(column, ratings=ratings) for name, column in columns_of(frame)}
     reasons |= {name: f"is unclear. {doubt.advice}" for name, doubt in table.doubts.items()}
     reasons |= dict.fromkeys(weights, "is a weight")
     usable = [name for name in names if not reasons[name] or name == target]
@@ -87,14 +88,14 @@ def propose(
 
 def _worded_scales(frame: pd.DataFrame) -> dict[str, dict[int, str]]:
     answers = {
-        str(name): [text for text in column.cat.categories if not _is_evident_code(text)]
-        for name, column in frame.items()
+        name: [text for text in column.cat.categories if not _is_evident_code(text)]
+        for name, column in columns_of(frame)
         if column.dtype != float and len(column.cat.categories) <= kinds.MOST_LEVELS
     }
     return scales.numbered(answers)
 
 
-def _worded_codes(table: Table, worded: dict[str, dict[int, str]]) -> dict[str, list]:
+def _worded_codes(table: Loaded, worded: dict[str, dict[int, str]]) -> dict[str, list]:
     """The texts among numbers, or among a scale's steps, where all of them mean no answer."""
     texts = {name: list(doubt.words) for name, doubt in table.doubts.items()}
     for name in worded:
@@ -161,7 +162,7 @@ def _likely_targets(frame: pd.DataFrame, labels: Labels, *, ratings: bool) -> li
 
     usable = [
         k
-        for k, column in frame.items()
+        for k, column in columns_of(frame)
         if (ratings and column.dtype == float) or column.nunique() == 2
     ]
     ranks = {name: place for name in usable if (place := rank(name)) is not None}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,18 +15,18 @@ from drivers_lib.data.names import find_column, fold
 from drivers_lib.data.numerals import lookalikes
 from drivers_lib.data.source import Source
 from drivers_lib.data.spec import DataSpec
-from drivers_lib.data.table import Rules, Table, load
+from drivers_lib.data.table import Hints, Loaded, load
 
 
 @dataclass(frozen=True)
-class Selection:
+class ChosenRows:
     frame: pd.DataFrame  # the filter's columns, in every row of the file
     inside: np.ndarray
     labels: Labels
     conditions: dict[str, str]  # the filter, in words, by column
 
 
-def select_rows(spec: DataSpec, also: Iterable[str] = ()) -> Selection:
+def select_rows(spec: DataSpec, also: Iterable[str] = ()) -> ChosenRows:
     """Apply the filter, reading only its columns and those in `also`."""
     source = spec.open()
     rules = rules_by_column(spec.filter, source.columns)
@@ -35,25 +35,20 @@ def select_rows(spec: DataSpec, also: Iterable[str] = ()) -> Selection:
     table, labels = load_labelled(source, [*rules, *kinds], kinds, codes, spec.labels)
     frame = without_codes(table.frame, codes)
     inside = filters.filtered(source.name, frame, rules, labels, refuse_slips=spec.refuse_slips)
-    return Selection(frame, inside, labels, filters.conditions(frame[inside], rules, labels))
+    return ChosenRows(frame, inside, labels, filters.conditions(frame[inside], rules, labels))
 
 
-def for_another_file(spec: DataSpec, path: Any) -> DataSpec:
+def for_another_file(spec: DataSpec, path: str | Path) -> DataSpec:
     """The same filter, labels and codes for a file that may lack some columns and values."""
     other = replace(spec, path=path, refuse_slips=False)
     present = set(map(fold, other.open().columns))
-
-    def of_present(setting: Any) -> Any:
-        if not isinstance(setting, Mapping):
-            return setting
-        return {name: value for name, value in setting.items() if fold(name) in present}
-
-    return replace(
-        other, labels=of_present(spec.labels), missing_codes=of_present(spec.missing_codes)
-    )
+    labels = {name: each for name, each in (spec.labels or {}).items() if fold(name) in present}
+    if isinstance(codes := spec.missing_codes, Mapping):
+        codes = {name: each for name, each in codes.items() if fold(name) in present}
+    return replace(other, labels=labels, missing_codes=codes)
 
 
-def value_counts(spec: DataSpec, column: str) -> list[tuple[Any, str, int]]:
+def value_counts(spec: DataSpec, column: str) -> list[tuple[object, str, int]]:
     """A column's values in order, each with its label and its rows that pass the filter.
 
     `filter={column: [value]}` selects those rows. Rows without a value are not counted.
@@ -66,11 +61,11 @@ def value_counts(spec: DataSpec, column: str) -> list[tuple[Any, str, int]]:
     return list(zip(values, labels, counts.tolist(), strict=True))
 
 
-def rules_by_column(rules: Mapping[str, Any] | None, columns: list[str]) -> dict[str, Any]:
+def rules_by_column(rules: Mapping[str, object] | None, columns: list[str]) -> dict[str, object]:
     return {find_column(name, columns): rule for name, rule in (rules or {}).items()}
 
 
-def code_kinds(rules: Mapping[str, Any], grouping: Iterable[str]) -> dict[str, Kind]:
+def code_kinds(rules: Mapping[str, object], grouping: Iterable[str]) -> dict[str, Kind]:
     """Columns that sort rows into groups hold codes, among which 1.1 is not 1.10."""
     listed = [name for name, rule in rules.items() if not isinstance(rule, Mapping)]
     return dict.fromkeys([*listed, *grouping], "code")
@@ -81,10 +76,10 @@ def load_labelled(
     columns: list[str],
     kinds: Mapping[str, Kind],
     codes: Mapping[str, list],
-    given: Mapping[str, Any] | None,
-) -> tuple[Table, Labels]:
+    given: Mapping[str, object] | None,
+) -> tuple[Loaded, Labels]:
     """The table, and its labels: the file's, those found in its cells, and those `given`."""
-    table = load(source, columns, Rules(kinds, codes, gather_labels(source, given).values))
+    table = load(source, columns, Hints(kinds, codes, gather_labels(source, given).values))
     texts = (name for name in kinds if name in table.frame and table.frame[name].dtype != float)
     alike = [name for name in texts if lookalikes(table.frame[name].cat.categories)]
     labels = gather_labels(source, given, alike)

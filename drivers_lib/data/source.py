@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+
+Range = tuple[float | str, float | str]  # of values that a file declares missing
 
 
 class Block(NamedTuple):
@@ -24,8 +26,8 @@ class Source:
     blocks: Callable[[list[int], bool], Iterator[Block]]
     decimal: str | None = "."  # the mark for a column that leaves it open
     labels: dict[str, str] = field(default_factory=dict)
-    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
-    missing_ranges: dict[str, list[tuple[Any, Any]]] = field(default_factory=dict)
+    value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
+    missing_ranges: dict[str, list[Range]] = field(default_factory=dict)
     scales: frozenset[str] = frozenset()  # columns declared to be ordinal or continuous
     notes: list[str] = field(default_factory=list)
     footers: list[int] = field(default_factory=list)  # rows left out; grows as blocks are read

@@ -12,11 +12,10 @@ import pandas as pd
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data import checks, filters, kinds
+from drivers_lib.data.account import Account, LeftOut, codes_met, remarks_on
 from drivers_lib.data.codes import (
     as_list,
     codes_by_column,
-    holds,
-    names_nobody,
     numbers_among,
     without_codes,
     without_unused,
@@ -27,23 +26,6 @@ from drivers_lib.data.selection import code_kinds, load_labelled, rules_by_colum
 from drivers_lib.data.source import Source
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.suspects import erased_answers, suspect_codes
-from drivers_lib.data.table import Table, texts_where_missing
-
-
-@dataclass(frozen=True)
-class Account:
-    """How a file became a study, for the report's data section."""
-
-    file: str
-    form: str
-    notes: list[str]
-    footers: list[int]  # the rows under the table that hold totals or notes
-    remarks: dict[str, list[str]]  # the start of a sentence, and the columns that end it
-    rows_read: int
-    rows_left_out: dict[str, int]  # by reason
-    conditions: dict[str, str]  # the filter, in words, by column
-    columns_left_out: dict[str, str]  # with words that follow "it"
-    codes_met: dict[str, list]  # the missing codes that occur, by column
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,7 +62,7 @@ class _Roles:
     target: str | None
     weight: str | None
     kept: dict[str, str]  # the caller's spelling, and the file's
-    rules: dict[str, Any]  # the filter
+    rules: dict[str, object]  # the filter
     predictors: list[str]
     named: set[str]  # the predictors that no mere pattern chose
     text: list[str]
@@ -146,19 +128,18 @@ def load_study(
         checks.refuse_erasing(source.name, table.frame, erased, codes)
     outcome = [roles.target] if roles.target else []
     checks.refuse_infinite(source.name, frame[roles.modelled if ratings else outcome])
-    remarks = _remarks(table, frame[roles.modelled])
     account = Account(
         source.name,
         source.form,
         source.notes,
         source.footers,
-        remarks,
+        remarks_on(table, frame[roles.modelled]),
         len(whole),
         rows_left_out,
         filters.conditions(frame, roles.rules, named),
         {name: "has another role" for name in roles.kept.values() if name in roles.named}
         | left_out,
-        _codes_met(source, table, inside, codes, roles.modelled),
+        codes_met(source, table, inside, codes, roles.modelled),
     )
     applied = {
         name: list(dict.fromkeys([*table.declared.get(name, []), *codes.get(name, [])]))
@@ -208,9 +189,9 @@ def _without(codes: list, real: list) -> list:
 
 def _chosen_rows(
     file: str, frame: pd.DataFrame, kept: np.ndarray, roles: _Roles
-) -> tuple[pd.DataFrame, dict[str, int]]:
+) -> tuple[pd.DataFrame, dict[LeftOut, int]]:
     """The rows to analyse, and how many others there are for each reason."""
-    remaining = {"Outside the filter": kept.sum()}
+    remaining = {LeftOut.FILTER: kept.sum()}
     if roles.target:
         kept = kept & frame[roles.target].notna().to_numpy()
         if not kept.any():
@@ -218,11 +199,11 @@ def _chosen_rows(
                 f"{file}, column {roles.target!r} has no outcome in the chosen rows. "
                 "Check target, filter and missing_codes."
             )
-        remaining["No outcome"] = kept.sum()
+        remaining[LeftOut.OUTCOME] = kept.sum()
     if roles.weight:
         checks.check_weights(file, frame.loc[kept, roles.weight])
         kept = kept & (frame[roles.weight] > 0).to_numpy()
-        remaining["A weight of zero"] = kept.sum()
+        remaining[LeftOut.WEIGHT] = kept.sum()
     steps = zip(remaining.items(), [len(frame), *remaining.values()], strict=False)
     lost = {reason: int(before - after) for (reason, after), before in steps if before > after}
     if lost:
@@ -251,34 +232,6 @@ def _unfit_predictors(
         reasons = listing(f"{name!r} {reason}" for name, reason in left_out.items())
         raise DriversError(f"predictors matches no usable column of {file}: {reasons}.")
     return left_out
-
-
-def _codes_met(
-    source: Source, table: Table, inside: np.ndarray, codes: dict[str, list], columns: list[str]
-) -> dict[str, list]:
-    """The codes that occur in the rows inside the filter."""
-    met, worded = {}, []
-    for name in (name for name in columns if name in codes or table.met[name]):
-        column = table.frame.loc[inside, name]
-        met[name] = table.met[name] if column.hasnans else []
-        if not inside.all() and not all(map(names_nobody, met[name])):
-            worded.append(name)
-        met[name] = met[name] + [c for c in codes.get(name, ()) if holds(column, [c]).any()]
-    # Words became NaN as the whole file was read, so only its cells can say whose they were.
-    for name, texts in texts_where_missing(source, table.frame.loc[inside, worded]).items():
-        others = [code for code in table.met[name] if not names_nobody(code)]
-        foreign = [code for code in others if fold(code) not in map(fold, texts)]
-        met[name] = [code for code in met[name] if code not in foreign]
-    return {name: found for name, found in met.items() if found}
-
-
-def _remarks(table: Table, used: pd.DataFrame) -> dict[str, list[str]]:
-    remarks: dict[str, list[str]] = {}
-    for name, column in used.items():
-        nominal = column.dtype != float and table.frame[name].dtype == float
-        for remark in table.remarks[name] + ("Labelled codes count as categories in",) * nominal:
-            remarks.setdefault(remark, []).append(name)
-    return remarks
 
 
 def _distinct(labels: Labels, columns: list[str]) -> Labels:

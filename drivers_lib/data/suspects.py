@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from drivers_lib.data.codes import numbers_among
+from drivers_lib.data.codes import columns_of, numbers_among
 from drivers_lib.data.labels import Labels
 from drivers_lib.data.vocabulary import means_no_answer
 
@@ -29,7 +29,7 @@ def suspect_codes(
 ) -> list[Suspect]:
     """Values that lie far outside their scale, are labelled as no answer, or break the trend."""
     found, ratings = [], {}
-    for name, column in frame.items():
+    for name, column in columns_of(frame):
         if column.dtype != float:
             continue
         values, counts = np.unique(column.dropna().to_numpy(), return_counts=True)

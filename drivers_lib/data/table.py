@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,24 +13,25 @@ import pyarrow as pa
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.cells import Doubt, Kind, Parsed, as_text, parse
-from drivers_lib.data.codes import Codes, codes_by_column, holds, without_codes
+from drivers_lib.data.codes import Codes, codes_by_column, columns_of, holds, without_codes
 from drivers_lib.data.formats import open_source, read_blocks
 from drivers_lib.data.names import find_columns, fold
-from drivers_lib.data.source import Block, Source, joined, part
+from drivers_lib.data.source import Block, Range, Source, joined, part
+from drivers_lib.data.spec import Reading
 from drivers_lib.data.vocabulary import is_scale
 
 
 @dataclass(frozen=True)
-class Rules:
+class Hints:
     """What the caller knows about columns, by their names in the file."""
 
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     codes: Mapping[str, list] = field(default_factory=dict)
-    value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
+    value_labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Table:
+class Loaded:
     frame: pd.DataFrame  # indexed by the rows' numbers in the file
     declared: dict[str, list]  # the values that the file declares missing, now NaN
     met: dict[str, list]  # the codes that occurred and are NaN already: declared ones, and words
@@ -71,6 +72,10 @@ def read_table(
     `missing_codes` is a list for all columns, or a list for each name or pattern. The file's
     labels are in `attrs["labels"]` and `attrs["value_labels"]`. What is ambiguous raises a
     DriversError that names the place and the setting that resolves it.
+
+    >>> from drivers_lib import example_data, read_table
+    >>> read_table(example_data("call_centre.csv"), columns=["region", "overall"]).shape
+    (400, 2)
     """
     source = open_source(
         path, encoding=encoding, sheet=sheet, header_row=header_row, decimal=decimal
@@ -78,7 +83,7 @@ def read_table(
     names = source.columns if columns is None else find_columns(columns, source.columns)
     codes = codes_by_column(missing_codes, source.columns, names)
     kinds: dict[str, Kind] = dict.fromkeys(find_columns(text, source.columns), "text")
-    table = load(source, names, Rules(kinds, codes))
+    table = load(source, names, Hints(kinds, codes))
     table.refuse_doubts(names)
     frame = without_codes(table.frame, codes)
     frame.index = pd.RangeIndex(len(frame))
@@ -87,7 +92,7 @@ def read_table(
     return frame
 
 
-def column_names(path: str | Path, **reading: Any) -> list[str]:
+def column_names(path: str | Path, **reading: Unpack[Reading]) -> list[str]:
     """The names that `read_table` would give with the same encoding, sheet and header_row."""
     return open_source(path, **reading).columns
 
@@ -99,7 +104,7 @@ def read_chunks(
     numbers: Iterable[str] = (),
     text: Iterable[str] = (),
     missing_codes: Codes = None,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> Iterator[Chunk]:
     """Go through a file, at most `rows` rows at a time; text and Parquet files are streamed.
 
@@ -109,7 +114,7 @@ def read_chunks(
     asked: dict[str, Kind] = {**dict.fromkeys(numbers, "number"), **dict.fromkeys(text, "text")}
     names = find_columns(asked, source.columns)
     codes = codes_by_column(missing_codes, source.columns, names)
-    rules = Rules(dict(zip(names, asked.values(), strict=True)), codes)
+    rules = Hints(dict(zip(names, asked.values(), strict=True)), codes)
     marks: dict[str, str] = {}
     for block in read_blocks(source, source.columns, whole=False):
         for start in range(0, len(block.rows), rows):
@@ -131,13 +136,15 @@ def read_chunks(
 
 def texts_where_missing(source: Source, frame: pd.DataFrame) -> dict[str, list[str]]:
     """By column, the texts in the file's cells that are missing values in a loaded frame."""
-    rows = {k: column.index[column.isna()] for k, column in frame.items() if column.hasnans}
+    rows = {k: column.index[column.isna()] for k, column in columns_of(frame) if column.hasnans}
     found: dict[str, set[str]] = {name: set() for name in rows}
     for block in read_blocks(source, list(rows), whole=False) if rows else ():
         for name, missing in rows.items():
             if (cells := block.cells[name]).type == pa.string_view():
                 cells = cells.cast(pa.string())
-            values = cells.filter(missing.get_indexer(block.rows) >= 0).unique().to_pylist()
+            values = (
+                cells.filter(missing.get_indexer(pd.Index(block.rows)) >= 0).unique().to_pylist()
+            )
             found[name].update(value for value in values if isinstance(value, str))
     return {name: sorted(texts) for name, texts in found.items()}
 
@@ -149,7 +156,7 @@ def _untouched(block: Block, *, typed: bool) -> pd.DataFrame:
     return cells.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True).set_axis(block.rows)
 
 
-def load(source: Source, columns: list[str], rules: Rules) -> Table:
+def load(source: Source, columns: list[str], rules: Hints) -> Loaded:
     """All rows of some columns. The caller applies `rules.codes` to numbers and categories."""
     block = joined(list(read_blocks(source, list(dict.fromkeys(columns)), whole=True)))
     parsed = _parsed(source, block, rules, {})
@@ -158,7 +165,7 @@ def load(source: Source, columns: list[str], rules: Rules) -> Table:
 
 
 def _parsed(
-    source: Source, block: Block, rules: Rules, marks: Mapping[str, str]
+    source: Source, block: Block, rules: Hints, marks: Mapping[str, str]
 ) -> dict[str, Parsed]:
     def read(name: str, cells: pa.ChunkedArray) -> Parsed:
         steps = {k: v for k, v in rules.value_labels.get(name, {}).items() if isinstance(k, float)}
@@ -173,7 +180,7 @@ def _parsed(
         return dict(zip(names, each(read, names, block.cells.columns), strict=True))
 
 
-def _table(source: Source, block: Block, rules: Rules, parsed: dict[str, Parsed]) -> Table:
+def _table(source: Source, block: Block, rules: Hints, parsed: dict[str, Parsed]) -> Loaded:
     values = {name: each.values for name, each in parsed.items()}
     frame = pd.DataFrame(values, index=block.rows, copy=False)
     ranges = source.missing_ranges
@@ -183,7 +190,7 @@ def _table(source: Source, block: Block, rules: Rules, parsed: dict[str, Parsed]
         + [code for code in rules.codes.get(name, ()) if fold(code) in each.words]
         for name, each in parsed.items()
     }
-    return Table(
+    return Loaded(
         without_codes(frame, declared),
         declared,
         met,
@@ -200,10 +207,10 @@ def _placed(file: str, column: str, block: Block, doubt: Doubt) -> Doubt:
     return replace(doubt, advice=f"{place} holds {cell!r} {doubt.advice}")
 
 
-def _declared(values: pd.Series, ranges: list[tuple[Any, Any]]) -> list:
+def _declared(values: pd.Series, ranges: list[Range]) -> list:
     """Single codes as declared, and of a range, the values that occur."""
     codes = [low for low, high in ranges if low == high]
-    if spans := [(low, high) for low, high in ranges if low != high]:
+    if spans := [(float(low), float(high)) for low, high in ranges if low != high]:
         seen = pd.to_numeric(pd.Series(values.dropna().unique().tolist())).sort_values()
         codes += [value for value in seen if any(low <= value <= high for low, high in spans)]
     return codes

@@ -4,7 +4,6 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -87,11 +86,11 @@ def _has_numbers(sheet: CalamineSheet) -> bool:
     return sum(len(row) > 1 and any(map(looks_numeric, row)) for row in rows) > 2
 
 
-def _text(cell: Any) -> str:
+def _text(cell: object) -> str:
     return cell if isinstance(cell, str) else plain(cell)
 
 
-def _column(cells: Sequence[Any]) -> pa.Array:
+def _column(cells: Sequence[object]) -> pa.Array:
     """Numbers where the sheet has only numbers, and otherwise text."""
     cells = [None if cell == "" else cell for cell in cells]
     if set(map(type, cells)) <= {float, int, type(None)}:
@@ -99,7 +98,7 @@ def _column(cells: Sequence[Any]) -> pa.Array:
     return pa.array([None if cell is None else _unmistakable(cell) for cell in cells], pa.string())
 
 
-def _unmistakable(cell: Any) -> str:
+def _unmistakable(cell: object) -> str:
     """The number 1.234 becomes 1.2340, which nobody takes for thousands."""
     text = _text(cell)
     return (

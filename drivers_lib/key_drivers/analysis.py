@@ -13,7 +13,7 @@ from drivers_lib.key_drivers._kernels.linear import NOTHING_LEFT
 from drivers_lib.key_drivers.adjusted import adjust
 from drivers_lib.key_drivers.design import Design, Layout
 from drivers_lib.key_drivers.lattices import Game
-from drivers_lib.key_drivers.least_squares import LeastSquares, Model, least_squares
+from drivers_lib.key_drivers.least_squares import Equation, LeastSquares, least_squares
 from drivers_lib.key_drivers.split import Split, gains_by_size, split_total
 
 ALPHA = 0.05
@@ -34,7 +34,7 @@ class Fitting(ABC):
         """The ordinary model's fit, controls included."""
 
     @abstractmethod
-    def ordinary(self, analysis: "Analysis") -> Model:
+    def ordinary(self, analysis: "Analysis") -> Equation:
         """The model of all the drivers and controls."""
 
     @abstractmethod
@@ -137,7 +137,7 @@ class Analysis:
         return fill_gaps(self.design.values[:, :-1], self.moments)
 
     @cached_property
-    def ordinary(self) -> Model:
+    def ordinary(self) -> Equation:
         return self.fitting.ordinary(self)
 
     @cached_property
@@ -145,7 +145,7 @@ class Analysis:
         return adjust(self.linear, self.shapley, self.settings.signs)
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> Equation:
         """The adjusted model, or else the ordinary one."""
         if self.fitting.has_adjusted_model:
             return self.linear.model(self.adjusted_beta)

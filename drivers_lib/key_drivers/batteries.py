@@ -13,7 +13,7 @@ FEWEST_ITEMS = 3
 
 def without_stems(study: Study) -> Study:
     """Label each item by its own words, unless another driver would then read the same."""
-    labels = {name: study.label(name) for name in study.X}
+    labels = {name: study.label(name) for name in study.X.columns}
     parts = {name: match for name, label in labels.items() if (match := PARTS.fullmatch(label))}
     stems = Counter(match["stem"] for match in parts.values())
     items = {name: m["item"] for name, m in parts.items() if stems[m["stem"]] >= FEWEST_ITEMS}

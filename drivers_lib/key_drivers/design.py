@@ -49,10 +49,10 @@ class Layout:
         return values
 
     def _encode(self, part: pd.Series | pd.DataFrame) -> np.ndarray:
-        if part.ndim == 2 or part.name not in self.levels:
+        if isinstance(part, pd.DataFrame) or part.name not in self.levels:
             return part.to_numpy(float, na_value=np.nan)
-        levels = self.levels[part.name]
-        codes = pd.Index(levels, dtype=object).get_indexer(part.astype(object))[:, None]
+        levels = self.levels[str(part.name)]
+        codes = pd.Index(levels, dtype=object).get_indexer(pd.Index(part, dtype=object))[:, None]
         return np.where(codes < 0, np.nan, codes == _coded(range(len(levels))))
 
     def by_group(self, values: np.ndarray) -> np.ndarray:
@@ -113,9 +113,7 @@ def lay_out(
     drivers = [name for name in frame.columns if name not in held]
     if not drivers:
         raise DriversError("Every predictor is among the controls, which leaves no drivers.")
-    levels = {
-        name: _levels(frame[name]) for name, kind in frame.dtypes.items() if kind.kind not in "biuf"
-    }
+    levels = {str(k): _levels(frame[k]) for k, t in frame.dtypes.items() if t.kind not in "biuf"}
     widths = [len(_coded(levels.get(name, [None]))) for name in (*drivers, *held)]
     if sum(widths) > MOST_COLUMNS:
         raise DriversError(

@@ -146,7 +146,7 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
         """Resampled shares: `.drivers.table()` has the intervals, `.drivers.ahead()` the tests."""
         return bootstrap(self.analysis_, resamples)
 
-    def compare(self, segment: ArrayLike, resamples: int | None = None) -> Comparison:
+    def compare(self, segment: pd.Series | np.ndarray, resamples: int | None = None) -> Comparison:
         """The analysis within each value of `segment`, which has an entry for each row of X."""
         return compare_segments(self.analysis_, segment, resamples)
 

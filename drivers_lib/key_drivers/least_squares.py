@@ -10,7 +10,7 @@ from drivers_lib.key_drivers.design import Layout
 
 
 @dataclass(frozen=True)
-class Model:
+class Equation:
     """A linear predictor in the data's units."""
 
     intercept: float
@@ -41,13 +41,13 @@ class LeastSquares:
     def r2(self) -> float:
         return min(1.0, float(1 - self.partial[-1, -1] + self.explained))
 
-    def model(self, beta: np.ndarray) -> Model:
+    def model(self, beta: np.ndarray) -> Equation:
         """The model with these standardized coefficients, and the controls refitted to suit."""
         slopes = self.scores @ beta
         controls = self.on_controls[:, -1] - self.on_controls[:, :-1] @ slopes
         mean, spread = self.moments.mean, self.moments.spread
         coef = np.concatenate([slopes, controls]) * spread[-1] / spread[:-1]
-        return Model(float(mean[-1] - mean[:-1] @ coef), coef)
+        return Equation(float(mean[-1] - mean[:-1] @ coef), coef)
 
 
 def least_squares(moments: Moments, layout: Layout) -> LeastSquares:

@@ -20,6 +20,7 @@ from drivers_lib.data.study import Study, load_study
 from drivers_lib.key_drivers.advice import Advice
 from drivers_lib.key_drivers.analysis import Analysis
 from drivers_lib.key_drivers.batteries import without_stems
+from drivers_lib.key_drivers.design import ColumnKey
 from drivers_lib.key_drivers.estimator import ShapleyRegression
 from drivers_lib.key_drivers.held_out import HeldOut, hold_out
 from drivers_lib.key_drivers.segments import Comparison
@@ -33,6 +34,7 @@ MEASURES = ["shapley", "johnson", "car", "net_effect", "correlation", "first", "
 class KeyDrivers(Displayed):
     """What `analyse` found. Its tables are DataFrames, with the drivers in order of rank.
 
+    >>> from drivers_lib import key_drivers
     >>> result = key_drivers.example()
     >>> result.importance[["share", "low", "high"]].shape
     (11, 3)
@@ -210,17 +212,20 @@ def analyse(
 def example() -> KeyDrivers:
     """A result to try things on: a simulated survey of a call centre's customers.
 
+    >>> from drivers_lib import key_drivers
     >>> key_drivers.example().importance.index[0]
     'Q18a'
     """
     source = DataSpec(example_data("call_centre.csv"), weight="weight", missing_codes=[99])
     study = load_study(source, "overall", ["Q*"], keep=["region"])
-    model = ShapleyRegression(groups={"Resolution": ["Q18*"]})
+    model = ShapleyRegression(groups={"Resolution": ["Q18*"], "Agent": ["Q1[3-6]"]})
     return analyse(study, model, segment="region", resamples=100)
 
 
-def _matching(patterns: Iterable[str], columns: list[str], setting: str) -> list[str]:
+def _matching(patterns: Iterable[ColumnKey], columns: list[str], setting: str) -> list[str]:
     try:
-        return list(dict.fromkeys(n for each in patterns for n in match_columns(each, columns)))
+        return list(
+            dict.fromkeys(n for each in patterns for n in match_columns(str(each), columns))
+        )
     except DriversError as mistake:
         raise DriversError(f"{setting} must name drivers from predictors. {mistake}") from None

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
@@ -77,7 +76,7 @@ class Comparison(Displayed):
 
 
 def compare_segments(
-    analysis: Analysis, column: ArrayLike, resamples: int | None = None
+    analysis: Analysis, column: pd.Series | np.ndarray, resamples: int | None = None
 ) -> Comparison:
     """`column` has an entry for each row given to `fit`; a gap is in no segment."""
     design = analysis.design

@@ -50,7 +50,7 @@ def stack_brands(first: Study, stack: Mapping[str, str]) -> Study:
                 )
     X = pd.concat([study.X.set_axis(first.X.columns, axis=1) for study in studies])
     kept = pd.concat(
-        study.kept.assign(**{BRAND: brand, PERSON: study.X.index})
+        study.kept.assign(**{BRAND: brand}).assign(**{PERSON: study.X.index})
         for brand, study in zip(stack, studies, strict=True)
     )
     kept[BRAND] = pd.Categorical(kept[BRAND], list(stack))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.special import chdtri, stdtr, stdtrit
+from scipy.stats import false_discovery_control
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
@@ -105,10 +106,7 @@ def real_differences(
 ) -> np.ndarray:
     """Which of many differences are real, at a false discovery rate of 5% (Benjamini-Hochberg)."""
     chances = 2 * stdtr(freedom, -np.abs(differences) / np.maximum(errors, 1e-7))
-    # scipy.stats has this rule, but importing it for so little would slow every report.
-    ranked = np.sort(chances, axis=None)
-    passing = ranked[ranked * ranked.size <= ALPHA * np.arange(1, ranked.size + 1)]
-    return chances <= passing.max(initial=-1)
+    return false_discovery_control(chances.ravel()).reshape(chances.shape) <= ALPHA
 
 
 def _ranks(shares: np.ndarray) -> np.ndarray:

@@ -137,14 +137,12 @@ def _bars(spec: Chart, ax: Axes | None) -> Axes:
 
 def _label_bar(ax: Axes, words: str, middle: float, end: float, lying: bool) -> None:
     gap = -3 if end < 0 else 3
-    if lying:
-        place = {"xy": (end, middle), "xytext": (gap, 0), "va": "center"}
-        place["ha"] = "right" if end < 0 else "left"
-    else:
-        place = {"xy": (middle, end), "xytext": (0, gap), "ha": "center"}
-        place["va"] = "top" if end < 0 else "bottom"
-    options: dict[str, Any] = place | {"textcoords": "offset points", "in_layout": False}
-    ax.annotate(words, fontsize=8, **options)
+    away = ("right", "top") if end < 0 else ("left", "bottom")
+    point, offset = ((end, middle), (gap, 0)) if lying else ((middle, end), (0, gap))
+    ha, va = (away[0], "center") if lying else ("center", away[1])
+    ax.annotate(
+        words, point, offset, textcoords="offset points", ha=ha, va=va, fontsize=8, in_layout=False
+    )
 
 
 def _lines(spec: Chart, ax: Axes | None) -> Axes:
@@ -163,7 +161,7 @@ def _lines(spec: Chart, ax: Axes | None) -> Axes:
 def _scatter(spec: Chart, ax: Axes | None) -> Axes:
     ax = ax or theme.axes(height=4.6)
     points = spec.data.to_numpy(float)
-    ax.scatter(*points.T, s=26, zorder=3)
+    ax.scatter(points[:, 0], points[:, 1], s=26, zorder=3)
     ax.margins(0.16, 0.1)
     if spec.crosshair:
         ax.axvline(spec.crosshair[0], color=theme.MUTED, linewidth=0.6, linestyle="--")

@@ -11,7 +11,7 @@ from drivers_lib.key_drivers.adjusted import adjust
 from drivers_lib.key_drivers.analysis import ALPHA, Analysis, Fitting
 from drivers_lib.key_drivers.design import Design
 from drivers_lib.key_drivers.families.linear_game import LinearGame
-from drivers_lib.key_drivers.least_squares import LeastSquares, Model, least_squares
+from drivers_lib.key_drivers.least_squares import Equation, LeastSquares, least_squares
 from drivers_lib.key_drivers.split import quick_values
 
 
@@ -24,7 +24,7 @@ class Linear(Fitting):
     def r2(self, analysis: Analysis) -> float:
         return analysis.linear.r2
 
-    def ordinary(self, analysis: Analysis) -> Model:
+    def ordinary(self, analysis: Analysis) -> Equation:
         return analysis.linear.model(analysis.linear.beta)
 
     def respond(self, scores: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from drivers_lib.key_drivers.analysis import ALPHA, Analysis, Fitting, shares_of
 from drivers_lib.key_drivers.design import Design
 from drivers_lib.key_drivers.families.linear import refit
 from drivers_lib.key_drivers.families.logistic_game import LogisticGame
-from drivers_lib.key_drivers.least_squares import LeastSquares, Model
+from drivers_lib.key_drivers.least_squares import Equation, LeastSquares
 
 
 class Logistic(Fitting):
@@ -29,7 +29,7 @@ class Logistic(Fitting):
     def r2(self, analysis: Analysis) -> float:
         return cast(LogisticGame, analysis.game).r2
 
-    def ordinary(self, analysis: Analysis) -> Model:
+    def ordinary(self, analysis: Analysis) -> Equation:
         return _logit(analysis.filled, analysis.design)
 
     def respond(self, scores: np.ndarray) -> np.ndarray:
@@ -77,9 +77,9 @@ class Logistic(Fitting):
         return {"ordinary": auc(test.outcome, scores, test.weights)}
 
 
-def _logit(filled: np.ndarray, design: Design) -> Model:
+def _logit(filled: np.ndarray, design: Design) -> Equation:
     fit = fit_logistic(filled, design.outcome, design.weights / design.weights.mean())
-    return Model(fit.intercept, fit.coef)
+    return Equation(fit.intercept, fit.coef)
 
 
 def _refilling_effect(analysis: Analysis, numbers: range) -> np.ndarray:

@@ -1,17 +1,17 @@
 """Whether the ranking depends on the measure of importance."""
 
+from drivers_lib import show
 from drivers_lib.key_drivers.result import MEASURES, KeyDrivers
 from drivers_lib.key_drivers.sections.wording import FAMILIES, MOST_ROWS, leading_note, shortened
 from drivers_lib.key_drivers.split import exact_by_size
-from drivers_lib.show import Chart, Exhibits, Figure, Heading, Table, section, sentences
 
 NAMES = ("Shapley", "Johnson", "CAR", "Net effect", "Correlation", "First in", "Last in")
 AMOUNTS = ("none", "one", "two", "three", "four", "five", "all")
 MOST_LINES = 6
 
 
-@section
-def other_measures(result: KeyDrivers) -> Exhibits:
+@show.section
+def other_measures(result: KeyDrivers) -> show.Exhibits:
     """The drivers' ranks under six other measures, and their gains by the model's size.
 
     >>> from drivers_lib import key_drivers
@@ -19,16 +19,16 @@ def other_measures(result: KeyDrivers) -> Exhibits:
     '“Q18a” also comes first under all of the six other measures.'
     """
     if len(result.importance) > 1:
-        yield Heading("Does the ranking depend on the method?")
+        yield show.Heading("Does the ranking depend on the method?")
         yield _ranks(result)
         yield _dominance(result)
 
 
-def _ranks(result: KeyDrivers) -> Table:
+def _ranks(result: KeyDrivers) -> show.Table:
     labels, ranks = result.importance["label"], result.ranks.add_suffix("_rank")
     agreeing = int((ranks.iloc[0, 1:] == 1).sum())
     far = ranks.sub(ranks["shapley_rank"], axis=0).abs() > max(2, len(ranks) / 4)
-    return Table(
+    return show.Table(
         "other_measures",
         ranks.assign(predictor=labels.index, label=labels).head(MOST_ROWS),
         "Each driver's rank under seven measures of importance",
@@ -36,7 +36,7 @@ def _ranks(result: KeyDrivers) -> Table:
         marks=dict(far.head(MOST_ROWS).items()),
         finding=f"“{labels.iloc[0]}” also comes first under {AMOUNTS[agreeing]} of the six other "
         "measures.",
-        note=sentences(
+        note=show.sentences(
             leading_note(min(MOST_ROWS, len(ranks)), len(ranks)),
             "Marked ranks are far from Shapley's. Johnson's weights and CAR scores use the nearest",
             "uncorrelated drivers. “First in” is what a driver explains alone, and “last in” what",
@@ -47,17 +47,17 @@ def _ranks(result: KeyDrivers) -> Table:
     )
 
 
-def _dominance(result: KeyDrivers) -> Figure:
+def _dominance(result: KeyDrivers) -> show.Figure:
     top, gains = result.importance.head(MOST_LINES), result.model.dominance_
     leader = top.iloc[0]
     lines = gains.loc[top.index].T.set_axis([shortened(label) for label in top["label"]], axis=1)
     exact = exact_by_size(result.analysis.game, len(gains))
-    return Figure(
-        Chart("line", lines, "Other drivers already in the model", "Average gain in R²"),
+    return show.Figure(
+        show.Chart("line", lines, "Other drivers already in the model", "Average gain in R²"),
         "What the leading drivers add to models of each size (conditional dominance)",
         finding=f"“{leader['label']}” adds {leader['first']:.3f} to R² when it enters first, and "
         f"{leader['last']:.3f} when it enters last.",
-        note=sentences(
+        note=show.sentences(
             "A line that falls steeply belongs to a driver that the others largely repeat.",
             "Without groups, a driver's Shapley value is the average height of its line.",
             ""

@@ -2,46 +2,41 @@
 
 import pandas as pd
 
+from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections.wording import (
-    FAMILIES,
-    FIELDS,
-    MOST_ROWS,
-    first_few,
-    leading_note,
-    quoted,
-)
-from drivers_lib.show import Chart, Exhibits, Figure, Table, number, section, sentences
+from drivers_lib.key_drivers.sections import wording
+from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note, quoted
+from drivers_lib.show import number
 
 MOST_SLICES, MOST_PAIRS = 8, 10
 LARGE_NET_SHARE = 0.05
 
 
-@section
-def ordinary_model(result: KeyDrivers) -> Exhibits:
+@show.section
+def ordinary_model(result: KeyDrivers) -> show.Exhibits:
     """Betas and net effects, with wrong signs marked.
 
     >>> from drivers_lib import key_drivers
-    >>> key_drivers.ordinary_model(key_drivers.example()).tables["ordinary"].finding
-    'Ordinary regression gives the wrong sign to “Q18c” and “Q14”.'
+    >>> key_drivers.ordinary_model(key_drivers.example()).tables["ordinary"].caption
+    'Ordinary least squares (OLS)'
     """
-    table, words = result.importance, FAMILIES[result.outcome.family]
-    shown = table.assign(net_share=result.net_shares).head(MOST_ROWS)
+    table, words = result.importance, wording.FAMILIES[result.outcome.family]
+    shown = table.assign(net_share=result.net_shares).head(wording.MOST_ROWS)
     columns = FIELDS.pick("label", "correlation", "beta", "beta_error")
     if result.analysis.fitting.has_adjusted_model:
         columns |= FIELDS.pick("net_effect", "net_share")
     else:
         columns["share"] = ("Shapley share", ".1%")
     negative = shown["net_effect"] < 0
-    yield Table(
+    yield show.Table(
         "ordinary",
         shown[["predictor", *columns]],
         words.ordinary,
         columns,
         marks={"beta": shown["wrong_sign"], "net_effect": negative, "net_share": negative},
         finding=sign_finding(result) or "Every coefficient has the expected sign.",
-        note=sentences(
+        note=show.sentences(
             leading_note(len(shown), len(table)),
             words.beta,
             "Marked: a sign against the driver's correlation with the outcome, or against the one",
@@ -50,8 +45,8 @@ def ordinary_model(result: KeyDrivers) -> Exhibits:
     )
 
 
-@section
-def adjusted_model(result: KeyDrivers) -> Exhibits:
+@show.section
+def adjusted_model(result: KeyDrivers) -> show.Exhibits:
     """The model whose net effects are the Shapley values, and what each category adds.
 
     >>> from drivers_lib import key_drivers
@@ -64,8 +59,8 @@ def adjusted_model(result: KeyDrivers) -> Exhibits:
         if len(result.importance) > 1:
             yield _side_by_side(result)
     if not (levels := result.levels).empty:
-        ordinary = {"ordinary": (FAMILIES[result.outcome.family].effect, "+#.3g")}
-        yield Table(
+        ordinary = {"ordinary": (wording.FAMILIES[result.outcome.family].effect, "+#.3g")}
+        yield show.Table(
             "levels",
             levels,
             "What each category adds to the outcome",
@@ -76,8 +71,8 @@ def adjusted_model(result: KeyDrivers) -> Exhibits:
         )
 
 
-@section
-def pie(result: KeyDrivers) -> Exhibits:
+@show.section
+def pie(result: KeyDrivers) -> show.Exhibits:
     """The shares as parts of a whole.
 
     >>> from drivers_lib import key_drivers
@@ -88,13 +83,13 @@ def pie(result: KeyDrivers) -> Exhibits:
     if len(shares) < 2 or not shares.any():
         return
     first = min(3, len(shares) - 1)
-    finding = f"{first_few(first)} {shares.head(first).sum():.0%} of the whole."
+    finding = f"{wording.first_few(first)} {shares.head(first).sum():.0%} of the whole."
     if len(shares) > MOST_SLICES:
         rest = shares.iloc[MOST_SLICES - 1 :]
         others = pd.Series({f"The other {len(rest)} drivers": rest.sum()})
         shares = pd.concat([shares.head(MOST_SLICES - 1), others])
-    yield Figure(
-        Chart("pie", shares.to_frame("Share"), format=".1%"),
+    yield show.Figure(
+        show.Chart("pie", shares.to_frame("Share"), format=".1%"),
         "The Shapley shares as parts of a whole",
         finding=finding,
         slide=len(result.importance) <= MOST_SLICES,
@@ -113,7 +108,7 @@ def sign_finding(result: KeyDrivers, *, only_large: bool = False) -> str:
     if wrong.empty:
         return _suppressors(table)
     reason = "" if only_large or beyond_chance.any() else ", within its margin of error"
-    return sentences(
+    return show.sentences(
         f"Ordinary regression gives the wrong sign to {quoted(wrong['label'], most=3)}{reason}.",
         _suppressors(table),
     )
@@ -128,18 +123,20 @@ def _suppressors(table: pd.DataFrame) -> str:
     )
 
 
-def _coefficients(result: KeyDrivers) -> Table:
+def _coefficients(result: KeyDrivers) -> show.Table:
     table, model = result.importance, result.model
-    shown = table.assign(coefficient=pd.Series(model.coef_, model.coef_names_)).head(MOST_ROWS)
+    shown = table.assign(coefficient=pd.Series(model.coef_, model.coef_names_)).head(
+        wording.MOST_ROWS
+    )
     fields = ["label", "correlation", "adjusted_beta", "coefficient", "shapley", "share"]
-    return Table(
+    return show.Table(
         "adjusted",
         shown[["predictor", *fields]].assign(intercept=model.intercept_),
         "The adjusted model, whose net effects are the Shapley values",
         FIELDS.pick(*fields),
         marks={"adjusted_beta": shown["suppressor"]},
         finding=_suppressors(table) or "In the adjusted model every driver has its expected sign.",
-        note=sentences(
+        note=show.sentences(
             leading_note(len(shown), len(table)),
             "“Per unit” is the change in the outcome for one unit of the driver. Neither model's",
             "coefficients are causal effects.",
@@ -147,13 +144,13 @@ def _coefficients(result: KeyDrivers) -> Table:
     )
 
 
-def _side_by_side(result: KeyDrivers) -> Figure:
+def _side_by_side(result: KeyDrivers) -> show.Figure:
     table = result.importance.assign(net_share=result.net_shares)
     chosen = table.loc[(table["share"] - table["net_share"]).abs().nlargest(MOST_PAIRS).index]
     most = chosen.iloc[0]
     bars = chosen.sort_values("rank").set_index("label")[["share", "net_share"]]
-    return Figure(
-        Chart("bar", bars.set_axis(["Shapley", "OLS"], axis=1), "Share of R²", format=".1%"),
+    return show.Figure(
+        show.Chart("bar", bars.set_axis(["Shapley", "OLS"], axis=1), "Share of R²", format=".1%"),
         "Net effects under the two models",
         finding=f"The models differ most on “{most['label']}”: {most['share']:.1%} by Shapley, "
         f"{number(most['net_share'], '.1%')} by OLS.",

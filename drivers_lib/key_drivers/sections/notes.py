@@ -1,17 +1,10 @@
 """What was done in this study, in words."""
 
+from drivers_lib import show
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections.wording import (
-    FAMILIES,
-    quoted,
-)
-from drivers_lib.show import (
-    Bullets,
-    Exhibits,
-    count,
-    section,
-    sentences,
-)
+from drivers_lib.key_drivers.sections import wording
+from drivers_lib.key_drivers.sections.wording import quoted
+from drivers_lib.show import count
 
 GAP_METHODS = {
     "em": "The gaps were handled by EM under a normal model, which uses every answer. It assumes "
@@ -20,19 +13,24 @@ GAP_METHODS = {
 }
 
 
-@section
-def method_notes(result: KeyDrivers) -> Exhibits:
+@show.section
+def method_notes(result: KeyDrivers) -> show.Exhibits:
     """What was done in this study: the model, the rows used and the intervals.
 
     >>> from drivers_lib import key_drivers
     >>> key_drivers.method_notes(key_drivers.example()).exhibits[0].points[2]
     'The Shapley values are exact: every order of entry counts.'
     """
-    yield Bullets(part(result) for part in (_model, _structure, _computation, _rows, _intervals))
+    yield show.Bullets(
+        part(result) for part in (_model, _structure, _computation, _rows, _intervals)
+    )
 
 
 def _model(result: KeyDrivers) -> str:
-    outcome, fit = result.outcome, FAMILIES[result.outcome.family].method.format(result.model.r2_)
+    outcome, fit = (
+        result.outcome,
+        wording.FAMILIES[result.outcome.family].method.format(result.model.r2_),
+    )
     return f"The model is a {outcome.family} regression for “{outcome.label}”, {fit}"
 
 
@@ -49,7 +47,7 @@ def _structure(result: KeyDrivers) -> str:
             "is that of its levels scored by their coefficients, and its correlation with the "
             "outcome is that of the levels' means."
         )
-    return sentences(*parts)
+    return show.sentences(*parts)
 
 
 def _computation(result: KeyDrivers) -> str:
@@ -71,10 +69,10 @@ def _rows(result: KeyDrivers) -> str:
         return f"{used}. It leaves out {count(len(X) - rows, 'row')} with a gap (listwise)."
     if answered.all():
         return f"{used}, with no gaps."
-    return sentences(
+    return show.sentences(
         f"{used}; {1 - answered.mean():.1%} are missing, and {answered.all(axis=1).sum():,} of the",
         f"rows are complete. {GAP_METHODS[analysis.settings.missing]}",
-        FAMILIES[result.outcome.family].filling,
+        wording.FAMILIES[result.outcome.family].filling,
     )
 
 

@@ -2,35 +2,20 @@
 
 import numpy as np
 
+from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections.wording import (
-    FIELDS,
-    MOST_BARS,
-    MOST_ROWS,
-    leading_note,
-    quoted,
-    shortened,
-)
-from drivers_lib.show import (
-    Exhibits,
-    Figure,
-    Heading,
-    Table,
-    axes,
-    number,
-    section,
-    sentences,
-    theme,
-)
+from drivers_lib.key_drivers.sections import wording
+from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note, quoted
+from drivers_lib.show import number, theme
 
 COPY = 0.995
 HIGH_VIF = 5
 MOST_NUMBERED_CELLS = 24
 
 
-@section
-def overlap(result: KeyDrivers) -> Exhibits:
+@show.section
+def overlap(result: KeyDrivers) -> show.Exhibits:
     """The drivers' correlations and variance inflation.
 
     >>> from drivers_lib import key_drivers
@@ -39,22 +24,22 @@ def overlap(result: KeyDrivers) -> Exhibits:
     """
     if len(result.importance) < 2:
         return
-    yield Heading("How the drivers overlap")
+    yield show.Heading("How the drivers overlap")
     yield _heatmap(result)
     table = result.collinearity
-    shown, high = table.head(MOST_ROWS), table["vif"] > HIGH_VIF
-    yield Table(
+    shown, high = table.head(wording.MOST_ROWS), table["vif"] > HIGH_VIF
+    yield show.Table(
         "collinearity",
         shown,
         "Each driver's correlation with the outcome, and its overlap with the others",
         FIELDS.pick(
             "label", {"correlation": ("With the outcome", ".2f")}, "vif", "closest", "closeness"
         ),
-        marks={"vif": high.head(MOST_ROWS)},
+        marks={"vif": high.head(wording.MOST_ROWS)},
         finding=f"The other drivers largely repeat {quoted(table['label'][high])}."
         if high.any()
         else f"The overlap is moderate at most: the highest VIF is {table['vif'].max():.1f}.",
-        note=sentences(
+        note=show.sentences(
             leading_note(len(shown), len(table)),
             "The variance inflation factor (VIF) says how much the overlap multiplies a",
             f"coefficient's variance; above {HIGH_VIF} is high.",
@@ -71,16 +56,16 @@ def copies_finding(result: KeyDrivers) -> str:
     return f"{named}. Copies split their credit: keep one, or put them in a group."
 
 
-def _heatmap(result: KeyDrivers) -> Figure:
+def _heatmap(result: KeyDrivers) -> show.Figure:
     labels, everything = result.importance["label"].to_numpy(), result.correlations.to_numpy()
     pairs = np.tril_indices(len(labels), -1)
     a, b = (side[np.abs(everything[pairs]).argmax()] for side in pairs)
-    shown = everything[:MOST_BARS, :MOST_BARS]
+    shown = everything[: wording.MOST_BARS, : wording.MOST_BARS]
     size = len(shown)
-    ax = axes(height=min(6.0, 1.0 + 0.24 * size))
+    ax = show.axes(height=min(6.0, 1.0 + 0.24 * size))
     below = np.ma.masked_where(~np.tri(size, k=-1, dtype=bool), shown)
     image = ax.imshow(below, cmap="RdBu", vmin=-1, vmax=1, interpolation="none", aspect="auto")
-    rows = [f"{shortened(label)}  {rank}" for rank, label in enumerate(labels[:size], 1)]
+    rows = [f"{wording.shortened(label)}  {rank}" for rank, label in enumerate(labels[:size], 1)]
     ax.set_yticks(range(size), rows)
     ax.set_xticks(range(size - 1), range(1, size), fontsize=7)
     ax.tick_params(length=0)
@@ -93,7 +78,7 @@ def _heatmap(result: KeyDrivers) -> Figure:
             ax.text(j, i, words, ha="center", va="center", **style)
     ax.figure.colorbar(image, ax.inset_axes((0.9, 0.55, 0.025, 0.4)), ticks=[-1, 0, 1])
     given = ", given the controls" if result.analysis.layout.controls else ""
-    return Figure(
+    return show.Figure(
         ax,
         f"Correlations between the drivers{given}, in order of rank",
         finding=f"The typical pair correlates at {np.median(np.abs(everything[pairs])):.2f}; "

@@ -3,31 +3,22 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from scipy.stats import gaussian_kde
 
+from drivers_lib import show
 from drivers_lib.key_drivers.held_out import FOLDS, HeldOut, over_splits
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections.wording import (
-    FAMILIES,
-    FIELDS,
-)
-from drivers_lib.show import (
-    Exhibits,
-    Figure,
-    Heading,
-    Table,
-    Text,
-    axes,
-    section,
-    theme,
-)
+from drivers_lib.key_drivers.sections import wording
+from drivers_lib.key_drivers.sections.wording import FIELDS
+from drivers_lib.show import theme
 from drivers_lib.show.numbers import fixed
 
 NAMES = {"ordinary": "Ordinary least squares", "adjusted": "Adjusted (Shapley) model"}
 IN_SENTENCES = {"ordinary": "ordinary regression", "adjusted": "the Shapley model"}
 
 
-@section
-def prediction(result: KeyDrivers) -> Exhibits:
+@show.section
+def prediction(result: KeyDrivers) -> show.Exhibits:
     """Both models' errors on held-out respondents, or for a yes/no outcome, the AUC.
 
     >>> from drivers_lib import key_drivers
@@ -35,9 +26,11 @@ def prediction(result: KeyDrivers) -> Exhibits:
     'Ordinary least squares'
     """
     rivals = result.analysis.fitting.has_adjusted_model
-    yield Heading("Which model predicts better" if rivals else "How well the model predicts")
+    yield show.Heading("Which model predicts better" if rivals else "How well the model predicts")
     if (held := result.held_out) is None:
-        yield Text("There are too few respondents to hold some out, so prediction was not tested.")
+        yield show.Text(
+            "There are too few respondents to hold some out, so prediction was not tested."
+        )
         return
     how = (
         f"The respondents were split {len(held.splits)} times: each time the fit used "
@@ -76,9 +69,12 @@ def _digits(held: HeldOut) -> str:
     return fixed(size, 4 if size >= 1 else 3)
 
 
-def _auc_table(result: KeyDrivers, held: HeldOut, how: str) -> Table:
-    auc, model = over_splits(held.splits["ordinary"]), FAMILIES[result.outcome.family].ordinary
-    return Table(
+def _auc_table(result: KeyDrivers, held: HeldOut, how: str) -> show.Table:
+    auc, model = (
+        over_splits(held.splits["ordinary"]),
+        wording.FAMILIES[result.outcome.family].ordinary,
+    )
+    return show.Table(
         "held_out",
         pd.DataFrame([{"model": model, "auc": auc.value, "error": auc.error}]),
         "Area under the ROC curve (AUC) on held-out respondents",
@@ -89,13 +85,13 @@ def _auc_table(result: KeyDrivers, held: HeldOut, how: str) -> Table:
     )
 
 
-def _rmse_table(result: KeyDrivers, held: HeldOut, how: str) -> Table:
+def _rmse_table(result: KeyDrivers, held: HeldOut, how: str) -> show.Table:
     scores = map(over_splits, [held.splits["ordinary"], held.splits["adjusted"], held.difference])
     table = pd.DataFrame([(s.value, s.error) for s in scores], columns=["rmse", "error"])
     table.insert(0, "model", [*NAMES.values(), "Adjusted minus ordinary"])
     table["wins"] = [(held.difference > 1e-12).sum(), (held.difference < -1e-12).sum(), np.nan]
     errors = {"rmse": ("RMSE", _digits(held)), "error": ("Standard error", _digits(held))}
-    return Table(
+    return show.Table(
         "held_out",
         table,
         "Root mean squared error (RMSE) on held-out respondents; lower is better",
@@ -106,13 +102,13 @@ def _rmse_table(result: KeyDrivers, held: HeldOut, how: str) -> Table:
     )
 
 
-def _densities(scores: pd.DataFrame) -> Figure:
-    ax, typical = axes(height=2.8), scores["ordinary"].mean()
+def _densities(scores: pd.DataFrame) -> show.Figure:
+    ax, typical = show.axes(height=2.8), scores["ordinary"].mean()
     _curve(ax, scores["adjusted"], theme.PRIMARY, NAMES["adjusted"], shade_from=typical)
     _curve(ax, scores["ordinary"], theme.ACCENT, NAMES["ordinary"])
     _finish(ax, typical, "RMSE on the held-out respondents")
     theme.legend_above(ax)
-    return Figure(
+    return show.Figure(
         ax,
         "Each model's error over resamples of the training data",
         finding="On a typical split, the adjusted model is worse than the average OLS fit in "
@@ -122,11 +118,11 @@ def _densities(scores: pd.DataFrame) -> Figure:
     )
 
 
-def _differences(scores: pd.DataFrame) -> Figure:
-    ax, differences = axes(height=2.5), scores["adjusted"] - scores["ordinary"]
+def _differences(scores: pd.DataFrame) -> show.Figure:
+    ax, differences = show.axes(height=2.5), scores["adjusted"] - scores["ordinary"]
     _curve(ax, differences, theme.PRIMARY, shade_from=0)
     _finish(ax, 0, "RMSE of the adjusted model minus that of OLS")
-    return Figure(
+    return show.Figure(
         ax,
         "The difference in error, resample by resample",
         finding=f"On that split, the adjusted model has the smaller error in "
@@ -138,9 +134,10 @@ def _differences(scores: pd.DataFrame) -> Figure:
 def _curve(
     ax: Axes, draws: pd.Series, color: str, label: str = "", *, shade_from: float = np.inf
 ) -> None:
-    width = max(draws.std(), 1e-12) * len(draws) ** -0.2  # Scott's bandwidth
-    grid = np.linspace(draws.min() - 3 * width, draws.max() + 3 * width, 300)
-    density = np.exp(-(((grid[:, None] - draws.to_numpy()) / width) ** 2) / 2).mean(axis=1) / width
+    kernel = gaussian_kde(draws)
+    reach = 3 * kernel.factor * draws.std()
+    grid = np.linspace(draws.min() - reach, draws.max() + reach, 300)
+    density = kernel(grid)
     ax.plot(grid, density, color=color, label=label)
     ax.fill_between(
         grid, density, where=list(grid >= shade_from), color=color, alpha=0.25, linewidth=0

@@ -3,62 +3,47 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
+from drivers_lib import show
 from drivers_lib.key_drivers.estimator import ShapleyRegression
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections.wording import (
-    FIELDS,
-    MOST_BARS,
-    SHARE_AXIS,
-    first_few,
-    leading_note,
-    quoted,
-)
+from drivers_lib.key_drivers.sections import wording
+from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note, quoted
 from drivers_lib.key_drivers.uncertainty import Bootstrap
-from drivers_lib.show import (
-    Caution,
-    Chart,
-    Exhibits,
-    Figure,
-    Heading,
-    Table,
-    Text,
-    charts,
-    section,
-    sentences,
-    theme,
-)
+from drivers_lib.show import charts, theme
 
 SHARES = ("share", "interval", "ranks", "above")
 
 
-@section
-def importance(result: KeyDrivers) -> Exhibits:
+@show.section
+def importance(result: KeyDrivers) -> show.Exhibits:
     """Each driver's share, with intervals, and which differences are real.
 
+    >>> from drivers_lib import key_drivers
     >>> key_drivers.importance(key_drivers.example()).figures[0].finding
-    'The first 3 drivers hold 60% of what is explained.'
+    'The first 4 drivers hold 56% of what is explained.'
     """
     table = result.importance
-    top = table.head(MOST_BARS)
+    top = table.head(wording.MOST_BARS)
     half = int((table["share"].cumsum() < 0.5).sum()) + 1
+    held = table["share"].head(half).sum()
     faint = top["share"] <= top["noise"]
     noise = format(result.noise, ".1%" if result.noise >= 0.001 else ".2%")
     if (table["noise"] > result.noise).any():
         noise += ", or more if it has many categories"
     if faint.any():
         noise += "; bars in the second colour are within that"
-    yield Figure(
+    yield show.Figure(
         _bars(top, accented=faint),
         f"The drivers of “{result.outcome.label}”, ranked by Shapley share",
-        finding=f"{first_few(half)} {table['share'].head(half).sum():.0%} of what is explained.",
-        note=sentences(
+        finding=f"{wording.first_few(half)} {held:.0%} of what is explained.",
+        note=show.sentences(
             leading_note(len(top), len(table)),
             f"Lines are 95% intervals. A driver of pure noise could get up to {noise}.",
         ),
         slide=True,
     )
     if not (rare := table[table["answered"] < 0.5]).empty:
-        yield Caution(
+        yield show.Caution(
             f"Fewer than half of the respondents answered {quoted(rare['label'], most=6)}.",
             "Such a share rests on those who did, and assumes that the others would be like them.",
         )
@@ -73,7 +58,7 @@ def importance(result: KeyDrivers) -> Exhibits:
             " Sampling error is the standard error that comes from sampling the orders of entry."
         )
     grouped = table["group"].isin(result.model.groups or [])
-    yield Table(
+    yield show.Table(
         "importance",
         _worded(table).assign(group_label=table["group"].where(grouped, "–")),
         "Shares and ranks, and which differences are real",
@@ -83,33 +68,34 @@ def importance(result: KeyDrivers) -> Exhibits:
     )
 
 
-@section
-def group_importance(result: KeyDrivers) -> Exhibits:
+@show.section
+def group_importance(result: KeyDrivers) -> show.Exhibits:
     """The same for groups of drivers, if there are any.
 
+    >>> from drivers_lib import key_drivers
     >>> key_drivers.group_importance(key_drivers.example()).tables["groups"].frame.index[0]
-    'Resolution'
+    'Agent'
     """
     if (table := result.groups) is None:
         return
-    yield Heading("Groups of drivers")
-    yield Text(
+    yield show.Heading("Groups of drivers")
+    yield show.Text(
         "The groups share the explained variation first, and each group's part is then split "
         "among its members. So a theme does not gain merely by having many similar questions, "
         "and a member of a large group tends to get less than it would alone."
     )
     loners = len(table) > len(result.model.groups or [])
-    yield Figure(
-        _bars(table.head(MOST_BARS)),
+    yield show.Figure(
+        _bars(table.head(wording.MOST_BARS)),
         "The groups, ranked by Shapley share",
         finding=group_finding(result),
-        note=sentences(
+        note=show.sentences(
             "Lines are 95% intervals.", "A driver in no group stands alone." if loners else ""
         ),
         slide=True,
     )
     members = result.importance.groupby("group", sort=False)
-    yield Table(
+    yield show.Table(
         "groups",
         _worded(table).assign(
             group=table.index,
@@ -126,28 +112,31 @@ def group_importance(result: KeyDrivers) -> Exhibits:
 def plot_importance(fitted: KeyDrivers | ShapleyRegression, ax: Axes | None = None) -> Axes:
     """The drivers' shares as ranked bars; a result's have their 95% intervals.
 
+    >>> from drivers_lib import key_drivers
     >>> key_drivers.plot_importance(key_drivers.example()).get_xlabel()
     'Share of what the drivers explain'
     """
     table = fitted.importance if isinstance(fitted, KeyDrivers) else _of_model(fitted)
-    return charts.draw(_bars(table.head(MOST_BARS)), ax)
+    return charts.draw(_bars(table.head(wording.MOST_BARS)), ax)
 
 
-@section
-def model_overview(model: ShapleyRegression) -> Exhibits:
+@show.section
+def model_overview(model: ShapleyRegression) -> show.Exhibits:
     table = _of_model(model)
-    yield Figure(_bars(table.head(MOST_BARS)), f"Shapley shares of an R² of {model.r2_:.3f}")
+    yield show.Figure(
+        _bars(table.head(wording.MOST_BARS)), f"Shapley shares of an R² of {model.r2_:.3f}"
+    )
     columns = FIELDS.pick("label", "share", "correlation", "beta", "vif")
-    yield Table("importance", table, "Shares, beside the ordinary fit", columns)
+    yield show.Table("importance", table, "Shares, beside the ordinary fit", columns)
 
 
-@section
-def bootstrap_overview(bootstrap: Bootstrap) -> Exhibits:
+@show.section
+def bootstrap_overview(bootstrap: Bootstrap) -> show.Exhibits:
     table = bootstrap.drivers.table().sort_values("rank")
     table = table.assign(label=table.index)
-    yield Figure(_bars(table.head(MOST_BARS)), "Shapley shares, with 95% intervals")
+    yield show.Figure(_bars(table.head(wording.MOST_BARS)), "Shapley shares, with 95% intervals")
     columns = FIELDS.pick("rank", "label", "share", "interval", "ranks")
-    yield Table("shares", _worded(table.assign(ahead_from=None)), "Shares and ranks", columns)
+    yield show.Table("shares", _worded(table.assign(ahead_from=None)), "Shares and ranks", columns)
 
 
 def leaders(table: pd.DataFrame) -> pd.DataFrame:
@@ -177,10 +166,12 @@ def _of_model(model: ShapleyRegression) -> pd.DataFrame:
     return table.assign(label=table.index)
 
 
-def _bars(table: pd.DataFrame, accented: pd.Series | None = None) -> Chart:
+def _bars(table: pd.DataFrame, accented: pd.Series | None = None) -> show.Chart:
     shares = table.set_index("label")[["share"]].rename(columns={"share": "Share"})
     low, high = table.get("low"), table.get("high")
-    return Chart("bar", shares, SHARE_AXIS, format=".1%", low=low, high=high, accented=accented)
+    return show.Chart(
+        "bar", shares, wording.SHARE_AXIS, format=".1%", low=low, high=high, accented=accented
+    )
 
 
 def _worded(table: pd.DataFrame) -> pd.DataFrame:

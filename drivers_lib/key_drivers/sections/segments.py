@@ -7,34 +7,20 @@ from string import ascii_uppercase as LETTERS
 import numpy as np
 import pandas as pd
 
+from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE, common_values
 from drivers_lib.core.errors import listing
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections.wording import (
-    FIELDS,
-    MOST_ROWS,
-    SHARE_AXIS,
-    leading_note,
-)
+from drivers_lib.key_drivers.sections import wording
+from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
 from drivers_lib.key_drivers.segments import Comparison
-from drivers_lib.show import (
-    Caution,
-    Chart,
-    Exhibits,
-    Figure,
-    Heading,
-    Table,
-    Text,
-    section,
-    sentences,
-)
 
 SEGMENTS_PER_TABLE = 6
 MOST_CHARTED_SEGMENTS, MOST_CHARTED_DRIVERS = 6, 8
 
 
-@section
-def segment_differences(result: KeyDrivers) -> Exhibits:
+@show.section
+def segment_differences(result: KeyDrivers) -> show.Exhibits:
     """The shares in each segment, with the real differences marked. Empty without a `segment`.
 
     >>> from drivers_lib import key_drivers
@@ -43,15 +29,15 @@ def segment_differences(result: KeyDrivers) -> Exhibits:
     """
     if (comparison := result.comparison) is None:
         return
-    yield Heading(f"Differences by {_column(result)}")
+    yield show.Heading(f"Differences by {_column(result)}")
     common = common_values(result.study.kept[result.segment]).index
     for value, reason in comparison.left_out.items():
         if value in common:
-            yield Caution(f"{_name(result, value)} is left out.", reason)
+            yield show.Caution(f"{_name(result, value)} is left out.", reason)
     if any(value not in common for value in comparison.left_out):
-        yield Caution(f"Segments of under {FEWEST_PEOPLE} respondents are left out.")
+        yield show.Caution(f"Segments of under {FEWEST_PEOPLE} respondents are left out.")
     if len(comparison.segments) < 2:
-        yield Text(finding(result))
+        yield show.Text(finding(result))
         return
     yield from _bases(result, comparison)
     if result.groups is not None:
@@ -59,13 +45,15 @@ def segment_differences(result: KeyDrivers) -> Exhibits:
     yield from _compare(result, comparison, "driver", result.importance)
 
 
-@section
-def comparison_overview(comparison: Comparison) -> Exhibits:
+@show.section
+def comparison_overview(comparison: Comparison) -> show.Exhibits:
     table = comparison.table().rename(columns=str)
     top = table.loc[table.mean(axis=1).nlargest(MOST_CHARTED_DRIVERS).index]
-    yield Figure(Chart("bar", top, SHARE_AXIS, format=".1%"), "The leading shares by segment")
+    yield show.Figure(
+        show.Chart("bar", top, wording.SHARE_AXIS, format=".1%"), "The leading shares by segment"
+    )
     columns = FIELDS.pick("label", {name: (name, ".1%") for name in table.columns})
-    yield Table("segments", table.assign(label=table.index), "Each segment's shares", columns)
+    yield show.Table("segments", table.assign(label=table.index), "Each segment's shares", columns)
 
 
 def finding(result: KeyDrivers) -> str:
@@ -107,14 +95,14 @@ def _difference(result: KeyDrivers, comparison: Comparison, kind: str) -> str:
     return f"“{label}” matters more for {more} than for {less}.{also}"
 
 
-def _bases(result: KeyDrivers, comparison: Comparison) -> Exhibits:
+def _bases(result: KeyDrivers, comparison: Comparison) -> show.Exhibits:
     table = comparison.bases()
     table.insert(0, "letter", list(LETTERS[: len(table)]))
     table["segment"] = [_name(result, each.value) for each in comparison.segments]
     table["leader"] = table["leader"].map(result.study.label)
     outcome = ("Outcome", ".0%") if result.outcome.two_valued else ("Mean outcome", ",.2f")
     columns = FIELDS.pick("letter", {"segment": _column(result)}, "respondents", "effective")
-    yield Table(
+    yield show.Table(
         "segment_bases",
         table,
         "The segments, each analysed on its own",
@@ -123,7 +111,7 @@ def _bases(result: KeyDrivers, comparison: Comparison) -> Exhibits:
     )
     if table["small_base"].any():
         untested = listing(table["segment"][~table["tested"]], most=8)
-        yield Caution(
+        yield show.Caution(
             f"Small base: {listing(table['segment'][table['small_base']], most=8)}.",
             "Shares from so little data are rough, and more even than the true ones.",
             f"Too small to test for differences: {untested}." if untested else "",
@@ -132,7 +120,7 @@ def _bases(result: KeyDrivers, comparison: Comparison) -> Exhibits:
 
 def _compare(
     result: KeyDrivers, comparison: Comparison, kind: str, overall: pd.DataFrame
-) -> Exhibits:
+) -> show.Exhibits:
     segments, shares = comparison.segments, comparison.shares(groups=kind == "group")
     higher, players = comparison.higher(groups=kind == "group"), shares[0].names
     names = {
@@ -154,14 +142,16 @@ def _compare(
     yield from _tables(table, names, kind, words)
 
 
-def _chart(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -> Figure:
+def _chart(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -> show.Figure:
     chosen = table.sort_values("differs", ascending=False, kind="stable").head(MOST_CHARTED_DRIVERS)
     bars = chosen.sort_values("rank").set_index("label")[[f"share_{letter}" for letter in names]]
-    return Figure(
-        Chart("bar", bars.set_axis(list(names.values()), axis=1), SHARE_AXIS, format=".1%"),
+    return show.Figure(
+        show.Chart(
+            "bar", bars.set_axis(list(names.values()), axis=1), wording.SHARE_AXIS, format=".1%"
+        ),
         f"The {kind}s' shares by segment",
         finding=words,
-        note=sentences(
+        note=show.sentences(
             f"Shown: any {kind}s that differ, and the leading ones."
             if len(bars) < len(table)
             else "",
@@ -171,8 +161,8 @@ def _chart(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) ->
     )
 
 
-def _tables(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -> Exhibits:
-    shown = table[table["differs"] | (table["rank"] <= MOST_ROWS)].copy()
+def _tables(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -> show.Exhibits:
+    shown = table[table["differs"] | (table["rank"] <= wording.MOST_ROWS)].copy()
     for letter in names:
         cells = shown[f"above_{letter}"] + shown[f"share_{letter}"].map(" {:.1%}".format)
         shown[letter] = cells.str.strip()
@@ -180,14 +170,14 @@ def _tables(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -
     for page, keys in enumerate(pages):
         letters = keys.tolist()
         columns = {letter: (f"{letter}: {names[letter]}", "s") for letter in letters}
-        yield Table(
+        yield show.Table(
             f"segment_{kind}s_{page + 1}" if page else f"segment_{kind}s",
             shown,
             f"Each {kind}'s share in each segment" + (", continued" if page else ""),
             {"label": kind.capitalize(), "share": ("All", ".1%"), **columns},
             marks={letter: shown[f"above_{letter}"] != "" for letter in letters},
             finding="" if page else words,
-            note=sentences(
+            note=show.sentences(
                 leading_note(len(shown), len(table)),
                 "A letter marks a share that is clearly above that segment's, at a false discovery",
                 "rate of 5% over all the comparisons.",

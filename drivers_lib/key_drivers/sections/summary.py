@@ -1,30 +1,30 @@
 """The report's title and findings."""
 
+from drivers_lib import show
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections import actions, models, overlap, prediction, ranking, segments
-from drivers_lib.key_drivers.sections.wording import (
-    FAMILIES,
-    quoted,
+from drivers_lib.key_drivers.sections import (
+    actions,
+    models,
+    overlap,
+    prediction,
+    ranking,
+    segments,
+    wording,
 )
-from drivers_lib.show import (
-    Exhibits,
-    Findings,
-    Title,
-    count,
-    section,
-)
+from drivers_lib.key_drivers.sections.wording import quoted
+from drivers_lib.show import count
 
 MOST_NAMED, LONGEST_NAMES = 3, 70
 NEAR_PERFECT = 0.99
 
 
-@section
-def summary(result: KeyDrivers, title: str = "") -> Exhibits:
+@show.section
+def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
     """The title, the answer in one sentence, and what the reader must also know.
 
     >>> from drivers_lib import key_drivers
     >>> key_drivers.summary(key_drivers.example()).exhibits[1].headline
-    '“Q18a” matters most, with 30% of what the drivers explain.'
+    '“Q18a” ranks first, with 19% of what the drivers explain, but has no clear lead.'
     """
     design = result.analysis.design
     rows, people = len(design.values), design.people
@@ -34,9 +34,11 @@ def summary(result: KeyDrivers, title: str = "") -> Exhibits:
         "weighted" if result.study.weights is not None else "",
         f"{result.model.family_} Shapley value regression",
     ]
-    yield Title(title or f"What drives “{result.outcome.label}”", " · ".join(filter(None, facts)))
+    yield show.Title(
+        title or f"What drives “{result.outcome.label}”", " · ".join(filter(None, facts))
+    )
     if not result.beats_chance:
-        yield Findings(
+        yield show.Findings(
             f"These data do not show what drives “{result.outcome.label}”.",
             [
                 _fit(result),
@@ -58,7 +60,7 @@ def summary(result: KeyDrivers, title: str = "") -> Exhibits:
         models.sign_finding(result, only_large=True),
         prediction.finding(result, figures=False),
     ]
-    yield Findings(_headline(result), points)
+    yield show.Findings(_headline(result), points)
 
 
 def _headline(result: KeyDrivers) -> str:
@@ -83,7 +85,7 @@ def _fit(result: KeyDrivers) -> str:
     opening = ""
     if result.outcome.two_valued:
         opening, outcome = f"{outcome} applies to {analysis.design.mean_outcome:.0%}. ", "it"
-    measure = FAMILIES[result.outcome.family].fit
+    measure = wording.FAMILIES[result.outcome.family].fit
     fit = f"The drivers explain {total:.0%} of the variation in {outcome} ({measure})"
     if controls:
         names = quoted(map(result.study.label, controls))

@@ -1,0 +1,62 @@
+"""How a file became a study, for the report's data section."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.data.codes import columns_of, holds, names_nobody
+from drivers_lib.data.names import fold
+from drivers_lib.data.source import Source
+from drivers_lib.data.table import Loaded, texts_where_missing
+
+
+class LeftOut(StrEnum):
+    FILTER = "Outside the filter"
+    OUTCOME = "No outcome"
+    WEIGHT = "A weight of zero"
+
+
+@dataclass(frozen=True)
+class Account:
+    file: str
+    form: str
+    notes: list[str]
+    footers: list[int]  # the rows under the table that hold totals or notes
+    remarks: dict[str, list[str]]  # the start of a sentence, and the columns that end it
+    rows_read: int
+    rows_left_out: dict[LeftOut, int]
+    conditions: dict[str, str]  # the filter, in words, by column
+    columns_left_out: dict[str, str]  # with words that follow "it"
+    codes_met: dict[str, list]  # the missing codes that occur, by column
+
+
+def codes_met(
+    source: Source, table: Loaded, inside: np.ndarray, codes: dict[str, list], columns: list[str]
+) -> dict[str, list]:
+    """The codes that occur in the rows inside the filter."""
+    met, worded = {}, []
+    for name in (name for name in columns if name in codes or table.met[name]):
+        column = table.frame.loc[inside, name]
+        met[name] = table.met[name] if column.hasnans else []
+        if not inside.all() and not all(map(names_nobody, met[name])):
+            worded.append(name)
+        met[name] = met[name] + [c for c in codes.get(name, ()) if holds(column, [c]).any()]
+    # Words became NaN as the whole file was read, so only its cells can say whose they were.
+    for name, texts in texts_where_missing(source, table.frame.loc[inside, worded]).items():
+        others = [code for code in table.met[name] if not names_nobody(code)]
+        foreign = [code for code in others if fold(code) not in map(fold, texts)]
+        met[name] = [code for code in met[name] if code not in foreign]
+    return {name: found for name, found in met.items() if found}
+
+
+def remarks_on(table: Loaded, used: pd.DataFrame) -> dict[str, list[str]]:
+    remarks: dict[str, list[str]] = {}
+    for name, column in columns_of(used):
+        found = list(table.remarks[name])
+        if column.dtype != float and table.frame[name].dtype == float:
+            found.append("Labelled codes count as categories in")
+        for remark in found:
+            remarks.setdefault(remark, []).append(name)
+    return remarks
