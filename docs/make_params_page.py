@@ -12,7 +12,7 @@ from drivers_lib.build.params import BUILD_KEYS
 from drivers_lib.build.studies import bundled_notebooks
 from drivers_lib.core.bundle import BUNDLE
 
-NOTEBOOKS = ("key_drivers", "ccr_vs_pls", "scorecard", "explain")
+NOTEBOOKS = ("key_drivers", "ccr_vs_pls", "scorecard", "monitoring", "explain")
 OPENING = f"""# Params
 
 <!-- Written by docs/make_params_page.py from the notebooks. -->

@@ -1,4 +1,4 @@
-notebook: scorecard
+notebook: monitoring
 title: Monitoring the German loan scorecard, on stand-in data
 # Naming another report's output makes the build run that report first. In real use, name a copy
 # of the approved model, since a rebuild replaces everything in reports/.

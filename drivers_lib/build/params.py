@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class Params:
     notebook: Notebook
     values: dict[str, Any]  # as typed
     sha256: str  # of the bytes that those were read from, whatever the file holds by now
+    ignored: dict[str, Parameter] = field(default_factory=dict)  # checked, but not passed on
 
     @property
     def name(self) -> str:
@@ -41,7 +42,7 @@ class Params:
 
     @property
     def declared(self) -> dict[str, Parameter]:
-        return BUILD_KEYS | self.notebook.parameters
+        return BUILD_KEYS | self.ignored | self.notebook.parameters
 
     def inputs(self) -> Iterator[tuple[str, str]]:
         """Each input file as typed, after the key that names it."""
@@ -64,7 +65,18 @@ def read_params(path: Path) -> Params:
         if key not in params.declared:
             advice = suggestion(key, params.declared)
             raise DriversError(f"{key!r} is not a parameter of {notebook.name}. {advice}")
+    if notebook.name == "scorecard.ipynb" and typed.get("model"):
+        return _as_monitoring(params)
     return params
+
+
+def _as_monitoring(params: Params) -> Params:
+    """A scorecard's params that name a saved model are for the monitoring notebook."""
+    for key in ("bins", "sample", "later_data", "holdout"):
+        if params.values.get(key):
+            raise DriversError(f"{key} is for building a scorecard: leave it out with model.")
+    monitoring = read_notebook(find_notebook("monitoring", params.path.parent))
+    return replace(params, notebook=monitoring, ignored=params.notebook.parameters)
 
 
 def locate(folder: Path, typed: str) -> Path:

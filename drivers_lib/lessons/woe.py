@@ -1,18 +1,28 @@
-"""The pictures of the weight-of-evidence walkthrough."""
+"""The pictures and the rival models of the weight-of-evidence walkthrough."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 from matplotlib.ticker import PercentFormatter
+from sklearn.pipeline import Pipeline
 
+from drivers_lib.core.models import fit_weighted as fit_weighted
+from drivers_lib.core.models import stock_model as stock_model
+from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.evidence import Evidence
+from drivers_lib.scorecard.sections.variables import woe_chart, woe_table
 from drivers_lib.show import theme
 
 POINTS, PIXELS = 600, 120
+
+
+def show_bins(binner: WoEBinner, variable: str, in_table: str, in_chart: str) -> None:
+    """A variable's bins as a table and as a chart, given what each is to call it."""
+    woe_table(binner.evidence_[variable], in_table).show()
+    woe_chart(binner.evidence_[variable], in_chart).show()
 
 
 def circle_sample(X: pd.DataFrame, inside: pd.Series, radius: float) -> Axes:
@@ -26,7 +36,7 @@ def circle_sample(X: pd.DataFrame, inside: pd.Series, radius: float) -> Axes:
     return ax
 
 
-def decision_maps(models: Mapping[str, Any], radius: float) -> Axes:
+def decision_maps(models: Mapping[str, Pipeline], radius: float) -> Axes:
     """For each fitted model, the part of the square that it takes for the circle."""
     x, y = np.meshgrid(*[np.linspace(-1, 1, PIXELS)] * 2)
     grid = pd.DataFrame({"x": x.ravel(), "y": y.ravel()})

@@ -12,7 +12,6 @@ from drivers_lib.data.names import find_column
 from drivers_lib.data.selection import select_rows
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.table import read_table
-from drivers_lib.scorecard.samples import Sample
 from drivers_lib.scorecard.values import read_numbers
 
 NESTED = 0.9
@@ -21,18 +20,16 @@ NESTED = 0.9
 def read_later(
     spec: DataSpec,
     *,
-    weight: str | None,
     is_text: Mapping[str, bool],
     missing_codes: Mapping[str, list],
     target: str | None,
-    classes: Sequence[object],
-) -> tuple[Sample, list[str]]:
-    """The predictors in `is_text`, and any outcomes; `classes` has the target category last.
+) -> tuple[pd.DataFrame, pd.Series, np.ndarray | None, list[str]]:
+    """The predictors in `is_text`, and any outcomes and weights.
 
     Unlike a study, it keeps a column that has gone empty and rows with no outcome yet. It also
     names the predictors that are nested with a column of the filter, as branches are in regions.
     """
-    source = spec.open()
+    source, weight = spec.open(), spec.weight
     wanted = [*is_text, *filter(None, [target, weight]), *(spec.filter or {})]
     try:
         found = {name: find_column(name, source.columns) for name in wanted}
@@ -63,7 +60,7 @@ def read_later(
     )
     y = frame[found[target]] if target else pd.Series(np.nan, frame.index)
     weights = frame[found[weight]].to_numpy() if weight else None
-    return Sample("New data", X, y, _events(source.name, y, classes), weights, later=True), nested
+    return X, y, weights, nested
 
 
 def _nested(one: pd.Series, other: pd.Series) -> bool:
@@ -81,7 +78,9 @@ def _nested(one: pd.Series, other: pd.Series) -> bool:
     return in_both - chance > NESTED * (min(in_one, in_other) - chance)
 
 
-def _events(file: str, y: pd.Series, classes: Sequence[object]) -> np.ndarray:
+def events_of(y: pd.Series, classes: Sequence[object], file: str) -> np.ndarray:
+    """1 for the second of the classes, 0 for the first, and NaN where there is no outcome."""
+    y = y.astype(float) if y.dtype.kind in "biuf" else y.astype("category")
     others, targets = (holds(y, [value]) for value in classes)
     if len(strays := y[~others & ~targets].dropna()):
         raise DriversError(

@@ -11,7 +11,7 @@ def raw_missing_codes(study: Study) -> dict[str, list]:
 
     Without those, deployed code would refuse NA, and a category #N/A would count as unseen.
     """
-    codes = {name: list(study.missing_codes.get(name, [])) for name in study.X}
+    codes = {name: list(study.missing_codes.get(name, [])) for name in study.X.columns}
     if study.spec.for_each:  # a word may be another client's name; this client's come back below
         codes = {name: list(filter(names_nobody, listed)) for name, listed in codes.items()}
     for name, texts in texts_where_missing(study.spec.open(), study.X).items():

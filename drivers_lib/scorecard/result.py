@@ -1,234 +1,307 @@
-"""A scorecard with its samples scored: what every section of the report reads."""
+"""A scorecard with its samples scored, and every table about it, each computed once."""
 
-import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from enum import StrEnum
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
 
-from drivers_lib.core.disclosure import people_per_row
-from drivers_lib.core.errors import DriversError
-from drivers_lib.data.codes import codes_by_column
-from drivers_lib.data.labels import Labels, gather_labels
-from drivers_lib.data.names import fold
-from drivers_lib.data.selection import for_another_file, select_rows
-from drivers_lib.data.spec import READING, DataSpec
-from drivers_lib.scorecard import values as raw
-from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner
-from drivers_lib.scorecard.bins import Bins
-from drivers_lib.scorecard.counts import add_up
+from drivers_lib.core.bundle import example_data
+from drivers_lib.core.disclosure import common_values
+from drivers_lib.core.display import Displayed
+from drivers_lib.core.errors import DriversError, check_choice
+from drivers_lib.core.inputs import as_outcome, as_weights
+from drivers_lib.data.codes import names_nobody
+from drivers_lib.data.labels import Labels
+from drivers_lib.data.names import find_column
+from drivers_lib.data.study import load_study
+from drivers_lib.scorecard import validation
+from drivers_lib.scorecard.binner import WoEBinner
+from drivers_lib.scorecard.bins import BinFile, Bins
 from drivers_lib.scorecard.estimator import Scorecard
-from drivers_lib.scorecard.later import read_later
-from drivers_lib.scorecard.model import Characteristic, Model
-from drivers_lib.scorecard.outcomes import as_frequencies
-from drivers_lib.scorecard.samples import RANDOM_HOLD_OUT, Sample
-from drivers_lib.scorecard.sections.naming import Naming
-from drivers_lib.scorecard.setup import Setup, prepare
-from drivers_lib.scorecard.validation import Scores
+from drivers_lib.scorecard.judged import Judged
+from drivers_lib.scorecard.later import events_of
+from drivers_lib.scorecard.model import Model
+from drivers_lib.scorecard.samples import Sample, Samples, split
+from drivers_lib.scorecard.settings import Value
+from drivers_lib.scorecard.setup import fit
+from drivers_lib.scorecard.sharing import OwnBins
+from drivers_lib.scorecard.shifts import Shifts
+from drivers_lib.scorecard.values import key
 
 MOST_GRADES = 30
+LEVEL = 0.05  # of the Jeffreys test
+GRID = np.linspace(0, 1, 201)
 
 
-@dataclass(frozen=True)
-class Judged:
-    """One sample under the scorecard."""
-
-    name: str
-    sampled: Scores  # every row, weighted as in the data
-    # By variable, (bins, 3): non-targets, targets and unknown. Missing values are always apart.
-    counts: dict[str, np.ndarray]
-    factors: np.ndarray  # take the two classes to the population's mix, if that was given
-    X: pd.DataFrame = field(default_factory=pd.DataFrame)  # empty for a saved model's training
-    people: np.ndarray | None = None  # in each row, if not one
-
-    @cached_property
-    def everyone(self) -> Scores:
-        return self.sampled.reweighted(self.factors)
-
-    @cached_property
-    def known(self) -> Scores:
-        """The rows with an outcome."""
-        return self.everyone.part(~np.isnan(self.sampled.events))
-
-    def bin_sizes(self, variable: str) -> np.ndarray:
-        return self.counts[variable] @ np.r_[self.factors, 1]
-
-    def outcomes(self, bins: Bins) -> np.ndarray:
-        """Non-targets and targets in the bins as they are scored, with missing values merged."""
-        places = np.r_[: bins.missing, bins.missing_goes_to, bins.unseen]
-        return add_up(self.counts[bins.name][:, :2], places, len(places))
+class Forecast(StrEnum):
+    TOO_LOW = "too low"
+    TOO_HIGH = "too high"
+    IN_LINE = "in line"
 
 
-@dataclass(frozen=True)
-class Review:
-    model: Model
-    naming: Naming
+@dataclass(frozen=True, repr=False)
+class Validation(Displayed):
+    """What `validate` or `monitor` found. Its tables are DataFrames.
+
+    >>> from drivers_lib import scorecard
+    >>> scorecard.example().performance["sample"].tolist()
+    ['Training', 'Hold-out']
+    """
+
+    _overview = "scorecard.sections.overviews:of_result"
+
+    card: Scorecard
     training: Judged
     others: tuple[Judged, ...]  # held out, or monitored
     main: Judged  # the sample that the detail is about: training, if there is no other
-    grades: list[float]  # the scores at which grades start
+    grades: int | Sequence[float]
+    chosen_cutoffs: Sequence[float]
+    _: KW_ONLY
     origin: str  # where the samples came from, in words
-    setup: Setup | None  # None when monitoring
-    # The variables that a filter narrows in the monitored rows, but did not in the training rows.
-    narrowed: tuple[str, ...] = ()
+    labels: Labels = field(default_factory=lambda: Labels({}, {}))
+    samples: Samples | None = None  # without them, the training figures are the model's own
+    monitoring: bool = False
+    filtered: bool = False  # a saved model is shown for only a part of a file
+    narrowed: tuple[str, ...] = ()  # by that filter, in the monitored rows but not in training
+
+    def __post_init__(self) -> None:
+        wanted = self.grades if isinstance(self.grades, int) else len(set(self.grades)) + 1
+        if not 2 <= wanted <= MOST_GRADES:
+            raise DriversError(f"grades must make 2 to {MOST_GRADES} grades, not {wanted}.")
 
     @property
-    def labels(self) -> Labels:
-        return self.naming.labels
+    def model(self) -> Model:
+        return self.card.model_
 
     @property
-    def card(self) -> Scorecard:
-        assert self.setup is not None, "a saved model has no development to show"
-        return self.setup.card
+    def developed(self) -> bool:
+        """Whether the training rows and every candidate's bins are at hand."""
+        return self.samples is not None and hasattr(self.card, "binner_")
 
     @property
     def binner(self) -> WoEBinner:
-        """Fitted, with every candidate's bins."""
+        if not self.developed:
+            raise DriversError("This needs validate(card, samples), with a card that was fitted.")
         return self.card.binner_
 
     @property
-    def target(self) -> str:
-        model = self.model
-        return (
-            f"“{model.target_label}: {self.labels.of_value(model.target, model.target_category)}”"
+    def can_rank(self) -> bool:
+        return bool(self.model.variables) and self.main.known.has_both_outcomes
+
+    @cached_property
+    def sizes(self) -> pd.DataFrame:
+        """Each sample's count, targets and mean score."""
+        return pd.DataFrame([sample.totals() for sample in (self.training, *self.others)])
+
+    @cached_property
+    def performance(self) -> pd.DataFrame:
+        """AUC, Gini and KS with their 95% intervals, for each sample that has both outcomes."""
+        return pd.DataFrame(
+            {"sample": sample.name}
+            | validation.as_fields("auc", validation.auc(sample.known))
+            | validation.as_fields("gini", sample.gini)
+            | validation.as_fields("ks", validation.ks(sample.known))
+            for sample in (self.training, *self.others)
+            if sample.known.has_both_outcomes
         )
 
-    @property
-    def where(self) -> str:
-        """The main sample, to follow "in"."""
-        name = self.main.name
-        return f"the {name[0].lower()}{name[1:]} sample" if self.setup else "the new data"
+    @cached_property
+    def roc(self) -> pd.DataFrame:
+        """The share of targets below a cut-off, by that of non-targets."""
+        curves = {self.training.name: self.training.known, self.main.name: self._outcomes()}
+        return pd.DataFrame({name: _on_grid(*each.curves) for name, each in curves.items()}, GRID)
+
+    @cached_property
+    def gains_curve(self) -> pd.Series:
+        """The share of targets below a cut-off, by that of all cases."""
+        (others, targets), rate = self._outcomes().curves, self.main.known.rate
+        return pd.Series(_on_grid(rate * targets + (1 - rate) * others, targets), GRID)
+
+    @cached_property
+    def gains(self) -> pd.DataFrame:
+        """Rates and lift in bands that hold about equal shares of the training sample."""
+        cuts = self.training.everyone.cuts(10)
+        return validation.gains(self._outcomes(), cuts).assign(band=band_labels(cuts))
+
+    @cached_property
+    def cutoffs(self) -> pd.DataFrame:
+        """What accepting every score from each cut-off upwards would do."""
+        cutoffs = sorted(set(self.chosen_cutoffs)) or self.training.everyone.cuts(10)
+        table = validation.cutoff_table(self._outcomes(), cutoffs)
+        return table.assign(probability=self.model.scaling.probability(np.array(cutoffs)))
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame:
+        """Predicted and observed rates: the best grade first, and all of them together last."""
+        scores, scaling, given = self._outcomes(both=False), self.model.scaling, self.grades
+        cuts = self.training.everyone.cuts(given) if isinstance(given, int) else sorted(set(given))
+        grades = validation.calibration(scores, scaling, cuts)[::-1]
+        grades = grades.assign(grade=(len(cuts) + 1 - grades.index).astype(str))
+        overall = validation.calibration(scores, scaling, []).assign(grade="All", band="")
+        table = pd.concat([grades.assign(band=band_labels(cuts)), overall], ignore_index=True)
+        cases = [table["p_value"] < LEVEL, table["p_value"] > 1 - LEVEL]
+        misses = [Forecast.TOO_LOW, Forecast.TOO_HIGH]
+        return table.assign(verdict=np.select(cases, misses, Forecast.IN_LINE))
+
+    @cached_property
+    def shifts(self) -> Shifts:
+        return Shifts(self.model, self.training, self.main, self.narrowed)
+
+    @cached_property
+    def score_stability(self) -> pd.DataFrame:
+        """The PSI of each sample's scores against the training sample's."""
+        each = (Shifts(self.model, self.training, other, self.narrowed) for other in self.others)
+        return pd.DataFrame({"sample": s.after.name} | s.of_score.as_fields() for s in each)
 
     @property
-    def at_random(self) -> bool:
-        """Whether the main sample is a random hold-out."""
-        return self.main.name == RANDOM_HOLD_OUT
+    def variable_stability(self) -> pd.DataFrame:
+        """Each variable's PSI, its effect on the mean score, and its missing and unseen values."""
+        return self.shifts.variables
+
+    @property
+    def bin_stability(self) -> pd.DataFrame:
+        """Each bin's share and target rate, in training and now."""
+        return self.shifts.bins
+
+    @cached_property
+    def points(self) -> pd.DataFrame:
+        """Every bin's points, with those of training's figures that may be shown."""
+        table = shown_points(self.model)
+        # Training's figures for a narrowed variable are other clients' too.
+        for variable in (v for v in self.model.variables if v.name in self.narrowed):
+            rows = table["variable"] == variable.name
+            table.loc[rows, ["non_targets", "targets", "woe", "count", "rate"]] = np.nan
+            own = table["number"].isin(variable.bins.assign(self.main.X[variable.name]))
+            table = table[own | ~rows].copy()
+        return table
+
+    @cached_property
+    def bin_file(self) -> tuple[str, list[str]] | None:
+        """The name of the bin file, if one was used, and the variables in it."""
+        given = self.binner.bins
+        if not isinstance(
+            path := given.source if isinstance(given, OwnBins) else given, str | Path
+        ):
+            return None
+        return Path(path).name, [bins.name for bins in BinFile.load(path).variables]
+
+    def hidden(self, bins: Bins) -> set[Value]:
+        """The categories that are rare, or other clients', and so are not to be named."""
+        listed = [value for group in bins.groups or () for value in group]
+        listed += [special.code for special in bins.special if not names_nobody(special.code)]
+        # A saved model's names are no secret from whoever has the whole file.
+        if not listed or not (self.samples or self.filtered):
+            return set()
+        own = self.training if self.samples else self.main
+        common = set(map(key, common_values(own.X[bins.name], own.people).index))
+        return {value for value in listed if key(value) not in common}
 
     def label(self, column: str) -> str:
         return self.model.labels.get(column, column)
 
-
-def review_of(parameters: Mapping[str, Any]) -> Review:
-    """From the notebook's parameters: build and judge a scorecard, or judge a saved `model`."""
-    return _monitor(parameters) if parameters["model"] else _develop(parameters)
-
-
-def band_labels(cuts: list[float]) -> list[str]:
-    return Bins(name="score", cuts=tuple(cuts)).labels()[: len(cuts) + 1]
+    def _outcomes(self, *, both: bool = True) -> validation.Scores:
+        known = self.main.known
+        if not len(known.values) or (both and not known.has_both_outcomes):
+            raise DriversError("The data lack one or both of the outcomes, which this table needs.")
+        return known
 
 
-def watched(model: Model) -> list[Characteristic]:
-    """The variables as stability sees them: a rise in gaps can't hide inside a regular bin."""
-    return [variable.with_missing_apart() for variable in model.variables]
+def validate(
+    card: Scorecard,
+    data: Samples | pd.DataFrame,
+    y: str | ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    *,
+    weight_kind: str | None = None,
+    grades: int | Sequence[float] = 8,
+    cutoffs: Sequence[float] = (),
+) -> Validation:
+    """Judge a scorecard on the samples that it was fitted with, or on a DataFrame of held-out rows.
+
+    For a DataFrame, `y` is the outcomes or their column, by default the model's target; and
+    `weight_kind` is by default that of the fit.
+
+    >>> from drivers_lib import scorecard
+    >>> card, rows = scorecard.example().card, scorecard.example().samples.main
+    >>> scorecard.validate(card, rows.X, rows.y, cutoffs=[500, 520]).cutoffs["cutoff"].tolist()
+    [500, 520]
+    """
+    check_is_fitted(card)
+    model = card.model_
+    if not isinstance(data, Samples):
+        rows = rows_of(model, data, y, sample_weight, "Hold-out")
+        main = Judged.of(model, rows, kind_of_weight(card, weight_kind))
+        if not main.known.has_both_outcomes:
+            raise DriversError("validate needs both outcomes in y. Without them, use monitor.")
+        origin = "The training sample's figures come from the model."
+        training = Judged.of_training(model)
+        return Validation(card, training, (main,), main, grades, cutoffs, origin=origin)
+    if y is not None or sample_weight is not None or weight_kind:
+        raise DriversError("Samples have their own y, sample_weight and weight_kind.")
+    if key(data.target_category) != key(model.target_category):
+        raise DriversError(f"Split the samples with target_category={model.target_category!r}.")
+    judged = {s: Judged.of(model, s, data.weight_kind) for s in (data.training, *data.held_out)}
+    (training, *others), main = judged.values(), judged[data.main or data.training]
+    found = card, training, tuple(others), main, grades, cutoffs
+    return Validation(*found, origin=data.origin, labels=data.study.labels, samples=data)
 
 
-def _develop(params: Mapping[str, Any]) -> Review:
-    setup = prepare(params)
-    rows = setup.training
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", LeakageWarning)  # the report names them
-        model = setup.card.fit(rows.X, rows.y, rows.weights).model_
-    training, *others = (_judge(model, s, params["weight_kind"]) for s in (rows, *setup.held_out))
-    main = others[setup.held_out.index(setup.main)] if setup.main else training
-    grades = _grades(params["grades"], training)
-    naming = Naming(setup.study.labels, training.X, training.people)
-    return Review(model, naming, training, tuple(others), main, grades, setup.split, setup)
+@cache
+def example() -> Validation:
+    """A result to try things on: five predictors of the German credit data.
+
+    >>> from drivers_lib import scorecard
+    >>> scorecard.example().sizes["count"].tolist()
+    [700.0, 300.0]
+    """
+    predictors = ["checking_account", "duration", "credit_history", "savings", "residence"]
+    study = load_study(example_data("german_credit.csv.gz"), "risk", predictors, ratings=False)
+    samples = split(study, "bad")
+    return validate(fit(Scorecard(), samples), samples)
 
 
-def _monitor(params: Mapping[str, Any]) -> Review:
-    for key in ("bins", "sample", "later_data", "holdout"):
-        if params[key]:
-            raise DriversError(f"{key} is for building a scorecard: leave it out with model.")
-    model, path = Model.load(Path(params["model"]).expanduser()), Path(params["data"]).expanduser()
-    if not model.variables:
-        raise DriversError(
-            "model: that scorecard has no variables, so there is nothing to monitor."
-        )
-    keys = ("filter", "missing_codes", "labels", *READING)
-    spec = DataSpec(path, **{key: params[key] for key in keys})
-    spec = replace(for_another_file(spec, path), refuse_slips=True)  # labels may be training's
-    source = spec.open()
-    spelled = {fold(column): column for column in source.columns}
-    target = params["target"] or spelled.get(fold(model.target))
-    columns = [spelled.get(fold(name), name) for name in model.names]
-    codes = codes_by_column(params["missing_codes"], source.columns, [*columns, target or ""])
-    for variable, column in zip(model.variables, columns, strict=True):
-        codes[variable.name] = [*variable.bins.missing_codes, *codes.get(column, [])]
-    sample, nested = read_later(
-        spec,
-        weight=params["weight"],
-        is_text={variable.name: variable.bins.holds == "text" for variable in model.variables},
-        missing_codes=codes,
-        target=target,
-        classes=[model.other_category, model.target_category],
-    )
-    training, new = _saved_training(model), _judge(model, sample, params["weight_kind"])
-    chosen = select_rows(spec) if spec.filter else None
-    conditions = chosen.conditions if chosen else {}
-    labels = chosen.labels if chosen else gather_labels(source, spec.labels)
-    rules = [f"{model.labels.get(name, name)} is {rule}" for name, rule in conditions.items()]
-    narrowed = tuple(
-        v.name
-        for v, column in zip(model.variables, columns, strict=True)
-        if v.name in nested or (column in conditions and _is_narrower(v, sample.X[v.name]))
-    )
-    naming = Naming(labels, new.X, new.people, names_all=not conditions)
-    origin = (
-        f"The scorecard in {Path(params['model']).name} was applied, unchanged, to {source.name}"
-        + (f", where {' and '.join(rules)}" if rules else "")
-        + (f", weighted by {params['weight']}" if params["weight"] else "")
-        + ". The training sample's figures come from the saved model."
-    )
-    grades = _grades(params["grades"], training)
-    return Review(model, naming, training, (new,), new, grades, origin, None, narrowed)
+def rows_of(
+    model: Model, X: pd.DataFrame, y: str | ArrayLike | None, weights: ArrayLike | None, name: str
+) -> Sample:
+    """A user's own rows, without any that have no weight."""
+    if not isinstance(X, pd.DataFrame) or not len(X):
+        raise DriversError("The data must be a DataFrame with at least one row.")
+    if isinstance(y, str):
+        y = X[find_column(y, list(X.columns))]
+    elif y is None:
+        y = X.get(model.target, np.full(len(X), np.nan))
+    outcome = as_outcome(y, len(X))
+    events = events_of(outcome, [model.other_category, model.target_category], "The data")
+    weights = as_weights(weights, len(X))
+    return Sample(name, X, outcome, events, weights).part(name, weights > 0)
 
 
-def _is_narrower(variable: Characteristic, column: pd.Series) -> bool:
-    """Whether training had categories, or whole bins, that this column lacks."""
-    bins = variable.bins
-    if bins.groups is not None:
-        held = set(map(raw.key, column.dropna().unique()))
-        return any(raw.key(value) not in held for group in bins.groups for value in group)
-    reached = np.bincount(bins.assign(column), minlength=len(variable.rows)) > 0
-    return bool((variable.seen & ~reached)[: bins.regular].any())
+def kind_of_weight(card: Scorecard, given: str | None) -> str:
+    kind = given or (card.binner_.weight_kind if hasattr(card, "binner_") else "frequency")
+    check_choice("weight_kind", kind, ["frequency", "sampling"])
+    return kind
 
 
-def _judge(model: Model, sample: Sample, weight_kind: str) -> Judged:
-    weights = None if sample.weights is None else as_frequencies(sample.weights, weight_kind)
-    sampling = weight_kind == "sampling"
-    scores = Scores.of(model.total(sample.X), sample.events, weights, sampling=sampling)
-    outcome = np.nan_to_num(sample.events, nan=2).astype(np.intp)
-    counts = {
-        v.name: np.bincount(
-            3 * v.bins.assign(sample.X[v.name]) + outcome, scores.weights, 3 * len(v.rows)
-        ).reshape(-1, 3)
-        for v in watched(model)
-    }
-    people = people_per_row(sample.weights, weight_kind)
-    factors = np.ones(2) if sample.later else _factors(model)
-    return Judged(sample.name, scores, counts, factors, sample.X, people)
+def shown_points(model: Model) -> pd.DataFrame:
+    """The model's points, without the counts of bins that few people fell in."""
+    table, thin = model.points_table(), {v.name: v.thin for v in model.variables}
+    few = [
+        thin[name][number] for name, number in zip(table["variable"], table["number"], strict=True)
+    ]
+    table.loc[few, ["non_targets", "targets"]] = np.nan
+    count = table["non_targets"] + table["targets"]
+    return table.assign(count=count, rate=table["targets"] / count)
 
 
-def _saved_training(model: Model) -> Judged:
-    values, *classes = np.array(model.training_scores).T
-    scores = Scores.of(np.tile(values, 2), np.repeat([0, 1], len(values)), np.concatenate(classes))
-    counts = {v.name: np.pad(v.counts, ((0, 0), (0, 1))) for v in watched(model)}
-    return Judged("Training", scores.part(scores.weights > 0), counts, _factors(model))
+def band_labels(cuts: Sequence[float]) -> pd.Series:
+    return pd.Series(Bins(name="score", cuts=tuple(cuts)).labels()[: len(cuts) + 1])
 
 
-def _factors(model: Model) -> np.ndarray:
-    if (rate := model.scaling.population_rate) is None:
-        return np.ones(2)
-    totals = np.array(model.training_scores)[:, 1:].sum(axis=0)
-    return np.array([1 - rate, rate]) * totals.sum() / totals
-
-
-def _grades(grades: int | list[float], training: Judged) -> list[float]:
-    wanted = grades if isinstance(grades, int) else len(set(grades)) + 1
-    if not 2 <= wanted <= MOST_GRADES:
-        raise DriversError(f"grades must make 2 to {MOST_GRADES} grades, not {wanted}.")
-    return training.everyone.cuts(grades) if isinstance(grades, int) else sorted(set(grades))
+def _on_grid(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.r_[0, np.interp(GRID[1:], x, y)]

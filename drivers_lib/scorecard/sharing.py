@@ -1,11 +1,11 @@
 """In a batch, one client's scorecard keeps none of the categories that only the settings name."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
 
-from drivers_lib.data.codes import as_list, names_nobody
+from drivers_lib.data.codes import as_list, columns_of, names_nobody
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.bins import BinFile, Bins, Note
@@ -14,22 +14,22 @@ from drivers_lib.scorecard.settings import Value
 IsHeld = Callable[[Value], bool]
 
 
-def for_own_rows(binner: WoEBinner, X: pd.DataFrame) -> WoEBinner:
-    """The binner with its settings and bin file cut down to the categories that X holds."""
-    held = {name: _held_by(column) for name, column in X.items()}
-    variables = {
-        name: _own_settings(
-            {"special_codes": binner.special_codes} | dict((binner.variables or {}).get(name, {})),
-            held[name],
-        )
-        for name in X
-    }
-    binner.set_params(variables=variables)
-    if binner.bins:
-        file = BinFile.load(str(binner.bins))
-        own = [_own_bins(bins, held[bins.name]) for bins in file.variables if bins.name in X]
-        binner.set_params(bins=file.changed(variables=own))
-    return binner
+class OwnBins(BinFile):
+    """One client's part of a bin file."""
+
+    source: Path
+
+
+def keep_own_categories(binner: WoEBinner, X: pd.DataFrame) -> None:
+    """Cut the binner's settings and bin file down to the categories that X holds."""
+    held = {name: _held_by(column) for name, column in columns_of(X)}
+    shared, given = {"special_codes": binner.special_codes}, binner.variables or {}
+    binner.variables = {k: _own_settings(shared | dict(given.get(k, {})), held[k]) for k in held}
+    if isinstance(binner.bins, str | Path):
+        binner.bins = OwnBins(**dict(BinFile.load(binner.bins)), source=Path(binner.bins))
+    listed = binner.bins.variables if isinstance(binner.bins, BinFile) else binner.bins or ()
+    own = [_own_bins(bins, held[bins.name]) for bins in listed if bins.name in held]
+    binner.bins = binner.bins.changed(variables=own) if isinstance(binner.bins, BinFile) else own
 
 
 def _held_by(column: pd.Series) -> IsHeld:
@@ -38,7 +38,7 @@ def _held_by(column: pd.Series) -> IsHeld:
     return lambda value: value in numbers if raw.is_number(value) else raw.key(value) in keys
 
 
-def _own_settings(settings: Mapping[str, Any], is_held: IsHeld) -> dict[str, Any]:
+def _own_settings(settings: Mapping[str, object], is_held: IsHeld) -> dict[str, object]:
     own = dict(settings)
     for key in ("special_codes", "missing_codes"):
         if key in own:

@@ -1,12 +1,20 @@
 """The population stability index: how far a distribution over bins has moved."""
 
 from dataclasses import dataclass
-from typing import Any
+from enum import StrEnum
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import chdtri
 
 MODERATE, LARGE = 0.1, 0.25  # the trade's rules of thumb
+
+
+class Movement(StrEnum):
+    STABLE = "stable"
+    WITHIN_CHANCE = "within chance"
+    MODERATE = "moderate shift"
+    LARGE = "large shift"
 
 
 @dataclass(frozen=True)
@@ -25,13 +33,17 @@ class Shift:
         return self.psi >= max(MODERATE, self.chance)
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Movement:
         if self.matters:
-            return "large shift" if self.psi >= LARGE else "moderate shift"
-        return "stable" if self.psi < MODERATE else "within chance"
+            return Movement.LARGE if self.psi >= LARGE else Movement.MODERATE
+        return Movement.STABLE if self.psi < MODERATE else Movement.WITHIN_CHANCE
+
+    def as_fields(self) -> dict[str, object]:
+        """For a row of a table."""
+        return {"psi": self.psi, "chance": self.chance, "verdict": self.verdict.value}
 
 
-def shift(before: Any, after: Any, sizes: tuple[float, float] | None = None) -> Shift:
+def shift(before: ArrayLike, after: ArrayLike, sizes: tuple[float, float] | None = None) -> Shift:
     """PSI = Σ (after − before) × ln(after / before) over the bins' shares, from their counts.
 
     `sizes` are the samples' effective sizes, if not their totals. In the logarithm, an empty bin

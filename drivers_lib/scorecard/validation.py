@@ -3,24 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, expit, logit, ndtri
+from numpy.typing import ArrayLike
+from scipy.special import betainc, expit, logit
 
+from drivers_lib.core.estimate import Estimate, Z
 from drivers_lib.scorecard.model import Scaling
-
-Z = float(ndtri(0.975))
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value and its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -33,20 +24,15 @@ class Scores:
     squares: np.ndarray  # a row's part in a variance: its frequency, or its sampling weight squared
 
     @classmethod
-    def of(cls, values: Any, events: Any, weights: Any = None, *, sampling: bool = False) -> Self:
-        weights = np.ones(len(values)) if weights is None else np.asarray(weights, float)
-        squares = weights**2 if sampling else weights
-        return cls(np.asarray(values, float), np.asarray(events, float), weights, squares)
+    def of(
+        cls, values: ArrayLike, events: ArrayLike, weights: ArrayLike = 1, *, sampling: bool = False
+    ) -> Self:
+        values, weights = np.asarray(values, float), np.full(np.shape(values), weights, float)
+        return cls(values, np.asarray(events, float), weights, weights**2 if sampling else weights)
 
     def part(self, rows: np.ndarray) -> Self:
-        return type(self)(
-            *(a[rows] for a in (self.values, self.events, self.weights, self.squares))
-        )
-
-    def reweighted(self, factors: np.ndarray) -> Self:
-        """With the non-targets' and the targets' weights multiplied by the two factors."""
-        factor = np.where(self.events == 1, factors[1], factors[0])
-        return replace(self, weights=self.weights * factor, squares=self.squares * factor**2)
+        arrays = self.values, self.events, self.weights, self.squares
+        return type(self)(*(array[rows] for array in arrays))
 
     @property
     def size(self) -> float:
@@ -69,7 +55,7 @@ class Scores:
     def has_both_outcomes(self) -> bool:
         return bool((self.events == 0).any() and (self.events == 1).any())
 
-    def in_bands(self, cuts: Any, amounts: np.ndarray) -> np.ndarray:
+    def in_bands(self, cuts: Sequence[float], amounts: np.ndarray) -> np.ndarray:
         """Sums over the bands between `cuts`, lowest first. A score on a cut is in the higher."""
         return np.bincount(np.searchsorted(cuts, self.values, "right"), amounts, len(cuts) + 1)
 
@@ -117,30 +103,35 @@ def auc(scores: Scores) -> Estimate:
     if not 1e-12 < value < 1 - 1e-12:
         # That variance is now 0. But k separate pairs all rank rightly with a chance of AUC ** k.
         bound = 0.025 ** (1 / scores.rarer_size)
-        return Estimate(1.0, bound, 1.0) if value > 0.5 else Estimate(0.0, 0.0, 1 - bound)
-    reach = Z * scores.standard_error(placements) / (value * (1 - value))
-    return Estimate(value, *expit(logit(value) + np.array([-reach, reach])).tolist())
+        return Estimate(1.0, 0, bound, 1.0) if value > 0.5 else Estimate(0.0, 0, 0.0, 1 - bound)
+    error = scores.standard_error(placements)
+    reach = Z * error / (value * (1 - value))
+    return Estimate(value, error, *expit(logit(value) + np.array([-reach, reach])).tolist())
 
 
 def gini(scores: Scores) -> Estimate:
     area = auc(scores)
-    return Estimate(2 * area.value - 1, 2 * area.low - 1, 2 * area.high - 1)
+    return Estimate(2 * area.value - 1, 2 * area.error, 2 * area.low - 1, 2 * area.high - 1)
 
 
 def ks(scores: Scores) -> Estimate:
     """The widest gap between the classes' distributions, with a normal interval at that score."""
     gaps = np.abs(scores.curves[1] - scores.curves[0])[1:]
     below = scores.values <= np.unique(scores.values)[gaps.argmax()]
-    value, reach = float(gaps.max()), Z * scores.standard_error(below.astype(float))
-    return Estimate(value, max(0, value - reach), min(1, value + reach))
+    gap = Estimate.normal(gaps.max(), scores.standard_error(below.astype(float)))
+    return replace(gap, low=max(0, gap.low), high=min(1, gap.high))
 
 
 def auc_gain(scores: Scores, rival: np.ndarray) -> Estimate:
     """How much higher the AUC of rival scores for the same rows is, by DeLong's paired test."""
     gains = replace(scores, values=rival).placements - scores.placements
     value = float(np.average(gains, weights=scores.weights * scores.events))
-    reach = Z * scores.standard_error(gains)
-    return Estimate(value, value - reach, value + reach)
+    return Estimate.normal(value, scores.standard_error(gains))
+
+
+def as_fields(name: str, estimate: Estimate) -> dict[str, float]:
+    """For a row of a table."""
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
 
 
 def calibration(scores: Scores, scaling: Scaling, cuts: Sequence[float]) -> pd.DataFrame:

@@ -1,213 +1,131 @@
 """The section on stability: whether other samples look like the training sample."""
 
-from dataclasses import replace
-
-import numpy as np
 import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
-from drivers_lib.scorecard.model import Characteristic
-from drivers_lib.scorecard.result import Judged, Review, band_labels, watched
-from drivers_lib.scorecard.stability import LARGE, MODERATE, Shift, shift
-from drivers_lib.scorecard.validation import Scores
-from drivers_lib.show.numbers import count, number
-from drivers_lib.show.tables import Columns
+from drivers_lib.scorecard.result import Validation, band_labels
+from drivers_lib.scorecard.sections.wording import FIELDS, bin_names, where
+from drivers_lib.scorecard.stability import LARGE, MODERATE, Movement
+
+VERDICTS = {
+    Movement.STABLE: "are stable",
+    Movement.WITHIN_CHANCE: "differ no more than chance allows",
+    Movement.MODERATE: "show a moderate shift",
+    Movement.LARGE: "show a large shift",
+}
 
 
-def section(review: Review) -> None:
-    if not review.others or not review.model.variables:
+@show.section
+def drift(result: Validation) -> show.Exhibits:
+    """How far the scores and each variable have moved from the training sample's.
+
+    >>> from drivers_lib import scorecard
+    >>> list(scorecard.drift(scorecard.example()).tables)
+    ['score_stability', 'variable_stability']
+    """
+    if not result.others or not result.model.variables:
         return
-    show.heading("Stability")
-    show.text(
+    by_design = "A random hold-out is stable by design: only later data can show drift."
+    yield show.Heading("Stability")
+    yield show.Text(
         "The population stability index (PSI) measures how far a distribution has moved from the",
         f"training sample's. By convention, under {MODERATE} is stable and over {LARGE} is a large",
         "shift. Small samples differ by luck, so a shift must also exceed what chance gives 95",
         "times in 100.",
-        "A random hold-out is stable by design: only later data can show drift." * review.at_random,
+        by_design if result.main.random else "",
     )
-    if review.narrowed:
-        show.text(
-            f"Choosing these cases narrows {listing(map(review.label, review.narrowed))}. That is",
+    if result.narrowed:
+        yield show.Text(
+            f"Choosing these cases narrows {listing(map(result.label, result.narrowed))}. That is",
             "not drift, so it is set aside: scores are compared as if those points were spread as",
             "in training, and Gini is not compared. In other variables too, these cases may always",
             "have differed from the whole training sample.",
         )
-    _scores(review)
-    if _compared(review):
-        _variables(review)
-        if not review.at_random:
-            _bins(review)
+    yield score_chart(result)
+    yield show.Table(
+        "score_stability",
+        result.score_stability,
+        "The score's stability against the training sample",
+        FIELDS.pick("sample", "psi", {"chance": ("Chance gives up to", ".3f")}, "verdict"),
+        marks={
+            "verdict": result.score_stability["verdict"].isin([Movement.MODERATE, Movement.LARGE])
+        },
+    )
+    if result.shifts.compared:
+        yield variable_table(result)
+        if not result.main.random:
+            yield _bin_table(result)
 
 
-def _compared(review: Review) -> list[Characteristic]:
-    return [v for v in watched(review.model) if v.name not in review.narrowed]
-
-
-def _comparable(review: Review, sample: Judged) -> Scores:
-    """The sample's scores, with the points of each narrowed variable spread as in training."""
-    scores = sample.everyone
-    if not review.narrowed:
-        return scores
-    narrowed = [v for v in watched(review.model) if v.name in review.narrowed]
-    values = scores.values - sum(v.points[v.bins.assign(sample.X[v.name])] for v in narrowed)
-    weights = scores.weights
-    for variable in narrowed:
-        values, places = np.unique(values.round(2), return_inverse=True)
-        sizes = review.training.bin_sizes(variable.name)
-        weights = np.outer(np.bincount(places, weights), sizes / sizes.sum()).ravel()
-        values = np.add.outer(values, variable.points).ravel()
-    return Scores.of(values, np.full(len(values), np.nan), weights)
-
-
-def score_shift(review: Review, sample: Judged) -> tuple[list[float], Shift]:
-    """Over ten bands of whole scores, which are what a saved model knows of its training rows."""
-    both = [review.training.everyone, _comparable(review, sample)]
-    both = [replace(scores, values=scores.values.round()) for scores in both]
-    cuts = both[0].cuts(10)
-    before, after = (scores.in_bands(cuts, scores.weights) for scores in both)
-    return cuts, shift(before, after, (both[0].size, sample.everyone.size))
-
-
-def score_finding(review: Review) -> str:
-    _, moved = score_shift(review, review.main)
-    words = {"stable": "are stable", "within chance": "differ no more than chance allows"}
-    verdict = words.get(moved.verdict, f"show a {moved.verdict}")
-    both = review.training.everyone, _comparable(review, review.main)
-    before, after = (number(scores.mean, ".0f") for scores in both)
-    aside = listing(map(review.label, review.narrowed))
+def score_finding(result: Validation) -> str:
+    moved, both = result.shifts.of_score, (result.training.everyone, result.shifts.scores)
+    before, after = (show.number(scores.mean, ".0f") for scores in both)
+    aside = listing(map(result.label, result.narrowed))
     opening = f"With {aside} set aside, scores" if aside else "Scores"
     return (
-        f"{opening} in {review.where} {verdict}: PSI is {moved.psi:.3f}, "
+        f"{opening} in {where(result)} {VERDICTS[moved.verdict]}: PSI is {moved.psi:.3f}, "
         f"and the mean is {after} against {before} in training."
     )
 
 
-def variable_findings(review: Review) -> list[str]:
-    """Which variables moved; then any new gaps, and any values that training never saw."""
-    if not _compared(review):
-        return []
-    table = _variable_table(review)
-    moved = table[table["shifted"]]
-    gaps = table[table["missing"] > 1.5 * table["missing_in_training"] + 0.02]
-    unseen = table[table["unseen"] > 0]
-    shifts = listing(f"{row.label} (PSI {row.psi:.2f})" for row in moved.itertuples())
+def variable_findings(result: Validation) -> list[str]:
+    """Which variables moved; then any new missing values, and any that training never saw."""
+    rows = result.variable_stability.to_dict("records")
+    moved = [f"{row['label']} (PSI {row['psi']:.2f})" for row in rows if row["shifted"]]
     rises = listing(
-        f"{row.label} (from {row.missing_in_training:.1%} to {row.missing:.1%})"
-        for row in gaps.itertuples()
+        f"{row['label']} (from {row['missing_in_training']:.1%} to {row['missing']:.1%})"
+        for row in rows
+        if row["missing"] > 1.5 * row["missing_in_training"] + 0.02
     )
-    news = listing(f"{row.label} ({count(row.unseen, 'case')})" for row in unseen.itertuples())
-    return [
-        f"{shifts} {'has' if len(moved) == 1 else 'have'} shifted."
-        if shifts
-        else "No variable has shifted materially.",
+    news = listing(f"{r['label']} ({show.count(r['unseen'], 'case')})" for r in rows if r["unseen"])
+    shifted = f"{listing(moved)} {'has' if len(moved) == 1 else 'have'} shifted."
+    findings = [
+        shifted if moved else "No variable has shifted materially.",
         rises and f"Missing values have risen in {rises}.",
         news and f"Values that training never saw occur in {news}.",
     ]
+    return findings if rows else []
 
 
-def _scores(review: Review) -> None:
-    cuts, moved = score_shift(review, review.main)
-    bands = pd.DataFrame(
-        {"Training": moved.before, review.main.name: moved.after}, band_labels(cuts)
-    )
-    spec = show.Chart("column", bands, "Score", "Share of the sample", format=".0%")
-    show.chart(spec, "Scores by sample", finding=score_finding(review), slide=True)
-    shifts = {sample.name: score_shift(review, sample)[1] for sample in review.others}
-    rows = [(name, s.psi, s.chance, s.verdict) for name, s in shifts.items()]
-    show.table(
-        "score_stability",
-        pd.DataFrame(rows, columns=["sample", "psi", "chance", "verdict"]),
-        "The score's stability against the training sample",
-        {
-            "sample": "Sample",
-            "psi": ("PSI", ".3f"),
-            "chance": ("Chance gives up to", ".3f"),
-            "verdict": "Verdict",
-        },
-        marks={"verdict": [each.matters for each in shifts.values()]},
-    )
+def score_chart(result: Validation) -> show.Figure:
+    moved, bands = result.shifts.of_score, band_labels(result.shifts.cuts)
+    shares = pd.DataFrame({"Training": moved.before, result.main.name: moved.after}, bands)
+    spec = show.Chart("column", shares, "Score", "Share of the sample", format=".0%")
+    return show.Figure(spec, "Scores by sample", finding=score_finding(result), slide=True)
 
 
-def _shift(review: Review, variable: Characteristic) -> Shift:
-    before, after = review.training, review.main
-    sizes = (before.everyone.size, after.everyone.size)
-    return shift(before.bin_sizes(variable.name), after.bin_sizes(variable.name), sizes)
-
-
-def _thin(review: Review, variable: Characteristic) -> np.ndarray:
-    """Flags the bins whose figures, in either sample, would be those of a few people."""
-    column, people = review.main.X[variable.name], review.main.people
-    return variable.thin | variable.bins.thin(column, people)
-
-
-def _variable_table(review: Review) -> pd.DataFrame:
-    rows = []
-    for variable in _compared(review):
-        moved, missing = _shift(review, variable), variable.bins.missing
-        moves = np.abs(moved.after - moved.before).round(12)
-        top = int(np.where(_thin(review, variable), -1, moves).argmax())
-        rows.append(
-            {
-                "variable": variable.name,
-                "label": variable.label,
-                "psi": moved.psi,
-                "chance": moved.chance,
-                "verdict": moved.verdict,
-                "shifted": moved.matters,
-                "points": (moved.after - moved.before) @ variable.points,
-                "largest_move": f"{review.naming.bins(variable.bins)[top]}: "
-                f"{moved.before[top]:.1%} to {moved.after[top]:.1%}",
-                "missing_in_training": moved.before[missing],
-                "missing": moved.after[missing],
-                "unseen": review.main.counts[variable.name][~variable.seen].sum(),
-            }
+def variable_table(result: Validation) -> show.Table:
+    table, moves = result.variable_stability, []
+    for name, top in zip(table["variable"], table["largest_move"], strict=True):
+        moved, names = (
+            result.shifts.of_variable(name),
+            bin_names(result, result.shifts.compared[name].bins),
         )
-    return pd.DataFrame(rows).sort_values("psi", ascending=False, kind="stable")
-
-
-def _variables(review: Review) -> None:
-    table = _variable_table(review)
-    columns: Columns = {
-        "label": "Variable",
-        "psi": ("PSI", ".3f"),
-        "verdict": "Verdict",
-        "points": ("Effect on mean score", "+.1f"),
-        "unseen": ("Unseen", ",.0f"),
-        "largest_move": "Largest move",
-    }
-    show.table(
+        moves.append(f"{names[top]}: {moved.before[top]:.1%} to {moved.after[top]:.1%}")
+    effects = {"points": ("Effect on mean score", "+.1f"), "unseen": ("Unseen", ",.0f")}
+    return show.Table(
         "variable_stability",
-        table,
-        f"Each variable's stability, from training to {review.where}",
-        columns,
+        table.assign(largest_move=moves),
+        f"Each variable's stability, from training to {where(result)}",
+        FIELDS.pick("label", "psi", "verdict", effects, {"largest_move": "Largest move"}),
         marks={"verdict": table["shifted"]},
-        finding=variable_findings(review)[0],
+        finding=variable_findings(result)[0],
         note="The effects add up to the change in the mean score. Unseen counts the cases with a "
         "category, or a gap, that no training row had.",
         slide=True,
     )
 
 
-def _bins(review: Review) -> None:
-    tables = []
-    for variable in _compared(review):
-        moved = _shift(review, variable)
-        table = pd.DataFrame({"bin": review.naming.bins(variable.bins)})
-        table = table.assign(variable=variable.name, label=variable.label, psi=moved.parts)
-        for prefix, sample in (("training_", review.training), ("", review.main)):
-            others, targets = (sample.counts[variable.name][:, :2] * sample.factors).T
-            table[f"{prefix}rate"] = pd.Series(targets) / (others + targets)
-        table = table.assign(training_share=moved.before, share=moved.after)
-        tables.append(table[(moved.before + moved.after > 0) & ~_thin(review, variable)])
-    columns: dict[str, str | tuple[str, str]] = {
-        "label": "Variable",
-        "bin": "Bin",
-        "training_share": ("Share, training", ".1%"),
-        "share": ("Share, now", ".1%"),
-        "psi": ("PSI", ".3f"),
-    }
-    if len(review.main.known.values):
+def _bin_table(result: Validation) -> show.Table:
+    names = {name: bin_names(result, v.bins) for name, v in result.shifts.compared.items()}
+    table = result.bin_stability
+    table = table.assign(
+        bin=[names[v][n] for n, v in zip(table.index, table["variable"], strict=True)]
+    )
+    shares = {"training_share": ("Share, training", ".1%"), "share": ("Share, now", ".1%")}
+    columns = FIELDS.pick("label", "bin", shares, "psi")
+    if len(result.main.known.values):
         columns["training_rate"] = ("Target rate, training", ".1%")
         columns["rate"] = ("Target rate, now", ".1%")
-    show.table("bin_stability", pd.concat(tables), f"Every bin, in {review.where}", columns)
+    return show.Table("bin_stability", table, f"Every bin, in {where(result)}", columns)

@@ -2,173 +2,135 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
-from drivers_lib.scorecard import validation
-from drivers_lib.scorecard.result import Review, band_labels
-from drivers_lib.scorecard.validation import Estimate
-from drivers_lib.show.numbers import number
-from drivers_lib.show.tables import Columns
-
-GRID = np.linspace(0, 1, 201)
-LEVEL = 0.05  # of the Jeffreys test
-MEASURES = {"auc": validation.auc, "gini": validation.gini, "ks": validation.ks}
+from drivers_lib.scorecard.result import GRID, LEVEL, Forecast, Validation
+from drivers_lib.scorecard.sections.wording import FIELDS, where, with_intervals
+from drivers_lib.show import charts, number, theme
 
 
-def span(estimate: Estimate, spec: str = ".3f") -> str:
-    return f"{number(estimate.low, spec)} to {number(estimate.high, spec)}"
+@show.section
+def discrimination(result: Validation) -> show.Exhibits:
+    """AUC, Gini, KS, gains and cut-offs, if there are variables and both outcomes.
 
-
-def discrimination(review: Review, cutoffs: list[float]) -> None:
-    """Needs variables, and both outcomes in the main sample."""
-    if not review.model.variables or not review.main.known.has_both_outcomes:
+    >>> from drivers_lib import scorecard
+    >>> list(scorecard.discrimination(scorecard.example()).tables)
+    ['performance', 'gains', 'cutoffs']
+    """
+    if not result.can_rank:
         return
-    show.heading("How well it ranks")
-    show.text(
+    yield show.Heading("How well it ranks")
+    yield show.Text(
         "AUC is the chance that a non-target outscores a target: 0.5 is a coin toss, and 1 is",
         "perfect. Gini rescales it to run from 0 to 1. KS is the widest gap between the shares",
         "of targets and of non-targets that fall below any one score.",
     )
-    _measures(review)
-    _roc(review)
-    _distributions(review)
-    _gains(review)
-    show.heading("Choosing a cut-off")
-    _cutoffs(review, sorted(set(cutoffs)) or review.training.everyone.cuts(10))
+    yield from measures(result)
+    yield _distributions(result)
+    yield from _gains(result)
+    yield show.Heading("Choosing a cut-off")
+    if result.cutoffs.empty:
+        yield show.Text("Every training row has the same whole score, so no cut-off divides them.")
+    else:
+        yield _cutoffs(result)
 
 
-def ranking_finding(review: Review) -> str:
-    before, after = (validation.gini(each.known) for each in (review.training, review.main))
-    if not review.others:
+@theme.plotting()
+def plot_roc(result: Validation, ax: Axes | None = None) -> Axes:
+    """The ROC curves of the training sample and of the main one.
+
+    >>> from drivers_lib import scorecard
+    >>> scorecard.plot_roc(scorecard.example()).get_ylabel()
+    'Targets below the cut-off'
+    """
+    return charts.draw(_roc(result), ax)
+
+
+def ranking_finding(result: Validation) -> str:
+    before, after = result.training.gini, result.main.gini
+    if not result.others:
         return f"Gini is {before.value:.2f} on the training rows, which flatter it."
-    if review.narrowed:  # the training sample's Gini also ranks by those variables
-        return f"Gini is {number(after.value, '.2f')} in {review.where}."
-    chance = np.hypot(before.value - before.low, after.high - after.value)
-    verdict = ": more of a fall than chance explains" * bool(before.value - after.value > chance)
-    return (
-        f"Gini is {number(after.value, '.2f')} in {review.where}, "
-        f"against {before.value:.2f} in training{verdict}."
-    )
+    finding = f"Gini is {number(after.value, '.2f')} in {where(result)}"
+    if not result.narrowed:  # the training sample's Gini also ranks by those variables
+        finding += f", against {before.value:.2f} in training"
+        if before.value - after.value > np.hypot(
+            before.value - before.low, after.high - after.value
+        ):
+            finding += ": more of a fall than chance explains"
+    return f"{finding}."
 
 
-def _measures(review: Review) -> None:
-    rows = []
-    for sample in (review.training, *review.others):
-        row: dict[str, object] = {"sample": sample.name}
-        for name, measure in MEASURES.items():
-            found = measure(sample.known)
-            row |= {name: found.value, f"{name}_low": found.low, f"{name}_high": found.high}
-            row[f"{name}_interval"] = span(found)
-        rows.append(row)
-    columns: dict[str, str | tuple[str, str]] = {"sample": "Sample"}
-    for name, header in zip(MEASURES, ["AUC", "Gini", "KS"], strict=True):
-        columns |= {name: (header, ".3f"), f"{name}_interval": "95% interval"}
-    show.table(
+def measures(result: Validation) -> show.Exhibits:
+    yield show.Table(
         "performance",
-        pd.DataFrame(rows),
+        with_intervals(result.performance, auc=".3f", gini=".3f", ks=".3f"),
         "Power to rank, by sample",
-        columns,
-        finding=ranking_finding(review),
+        FIELDS.pick("sample", "auc", "auc_interval", "gini", "gini_interval", "ks", "ks_interval"),
+        finding=ranking_finding(result),
         note="Training figures are optimistic, since the bins and points were fitted to those "
         "rows. The intervals are DeLong's for AUC and Gini, and normal for KS.",
         slide=True,
     )
-
-
-def _on_grid(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.r_[0, np.interp(GRID[1:], x, y)]
-
-
-def _roc(review: Review) -> None:
-    samples = (review.training, review.main)
-    curves = {sample.name: _on_grid(*sample.known.curves) for sample in samples}
-    caught = np.interp(0.2, GRID, curves[review.main.name])
-    spec = show.Chart(
-        "line",
-        pd.DataFrame(curves | {"Chance": GRID}, GRID),
-        "Non-targets below the cut-off",
-        "Targets below the cut-off",
-        format=".0%",
-        x_format=".0%",
+    caught = np.interp(0.2, GRID, result.roc[result.main.name])
+    finding = (
+        f"In {where(result)}, rejecting 20% of non-targets would stop {caught:.0%} of targets."
     )
-    finding = f"In {review.where}, rejecting 20% of non-targets would stop {caught:.0%} of targets."
-    show.chart(spec, "ROC curve", finding=finding, slide=True)
+    yield show.Figure(_roc(result), "ROC curve", finding=finding, slide=True)
 
 
-def _distributions(review: Review) -> None:
-    scores = review.main.known
-    edges = MaxNLocator(14, integer=True).tick_values(scores.values.min(), scores.values.max() + 1)
-    classes = {"Non-targets": scores.part(scores.events == 0)}
-    classes["Targets"] = scores.part(scores.events == 1)
+def _roc(result: Validation) -> show.Chart:
+    return _beside_chance(result.roc, "Non-targets below the cut-off", "Targets below the cut-off")
+
+
+def _beside_chance(curves: pd.DataFrame, x_label: str, y_label: str) -> show.Chart:
+    return show.Chart("line", curves.assign(Chance=GRID), x_label, y_label, ".0%", ".0%")
+
+
+def _distributions(result: Validation) -> show.Figure:
+    scores = result.main.known
+    locator = MaxNLocator(14, integer=True)
+    edges = list(locator.tick_values(scores.values.min(), scores.values.max() + 1))
+    others, targets = (scores.part(scores.events == outcome) for outcome in (0, 1))
     shares = {
         name: part.in_bands(edges[1:-1], part.weights) / part.weights.sum()
-        for name, part in classes.items()
+        for name, part in {"Non-targets": others, "Targets": targets}.items()
     }
-    spec = show.Chart(
-        "column",
-        pd.DataFrame(shares, [number(edge, ".0f") for edge in edges[:-1]]),
-        f"Score at the start of each band of {edges[1] - edges[0]:g}",
-        "Share of the class",
-        format=".0%",
-    )
-    others, targets = (number(part.mean, ".0f") for part in classes.values())
-    finding = f"Targets score {targets} on average, and non-targets {others}."
-    show.chart(spec, f"Scores by outcome in {review.where}", finding=finding, slide=True)
-
-
-def _gains_curve(review: Review) -> np.ndarray:
-    scores = review.main.known
-    others, targets = scores.curves
-    return _on_grid(scores.rate * targets + (1 - scores.rate) * others, targets)
-
-
-def gains_finding(review: Review) -> str:
-    found = np.interp(0.2, GRID, _gains_curve(review))
-    return f"The lowest-scoring fifth of {review.where} holds {found:.0%} of its targets."
-
-
-def _gains(review: Review) -> None:
-    spec = show.Chart(
-        "line",
-        pd.DataFrame({"Scorecard": _gains_curve(review), "Chance": GRID}, GRID),
-        "Cases, from the lowest score up",
-        "Targets found",
-        format=".0%",
-        x_format=".0%",
-    )
-    show.chart(spec, "Cumulative gains", finding=gains_finding(review))
-    cuts = review.training.everyone.cuts(10)
-    table = validation.gains(review.main.known, cuts)
-    columns: Columns = {
-        "band": "Score",
-        "count": ("Count", ",.0f"),
-        "targets": ("Targets", ",.0f"),
-        "rate": ("Target rate", ".1%"),
-        "lift": ("Lift", ".2f"),
-        "cumulative_share": ("Cases so far", ".1%"),
-        "cumulative_targets": ("Targets so far", ".1%"),
-    }
-    show.table(
-        "gains",
-        table.assign(band=pd.Series(band_labels(cuts))),
-        f"Gains by score band in {review.where}",
-        columns,
-        note="The bands hold about equal shares of the training sample. Lift is the band's "
-        "target rate over the whole sample's.",
+    bands = pd.DataFrame(shares, [number(edge, ".0f") for edge in edges[:-1]])
+    axis = f"Score at the start of each band of {edges[1] - edges[0]:g}"
+    return show.Figure(
+        show.Chart("column", bands, axis, "Share of the class", format=".0%"),
+        f"Scores by outcome in {where(result)}",
+        finding=f"Targets score {number(targets.mean, '.0f')} on average, "
+        f"and non-targets {number(others.mean, '.0f')}.",
+        slide=True,
     )
 
 
-def _cutoffs(review: Review, cutoffs: list[float]) -> None:
-    if not cutoffs:
-        show.text("Every training row has the same whole score, so no cut-off divides them.")
-        return
-    scores = review.main.known
-    table = validation.cutoff_table(scores, cutoffs)
-    table["probability"] = review.model.scaling.probability(table["cutoff"].to_numpy())
-    row = table.loc[(table["accepted"] - 0.7).abs().idxmin()]
-    columns: Columns = {
+def gains_finding(result: Validation) -> str:
+    found = np.interp(0.2, GRID, result.gains_curve)
+    return f"The lowest-scoring fifth of {where(result)} holds {found:.0%} of its targets."
+
+
+def _gains(result: Validation) -> show.Exhibits:
+    curve = result.gains_curve.to_frame("Scorecard")
+    spec = _beside_chance(curve, "Cases, from the lowest score up", "Targets found")
+    yield show.Figure(spec, "Cumulative gains", finding=gains_finding(result))
+    columns = FIELDS.pick("band", "count", "targets", "rate", {"lift": ("Lift", ".2f")})
+    columns["cumulative_share"] = ("Cases so far", ".1%")
+    columns["cumulative_targets"] = ("Targets so far", ".1%")
+    note = "The bands hold about equal shares of the training sample. Lift is the band's "
+    note += "target rate over the whole sample's."
+    caption = f"Gains by score band in {where(result)}"
+    yield show.Table("gains", result.gains, caption, columns, note=note)
+
+
+def _cutoffs(result: Validation) -> show.Table:
+    table = result.cutoffs
+    row = table.iloc[(table["accepted"] - 0.7).abs().argmin()]
+    columns = {
         "cutoff": ("Score", "g"),
         "probability": ("Probability at cut-off", ".1%"),
         "accepted": ("Accepted", ".1%"),
@@ -179,12 +141,12 @@ def _cutoffs(review: Review, cutoffs: list[float]) -> None:
     }
     finding = (
         f"A cut-off of {number(row['cutoff'], 'g')} accepts {row['accepted']:.0%} of cases, and "
-        f"takes the target rate from {scores.rate:.1%} to {row['accepted_rate']:.1%}."
+        f"takes the target rate from {result.main.known.rate:.1%} to {row['accepted_rate']:.1%}."
     )
-    show.table(
+    return show.Table(
         "cutoffs",
         table,
-        f"Accepting every score from the cut-off upwards, in {review.where}",
+        f"Accepting every score from the cut-off upwards, in {where(result)}",
         columns,
         finding=finding if row["accepted"] else "",
         note="The best cut-off depends on what an accepted target costs, and on what a rejected "
@@ -193,60 +155,46 @@ def _cutoffs(review: Review, cutoffs: list[float]) -> None:
     )
 
 
-def _grade_table(review: Review) -> pd.DataFrame:
-    """The best grade first, and all of them together last."""
-    scores, scaling, cuts = review.main.known, review.model.scaling, review.grades
-    grades = validation.calibration(scores, scaling, cuts)[::-1]
-    grades["grade"] = (len(cuts) + 1 - grades.index).astype(str)
-    grades["band"] = pd.Series(band_labels(cuts))
-    overall = validation.calibration(scores, scaling, []).assign(grade="All", band="")
-    table = pd.concat([grades, overall], ignore_index=True)
-    cases = [table["p_value"] < LEVEL, table["p_value"] > 1 - LEVEL]
-    return table.assign(verdict=np.select(cases, ["too low", "too high"], "in line"))
-
-
-def calibration_finding(review: Review) -> str:
-    table = _grade_table(review)
-    grades, overall = table[:-1], table.iloc[-1]
-    verdict = "" if overall["verdict"] == "in line" else f", which is {overall['verdict']}"
+def calibration_finding(result: Validation) -> str:
+    grades, overall = result.calibration[:-1], result.calibration.iloc[-1]
+    verdict = "" if overall["verdict"] == Forecast.IN_LINE else f", which is {overall['verdict']}"
     misses = [
-        f"{word} in grade{'s' * (len(missed) > 1)} {listing(missed['grade'], most=8)}"
-        for word in ("too low", "too high")
-        if len(missed := grades[grades["verdict"] == word])
+        f"{way} in {'grades' if len(missed) > 1 else 'grade'} {listing(missed['grade'], most=8)}"
+        for way in (Forecast.TOO_LOW, Forecast.TOO_HIGH)
+        if len(missed := grades[grades["verdict"] == way])
     ]
-    return (
-        f"The scorecard predicts a target rate of {overall['predicted']:.1%}{verdict}; "
-        f"{overall['rate']:.1%} is observed. "
-        + (f"The prediction is {', and '.join(misses)}." if misses else "Every grade is in line.")
+    return show.sentences(
+        f"The scorecard predicts a target rate of {overall['predicted']:.1%}{verdict};",
+        f"{overall['rate']:.1%} is observed.",
+        f"The prediction is {', and '.join(misses)}." if misses else "Every grade is in line.",
     )
 
 
-def calibration(review: Review) -> None:
-    """Needs variables, and outcomes in the main sample."""
-    if not review.model.variables or not len(review.main.known.values):
+@show.section
+def calibration(result: Validation) -> show.Exhibits:
+    """Predicted and observed rates by grade, if there are variables and outcomes.
+
+    >>> from drivers_lib import scorecard
+    >>> scorecard.calibration(scorecard.example()).figures[0].caption
+    'Predicted and observed rates in the hold-out sample'
+    """
+    if not result.model.variables or not len(result.main.known.values):
         return
-    show.heading("Calibration")
-    show.text(
+    yield show.Heading("Calibration")
+    yield show.Text(
         "Each score stands for a probability. The Jeffreys test asks whether that prediction is",
         f"too low for the targets that a grade really had: a p-value under {LEVEL} says that it",
         f"is, and one over {1 - LEVEL} that it is too high. Even with true probabilities, about",
         "one grade in twenty would fail each way.",
     )
-    table = _grade_table(review)
-    rates = table[:-1][["predicted", "rate"]].set_axis(["Predicted", "Observed"], axis=1)
-    rates.index = table["grade"][:-1].astype(int)
+    table = result.calibration
+    rates = table[:-1].astype({"grade": int}).set_index("grade")[["predicted", "rate"]]
+    rates = rates.set_axis(["Predicted", "Observed"], axis=1)
     spec = show.Chart("line", rates, "Grade, from the highest scores", "Target rate", ".1%")
-    caption = f"Predicted and observed rates in {review.where}"
-    show.chart(spec, caption, finding=calibration_finding(review), slide=True)
-    columns: Columns = {
-        "grade": "Grade",
-        "band": "Score",
-        "count": ("Count", ",.0f"),
-        "targets": ("Targets", ",.0f"),
-        "predicted": ("Predicted", ".1%"),
-        "rate": ("Observed", ".1%"),
-        "p_value": ("Jeffreys p", ".3f"),
-        "verdict": "Prediction is",
-    }
-    marks = {"verdict": table["verdict"] == "too low"}
-    show.table("calibration", table, "The Jeffreys test by grade", columns, marks=marks)
+    caption = f"Predicted and observed rates in {where(result)}"
+    yield show.Figure(spec, caption, finding=calibration_finding(result), slide=True)
+    columns = FIELDS.pick({"grade": "Grade"}, "band", "count", "targets")
+    columns |= {"predicted": ("Predicted", ".1%"), "rate": ("Observed", ".1%")}
+    columns |= {"p_value": ("Jeffreys p", ".3f"), "verdict": "Prediction is"}
+    marks = {"verdict": table["verdict"] == Forecast.TOO_LOW}
+    yield show.Table("calibration", table, "The Jeffreys test by grade", columns, marks=marks)

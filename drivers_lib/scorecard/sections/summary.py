@@ -1,40 +1,48 @@
 """The report's opening, its samples, and its limits."""
 
-import numpy as np
-import pandas as pd
-
 from drivers_lib import show
 from drivers_lib.core.errors import listing
-from drivers_lib.scorecard import validation
-from drivers_lib.scorecard.result import Judged, Review
+from drivers_lib.core.estimate import Estimate
+from drivers_lib.scorecard.contest import Contest
+from drivers_lib.scorecard.model import Model
+from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.sections import card, drift, edits, performance
-from drivers_lib.scorecard.sections.challengers import Contest
-from drivers_lib.show.numbers import count, number
-from drivers_lib.show.tables import Columns
+from drivers_lib.scorecard.sections.challengers import contest_finding
+from drivers_lib.scorecard.sections.wording import FIELDS, span, target, where
+from drivers_lib.show import count, number
 
 FEW_CASES = 100  # of the rarer outcome
 
 
-def opening(review: Review, contest: Contest | None, title: str, note: str) -> None:
-    if review.setup:
-        show.title(title or f"A scorecard for {review.target}", "Development and validation")
-        headline, points = _built(review) if review.model.variables else _empty(review)
-        points += [contest.finding if contest else "", _edits(review)]
+@show.section
+def summary(
+    result: Validation, title: str = "", note: str = "", contest: Contest | None = None
+) -> show.Exhibits:
+    """The report's title and main findings, with any `note` under them.
+
+    >>> from drivers_lib import scorecard
+    >>> scorecard.summary(scorecard.example()).exhibits[0].words
+    'A scorecard for “risk: bad”'
+    """
+    if result.monitoring:
+        title = title or f"Monitoring the scorecard for {target(result)}"
+        yield show.Title(title, "A saved model on new data")
+        headline, points = _monitored(result)
     else:
-        show.title(
-            title or f"Monitoring the scorecard for {review.target}", "A saved model on new data"
-        )
-        headline, points = _monitored(review)
-    show.findings(headline, [_leaks(review), *points])
+        yield show.Title(title or f"A scorecard for {target(result)}", "Development and validation")
+        headline, points = _built(result) if result.model.variables else _empty(result)
+    points.append(contest_finding(contest) if contest else "")
+    points.append(_edits(result) if result.developed else "")
+    yield show.Findings(headline, [leak_finding(result.model), *points])
     if note:
-        show.caution(note)
+        yield show.Caution(note)
 
 
-def _leaks(review: Review) -> str:
+def leak_finding(model: Model) -> str:
     names = listing(
-        review.label(decision.variable) + " (in the scorecard)" * decision.selected
-        for decision in review.model.selection
-        if decision.leak
+        model.labels.get(d.variable, d.variable) + (" (in the scorecard)" if d.selected else "")
+        for d in model.selection
+        if d.leak
     )
     return names and (
         f"Possible leakage: the outcome is all but given away by {names}. If that is only known "
@@ -42,135 +50,124 @@ def _leaks(review: Review) -> str:
     )
 
 
-def _built(review: Review) -> tuple[str, list[str]]:
-    gini = validation.gini(review.main.known)
-    subject = f"A scorecard of {count(len(review.model.variables), 'variable')}"
-    interval = f"in {review.where} (95% interval {performance.span(gini, '.2f')})"
-    figure = f"{number(gini.value, '.2f')} {interval}"
+def _built(result: Validation) -> tuple[str, list[str]]:
+    gini, size = result.main.gini, len(result.model.variables)
+    subject = f"A scorecard of {count(size, 'variable')}"
+    interval = f"(95% interval {span(gini.low, gini.high, '.2f')})"
+    figure = f"{number(gini.value, '.2f')} in {where(result)} {interval}"
     if gini.low <= 0:
-        headline = f"{subject} for {review.target} {_against_chance(gini)}: its Gini is {figure}."
+        headline = f"{subject} for {target(result)} {_against_chance(gini)}: its Gini is {figure}."
         return headline, ["Do not use it for decisions on this evidence."]
-    headline = f"{subject} predicts {review.target} with a Gini of {figure}."
-    elsewhere = listing(
-        f"{number(validation.gini(sample.known).value, '.2f')} in “{sample.name}”"
-        for sample in review.others
-        if sample is not review.main
-    )
-    widest = card.points_ranges(review).index[:3]
+    headline = f"{subject} predicts {target(result)} with a Gini of {figure}."
+    rest = (sample for sample in result.others if sample is not result.main)
+    elsewhere = listing(f"{number(sample.gini.value, '.2f')} in “{sample.name}”" for sample in rest)
+    widest = card.points_ranges(result.model).index[:3]
     points = [
-        f"{listing(widest)} can move a score most." * (len(review.model.variables) > len(widest)),
-        performance.gains_finding(review),
-        performance.ranking_finding(review) + (elsewhere and f" It is {elsewhere}."),
+        f"{listing(widest)} can move a score most." if size > len(widest) else "",
+        performance.gains_finding(result),
+        performance.ranking_finding(result) + (elsewhere and f" It is {elsewhere}."),
     ]
-    if not review.others:
+    if not result.others:
         return headline, [*points, "No rows were held out, so the scorecard is not validated."]
-    points.append(performance.calibration_finding(review))
-    if not review.at_random:
-        points += [drift.score_finding(review), *drift.variable_findings(review)]
+    points.append(performance.calibration_finding(result))
+    if not result.main.random:
+        points += [drift.score_finding(result), *drift.variable_findings(result)]
     return headline, points
 
 
-def _against_chance(gini: validation.Estimate) -> str:
+def _against_chance(gini: Estimate) -> str:
     return "ranks worse than chance" if gini.high < 0 else "ranks no better than chance could"
 
 
-def _empty(review: Review) -> tuple[str, list[str]]:
-    candidates = count(len(review.model.columns), "candidate")
-    return f"No variable earns a place in a scorecard for {review.target}.", [
+def _empty(result: Validation) -> tuple[str, list[str]]:
+    candidates = count(len(result.model.columns), "candidate")
+    return f"No variable earns a place in a scorecard for {target(result)}.", [
         f"Of {candidates}, none passed selection; the log below gives the reasons.",
-        f"Every case gets the same score, {number(review.model.base_points, 'g')}.",
+        f"Every case gets the same score, {number(result.model.base_points, 'g')}.",
     ]
 
 
-def _edits(review: Review) -> str:
-    edited = edits.edit_log(review)["label"].unique()
-    broken = edits.breach_log(review).query("selected")["label"].unique()
-    sentences = [
-        f"The bins of {listing(edited)} were set or edited manually." * bool(len(edited)),
-        f"In the scorecard, the bins of {listing(broken)} break a constraint." * bool(len(broken)),
-    ]
-    return " ".join(filter(None, sentences))
+def _edits(result: Validation) -> str:
+    edited = listing(edits.edit_log(result)["label"].unique())
+    broken = listing(edits.breach_log(result).query("selected")["label"].unique())
+    return show.sentences(
+        edited and f"The bins of {edited} were set or edited manually.",
+        broken and f"In the scorecard, the bins of {broken} break a constraint.",
+    )
 
 
-def _monitored(review: Review) -> tuple[str, list[str]]:
-    known, headline = review.main.known, drift.score_finding(review)
-    points = drift.variable_findings(review)
-    if not len(known.values):
-        return headline, [
-            *points,
-            "There are no outcomes, so ranking and calibration are not judged.",
-        ]
-    points.insert(0, performance.calibration_finding(review))
-    if not known.has_both_outcomes:
+def _monitored(result: Validation) -> tuple[str, list[str]]:
+    headline, points = drift.score_finding(result), drift.variable_findings(result)
+    if not len(result.main.known.values):
+        points.append("There are no outcomes, so ranking and calibration are not judged.")
+        return headline, points
+    points.insert(0, performance.calibration_finding(result))
+    if not result.can_rank:
         return headline, [*points, "Only one outcome occurs, so ranking cannot be judged."]
-    if (gini := validation.gini(known)).low <= 0:
+    if (gini := result.main.gini).low <= 0:
         headline = f"On the new data, the scorecard {_against_chance(gini)}. {headline}"
-    return f"{headline} {performance.ranking_finding(review)}", points
+    return f"{headline} {performance.ranking_finding(result)}", points
 
 
-def samples(review: Review) -> None:
-    rate = review.model.scaling.population_rate
-    weighted = (review.main.sampled.weights != 1).any()
-    sampling = (review.main.sampled.squares != review.main.sampled.weights).any()
-    show.text(
-        f"A target is a case of {review.target}; a high score says that it is unlikely.",
-        review.origin,
-        "Bins, selection and points use the training sample alone." * bool(review.setup),
-        "Weights are sampling weights: counts are scaled to the effective sample size."
-        if sampling
-        else "Weights are frequencies: a row of weight 3 counts as three cases." * bool(weighted),
-        f"Targets are {100 * rate:.3g}% of the population. The points allow for that, and so does "
-        "validation, which reweights the development file's samples. Other files count as they are."
-        if rate
-        else "",
-    )
-    table = pd.DataFrame([_sample(each) for each in (review.training, *review.others)])
-    columns: Columns = {
-        "sample": "Sample",
-        "count": ("Count", ",.0f"),
-        **({"no_outcome": ("No outcome", ",.0f")} if table["no_outcome"].any() else {}),
-        "targets": ("Targets", ",.0f"),
-        "rate": ("Target rate", ".1%"),
-        "mean_score": ("Mean score", ".0f"),
-    }
-    show.table("samples", table, "The samples", columns)
+@show.section
+def describe_samples(result: Validation) -> show.Exhibits:
+    """Where the samples came from, and how large they are.
 
-
-def _sample(sample: Judged) -> dict[str, object]:
-    scores = sample.sampled
-    others, targets = (scores.weights[scores.events == value].sum() for value in (0, 1))
-    return {
-        "sample": sample.name,
-        "count": scores.weights.sum(),
-        "no_outcome": scores.weights[np.isnan(scores.events)].sum(),
-        "targets": targets if others + targets else np.nan,
-        "rate": targets / (others + targets) if others + targets else np.nan,
-        "mean_score": scores.mean,
-    }
-
-
-def limits(review: Review) -> None:
-    known = review.main.known
-    rarer = known.rarer_size if known.has_both_outcomes else FEW_CASES
-    show.bullets(
-        [
-            "Only cases with a known outcome are modelled. In lending, those are the accepted "
-            "applicants: rejected ones are not modelled, and no reject inference is made, so "
-            "scores are least sure for the people whom past policy turned away.",
-            "The hold-out comes from the same period as the training rows, and says nothing of how "
-            "the scorecard will age." * review.at_random,
-            "Rows are taken to be independent. If a person has several, intervals are too narrow"
-            + ", and a random hold-out is flattered" * review.at_random
-            + ". Outcomes that move together, as in a recession, make the Jeffreys test harsh.",
-            f"The rarer outcome has only {count(rarer, 'case')} in {review.where}, so its figures "
-            "are rough." * (rarer < FEW_CASES),
-            "Recent cases may not have had time to become targets, which makes observed rates "
-            "look low." * (not review.setup and len(known.values) > 0),
-            "Probabilities reflect the training period's target rate, with no margin of caution."
-            if review.model.scaling.population_rate is None
-            else "Probabilities rest on the population rate that was given.",
-            "Points describe associations, not causes, and ignore interactions between variables.",
-            "Fairness is not tested. A variable can stand in for a protected characteristic even "
-            "when that is left out.",
+    >>> from drivers_lib import scorecard
+    >>> scorecard.describe_samples(scorecard.example()).tables["samples"].frame["targets"].tolist()
+    [210.0, 90.0]
+    """
+    scores, table = result.main.sampled, result.sizes
+    words = [f"A target is a case of {target(result)}; a high score says that it is unlikely."]
+    words.append(result.origin)
+    if result.developed:
+        words.append("Bins, selection and points use the training sample alone.")
+    if (scores.squares != scores.weights).any():
+        words.append(
+            "Weights are sampling weights: counts are scaled to the effective sample size."
+        )
+    elif (scores.weights != 1).any():
+        words.append("Weights are frequencies: a row of weight 3 counts as three cases.")
+    if rate := result.model.scaling.population_rate:
+        words += [
+            f"Targets are {100 * rate:.3g}% of the population. The points allow for that, and so",
+            "does validation, which reweights the development file's samples.",
+            "Other files count as they are.",
         ]
-    )
+    yield show.Text(*words)
+    unknown = {"no_outcome": ("No outcome", ",.0f")} if table["no_outcome"].any() else {}
+    fields = "sample", "count", unknown, "targets", "rate", {"mean_score": ("Mean score", ".0f")}
+    yield show.Table("samples", table, "The samples", FIELDS.pick(*fields))
+
+
+@show.section
+def limits(result: Validation) -> show.Exhibits:
+    """What the report cannot tell.
+
+    >>> from drivers_lib import scorecard
+    >>> scorecard.limits(scorecard.example()).exhibits[0].points[-1][:23]
+    'Fairness is not tested.'
+    """
+    known, random = result.main.known, result.main.random
+    rarer = known.rarer_size if known.has_both_outcomes else FEW_CASES
+    ageing = "The hold-out comes from the same period as the training rows, and says nothing of how"
+    flattered = ", and a random hold-out is flattered" if random else ""
+    few = f"The rarer outcome has only {count(rarer, 'case')} in {where(result)}"
+    recent = "Recent cases may not have had time to become targets, which makes observed rates"
+    points = [
+        "Only cases with a known outcome are modelled. In lending, those are the accepted "
+        "applicants: rejected ones are not modelled, and no reject inference is made, so "
+        "scores are least sure for the people whom past policy turned away.",
+        f"{ageing} the scorecard will age." if random else "",
+        "Rows are taken to be independent. If a person has several, intervals are too narrow"
+        f"{flattered}. Outcomes that move together, as in a recession, make the Jeffreys test harsh.",
+        f"{few}, so its figures are rough." if rarer < FEW_CASES else "",
+        f"{recent} look low." if result.monitoring and len(known.values) else "",
+        "Probabilities reflect the training period's target rate, with no margin of caution."
+        if result.model.scaling.population_rate is None
+        else "Probabilities rest on the population rate that was given.",
+        "Points describe associations, not causes, and ignore interactions between variables.",
+        "Fairness is not tested. A variable can stand in for a protected characteristic even "
+        "when that is left out.",
+    ]
+    yield show.Bullets(points)

@@ -1,108 +1,88 @@
 """One variable's weights of evidence, as a table and as a chart."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from sklearn.utils.validation import check_is_fitted
 
 from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
-from drivers_lib.data.labels import Labels
-from drivers_lib.scorecard.bins import Bins
+from drivers_lib.scorecard.binner import WoEBinner, check_names
+from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.evidence import Evidence
-from drivers_lib.scorecard.sections.naming import Naming
-from drivers_lib.show.numbers import number
-from drivers_lib.show.tables import Columns
+from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.sections.wording import FIELDS, bin_names
+from drivers_lib.show import charts, theme
 
 # Siddiqi's rule of thumb: the least IV that earns each word.
 STRENGTHS = {"strong": 0.3, "medium": 0.1, "weak": 0.02, "negligible": -np.inf}
-MOST_BARS = 25  # in a chart with one for each variable
-WOE_COLUMNS: Columns = {
-    "bin": "Bin",
-    "count": ("Count", ",.0f"),
-    "share": ("Share", ".1%"),
-    "targets": ("Targets", ",.0f"),
-    "rate": ("Target rate", ".1%"),
-    "woe": ("WoE", ".3f"),
-    "iv": ("IV", ".3f"),
-}
 
 
 def strength(iv: float) -> str:
     return next(word for word, least in STRENGTHS.items() if iv >= least)
 
 
-def bin_labels(bins: Bins, labels: Labels | None = None) -> list[str]:
-    """Each bin's name, with the values' labels in place of their codes."""
-    if labels is None or bins.groups is None or not labels.values.get(bins.name):
-        return bins.labels()
-    groups = [[labels.of_value(bins.name, value) for value in group] for group in bins.groups]
-    return bins.model_copy(update={"groups": groups}).labels()
+@theme.plotting()
+def plot_woe(fitted: WoEBinner | Scorecard, variable: str, ax: Axes | None = None) -> Axes:
+    """The weight of evidence of each of a variable's bins.
 
-
-def woe_frame(evidence: Evidence, naming: Naming | None = None) -> pd.DataFrame:
-    table = evidence.table()
-    if naming is None:
-        return table
-    table["bin"] = pd.Series(naming.bins(evidence.bins))
-    return table[~naming.thin(evidence.bins)[table.index]]
-
-
-def woe_finding(evidence: Evidence, label: str = "", naming: Naming | None = None) -> str:
-    """Where the target is rarest and commonest, among the bins large enough to have a WoE."""
-    table = woe_frame(evidence, naming).dropna(subset="rate")
-    table = table[~table["flag"].str.contains("too few rows")]
-    label = label or evidence.name
-    if table["rate"].nunique() < 2:
-        return f"{label} does not separate the outcomes."
-    low, high = (table.loc[place] for place in (table["rate"].idxmin(), table["rate"].idxmax()))
-    where = [f" ({row['bin']})" if len(row["bin"]) <= 30 else "" for row in (low, high)]
-    return (
-        f"{label}: the target rate runs from {low['rate']:.1%}{where[0]} "
-        f"to {high['rate']:.1%}{where[1]}."
-    )
-
-
-def woe_spec(evidence: Evidence, naming: Naming | None = None) -> show.Chart:
-    """The chart's record; `show.charts.draw` makes axes of it."""
-    table = woe_frame(evidence, naming)
-    woe = table.set_index("bin")[["woe"]].rename(columns={"woe": "WoE"})
-    axis = "Weight of evidence (negative where the target is more common)"
-    return show.Chart("bar", woe, axis, format=".2f", accented=table["woe"].to_numpy() < 0)
+    >>> from drivers_lib import scorecard
+    >>> scorecard.plot_woe(scorecard.example().card, "duration").get_xlabel()[:18]
+    'Weight of evidence'
+    """
+    check_is_fitted(fitted)
+    source = getattr(fitted, "binner_", fitted)  # a loaded scorecard has only its own variables
+    known = {v.name: v for v in source.model_.variables} if isinstance(source, Scorecard) else None
+    known = source.evidence_ if known is None else known
+    check_names("variable", [variable], known)
+    return charts.draw(_bars(known[variable].table()), ax)
 
 
 def woe_chart(
-    evidence: Evidence, label: str = "", naming: Naming | None = None, **options: Any
-) -> None:
-    """`options` go to `show.chart`."""
-    options.setdefault("finding", woe_finding(evidence, label, naming))
-    caption = f"Weight of evidence by bin: {label or evidence.name}"
-    show.chart(woe_spec(evidence, naming), caption, **options)
+    evidence: Evidence, label: str, result: Validation | None = None, *, slide: bool = False
+) -> show.Figure:
+    table, caption = _shown(evidence, result), f"Weight of evidence by bin: {label}"
+    return show.Figure(_bars(table), caption, finding=_finding(table, label), slide=slide)
 
 
 def woe_table(
-    evidence: Evidence,
-    label: str = "",
-    naming: Naming | None = None,
-    *,
-    name: str = "",
-    held_out: np.ndarray | None = None,
-    **options: Any,
-) -> None:
-    """Recorded as `name`, or else as woe_VARIABLE. `options` go to `show.table`.
-
-    `held_out` has other rows' non-targets and targets in each bin, whose rates are shown too.
-    """
-    table = woe_frame(evidence, naming).assign(variable=evidence.name)
-    columns = dict(WOE_COLUMNS)
-    if held_out is not None:
-        table["held_out_rate"] = pd.Series(held_out[:, 1]) / held_out.sum(axis=1)
+    evidence: Evidence, label: str, result: Validation | None = None, *, note: str = ""
+) -> show.Table:
+    """A variable of the scorecard also gets its rates in any held-out sample."""
+    table = _shown(evidence, result).assign(variable=evidence.name)
+    columns = FIELDS.pick("bin", "count", "share", "targets", "rate", "woe", "iv")
+    if result and result.others and evidence.name in result.model.names:
+        table["held_out_rate"] = result.main.rates(evidence.bins)
         columns["held_out_rate"] = ("Held-out rate", ".1%")
     if (table["flag"] != "").any():
         columns["flag"] = "Note"
-    if naming and naming.thin(evidence.bins).any():
-        thin = f"Bins of under {FEWEST_PEOPLE} cases are not shown."
-        options["note"] = f"{options.get('note', '')} {thin}".strip()
-    iv = f"IV {number(evidence.iv, '.3f')}, {strength(evidence.iv)}"
-    caption = f"Bins of {label or evidence.name} ({iv})"
-    show.table(name or f"woe_{evidence.name}", table, caption, columns, **options)
+    if len(table) < len(evidence.table()):
+        note = show.sentences(note, f"Bins of under {FEWEST_PEOPLE} cases are not shown.")
+    caption = f"Bins of {label} (IV {show.number(evidence.iv, '.3f')}, {strength(evidence.iv)})"
+    return show.Table(f"woe_{evidence.name}", table, caption, columns, note=note)
+
+
+def _shown(evidence: Evidence, result: Validation | None) -> pd.DataFrame:
+    table = evidence.table()
+    if result is None:
+        return table
+    table = table.assign(bin=pd.Series(bin_names(result, evidence.bins)))
+    return table[~result.training.thin(evidence.bins)[table.index]]
+
+
+def _finding(table: pd.DataFrame, label: str) -> str:
+    """Where the target is rarest and commonest, among the bins large enough to have a WoE."""
+    table = table[table["rate"].notna() & ~table["flag"].str.contains("too few rows")]
+    if table["rate"].nunique() < 2:
+        return f"{label} does not separate the outcomes."
+    low, high = (
+        f"{row['rate']:.1%} ({row['bin']})" if len(row["bin"]) <= 30 else f"{row['rate']:.1%}"
+        for row in (table.iloc[table["rate"].argmin()], table.iloc[table["rate"].argmax()])
+    )
+    return f"{label}: the target rate runs from {low} to {high}."
+
+
+def _bars(table: pd.DataFrame) -> show.Chart:
+    woe = table.set_index("bin")["woe"].to_frame("WoE")
+    axis = "Weight of evidence (negative where the target is more common)"
+    return show.Chart("bar", woe, axis, format=".2f", accented=table["woe"].to_numpy() < 0)
