@@ -57,6 +57,7 @@ class Figure(Exhibit):
     note: str = ""
     slide: bool = False
 
+    @theme.applied()
     def render(self) -> tuple[Markup, Record]:
         alt = self.alt or f"{self.caption.rstrip('.')}. {self.finding}".strip()
         words = {"caption": self.caption, "finding": self.finding, "note": self.note}
@@ -70,6 +71,7 @@ class Figure(Exhibit):
         return captioned("figure", image_html(drawing, alt), **words), record
 
 
+@theme.applied()
 def image_html(drawing: Drawing, alt: str) -> Markup:
     """The bare picture, for a widget."""
     svg = _encode(drawing, "svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"]))

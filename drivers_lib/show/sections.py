@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import ParamSpec
 
+from drivers_lib.show import theme
 from drivers_lib.show.charts import Figure
 from drivers_lib.show.exhibit import Exhibit
 from drivers_lib.show.tables import Table
@@ -37,6 +38,7 @@ def section(write: Callable[Arguments, Exhibits]) -> Callable[Arguments, Section
 
     @wraps(write)
     def collect(*arguments: Arguments.args, **options: Arguments.kwargs) -> Section:
-        return Section(list(write(*arguments, **options)))
+        with theme.applied():
+            return Section(list(write(*arguments, **options)))
 
     return collect

@@ -67,16 +67,26 @@ def axes(
 
 
 @contextmanager
-def plotting() -> Iterator[None]:
-    """For a public `plot_` function: new axes are pyplot's, and the user's settings come back."""
+def applied() -> Iterator[None]:
+    """The theme holds in the block, and then the user's own settings come back."""
     # Not rc_context, which would also undo the start of Jupyter's backend.
-    style, token = _style(), _plotting.set(True)
+    style = _style()
     before = {key: matplotlib.rcParams[key] for key in style}
     matplotlib.rcParams.update(style)
     try:
         yield
     finally:
         matplotlib.rcParams.update(before)
+
+
+@contextmanager
+def plotting() -> Iterator[None]:
+    """For a public `plot_` function, whose new axes are pyplot's."""
+    token = _plotting.set(True)
+    try:
+        with applied():
+            yield
+    finally:
         _plotting.reset(token)
 
 

@@ -34,6 +34,7 @@ def test_the_plot_draws_on_the_users_axes_and_leaves_their_settings(result):
     with matplotlib.rc_context({"font.size": 17}):
         left, right = Figure().subplots(1, 2)
         assert key_drivers.plot_importance(result.model, ax=right) is right
+        assert "<img" in key_drivers.overlap(result)._repr_html_() + result._repr_html_()
         assert matplotlib.rcParams["font.size"] == 17
     assert [bar.get_width() for bar in right.patches] == pytest.approx(result.importance["share"])
     assert not left.patches
