@@ -19,7 +19,7 @@ from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.later import events_of, read_later
 from drivers_lib.scorecard.model import Characteristic, Model
-from drivers_lib.scorecard.result import Validation, kind_of_weight, rows_of
+from drivers_lib.scorecard.result import Validation, classes_of, kind_of_weight, rows_of
 from drivers_lib.scorecard.samples import Sample
 from drivers_lib.scorecard.values import key
 
@@ -54,20 +54,20 @@ def monitor(
         )
     if not isinstance(data, DataSpec):
         rows = replace(rows_of(model, data, y, sample_weight, "New data"), later=True)
-        labels, narrowed, origin, filtered = Labels({}, {}), list[str](), "new rows", False
+        labels, narrowed, origin = Labels({}, {}), list[str](), "new rows"
     elif sample_weight is None and (y is None or isinstance(y, str)):
         rows, labels, narrowed, origin = _read(model, data, y)
-        filtered = bool(data.filter)
     else:
         raise DriversError("With a DataSpec, y and the spec's weight name columns of the file.")
     new = Judged.of(model, rows, kind_of_weight(card, weight_kind))
+    origin = f"{subject} was applied, unchanged, to {origin}."
+    found = card, Judged.of_training(model), (new,), new, grades, cutoffs
     return Validation(
-        *(card, Judged.of_training(model), (new,), new, grades, cutoffs),
-        origin=f"{subject} was applied, unchanged, to {origin}. "
-        "The training sample's figures come from the saved model.",
+        *found,
+        origin=f"{origin} The training sample's figures come from the saved model.",
         labels=labels,
         monitoring=True,
-        filtered=filtered,
+        in_part=isinstance(data, DataSpec) and bool(data.filter),
         narrowed=tuple(narrowed),
     )
 
@@ -83,14 +83,11 @@ def _read(
     target = target or spelled.get(fold(model.target))
     columns = {name: spelled.get(fold(name), name) for name in model.names}
     codes = codes_by_column(typed.missing_codes, source.columns, [*columns.values(), target or ""])
-    for variable in model.variables:
-        codes[variable.name] = [
-            *variable.bins.missing_codes,
-            *codes.get(columns[variable.name], []),
-        ]
+    for v in model.variables:
+        codes[v.name] = [*v.bins.missing_codes, *codes.get(columns[v.name], [])]
     is_text = {variable.name: variable.bins.holds == "text" for variable in model.variables}
     X, y, weights, nested = read_later(spec, is_text=is_text, missing_codes=codes, target=target)
-    events = events_of(y, [model.other_category, model.target_category], source.name)
+    events = events_of(y, classes_of(model), source.name)
     chosen = select_rows(spec) if spec.filter else None
     conditions = chosen.conditions if chosen else {}
     narrowed = [

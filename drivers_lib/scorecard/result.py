@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from drivers_lib.core.bundle import example_data
-from drivers_lib.core.disclosure import common_values
+from drivers_lib.core.disclosure import batch_column, common_values
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.core.inputs import as_outcome, as_weights
@@ -31,7 +31,7 @@ from drivers_lib.scorecard.samples import Sample, Samples, split
 from drivers_lib.scorecard.settings import Value
 from drivers_lib.scorecard.setup import fit
 from drivers_lib.scorecard.sharing import OwnBins
-from drivers_lib.scorecard.shifts import Shifts
+from drivers_lib.scorecard.stability import Shifts
 from drivers_lib.scorecard.values import key
 
 MOST_GRADES = 30
@@ -67,7 +67,7 @@ class Validation(Displayed):
     labels: Labels = field(default_factory=lambda: Labels({}, {}))
     samples: Samples | None = None  # without them, the training figures are the model's own
     monitoring: bool = False
-    filtered: bool = False  # a saved model is shown for only a part of a file
+    in_part: bool = False  # a filter chose the rows
     narrowed: tuple[str, ...] = ()  # by that filter, in the monitored rows but not in training
 
     def __post_init__(self) -> None:
@@ -89,6 +89,11 @@ class Validation(Displayed):
         if not self.developed:
             raise DriversError("This needs validate(card, samples), with a card that was fitted.")
         return self.card.binner_
+
+    @property
+    def filtered(self) -> bool:
+        """Whether a model of everyone is shown for only a part of the rows, such as one client's."""
+        return self.samples is None and (self.in_part or bool(batch_column()))
 
     @property
     def can_rank(self) -> bool:
@@ -244,7 +249,7 @@ def validate(
         return Validation(card, training, (main,), main, grades, cutoffs, origin=origin)
     if y is not None or sample_weight is not None or weight_kind:
         raise DriversError("Samples have their own y, sample_weight and weight_kind.")
-    if key(data.target_category) != key(model.target_category):
+    if (events_of(data.training.y, classes_of(model), "The study") != data.training.events).any():
         raise DriversError(f"Split the samples with target_category={model.target_category!r}.")
     judged = {s: Judged.of(model, s, data.weight_kind) for s in (data.training, *data.held_out)}
     (training, *others), main = judged.values(), judged[data.main or data.training]
@@ -277,9 +282,13 @@ def rows_of(
     elif y is None:
         y = X.get(model.target, np.full(len(X), np.nan))
     outcome = as_outcome(y, len(X))
-    events = events_of(outcome, [model.other_category, model.target_category], "The data")
+    events = events_of(outcome, classes_of(model), "The data")
     weights = as_weights(weights, len(X))
     return Sample(name, X, outcome, events, weights).part(name, weights > 0)
+
+
+def classes_of(model: Model) -> list[object]:
+    return [model.other_category, model.target_category]
 
 
 def kind_of_weight(card: Scorecard, given: str | None) -> str:
@@ -291,10 +300,8 @@ def kind_of_weight(card: Scorecard, given: str | None) -> str:
 def shown_points(model: Model) -> pd.DataFrame:
     """The model's points, without the counts of bins that few people fell in."""
     table, thin = model.points_table(), {v.name: v.thin for v in model.variables}
-    few = [
-        thin[name][number] for name, number in zip(table["variable"], table["number"], strict=True)
-    ]
-    table.loc[few, ["non_targets", "targets"]] = np.nan
+    few = [thin[name][number] for name, number in table[["variable", "number"]].to_numpy()]
+    table.loc[np.array(few, dtype=bool), ["non_targets", "targets"]] = np.nan
     count = table["non_targets"] + table["targets"]
     return table.assign(count=count, rate=table["targets"] / count)
 

@@ -9,14 +9,15 @@ from typing import Any
 from sklearn.base import clone
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data.codes import codes_by_column
+from drivers_lib.data.codes import codes_by_column, names_nobody
 from drivers_lib.data.names import fold
-from drivers_lib.data.spec import READING
-from drivers_lib.data.study import load_study
+from drivers_lib.data.spec import READING, DataSpec
+from drivers_lib.data.study import Study, load_study
+from drivers_lib.data.table import texts_where_missing
+from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner, check_names
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.model import Scaling
-from drivers_lib.scorecard.raw_codes import raw_missing_codes
 from drivers_lib.scorecard.samples import Samples, split
 from drivers_lib.scorecard.selection import Rules
 from drivers_lib.scorecard.settings import BinSettings
@@ -55,14 +56,13 @@ def prepare(parameters: Mapping[str, Any], folder: str | Path = ".") -> Setup:
     def among(keys: Iterable[str]) -> dict[str, Any]:
         return {key: params[key] for key in keys if key in params}
 
-    columns = params.get("target"), params.get("predictors", [])
-    reading = among(LOADING) | {"text": params.get("categorical", ()), "ratings": False}
-    study = load_study(params["data"], *columns, keep=[params.get("sample")], **reading)
+    source = DataSpec(params["data"], text=params.get("categorical", ()), **among(LOADING))
+    target, predictors = params.get("target"), params.get("predictors", [])
+    study = load_study(source, target, predictors, keep=[params.get("sample")], ratings=False)
     samples = split(study, params.get("target_category"), **among(SPLITTING))
     binner = WoEBinner(**among([*BINNING, "variables", "bins", "weight_kind"]))
-    return _set_up(
-        Scorecard(binner, random_state=params.get("seed", 0), **among(MODELLING)), samples
-    )
+    card = Scorecard(binner, random_state=params.get("seed", 0), **among(MODELLING))
+    return _set_up(card, samples)
 
 
 def _set_up(card: Scorecard, samples: Samples) -> Setup:
@@ -80,19 +80,36 @@ def _set_up(card: Scorecard, samples: Samples) -> Setup:
         if fold(name) not in left_out
     }
     check_names("variables", variables, columns)
-    codes = raw_missing_codes(study)
+    codes = _raw_missing_codes(study)
     typed = codes_by_column(card.missing_codes or binner.missing_codes, columns, columns)
     codes |= {name: list(dict.fromkeys([*codes.get(name, []), *typed[name]])) for name in typed}
     binner.set_params(variables=variables, missing_codes=codes, weight_kind=kind)
     if binner.target_category is None:
         binner.target_category = samples.target_category
+    if isinstance(binner.bins, str | Path):
+        binner.bins = Path(binner.bins).expanduser()
     if study.spec.for_each:
         keep_own_categories(binner, study.X)
-    card.set_params(
-        binner=binner,
-        missing_codes=None,
-        exclude=[name for name in card.exclude if fold(name) not in left_out],
-        labels={name: study.label(name) for name in [*columns, study.target]}
-        | {**(card.labels or {})},
-    )
+    card.binner, card.missing_codes = binner, None
+    card.exclude = [name for name in card.exclude if fold(name) not in left_out]
+    labels = {name: study.label(name) for name in [*columns, study.target]}
+    card.labels = labels | dict(card.labels or {})
     return Setup(**vars(samples), binner=binner, card=card)
+
+
+def _raw_missing_codes(study: Study) -> dict[str, list]:
+    """The study's codes, and the texts that the reader took for gaps unasked, such as R's NA.
+
+    Without those, deployed code would refuse NA, and a category #N/A would count as unseen.
+    """
+    codes = {name: list(study.missing_codes.get(name, [])) for name in study.X.columns}
+    if study.spec.for_each:  # a word may be another client's name; this client's come back below
+        codes = {name: list(filter(names_nobody, listed)) for name, listed in codes.items()}
+    for name, texts in texts_where_missing(study.spec.open(), study.X).items():
+        known = {"", *map(raw.key, codes[name])}
+        numeric = study.X[name].dtype == float
+        words = {
+            raw.key(t): raw.as_text(t) for t in texts if not (numeric and raw.numbers_among([t]))
+        }
+        codes[name] += [text for key, text in words.items() if key not in known]
+    return {name: listed for name, listed in codes.items() if listed}

@@ -3,7 +3,6 @@
 import sqlite3
 from runpy import run_path
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,12 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 from drivers_lib import DriversError, Scorecard, WoEBinner
 from drivers_lib.build.yaml_files import read_yaml
-from drivers_lib.core.records import MIME
+from drivers_lib.scorecard import contest
 from drivers_lib.scorecard.bins import BinFile, Bins, Note, Override
-from drivers_lib.scorecard.sections import challengers
 from drivers_lib.scorecard.settings import BinSettings
 from drivers_lib.scorecard.setup import BINNING, MODELLING, prepare
-from drivers_lib.show import charts, exhibit
 
 pytestmark = pytest.mark.filterwarnings("error")
 USUAL = {"target": "risk", "target_category": "bad", "predictors": ["age", "debt", "home", "noise"]}
@@ -35,42 +32,17 @@ def loans(rows=2000, seed=0):
     return table
 
 
-class Report:
-    def __init__(self, names, records):
-        self.names, self.records = names, records
-        self.tables = {r["name"]: pd.DataFrame(r["rows"]) for r in self.of("table")}
-        self.files = {r["filename"]: r["content"] for r in self.of("attachment")}
-        (findings,) = self.of("findings")
-        self.summary = " ".join([findings["headline"], *findings["points"]])
-        self.html = " ".join(record["html"] for record in records)
-
-    def of(self, kind):
-        return [record for record in self.records if record.get("kind") == kind]
-
-
 @pytest.fixture
-def run(root, tmp_path, monkeypatch):
-    """Run the notebook's cells here, on a table. Charts are laid out, but not rendered."""
-    records = []
-
-    def record(bundle, raw):
-        records.append(bundle.get(MIME, {}) | {"html": bundle.get("text/html", "")})
-
-    monkeypatch.setattr(exhibit, "display", record)
-    monkeypatch.setattr(charts, "_encode", lambda *_, **__: "")
+def run(run_notebook, tmp_path, monkeypatch):
+    """Run the scorecard notebook on a table, or with a model the monitoring one."""
     monkeypatch.chdir(tmp_path)
 
     def run(table, **values):
-        records.clear()
         table.to_csv("loans.csv", index=False)
-        usual = {"data": "loans.csv", "challengers": False} | ({} if "model" in values else USUAL)
-        names = {}
-        for cell in nbformat.read(root / "notebooks" / "scorecard.ipynb", 4).cells:
-            if "injected-parameters" in cell.metadata.get("tags", []):
-                names.update(usual | values)
-            elif cell.cell_type == "code":
-                exec(cell.source, names)
-        report = Report(names, list(records))
+        if "model" in values:
+            return run_notebook("monitoring", data="loans.csv", **values)
+        usual = USUAL | {"data": "loans.csv", "challengers": False}
+        report = run_notebook("scorecard", **usual | values)
         for name, content in report.files.items():
             (tmp_path / name).write_text(content, encoding="utf-8")
         return report
@@ -92,7 +64,7 @@ def auc_of(rows, weights=None):
 
 
 def test_a_full_report(run, monkeypatch):
-    monkeypatch.setattr(challengers, "MOST_ROWS", 500)
+    monkeypatch.setattr(contest, "MOST_ROWS", 500)
     table = loans()
     table.loc[7, "noise"] = np.inf
     report = run(table, challengers=True)
@@ -100,7 +72,7 @@ def test_a_full_report(run, monkeypatch):
     assert list(report.files) == ["model.json", "model.sql", "model.sas", "model.py"]
     assert len(report.tables) == len(report.of("table"))
     assert 8 <= sum(record.get("slide", False) for record in report.records) <= 15
-    held_out = table.loc[report.names["review"].setup.main.X.index - 2]
+    held_out = table.loc[report.names["samples"].main.X.index - 2]
     assert len(held_out) == 600
     assert report.tables["performance"]["auc"][1] == pytest.approx(auc_of(held_out))
     assert report.tables["challengers"]["auc"].between(0.7, 0.9).tolist() == [True] * 5
@@ -114,7 +86,7 @@ def test_the_notebooks_defaults_are_the_librarys(run):
     for key in [*BINNING, *MODELLING]:
         assert names[key] == ([] if defaults[key] == () else defaults[key]), key
     alone = prepare(USUAL | {"data": "loans.csv"})
-    assert alone.training.X.equals(names["review"].setup.training.X)
+    assert alone.training.X.equals(names["samples"].training.X)
 
 
 def test_held_out_rows_do_not_reach_the_model(run):
@@ -143,7 +115,7 @@ def test_raw_rows_score_the_same_everywhere(run, root):
     table.loc[5::50, "home"] = " Refused"
     report = run(table, missing_codes=[999, "refused"], holdout=0, sql_dialect="sqlite")
     assert "not validated" in report.summary
-    expected = report.names["review"].training.sampled.values.tolist()
+    expected = report.names["result"].training.sampled.values.tolist()
     rows, database = table.to_dict("records"), sqlite3.connect(":memory:")
     table.to_sql("applicants", database)
     assert pd.read_sql(report.files["model.sql"], database)["score"].tolist() == expected
@@ -176,7 +148,7 @@ def test_a_bin_file_is_used_exactly_and_its_edits_are_listed(run):
 def test_weights_count_and_a_row_stays_in_one_sample(run):
     table = loans().assign(wt=[1, 2, 5, 1] * 500)
     report = run(table, weight="wt")
-    setup = report.names["review"].setup
+    setup = report.names["samples"]
     assert setup.training.X.index.intersection(setup.main.X.index).empty
     held_out = table.loc[setup.main.X.index - 2]
     assert report.tables["performance"]["auc"][1] == pytest.approx(auc_of(held_out, held_out["wt"]))
@@ -231,8 +203,8 @@ def test_codes_can_be_declared_categories(run):
 
 def test_missing_values_merged_into_a_bin_are_still_monitored(run):
     report = run(loans(), missing="nearest")
-    held_out = loans().loc[report.names["review"].setup.main.X.index - 2]
-    bins = report.names["review"].binner.evidence_["debt"].bins
+    held_out = loans().loc[report.names["samples"].main.X.index - 2]
+    bins = report.names["card"].binner_.evidence_["debt"].bins
     rates = (held_out["risk"] == "bad").groupby(bins.assign(held_out["debt"])).mean()
     assert report.tables["woe_debt"]["held_out_rate"].tolist() == pytest.approx(rates.tolist())
     run(loans(), missing="nearest", holdout=0)
@@ -306,12 +278,16 @@ def test_monitoring_survives_an_empty_column_and_one_outcome(run, saved):
         ({"variables": {"age": {"max_bin": 3}}}, "Did you mean 'max_bins'"),
         ({"grades": 1}, "grades must make"),
         ({"model": "approved.json", "target": "home"}, "the model knows only 'good' and 'bad'"),
-        ({"model": "approved.json", "bins": "bins.json"}, "leave it out with model"),
     ],
 )
 def test_mistakes_name_the_setting(run, saved, values, message):
     with pytest.raises(DriversError, match=message):
         run(loans(300), **values)
+
+
+def test_the_scorecard_notebook_does_not_ignore_a_model(run_notebook):
+    with pytest.raises(DriversError, match="model is for the monitoring notebook"):
+        run_notebook("scorecard", data="loans.csv", model="approved.json", **USUAL)
 
 
 def regional(rows, seed):
@@ -340,7 +316,8 @@ def test_monitoring_one_region_shows_no_other_and_no_alarm_of_its_own_making(run
     report = run(new, model="approved.json", filter=rule)
     assert "scores in the new data are stable" in report.summary
     assert "No variable has shifted" in report.summary and "more of a fall" not in report.summary
-    assert "Southia" not in str(report.records) and "Westia" not in str(report.records)
+    shown = f"{report.records} {report.html}"
+    assert "Southia" not in shown and "Westia" not in shown
     points = report.tables["points"].query("variable == @place")
     assert points["bin"].str.contains("Northia").all() and points["rate"].isna().all()
 

@@ -36,8 +36,10 @@ def test_auc_gini_and_ks(seed):
     scores, area = Scores.of(values, events), roc_auc_score(events, -values)
     reach = 1.959964 * delong_error(wins(values, events)) / (area * (1 - area))
     expected = np.r_[area, special.expit(special.logit(area) + np.array([-reach, reach]))]
-    assert list(vars(validation.auc(scores)).values()) == pytest.approx(expected)
-    assert list(vars(validation.gini(scores)).values()) == pytest.approx(2 * expected - 1)
+    auc, gini = validation.auc(scores), validation.gini(scores)
+    assert [auc.value, auc.low, auc.high] == pytest.approx(expected)
+    assert [gini.value, gini.low, gini.high] == pytest.approx(2 * expected - 1)
+    assert auc.error == gini.error / 2 == pytest.approx(delong_error(wins(values, events)))
     gap = stats.ks_2samp(values[events == 1], values[events == 0]).statistic
     assert validation.ks(scores).value == pytest.approx(gap)
 

@@ -92,12 +92,13 @@ def _selection(result: Validation, log: pd.DataFrame) -> show.Exhibits:
         "or if its coefficient has the wrong sign. Only training rows take part.",
     )
     reasons = [_reason(result, decision) for decision in model.selection]
+    kept = f"{len(model.variables)} of {show.count(len(log), 'candidate')}"
     yield show.Table(
         "selection",
         log.assign(decision=log["step"].replace(STEPS), reason=reasons),
         "Why each variable stayed or left",
         FIELDS.pick("label", "iv", {"decision": "Step"}, "reason"),
-        finding=f"The scorecard keeps {len(model.variables)} of {show.count(len(log), 'candidate')}.",
+        finding=f"The scorecard keeps {kept}.",
     )
 
 

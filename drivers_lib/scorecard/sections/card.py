@@ -33,9 +33,10 @@ def points(result: Validation) -> show.Exhibits:
     names = {v.name: bin_names(result, v.bins, for_scoring=True) for v in model.variables}
     table = result.points
     table = table.assign(bin=[names[v][n] for v, n in table[["variable", "number"]].to_numpy()])
+    unseen = "the model lacks" if result.filtered else "is not listed"
     note = show.sentences(
         "Counts and rates are the training sample's. [a, b) includes a but not b.",
-        f"An unseen category is any that {'the model lacks' if result.filtered else 'is not listed'}.",
+        f"An unseen category is any that {unseen}.",
         _missing_codes(result),
     )
     yield from chart_and_table(model, table, note)

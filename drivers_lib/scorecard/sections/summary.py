@@ -160,7 +160,8 @@ def limits(result: Validation) -> show.Exhibits:
         "scores are least sure for the people whom past policy turned away.",
         f"{ageing} the scorecard will age." if random else "",
         "Rows are taken to be independent. If a person has several, intervals are too narrow"
-        f"{flattered}. Outcomes that move together, as in a recession, make the Jeffreys test harsh.",
+        f"{flattered}. Outcomes that move together, as in a recession, make the Jeffreys test "
+        "harsh.",
         f"{few}, so its figures are rough." if rarer < FEW_CASES else "",
         f"{recent} look low." if result.monitoring and len(known.values) else "",
         "Probabilities reflect the training period's target rate, with no margin of caution."

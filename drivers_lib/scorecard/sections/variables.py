@@ -31,9 +31,11 @@ def plot_woe(fitted: WoEBinner | Scorecard, variable: str, ax: Axes | None = Non
     'Weight of evidence'
     """
     check_is_fitted(fitted)
-    source = getattr(fitted, "binner_", fitted)  # a loaded scorecard has only its own variables
-    known = {v.name: v for v in source.model_.variables} if isinstance(source, Scorecard) else None
-    known = source.evidence_ if known is None else known
+    known: dict[str, Evidence]
+    if isinstance(fitted, Scorecard) and not hasattr(fitted, "binner_"):  # it was loaded
+        known = {each.name: each for each in fitted.model_.variables}
+    else:
+        known = (fitted if isinstance(fitted, WoEBinner) else fitted.binner_).evidence_
     check_names("variable", [variable], known)
     return charts.draw(_bars(known[variable].table()), ax)
 
