@@ -92,7 +92,7 @@ class Validation(Displayed):
 
     @property
     def filtered(self) -> bool:
-        """Whether a model of everyone is shown for only a part of the rows, such as one client's."""
+        """Whether a model of everyone is shown for only some rows, such as one client's."""
         return self.samples is None and (self.in_part or bool(batch_column()))
 
     @property

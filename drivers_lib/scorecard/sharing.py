@@ -25,8 +25,8 @@ def keep_own_categories(binner: WoEBinner, X: pd.DataFrame) -> None:
     held = {name: _held_by(column) for name, column in columns_of(X)}
     shared, given = {"special_codes": binner.special_codes}, binner.variables or {}
     binner.variables = {k: _own_settings(shared | dict(given.get(k, {})), held[k]) for k in held}
-    if isinstance(binner.bins, Path):
-        binner.bins = OwnBins(**dict(BinFile.load(binner.bins)), source=binner.bins)
+    if isinstance(binner.bins, str | Path):
+        binner.bins = OwnBins(**dict(BinFile.load(binner.bins)), source=Path(binner.bins))
     listed = binner.bins.variables if isinstance(binner.bins, BinFile) else binner.bins or ()
     own = [_own_bins(bins, held[bins.name]) for bins in listed if bins.name in held]
     binner.bins = binner.bins.changed(variables=own) if isinstance(binner.bins, BinFile) else own

@@ -107,21 +107,24 @@ class Shifts:
 
     @cached_property
     def variables(self) -> pd.DataFrame:
-        """By falling PSI. The largest move is a bin's number, never a thin one's."""
+        """By falling PSI. `largest_move` is the number of a bin that is not thin."""
         rows = []
         for name, variable in self.compared.items():
             moved, thin = self._of_bins(variable)
             moves = moved.after - moved.before
             top = int(np.where(thin, -1, np.abs(moves).round(12)).argmax())
-            row = {"variable": name, "label": variable.label} | moved.as_fields()
-            row |= {
+            row = {
+                "variable": name,
+                "label": variable.label,
+                **moved.as_fields(),
                 "shifted": moved.matters,
                 "points": moves @ variable.points,
                 "largest_move": top,
+                "missing_in_training": moved.before[variable.bins.missing],
+                "missing": moved.after[variable.bins.missing],
+                "unseen": self.after.counts[name][~variable.seen].sum(),
             }
-            blank, unseen = variable.bins.missing, self.after.counts[name][~variable.seen].sum()
-            row |= {"missing_in_training": moved.before[blank], "missing": moved.after[blank]}
-            rows.append(row | {"unseen": unseen})
+            rows.append(row)
         table = pd.DataFrame(rows)
         return table.sort_values("psi", ascending=False, kind="stable") if rows else table
 
