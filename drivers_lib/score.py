@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -29,26 +28,24 @@ class Tally:
     decimal_comma: bool = False  # the input's, which a text file written from it keeps
 
 
-def score_file(model_path: Path, data: Path, out: Path, **reading: Any) -> Tally:
+def score_file(model_path: Path, data: Path, out: Path, **reading: object) -> Tally:
     """Write `out` whole or not at all, in memory that doesn't grow with a CSV or Parquet file."""
     if not out.name.lower().endswith(ENDINGS):
         raise DriversError(f"The output's name must end in {listing(ENDINGS, last='or')}.")
     if out.resolve() == data.resolve():
         raise DriversError(f"The output would replace {data.name}. Give it another name.")
-    tally = Tally()
-    tables = _scored(Model.load(model_path), data, reading, tally)
-    if out.suffix.lower() != ".parquet":
+    tally, ending = Tally(), out.suffix.lower()
+    tables = _scored(Model.load(model_path), data, tally, **reading)
+    if ending != ".parquet":
         tables = (_with_commas(table, tally) if tally.decimal_comma else table for table in tables)
     first = next(tables)
     out.parent.mkdir(parents=True, exist_ok=True)
     with replacing(out) as draft, ExitStack() as opened:
-        if out.suffix.lower() == ".parquet":
+        if ending == ".parquet":
             writer = parquet.ParquetWriter(draft, first.schema)
         else:
             separator = ";" if tally.decimal_comma else ","
-            options = csv.WriteOptions(
-                delimiter="\t" if out.suffix.lower() == ".tsv" else separator
-            )
+            options = csv.WriteOptions(delimiter="\t" if ending == ".tsv" else separator)
             stream = opened.enter_context(pa.output_stream(draft))
             writer = csv.CSVWriter(stream, first.schema, write_options=options)
         with writer:
@@ -63,7 +60,7 @@ def _with_commas(table: pa.Table, tally: Tally) -> pa.Table:
     return table.set_column(table.column_names.index(name), name, written)
 
 
-def _scored(model: Model, data: Path, reading: dict[str, Any], tally: Tally) -> Iterator[pa.Table]:
+def _scored(model: Model, data: Path, tally: Tally, **reading: object) -> Iterator[pa.Table]:
     bins = [variable.bins for variable in model.variables]
     for chunk in read_chunks(
         data,
@@ -76,10 +73,10 @@ def _scored(model: Model, data: Path, reading: dict[str, Any], tally: Tally) -> 
         scored = model.score(chunk.values)
         tally.decimal_comma = chunk.decimal == ","
         tally.rows += len(chunk.cells)
-        tally.unseen.update(scored.unseen[scored.unseen > 0].to_dict())
+        tally.unseen += Counter({str(name): rows for name, rows in scored.unseen.items()})
         table = pa.Table.from_pandas(chunk.cells, preserve_index=False).replace_schema_metadata()
         taken = {name.casefold() for name in table.column_names}
-        while any(tally.prefix + name in taken for name in scored.table):
+        while any(tally.prefix + name in taken for name in scored.table.columns):
             tally.prefix += "new_"
         for name, column in scored.table.items():
             values = pa.array(column)

@@ -1,27 +1,26 @@
 """The weight-of-evidence transformer."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import check_is_fitted
 
 from drivers_lib.core.errors import DriversError, listing, suggestion
-from drivers_lib.core.inputs import as_frame, as_outcome
+from drivers_lib.core.inputs import Rows
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard import values as raw
+from drivers_lib.scorecard.base import BinnedEstimator
 from drivers_lib.scorecard.bins import BinFile, Bins
 from drivers_lib.scorecard.counts import Counts, count_column
 from drivers_lib.scorecard.evidence import Evidence, broken_constraints, leaks, weigh
 from drivers_lib.scorecard.export import Export
 from drivers_lib.scorecard.outcomes import Outcomes
-from drivers_lib.scorecard.python import to_python
-from drivers_lib.scorecard.sas import to_sas
 from drivers_lib.scorecard.search import find_bins
 from drivers_lib.scorecard.settings import BinSettings, Value
 
@@ -32,19 +31,39 @@ class LeakageWarning(UserWarning):
     """A predictor all but gives the outcome away."""
 
 
-class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Bin each variable, and replace its values by their bin's weight of evidence.
 
-    The settings (see docs/binning.md) hold for all variables; `variables` maps a name to those
-    that differ for it. `bins` is a bin file, or Bins, to be used exactly as they are.
+    Parameters
+    ----------
+    max_bins, min_bin_share, min_bin_count : the most bins, and the least size of each.
+    trend : "auto", "monotonic", "ascending", "descending", "peak", "valley" or "none".
+    treatment : "interval", "ordinal", "nominal", or "auto": by the column's type.
+    method : "optimal", "equal_width", "equal_height", "winsorized" (by `tail_share`) or "manual".
+    measure : what optimal bins maximise: "iv", "gini", "entropy" or "chi_square".
+    fine_bins : about how many pieces the search starts from.
+    min_category_count : nominal categories with fewer rows are pooled first.
+    missing : "separate" (a bin of their own), "nearest" (join the closest rate) or "exclude".
+    special_codes, missing_codes : values with a bin each; values (or by column) that are missing.
+    neighbour_p_value : the level at which neighbouring bins must differ.
+    variables : a name, and the settings that differ for it, or its `cuts`, `groups` or `order`.
+    bins : a bin file, whose bins are used exactly as they are.
+    target_category : the value of y that is the bad outcome; needless for 0 and 1.
+    weight_kind : "frequency", or "sampling": scaled to sum to the effective sample size.
 
-    After fitting: `iv_`, `evidence_` (bins, counts and WoE by name), `breaches_` (the constraints
-    that each variable breaks, if any) and `leaks_` (variables that all but give y away).
+    Attributes
+    ----------
+    iv_, evidence_ : by variable, its information value; its bins, counts and WoE.
+    breaches_, leaks_ : the constraints that each variable breaks; those that all but give y away.
 
+    >>> import pandas as pd
+    >>> from drivers_lib import WoEBinner
     >>> X = pd.DataFrame({"age": [20, 20, 20, 50, 50, 50]})
     >>> WoEBinner().fit(X, [1, 1, 0, 1, 0, 0]).table("age")["bin"].tolist()
     ['< 40', '≥ 40']
     """
+
+    _overview = "scorecard.sections.overviews:of_binner"
 
     def __init__(
         self,
@@ -62,7 +81,7 @@ class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         special_codes: Sequence[Value] = (),
         neighbour_p_value: float | None = None,
         tail_share: float = 0.05,
-        variables: Mapping[str, Mapping[str, Any] | BinSettings] | None = None,
+        variables: Mapping[str, Mapping[str, object] | BinSettings] | None = None,
         bins: str | Path | BinFile | Sequence[Bins] | None = None,
         target_category: object = None,
         missing_codes: MissingCodes = None,
@@ -87,11 +106,11 @@ class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.missing_codes = missing_codes
         self.weight_kind = weight_kind
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        frame = read_frame(self, X, fitting=True)
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        frame = self._read(X, fitting=True)
         outcomes = self.outcomes(y, sample_weight, len(frame))
         self.target_ = str(name) if (name := getattr(y, "name", None)) is not None else None
-        self.target_category_ = as_outcome(y, len(frame)).iloc[outcomes.target_rows[0]]
+        self.target_category_ = outcomes.yes
         check_names("variables", self.variables or (), frame.columns)
         if isinstance(self.missing_codes, Mapping):
             named = [name for name in self.missing_codes if name != self.target_]
@@ -118,7 +137,7 @@ class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             warnings.warn(message, LeakageWarning, stacklevel=2)
         return self
 
-    def outcomes(self, y: Any, sample_weight: Any, rows: int) -> Outcomes:
+    def outcomes(self, y: ArrayLike, sample_weight: ArrayLike | None, rows: int) -> Outcomes:
         """The rows' classes and weights, as `fit` reads them."""
         category, kind = self.target_category, self.weight_kind
         return Outcomes.read(
@@ -137,15 +156,13 @@ class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         own = (self.variables or {}).get(name, {})
         if isinstance(own, BinSettings):
             return own
-        shared = {
-            key: value for key, value in vars(self).items() if key in BinSettings.model_fields
-        }
+        shared = {key: vars(self)[key] for key in BinSettings.model_fields if key in vars(self)}
         return BinSettings.checked(shared | dict(own), f"Settings of {name!r}: " if own else "")
 
     def _codes(self, name: str) -> list[Value]:
         codes = self.missing_codes
         codes = codes.get(name) if isinstance(codes, Mapping) else codes
-        listed: Any = [] if codes is None else np.atleast_1d(np.array(codes, dtype=object))
+        listed = np.array([] if codes is None else codes, dtype=object, ndmin=1)
         return [float(c) if raw.is_number(c) else str(c) for c in listed if not pd.isna(c)]
 
     def _given_bins(self) -> dict[str, Bins]:
@@ -165,9 +182,9 @@ class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             given = given.variables
         return {bins.name: bins for bins in given or ()}
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Rows) -> pd.DataFrame | np.ndarray:
         """Each value's WoE: a DataFrame for a DataFrame, or else an array."""
-        frame = read_frame(self, X, fitting=False)
+        frame = self._read(X, fitting=False)
         woe = woe_matrix(list(self.evidence_.values()), frame)
         if isinstance(X, pd.DataFrame):
             return pd.DataFrame(woe, index=X.index, columns=frame.columns, copy=False)
@@ -186,44 +203,12 @@ class WoEBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         category = raw.as_text(self.target_category_)
         BinFile(target=self.target_, target_category=category, variables=variables).save(path)
 
-    def to_sql(self, dialect: str = "postgres", table: str = "applicants") -> str:
-        """A SELECT of the table's columns plus woe_NAME for each variable."""
-        from drivers_lib.scorecard.sql import to_sql  # sqlglot is slow to import
-
-        return to_sql(self._export(), dialect, table)
-
-    def to_sas(self, table: str = "applicants", out: str = "scored") -> str:
-        return to_sas(self._export(), table, out)
-
-    def to_python(self) -> str:
-        """The source of `woe(row)`, which needs no library."""
-        return to_python(self._export())
-
-    def _export(self) -> Export:
+    def _export(self, woe: bool, name: str | None) -> Export:
         check_is_fitted(self)
         return Export.of_woe(self.evidence_.values())
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = takes_raw_columns(super().__sklearn_tags__())
-        tags.target_tags.required = True
-        return tags
 
-
-def takes_raw_columns(tags: Tags) -> Tags:
-    tags.input_tags.allow_nan = tags.input_tags.string = True
-    tags.classifier_tags = ClassifierTags(multi_class=False)
-    return tags
-
-
-def read_frame(estimator: BaseEstimator, X: Any, *, fitting: bool) -> pd.DataFrame:
-    """As `as_frame`, but an array may hold text and infinities too."""
-    if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind in "fOU":
-        names = () if fitting else getattr(estimator, "feature_names_in_", ())
-        X = pd.DataFrame(X, columns=names if len(names) == X.shape[1] else None, copy=False)
-    return as_frame(estimator, X, fitting=fitting)
-
-
-def check_names(setting: str, names: Iterable[str], known: Any) -> None:
+def check_names(setting: str, names: Iterable[str], known: Collection[str] | pd.Index) -> None:
     for name in names:
         if name not in known:
             raise DriversError(f"{setting}: {name!r} is not a predictor. {suggestion(name, known)}")

@@ -5,20 +5,18 @@ Bins are numbered: the regular ones, then one per special code, then missing, th
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from pydantic import model_validator
 
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.scorecard import _kernels
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.records import Document, Record
 from drivers_lib.scorecard.settings import BinSettings, Value
-
-BLOCK = 1024
 
 
 class Special(Record):
@@ -127,12 +125,10 @@ class Bins(Record):
             labels[self.missing_bin] += ", or missing"
         return [*labels, "Missing", "Unseen"]
 
-    def edited(self, action: str, reason: str = "", **changes: Any) -> Self:
+    def edited(self, action: str, reason: str = "", **changes: object) -> Self:
         """A checked copy with a note. An override lasts as long as its bin keeps its contents."""
-        bins = self.changed(
-            **{"overrides": (), "notes": (*self.notes, Note(action=action, reason=reason))}
-            | changes
-        )
+        notes = (*self.notes, Note(action=action, reason=reason))
+        bins = self.changed(**{"overrides": (), "notes": notes} | changes)
         if "overrides" in changes:
             return bins
         old, new = self._contents(), bins._contents()
@@ -189,19 +185,19 @@ class Bins(Record):
     ) -> np.ndarray:
         """For each row, its bin's entry in `per_bin`."""
         out = np.empty(len(column)) if out is None else out
-        if self.holds == "text":
-            places, values = raw.distinct(column)
+        if self.groups is not None:
+            if self.holds == "text":
+                places, values = raw.distinct(column)
+            else:
+                places, levels = pd.factorize(raw.read_numbers(column, self.missing_codes))
+                values = raw.as_decimals(levels).tolist()
             entries = per_bin[[*self.bins_of(values), self.missing_goes_to]]
             return entries.take(places, out=out, mode="wrap")
         numbers = raw.read_numbers(column, self.missing_codes)
-        if self.groups is not None:
-            places, levels = pd.factorize(numbers)
-            entries = per_bin[[*self.bins_of(raw.as_decimals(levels)), self.missing_goes_to]]
-            return entries.take(places, out=out, mode="wrap")
         exact = self.bin_by_number()
         readable = np.ascontiguousarray(numbers, dtype=float).view()
         readable.flags.writeable = False  # as pandas 3 has it, so that one signature is compiled
-        _look_up(
+        _kernels.look_up(
             readable,
             raw.thresholds(self.cuts, numbers.dtype).astype(float),
             np.array(list(exact), dtype=numbers.dtype).astype(float),
@@ -210,10 +206,10 @@ class Bins(Record):
         )
         return out
 
-    def bins_of(self, categories: Any) -> list[int]:
+    def bins_of(self, categories: Sequence[Value]) -> list[int]:
         """The bin of each category, for a variable that has groups."""
         if self.holds == "numbers":
-            by_number = self.bin_by_number()
+            by_number: dict[Value, int] = dict(self.bin_by_number().items())
             return [by_number.get(number, self.unseen) for number in categories]
         if numbers := [float(value) for value in categories if raw.is_number(value)]:
             candidates = _bins_of_numbers(self._exact_keys())
@@ -255,26 +251,3 @@ def _bins_of_numbers(bin_by_key: dict[str, int]) -> dict[float, set[int]]:
         if number is not None and abs(number) < 2**53:
             found.setdefault(number, set()).add(bin)
     return found
-
-
-@njit(cache=True, nogil=True)
-def _look_up(
-    values: np.ndarray, cuts: np.ndarray, codes: np.ndarray, entries: np.ndarray, out: np.ndarray
-) -> None:
-    """`entries` has one number per interval, then per code, then one for NaN.
-
-    One pass per cut over a block that stays in the cache has no branch, and so is vectorized.
-    """
-    for start in range(0, len(values), BLOCK):
-        block, found = values[start : start + BLOCK], out[start : start + BLOCK]
-        lowest, gap = entries[0], entries[-1]
-        for row in range(len(block)):
-            found[row] = lowest if block[row] == block[row] else gap
-        for place in range(len(cuts)):
-            cut, entry = cuts[place], entries[place + 1]
-            for row in range(len(block)):
-                found[row] = entry if block[row] >= cut else found[row]
-        for place in range(len(codes)):
-            code, entry = codes[place], entries[len(cuts) + 1 + place]
-            for row in range(len(block)):
-                found[row] = entry if block[row] == code else found[row]

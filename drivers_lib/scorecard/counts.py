@@ -6,7 +6,7 @@ Every count here is a pair: non-targets, then targets.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ class Sorted:
     cumulative: np.ndarray | None
 
     @classmethod
-    def of(cls, values: np.ndarray, weights: np.ndarray | None) -> Self:
+    def of(cls, values: np.ndarray, weights: np.ndarray | None = None) -> Self:
         """From values that are already in order, NaN last."""
         known = np.searchsorted(values, values.dtype.type(np.nan))
         return cls(values[:known], None if weights is None else np.r_[0, weights[:known].cumsum()])
@@ -37,7 +37,7 @@ class Sorted:
     def total(self) -> float:
         return len(self.values) if self.cumulative is None else self.cumulative[-1]
 
-    def below(self, limits: np.ndarray, side: Any = "left") -> np.ndarray:
+    def below(self, limits: np.ndarray, side: Literal["left", "right"] = "left") -> np.ndarray:
         places = np.searchsorted(self.values, limits, side)
         return places if self.cumulative is None else self.cumulative[places]
 
@@ -73,7 +73,7 @@ class NumberCounts(_Counts):
     everyone: Sorted
     targets: Sorted
 
-    def _pairs(self, everyone: Any, targets: Any) -> np.ndarray:
+    def _pairs(self, everyone: np.ndarray, targets: np.ndarray) -> np.ndarray:
         pairs = np.stack([everyone - targets, targets], axis=-1).astype(float)
         return np.where(pairs < 1e-11 * self.totals.sum(), 0, pairs)  # rounding, not a row
 
@@ -85,7 +85,7 @@ class NumberCounts(_Counts):
         """The counts in the intervals that these cuts make."""
         return self._between(raw.thresholds(cuts, self.everyone.values.dtype))
 
-    def levels(self) -> tuple[list[Any], np.ndarray]:
+    def levels(self) -> tuple[list[Value], np.ndarray]:
         """The distinct values in order, and their counts."""
         values = self.everyone.values
         starts = np.r_[values[:1], values[1:][values[1:] != values[:-1]]]
@@ -109,7 +109,7 @@ class TextCounts(_Counts):
     categories: tuple[str, ...]
     counts: np.ndarray
 
-    def levels(self) -> tuple[list[Any], np.ndarray]:
+    def levels(self) -> tuple[list[Value], np.ndarray]:
         """The categories in their natural order, and their counts."""
         return list(self.categories), self.counts
 
@@ -149,11 +149,9 @@ def _count_numbers(
 ) -> NumberCounts:
     values = raw.read_numbers(column, codes)
     if outcomes.weights is None:
-        everyone = Sorted.of(np.sort(values), None)
-        targets = Sorted.of(np.sort(values[outcomes.target_rows]), None)
-        totals = np.array(
-            [len(values) - len(outcomes.target_rows), len(outcomes.target_rows)], float
-        )
+        rows = outcomes.target_rows
+        everyone, targets = Sorted.of(np.sort(values)), Sorted.of(np.sort(values[rows]))
+        totals = np.array([len(values) - len(rows), len(rows)], float)
         missing = totals - [everyone.total - targets.total, targets.total]
     else:
         gaps = np.isnan(values)
@@ -199,7 +197,7 @@ def _check_categories(name: str, count: int) -> None:
         )
 
 
-def _without_groups(name: str, **codes: Any) -> Bins:
+def _without_groups(name: str, **codes: object) -> Bins:
     """Bins that know only these codes, to find them by the rules that scoring uses."""
     return Bins.checked({"name": name, "holds": "text", "groups": ()} | codes, f"{name!r}: ")
 
@@ -209,7 +207,7 @@ def _natural(key: str) -> tuple[str, str]:
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), key), key
 
 
-def add_up(counts: np.ndarray, places: Any, size: int) -> np.ndarray:
+def add_up(counts: np.ndarray, places: Sequence[int] | np.ndarray, size: int) -> np.ndarray:
     """(size, 2): the sums of the counts that share a place."""
     sums = np.zeros((size, 2))
     np.add.at(sums, np.asarray(places, dtype=np.intp), counts)

@@ -8,21 +8,15 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from drivers_lib.core.errors import listing
-from drivers_lib.scorecard import cuts, measures
+from drivers_lib.scorecard import _kernels, cuts, measures
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import Counts, NumberCounts, tally
 from drivers_lib.scorecard.records import Record
-from drivers_lib.scorecard.settings import BinSettings, Treatment
+from drivers_lib.scorecard.settings import BinSettings
 
 FEWEST_FOR_OWN_WOE = 10 * (1 - 1e-12)  # rows in a missing or special bin
 LEAK = 0.6  # a share of the outcome's variance that one honest predictor hardly ever explains
-SHAPES = {
-    (): "flat",
-    (1,): "ascending",
-    (-1,): "descending",
-    (1, -1): "peak",
-    (-1, 1): "valley",
-}
+SHAPES = {(): "flat", (1,): "ascending", (-1,): "descending", (1, -1): "peak", (-1, 1): "valley"}
 ACCEPTED = {
     "auto": ["ascending", "descending", "peak", "valley"],
     "monotonic": ["ascending", "descending"],
@@ -82,6 +76,13 @@ class Evidence(Record):
         counts = counts[counts.any(axis=1)]
         return shape_of(counts[:, 1] / counts.sum(axis=1))
 
+    @property
+    def too_few(self) -> np.ndarray:
+        """Flags the missing and special bins that hold rows, but too few for a WoE of their own."""
+        sizes = _counted(self.counts, self.bins).sum(axis=1)
+        sizes[: self.bins.regular] = 0
+        return (sizes > 0) & (sizes < FEWEST_FOR_OWN_WOE)
+
     def table(self) -> pd.DataFrame:
         """The regular bins, and any other that holds rows or an override, by bin number."""
         counts = self.counts
@@ -103,10 +104,9 @@ class Evidence(Record):
 
     def flags(self) -> list[str]:
         """What a reader should know about each bin; mostly nothing."""
-        bins, counts = self.bins, self.counts
+        bins, counts, few = self.bins, self.counts, self.too_few
         sizes, number = counts.sum(axis=1), np.arange(len(counts))
         excluded = (number == bins.missing) & (bins.settings.missing == "exclude")
-        few = (number >= bins.regular) & (sizes > 0) & (sizes < FEWEST_FOR_OWN_WOE) & ~excluded
         cases = {
             "overridden": np.isin(number, [override.bin for override in bins.overrides]),
             "excluded": excluded,
@@ -145,23 +145,12 @@ def _observed_woe(counts: np.ndarray, bins: Bins) -> np.ndarray:
     return woe
 
 
-def treatment_of(counts: Counts, settings: BinSettings) -> Treatment:
-    """The treatment in force: the one asked for, or what the other settings or the type imply."""
-    if settings.treatment != "auto":
-        return settings.treatment
-    if settings.cuts is not None:
-        return "interval"
-    if settings.order is not None:
-        return "ordinal"
-    grouped = settings.groups is not None and counts.treatment == "interval"
-    return "nominal" if grouped else counts.treatment
-
-
 def alike_neighbours(regular: np.ndarray, settings: BinSettings) -> list[int]:
     """The bins that don't differ significantly from the next, if the settings ask that they do."""
-    critical = measures.critical_value(settings.neighbour_p_value)
+    if not (critical := measures.critical_value(settings.neighbour_p_value)):
+        return []
     pairs = enumerate(pairwise(regular))
-    return [bin for bin, (one, other) in pairs if measures.chi_square(*one, *other) < critical]
+    return [bin for bin, (one, other) in pairs if _kernels.chi_square(*one, *other) < critical]
 
 
 def broken_constraints(evidence: Evidence, labels: list[str] | None = None) -> list[str]:

@@ -1,11 +1,21 @@
 """What every deployment target is written from."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from drivers_lib.core.errors import DriversError
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.evidence import Evidence
+
+# A table's name as users type it: parts joined by dots, each bare or in any dialect's quotes.
+PART = re.compile(
+    r"""\s* (?: (?P<quoted> "(?:[^"]|"")+" | `(?:[^`]|``)+` | \[(?:[^\]]|\]\])+\] )
+              | (?P<bare> [^.]*? ) )
+        \s* \.""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -30,3 +40,14 @@ class Export:
         while taken.intersection(name.casefold() for name in names):
             names = [f"woe_{name}" for name in names]
         return names
+
+
+def split_table_name(name: str) -> list[tuple[str, bool]]:
+    """Each part and whether it was quoted. One in the middle may be empty, as in dwh..loans."""
+    parts = [
+        (quoted[1:-1].replace(quoted[-1] * 2, quoted[-1]), True) if quoted else (bare, False)
+        for quoted, bare in PART.findall(f"{name}.")
+    ]
+    if not (parts[0][0] and parts[-1][0]):
+        raise DriversError(f"{name!r} is not a table's name, such as risk.applicants.")
+    return parts

@@ -34,12 +34,3 @@ def gain(measure: Measure, good: np.ndarray, bad: np.ndarray, totals: np.ndarray
 def critical_value(p_value: float | None) -> float:
     """The chi-square, with one degree of freedom, that neighbours must reach."""
     return 0.0 if p_value is None else float(ndtri(p_value / 2) ** 2)
-
-
-def chi_square(good: float, bad: float, next_good: float, next_bad: float) -> float:
-    """Pearson's statistic for two bins having the same rate."""
-    size, next_size = good + bad, next_good + next_bad
-    margins = size * next_size * (good + next_good) * (bad + next_bad)
-    if margins == 0:
-        return 0.0
-    return (size + next_size) * (good * next_bad - bad * next_good) ** 2 / margins

@@ -41,6 +41,9 @@ class Scaling(Record):
         """The chance of the target category at each score."""
         return expit((self.offset - scores) / self.factor)
 
+    def rounded(self, points: float) -> float:
+        return round(points) if self.whole_points else float(points)
+
 
 class PointsRow(Row):
     points: int | float
@@ -59,11 +62,6 @@ class Characteristic(Evidence):
     @property
     def points(self) -> np.ndarray:
         return np.array([row.points for row in self.rows])
-
-    @property
-    def best_points(self) -> float:
-        """Of the bins that training rows fell in."""
-        return max(self.points[self.seen], default=0)
 
     @property
     def seen(self) -> np.ndarray:
@@ -100,6 +98,10 @@ class Characteristic(Evidence):
 class Scored:
     table: pd.DataFrame  # score, probability, and reason_1 to reason_4, with the rows' index
     unseen: pd.Series  # by variable, the rows that fell in a bin that no training row was in
+
+    def _repr_html_(self) -> str:
+        # The classes stop Jupyter from reading a label's dollar signs as a formula.
+        return self.table.to_html(max_rows=20, na_rep="", classes="tex2jax_ignore mathjax_ignore")
 
 
 class Model(Document):
@@ -141,14 +143,12 @@ class Model(Document):
             raise DriversError(f"More than one column is called {listing(map(repr, twice))}.")
         return [(variable, frame[variable.name]) for variable in self.variables]
 
-    def bin_numbers(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Each row's bin in each variable, as a position in that variable's `rows`."""
-        numbers = thread_map(lambda job: job[0].bins.assign(job[1]), self._columns(frame))
-        return pd.DataFrame(dict(zip(self.names, numbers, strict=True)), frame.index, copy=False)
+    def _assigned(self, frame: pd.DataFrame) -> list[tuple[Characteristic, np.ndarray]]:
+        """Each variable, and the number of each row's bin."""
+        return thread_map(lambda job: (job[0], job[0].bins.assign(job[1])), self._columns(frame))
 
     def points_by_variable(self, frame: pd.DataFrame) -> pd.DataFrame:
-        numbers = self.bin_numbers(frame)
-        points = {v.name: v.points[numbers[v.name].to_numpy()] for v in self.variables}
+        points = {variable.name: variable.points[bins] for variable, bins in self._assigned(frame)}
         return pd.DataFrame(points, frame.index, copy=False)
 
     def total(self, frame: pd.DataFrame) -> np.ndarray:
@@ -163,16 +163,16 @@ class Model(Document):
 
     def score(self, frame: pd.DataFrame) -> Scored:
         """Score, probability and reasons: the variables that lost most against their best bin."""
-        numbers = self.bin_numbers(frame)
         total = np.full(len(frame), float(self.base_points))
         lost = np.zeros((len(frame), len(self.variables) + 1), dtype=np.float32)
         unseen = {}
-        for place, variable in enumerate(self.variables, 1):
-            bins = numbers[variable.name].to_numpy()
-            total += variable.points[bins]
-            lost[:, place] = (variable.best_points - variable.points)[bins]
-            unseen[variable.name] = (~variable.seen)[bins].sum()
-        table = {"score": self._typed(total), "probability": self.scaling.probability(total)}
+        for place, (variable, bins) in enumerate(self._assigned(frame), 1):
+            points, seen = variable.points, variable.seen
+            total += points[bins]
+            lost[:, place] = (max(points[seen], default=0) - points)[bins]
+            unseen[variable.name] = (~seen)[bins].sum()
+        table: dict[str, object] = {"score": self._typed(total)}
+        table["probability"] = self.scaling.probability(total)
         labels = pd.Index([variable.label for variable in self.variables], dtype=str)
         reasons = labels if labels.is_unique else pd.Index(self.names)
         for rank in range(1, MOST_REASONS + 1):
@@ -193,10 +193,10 @@ class Model(Document):
 
     def coefficients(self) -> pd.DataFrame:
         """The logistic fit of the target on WoE, intercept first. The right sign is negative."""
-        rows = [("(intercept)", "Intercept", self.intercept, self.intercept_error, None)]
-        rows += [(v.name, v.label, v.coefficient, v.standard_error, v.vif) for v in self.variables]  # type: ignore[misc]
-        numbers = dict.fromkeys(["coefficient", "standard_error", "vif"], float)
-        table = pd.DataFrame(rows, columns=["variable", "label", *numbers]).astype(numbers)
+        first = ("(intercept)", "Intercept", self.intercept, self.intercept_error, None)
+        rest = [(v.name, v.label, v.coefficient, v.standard_error, v.vif) for v in self.variables]
+        types = dict.fromkeys(["coefficient", "standard_error", "vif"], float)
+        table = pd.DataFrame([first, *rest], columns=["variable", "label", *types]).astype(types)
         table.insert(4, "z", table["coefficient"] / table["standard_error"])
         table.insert(5, "p_value", 2 * ndtr(-table["z"].abs()))
         return table
@@ -204,10 +204,6 @@ class Model(Document):
     def selection_log(self) -> pd.DataFrame:
         """Every candidate by falling IV, with the step that decided on it, and why."""
         return pd.DataFrame([dict(entry) for entry in self.selection]).astype({"value": float})
-
-    def score_distribution(self) -> pd.DataFrame:
-        """The training sample's weight at each score, rounded to a whole number."""
-        return pd.DataFrame(self.training_scores, columns=["score", "non_targets", "targets"])
 
     def export(self, *, woe: bool = False, name: str | None = None) -> Export:
         """What to deploy: the total as `name`, or else the variables' WoE.
@@ -223,7 +219,5 @@ class Model(Document):
                 name = f"new_{name}"
         elif name.casefold() in taken:
             raise DriversError(f"The data already have a column {name!r}: choose another name.")
-        parts = [
-            (variable.bins, [row.points for row in variable.rows]) for variable in self.variables
-        ]
+        parts = [(v.bins, [row.points for row in v.rows]) for v in self.variables]
         return Export(parts, name, self.base_points)

@@ -6,16 +6,13 @@ so one pass solves both "ascending" and "peak"; a pass on the negated rates solv
 """
 
 import numpy as np
-from numba import njit
 
-from drivers_lib.scorecard import measures
+from drivers_lib.scorecard import _kernels, measures
 from drivers_lib.scorecard.settings import BinSettings
 
 # Twice the log-likelihood that a turn must add. Under one in twenty noise variables reach it.
 TURN_CHI_SQUARE = 16.0
 TIE = 1e-12
-
-_chi_square = njit(cache=True, nogil=True)(measures.chi_square)
 
 
 def optimal_starts(
@@ -40,7 +37,7 @@ def optimal_starts(
     for sign in signs.get(trend, [1, -1]):
         # Rounded, so that rates that differ only by the rounding of weights count as equal.
         rates[allowed] = sign * np.round(bad / (good + bad), 13)
-        _fill(best, gains, rates, np.argsort(rates, axis=1), edges, critical, free)
+        _kernels.fill(best, gains, rates, np.argsort(rates, axis=1), edges, critical, free)
         monotone.append(_trace(best[:1], rates, edges, critical, free))
         if trend in ("auto", "peak", "valley"):
             turning.append(_trace(best, rates, edges, critical, free))
@@ -74,74 +71,7 @@ def _trace(
         fits = np.isfinite(before) & (free | (before > rate if phase else before < rate))
         if critical:
             own = edges[end] - edges[start]
-            fits &= [_chi_square(*other, *own) >= critical for other in edges[start] - edges]
+            fits &= [_kernels.chi_square(*bin, *own) >= critical for bin in edges[start] - edges]
         options = np.where(fits, best[: phase + 1, start, :, k], -np.inf)
         end, (phase, start) = int(start), np.unravel_index(options.argmax(), options.shape)
     return value, starts[::-1]
-
-
-@njit(cache=True, nogil=True)
-def _fill(
-    best: np.ndarray,
-    gains: np.ndarray,
-    rates: np.ndarray,
-    order: np.ndarray,
-    edges: np.ndarray,
-    critical: float,
-    free: bool,
-) -> None:
-    """Fill `best` for every bin that is large enough, which is those with a finite rate."""
-    size, most = best.shape[2], best.shape[3]
-    # Running maxima over the bins that end at `start`, in order of rate, from below and above.
-    lower, higher = np.empty((size + 1, most)), np.empty((size + 1, most))
-    for start in range(size - 1):
-        earlier = order[start]
-        count = _rank(rates[start], earlier, np.inf)
-        for k in range(most):
-            lower[0, k] = higher[count, k] = -np.inf
-        for low in range(count):
-            high = count - 1 - low
-            for k in range(most):
-                lower[low + 1, k] = max(lower[low, k], best[0, start, earlier[low], k])
-                either = max(best[0, start, earlier[high], k], best[1, start, earlier[high], k])
-                higher[high, k] = max(higher[high + 1, k], either)
-        for end in range(start + 1, size):
-            rate, gain = rates[end, start], gains[end, start]
-            if rate == np.inf:
-                continue
-            below = count if free else _rank(rates[start], earlier, rate)
-            above = below
-            while above < count and rates[start, earlier[above]] == rate:
-                above += 1
-            best[0, end, start, 0] = gain if start == 0 else -np.inf
-            best[1, end, start, 0] = -np.inf
-            for k in range(1, most):
-                best[0, end, start, k] = -np.inf if critical else lower[below, k - 1] + gain
-                best[1, end, start, k] = -np.inf if critical else higher[above, k - 1] + gain
-            if not critical:
-                continue
-            # Significance does not follow the order of rates, so each earlier bin is tried.
-            good, bad = edges[end, 0] - edges[start, 0], edges[end, 1] - edges[start, 1]
-            for place in range(count):
-                other = earlier[place]
-                other_good = edges[start, 0] - edges[other, 0]
-                other_bad = edges[start, 1] - edges[other, 1]
-                if _chi_square(other_good, other_bad, good, bad) < critical:
-                    continue
-                phase = 0 if place < below else 1
-                for k in range(1, most):
-                    so_far = max(best[0, start, other, k - 1], best[phase, start, other, k - 1])
-                    best[phase, end, start, k] = max(best[phase, end, start, k], so_far + gain)
-
-
-@njit(cache=True, nogil=True)
-def _rank(rates: np.ndarray, order: np.ndarray, rate: float) -> int:
-    """How many of the rates are below this one."""
-    low, high = 0, len(order)
-    while low < high:
-        middle = (low + high) // 2
-        if rates[order[middle]] < rate:
-            low = middle + 1
-        else:
-            high = middle
-    return low

@@ -1,8 +1,9 @@
 """Immutable, checked records, and the versioned JSON files that hold them."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -16,7 +17,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
-    def checked(cls, fields: dict[str, Any], where: str = "") -> Self:
+    def checked(cls, fields: Mapping[str, object], where: str = "") -> Self:
         """Build one from a user's values. A mistake is a DriversError that starts with `where`."""
         for name in fields:
             if name not in cls.model_fields:
@@ -30,7 +31,7 @@ class Record(BaseModel):
             problem = first["msg"].removeprefix("Value error, ").rstrip(".")
             raise DriversError(f"{where}{place}{': ' if place else ''}{problem}.") from None
 
-    def changed(self, **changes: Any) -> Self:
+    def changed(self, **changes: object) -> Self:
         """A checked copy with some fields replaced."""
         return self.checked(dict(self) | changes)
 
@@ -67,7 +68,7 @@ class Document(Record):
         return cls.checked(fields, f"{name}: ")
 
 
-def _layout(value: Any, indent: str) -> str:
+def _layout(value: object, indent: str) -> str:
     """JSON with one line for each short item, so that a table reads, and diffs, row by row."""
     flat = json.dumps(value, ensure_ascii=False)
     if len(flat) <= LINE or not isinstance(value, dict | list):

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 from drivers_lib.core.errors import DriversError
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins
-from drivers_lib.scorecard.export import Export
-from drivers_lib.scorecard.table_names import split_table_name
+from drivers_lib.scorecard.export import Export, split_table_name
 
 NAME_BYTES, LIBRARY_BYTES = 32, 8
 PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,31}")
@@ -22,7 +21,7 @@ KEY, VALUE, PART = "_dl_key", "_dl_value", "_dl_part"
 def to_sas(export: Export, table: str, out: str) -> str:
     if out.count(".") > 1 or not all(map(PLAIN_NAME.fullmatch, out.split("."))):
         raise DriversError(f"{out!r} is not a SAS data set's name, such as work.scored.")
-    typed = [part.text for part in split_table_name(table)]
+    typed = [text for text, _ in split_table_name(table)]
     parts = _data_set(typed)
     source = ".".join(map(_name, parts))
     inputs = [bins.name for bins, _ in export.parts]

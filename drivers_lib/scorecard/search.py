@@ -1,7 +1,6 @@
 """From a variable's counts and settings to its bins."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -10,9 +9,9 @@ from drivers_lib.scorecard import cuts as cutting
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import Counts, NumberCounts, tally
-from drivers_lib.scorecard.evidence import alike_neighbours, treatment_of
+from drivers_lib.scorecard.evidence import alike_neighbours
 from drivers_lib.scorecard.optimal import optimal_starts
-from drivers_lib.scorecard.settings import BinSettings
+from drivers_lib.scorecard.settings import BinSettings, Treatment, Value
 
 # Beside a value that holds nearly all rows, this many others still get a bin.
 FEWEST_BESIDE_DOMINANT = 30
@@ -52,12 +51,12 @@ def _search(counts: Counts, search: BinSettings, asked: BinSettings) -> Bins:
     floor = search.floor(counts.totals.sum())
     if search.missing == "exclude":
         rest = replace(rest, totals=counts.totals - counts.missing)
-    treatment = treatment_of(counts, search)
-    fields: dict[str, Any] = {"ordered": treatment != "nominal"}
+    treatment = _treatment(counts, search)
+    fields: dict[str, object] = {"ordered": treatment != "nominal"}
     if treatment != "interval":
         if search.cuts is not None:
             raise DriversError(f"{where}cuts need interval treatment; categories take groups.")
-        fields["groups"] = _groups(rest, search, floor)
+        fields["groups"] = _groups(rest, search, floor, ordinal=treatment == "ordinal")
     elif not isinstance(rest, NumberCounts):
         raise DriversError(f"{where}it holds text, so its treatment must be nominal or ordinal.")
     else:
@@ -65,6 +64,18 @@ def _search(counts: Counts, search: BinSettings, asked: BinSettings) -> Bins:
     fields |= {"name": counts.name, "holds": counts.holds, "missing_codes": counts.missing_codes}
     fields |= {"special": [{"code": code} for code in special], "settings": asked}
     return Bins.checked(fields, where)
+
+
+def _treatment(counts: Counts, settings: BinSettings) -> Treatment:
+    """The treatment in force: the one asked for, or what the other settings or the type imply."""
+    if settings.treatment != "auto":
+        return settings.treatment
+    if settings.cuts is not None:
+        return "interval"
+    if settings.order is not None:
+        return "ordinal"
+    grouped = settings.groups is not None and counts.treatment == "interval"
+    return "nominal" if grouped else counts.treatment
 
 
 def _cuts(counts: NumberCounts, settings: BinSettings, floor: float) -> list[float]:
@@ -92,7 +103,9 @@ def _cuts(counts: NumberCounts, settings: BinSettings, floor: float) -> list[flo
     return cutting.written(rows, best_of(cutting.around(first, grid)))
 
 
-def _groups(counts: Counts, settings: BinSettings, floor: float) -> list[list[Any]]:
+def _groups(
+    counts: Counts, settings: BinSettings, floor: float, *, ordinal: bool
+) -> list[list[Value]]:
     """Optimal groups; the methods that only make sense for numbers don't apply here."""
     if settings.groups is not None:
         return [list(group) for group in settings.groups]
@@ -104,7 +117,7 @@ def _groups(counts: Counts, settings: BinSettings, floor: float) -> list[list[An
     if not categories:
         return []
     sizes = levels.sum(axis=1)
-    if treatment_of(counts, settings) == "ordinal":
+    if ordinal:
         order = _declared_order(counts, categories, settings)
         starts = np.arange(len(order))
     else:
@@ -120,12 +133,11 @@ def _groups(counts: Counts, settings: BinSettings, floor: float) -> list[list[An
         step = np.floor(before / sizes.sum() * settings.fine_bins)
         starts = starts[np.unique(step, return_index=True)[1]]
     chosen = _merge(np.add.reduceat(levels[order], starts), counts.totals, settings, floor)
-    nominal = treatment_of(counts, settings) == "nominal"
-    parts = [np.sort(part) if nominal else part for part in np.split(order, starts[chosen])]
+    parts = [part if ordinal else np.sort(part) for part in np.split(order, starts[chosen])]
     return [[categories[place] for place in part] for part in parts]
 
 
-def _declared_order(counts: Counts, categories: list[Any], settings: BinSettings) -> np.ndarray:
+def _declared_order(counts: Counts, categories: list[Value], settings: BinSettings) -> np.ndarray:
     if settings.order is None:
         return np.arange(len(categories))
     fields = {"name": counts.name, "holds": counts.holds, "groups": [[v] for v in settings.order]}

@@ -47,7 +47,7 @@ class Decision(Record):
 
 
 @dataclass(frozen=True)
-class Selection:
+class Shortlist:
     log: tuple[Decision, ...]  # by falling IV
     variables: list[Evidence]
     fitted: list[str]  # those with a coefficient: all but forced ones whose sign was wrong
@@ -68,7 +68,7 @@ class Selector:
         self.left = sorted(self.ranking, key=lambda name: name not in rules.include)
         self.log: dict[str, Decision] = {}
 
-    def select(self, *, rows_repeat: bool) -> Selection:
+    def select(self, *, rows_repeat: bool) -> Shortlist:
         """`rows_repeat` says that a weight of 3 means three people, who may fall in three folds."""
         self._screen()
         correlation = self._drop_correlated()
@@ -83,7 +83,7 @@ class Selector:
         log = tuple(self.log[name] for name in self.ranking)
         chosen = [self.candidates[entry.variable] for entry in log if entry.selected]
         among = correlation.loc[self.left, self.left].to_numpy()
-        return Selection(log, chosen, self.left, fit, among)
+        return Shortlist(log, chosen, self.left, fit, among)
 
     def _note(self, name: str, step: Step, reason: str, **details: object) -> None:
         fields = {"variable": name, "iv": self.iv[name], "selected": step in ("selected", "forced")}
@@ -212,8 +212,8 @@ def out_of_fold_woe(
 ) -> np.ndarray:
     """Each row's WoE from the other folds, with bins found anew unless a person chose them."""
     bins = variable.bins
-    if bins.holds == "text":
-        column = column.astype("category") if column.dtype != "category" else column
+    if bins.holds == "text" and column.dtype != "category":
+        column = column.astype("category")
     settings = bins.settings.changed(fine_bins=min(bins.settings.fine_bins, FINE_BINS_IN_A_FOLD))
     chosen = bins.overrides or settings.manual
     woe = np.zeros(len(column))

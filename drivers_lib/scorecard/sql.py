@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from functools import reduce
 
 import numpy as np
 from sqlglot import exp
@@ -10,10 +10,8 @@ from sqlglot import exp
 from drivers_lib.core.errors import check_choice
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins
-from drivers_lib.scorecard.export import Export
-from drivers_lib.scorecard.table_names import split_table_name
+from drivers_lib.scorecard.export import Export, split_table_name
 
-Node = Any  # a part of a query; the base class differs between releases of sqlglot
 DIALECTS = ("postgres", "sqlite", "duckdb", "spark", "databricks", "bigquery", "snowflake", "tsql")
 ALIASES = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql"}
 # Under a column's own collation, 'é' might equal 'e'.
@@ -34,9 +32,7 @@ def to_sql(export: Export, dialect: str, table: str) -> str:
         added = [exp.alias_(case, name, quoted=True) for case, name in named]
     else:
         terms = cases if cases and not export.base else [_number(export.base), *cases]
-        total = terms[0]
-        for term in terms[1:]:
-            total = exp.Add(this=total, expression=term)
+        total = reduce(lambda left, right: exp.Add(this=left, expression=right), terms)
         added = [exp.alias_(total, export.total, quoted=export.total != "score")]
     source = exp.Table(this=_path(table), alias=exp.TableAlias(this=exp.to_identifier("t")))
     everything = exp.Column(this=exp.Star(), table=exp.to_identifier("t"))
@@ -45,7 +41,7 @@ def to_sql(export: Export, dialect: str, table: str) -> str:
     return re.sub(r"\n +(THEN (?:NULL|[-+.e0-9]+))(?=\n)", r" \1", text) + "\n"  # one bin to a line
 
 
-def _path(table: str) -> Node:
+def _path(table: str) -> exp.Expr:
     """schema.table, with quotes around only the parts that had them or need them."""
     parts = [
         exp.to_identifier(text, quoted=quoted or None) if text else exp.Var(this="")
@@ -54,7 +50,7 @@ def _path(table: str) -> Node:
     return exp.Dot.build(parts) if parts[1:] else parts[0]
 
 
-def _case(bins: Bins, entries: Sequence[float], dialect: str) -> Node:
+def _case(bins: Bins, entries: Sequence[float], dialect: str) -> exp.Expr:
     # Qualified, since SQLite reads a quoted name that is no column as a string.
     column = exp.column(exp.to_identifier(bins.name, quoted=True), table="t")
     by_key = bins.bin_by_key()
@@ -63,36 +59,35 @@ def _case(bins: Bins, entries: Sequence[float], dialect: str) -> Node:
     exact, missing = bins.bin_by_number(), entries[bins.missing_goes_to]
     in_text = len(by_key) > 1
     value = _as_double(column, [*bins.cuts, *exact], dialect, in_text)
-    guards = [_when(_is_missing(column, value, dialect), missing)]
+    ifs = [_when(_is_missing(column, value, dialect), missing)]
     if dialect == "sqlite":  # it casts any word to 0, where the others stop: give no score
         is_text = _call("TYPEOF", column.copy()).eq(exp.Literal.string("text"))
-        guards.append(exp.If(this=is_text.and_(value.neq(column)), true=exp.null()))
-    tests = [(value.eq(_number(number)), entries[bin]) for number, bin in exact.items()]
-    tests += [(value < _number(cut), entries[bin]) for bin, cut in enumerate(bins.cuts)]
-    last = entries[bins.otherwise]
-    case = exp.Case(ifs=[*guards, *(_when(*test) for test in tests)], default=_number(last))
+        ifs.append(exp.If(this=is_text.and_(value.neq(column)), true=exp.null()))
+    ifs += [_when(value.eq(_number(number)), entries[bin]) for number, bin in exact.items()]
+    ifs += [_when(value < _number(cut), entries[bin]) for bin, cut in enumerate(bins.cuts)]
+    case = exp.Case(ifs=ifs, default=_number(entries[bins.otherwise]))
     return _text_case(column, by_key, entries, case, dialect) if in_text else case
 
 
-def _when(test: Node, entry: float) -> exp.If:
+def _when(test: exp.Expr, entry: float) -> exp.If:
     return exp.If(this=test, true=_number(entry))
 
 
-def _number(value: float) -> Node:
+def _number(value: float) -> exp.Expr:
     """A long decimal gets an exponent, which makes it a float and not a rounded DECIMAL."""
     text = raw.as_text(value)
     return exp.Literal.number(f"{text}e0" if len(text) > 15 and "e" not in text else text)
 
 
-def _cast(value: Node, to: str) -> exp.Cast:
+def _cast(value: exp.Expr, to: str) -> exp.Cast:
     return exp.Cast(this=value.copy(), to=exp.DataType.build(to))
 
 
-def _call(function: str, *arguments: Node) -> Node:
+def _call(function: str, *arguments: exp.Expr) -> exp.Expr:
     return exp.Anonymous(this=function, expressions=list(arguments))
 
 
-def _as_double(column: Node, numbers: list[float], dialect: str, in_text: bool) -> Node:
+def _as_double(column: exp.Expr, numbers: list[float], dialect: str, in_text: bool) -> exp.Expr:
     """The column as a number, such that a REAL 0.7 is not below the cut 0.7."""
     if dialect == "tsql" and not in_text:
         return column  # SQL Server compares in the column's own precision
@@ -101,7 +96,7 @@ def _as_double(column: Node, numbers: list[float], dialect: str, in_text: bool) 
     return _cast(_cast(column, "text") if inexact and dialect in HAS_REAL else column, "double")
 
 
-def _is_missing(column: Node, value: Node, dialect: str) -> Node:
+def _is_missing(column: exp.Expr, value: exp.Expr, dialect: str) -> exp.Expr:
     null = column.is_(exp.null())
     if dialect == "tsql":  # it has no NaN
         return null
@@ -113,12 +108,12 @@ def _is_missing(column: Node, value: Node, dialect: str) -> Node:
 
 
 def _text_case(
-    column: Node,
+    column: exp.Expr,
     by_key: dict[str, int],
     entries: Sequence[float],
-    otherwise: Node,
+    otherwise: exp.Expr,
     dialect: str,
-) -> Node:
+) -> exp.Expr:
     folds = raw.folds(by_key)
     key = _key(column, folds, dialect, spaced=any(" " in text for text in by_key))
     if dialect == "sqlite" and not "".join(folds).isascii():
@@ -130,9 +125,9 @@ def _text_case(
     return exp.Case(this=key, ifs=ifs, default=otherwise)
 
 
-def _key(column: Node, folds: dict[str, str], dialect: str, *, spaced: bool) -> Node:
+def _key(column: exp.Expr, folds: dict[str, str], dialect: str, *, spaced: bool) -> exp.Expr:
     """The SQL of `values.key`. Letters are listed, since LOWER depends on the locale."""
-    text: Node = _cast(column, "nvarchar(4000)" if dialect == "tsql" else "text")
+    text: exp.Expr = _cast(column, "nvarchar(4000)" if dialect == "tsql" else "text")
     if collation := BINARY_COLLATIONS.get(dialect):
         text = exp.Collate(this=text, expression=exp.Var(this=collation))
     character = {"sqlite": "CHAR", "tsql": "NCHAR"}.get(dialect, "CHR")
@@ -156,7 +151,7 @@ def _key(column: Node, folds: dict[str, str], dialect: str, *, spaced: bool) -> 
     return _call("COALESCE", trimmed, _string("", dialect))
 
 
-def _string(text: str, dialect: str) -> Node:
+def _string(text: str, dialect: str) -> exp.Expr:
     return exp.National(this=text) if dialect == "tsql" else exp.Literal.string(text)
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
-from typing import Any, Literal
+from typing import Literal, SupportsFloat, TypeGuard
 from unicodedata import normalize
 
 import numpy as np
@@ -21,11 +21,11 @@ BLANKS = "\t\n\r\xa0"  # each counts as a space
 NUMBER = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity|nan)")
 
 
-def is_number(value: object) -> bool:
+def is_number(value: object) -> TypeGuard[SupportsFloat]:
     return isinstance(value, Real | Decimal) and not isinstance(value, bool)
 
 
-def as_text(value: Any) -> str:
+def as_text(value: object) -> str:
     """A value as people write it: 25, not 25.0."""
     return str(value).removesuffix(".0") if is_number(value) else str(value).strip(" " + BLANKS)
 
@@ -37,13 +37,13 @@ def joined(texts: Sequence[str]) -> str:
     return f"'{label}'" if label in ("Missing", "Unseen") else label
 
 
-def as_number(value: Any) -> float | None:
+def as_number(value: object) -> float | None:
     if is_number(value) or isinstance(value, bool | np.bool_):
         return float(value)
     return float(text) if NUMBER.fullmatch(text := key(value)) else None
 
 
-def key(value: Any) -> str:
+def key(value: object) -> str:
     """What identifies a category. The key of a blank is empty."""
     text = as_text(value)
     folded = text.lower() if text.isascii() and text.isprintable() else "".join(map(_fold, text))
@@ -69,7 +69,9 @@ def _fold(letter: str) -> str:
 def folds(keys: Iterable[str]) -> dict[str, str]:
     """The replacements of letters by which any spelling of these keys becomes the key."""
     letters = sorted(set("".join(keys)))
-    pairs = [(letter.upper(), letter) for letter in letters] + [("ς", "σ")] * ("σ" in letters)
+    pairs = [(letter.upper(), letter) for letter in letters]
+    if "σ" in letters:
+        pairs.append(("ς", "σ"))
     return {old: new for old, new in pairs if old != new and len(old) == 1 and _fold(old) == new}
 
 
@@ -81,7 +83,7 @@ def words_among(codes: Iterable[Value]) -> list[str]:
     return [key(code) for code in codes if not numbers_among([code])]
 
 
-def distinct(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
+def distinct(column: pd.Series) -> tuple[np.ndarray, list[Value]]:
     """Each row's place (-1 if missing) in a list of the column's values."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.codes.to_numpy(), column.cat.categories.tolist()
@@ -110,7 +112,7 @@ def what_it_holds(column: pd.Series, missing_codes: Iterable[Value]) -> Holds:
 def read_numbers(column: pd.Series, missing_codes: Iterable[Value]) -> np.ndarray:
     """Floats, with NaN for blanks and for missing codes that are words. Float32 stays float32."""
     if column.dtype.kind in "iufb":
-        single = column.dtype.kind == "f" and column.dtype.itemsize == 4
+        single = column.dtype.kind == "f" and getattr(column.dtype, "itemsize", None) == 4
         dtype = np.float32 if single else np.float64
         if isinstance(column.dtype, np.dtype):
             return np.asarray(column, dtype=dtype)

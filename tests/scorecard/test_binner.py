@@ -30,8 +30,15 @@ def test_a_bin_of_one_class_is_finite_and_flagged(counted):
 
 
 def test_a_few_missing_rows_get_no_woe(counted):
-    row = table_of(*counted({1: (150, 50), np.nan: (1, 8)})).loc["Missing"]
+    X, y = counted({1: (150, 50), np.nan: (1, 8)})
+    row = table_of(X, y).loc["Missing"]
     assert (row["woe"], row["flag"]) == (0, "too few rows")
+    assert WoEBinner().fit(X, y).evidence_["x"].too_few.tolist() == [False, True, False]
+    assert not WoEBinner(missing="exclude").fit(X, y).evidence_["x"].too_few.any()
+
+
+def test_the_docstring_names_every_setting():
+    assert [name for name in WoEBinner().get_params() if name not in WoEBinner.__doc__] == []
 
 
 def test_missing_values_merged_or_excluded(counted):

@@ -123,15 +123,21 @@ def test_unseen_values_get_no_evidence_and_are_counted(card):
     assert scored.table["probability"].tolist() == pytest.approx((1 / (1 + odds)).tolist())
 
 
+def test_scored_rows_show_their_table_with_labels_as_text(loans):
+    X, y = loans
+    scored = Scorecard(labels={"age": "<b>Age</b>"}).fit(X, y).score_rows(X)
+    html = scored._repr_html_()
+    assert f"<td>{scored.table['score'][0]}</td>" in html
+    assert "&lt;b&gt;Age" in html
+    assert html.count("<tr>") < 30
+
+
 def test_the_model_holds_the_training_distribution(card, loans):
     X, y = loans
     literal = pd.crosstab(card.points(X), y)
-    assert (
-        card.model_.score_distribution().to_numpy().tolist()
-        == literal.reset_index().to_numpy().tolist()
-    )
+    assert list(card.model_.training_scores) == list(literal.itertuples(name=None))
     for variable in card.model_.variables:
-        numbers = card.model_.bin_numbers(X)[variable.name]
+        numbers = variable.bins.assign(X[variable.name])
         assert (np.bincount(numbers, y, len(variable.rows)) == variable.counts[:, 1]).all()
 
 
