@@ -9,9 +9,8 @@ from harness import alone, compare, measure
 from ikpls.fast_cross_validation.numpy import PLS as FastKernelPLS
 from sklearn.cross_decomposition import PLSRegression
 
-from drivers_lib import CCR, PLS, CCRLogistic, cross_validate_components
+from drivers_lib import CCR, PLS, CCRLogistic, cross_validate_components, select_components
 from drivers_lib.components.folds import deal_rounds
-from drivers_lib.components.selection import select_components
 
 FOLDS = 10
 

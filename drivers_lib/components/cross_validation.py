@@ -1,35 +1,41 @@
 """Repeated cross-validation over the number of components."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import clone, is_classifier
 
 from drivers_lib.components.estimators import ComponentModel
-from drivers_lib.components.folds import Round, deal_rounds, each_round
-from drivers_lib.components.scoring import AUC, R2, Measure, squared_correlation
+from drivers_lib.components.families import LINEUPS
+from drivers_lib.components.folds import Round, Seed, deal_rounds, each_round
+from drivers_lib.components.scoring import R2, Measure, squared_correlation
 from drivers_lib.components.step_down import step_down
-from drivers_lib.components.training import Rows, Training, as_rows
+from drivers_lib.components.training import Training, WeightedRows
+from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
-from drivers_lib.core.inputs import as_frame
+from drivers_lib.core.inputs import Rows
 from drivers_lib.core.threads import serial_blas, thread_map
 
 THREADED_CELLS = 100_000
 
 
 @dataclass(frozen=True)
-class Design:
+class FoldPlan:
     """The rows, their folds, and the measure that scores them."""
 
-    rows: Rows
+    rows: WeightedRows
     dealt: np.ndarray  # (rounds, n): each row's fold
     measure: Measure
     centre: float  # the mean of y
 
-    def possible(self, parts: list[Rows]) -> np.ndarray:
-        return np.array([self.measure.possible(p.y, p.weights, self.centre) for p in parts])
+    @property
+    def folds(self) -> int:
+        return int(self.dealt.max()) + 1
+
+    def possible(self, part: WeightedRows) -> float:
+        return self.measure.possible(part.y, part.weights, self.centre)
 
     def summary(self, tallies: np.ndarray, possible: np.ndarray) -> pd.DataFrame:
         """A row for each model, from the rounds' tallies, (rounds, sums, models), and totals."""
@@ -44,18 +50,28 @@ class Design:
         return pd.DataFrame(table)
 
 
+class ComponentScores(pd.DataFrame, Displayed):
+    """A DataFrame that shows its curve too. Any frame made from it is an ordinary one."""
+
+    _overview = "components.sections.tuning:scores_overview"
+
+    def _repr_html_(self) -> str:
+        intact = "score" in self and self.index.name == "n_components"
+        return Displayed._repr_html_(self) if intact else self.to_html()
+
+
 @serial_blas()
 def cross_validate_components(
     estimator: ComponentModel,
-    X: Any,
-    y: Any,
-    folds: Any = 10,
+    X: Rows,
+    y: ArrayLike,
+    folds: int | ArrayLike = 10,
     rounds: int = 10,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     *,
-    sample_weight: Any = None,
-    strata: Any = None,
-) -> pd.DataFrame:
+    sample_weight: ArrayLike | None = None,
+    strata: ArrayLike | None = None,
+) -> ComponentScores:
     """Held-out scores for 1 to `estimator.n_components` components, which index the result.
 
     `score` is 1 − PRESS/SST, or for CCRLogistic the AUC within folds, averaged over the rounds;
@@ -64,15 +80,18 @@ def cross_validate_components(
     Scaling, gaps and step-down are learnt inside each fold.
 
     The best of these scores is flattered by being the best: `select_components` corrects for that.
+
+    >>> from drivers_lib import PLS, cross_validate_components, example_data, load_study
+    >>> cars = load_study(example_data("cars.csv"), "PRICE", ["POWER", "WEIGHT", "WIDTH"])
+    >>> cross_validate_components(PLS(3), cars.X, cars.y, folds=6)["score"].round(2).tolist()
+    [0.69, 0.73, 0.71]
     """
-    options = {"sample_weight": sample_weight, "strata": strata, "random_state": random_state}
-    design = plan([estimator], X, y, folds=folds, rounds=rounds, held_out=1, **options)
-    sizes = estimator.sizes(design.rows.X.shape[1])
+    plan = plan_folds(estimator, X, y, sample_weight, folds, rounds, random_state, strata)
+    sizes = estimator.sizes(plan.rows.X.shape[1])
     depths = np.arange(1, estimator.n_components + 1)
 
     def score(dealing: Round) -> tuple[np.ndarray, float]:
-        tally: Any = 0
-        possible = 0.0
+        tallies, possible = [], 0.0
         for fold in range(len(dealing.members)):
             training, test = dealing.without(fold), dealing.part(fold)
             if len(sizes) > 1:
@@ -81,15 +100,15 @@ def cross_validate_components(
                 _, models = next(
                     step_down(estimator.solver(training), training.spread, depths, sizes)
                 )
-            tally = tally + design.measure.apply(models, training, test, design.centre)
-            possible += design.measure.possible(test.y, test.weights, design.centre)
-        return tally, possible
+            tallies.append(plan.measure.apply(models, training, test, plan.centre))
+            possible += plan.possible(test)
+        return sum(tallies[1:], tallies[0]), possible
 
     # On small data the work is mostly Python's, which threads only slow down.
-    each = thread_map if design.rows.values.size > THREADED_CELLS else map
-    tallies, possible = zip(*each(score, each_round(design.rows, design.dealt)), strict=True)
-    table = design.summary(np.array(tallies), np.array(possible))
-    table.index = pd.Index(depths, name="n_components")
+    each = thread_map if plan.rows.values.size > THREADED_CELLS else map
+    tallies, possible = zip(*each(score, each_round(plan.rows, plan.dealt)), strict=True)
+    table = ComponentScores(plan.summary(np.array(tallies), np.array(possible)))
+    table.index, table.attrs["measure"] = pd.Index(depths, name="n_components"), plan.measure.name
     return table
 
 
@@ -108,42 +127,33 @@ def candidates(
     return models, kept
 
 
-def plan(
-    estimators: list[ComponentModel],
-    X: Any,
-    y: Any,
-    *,
-    folds: Any,
+def plan_folds(
+    estimator: ComponentModel,
+    X: Rows,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None,
+    folds: int | ArrayLike,
     rounds: int,
-    held_out: int,
-    sample_weight: Any,
-    strata: Any,
-    random_state: Any,
-) -> Design:
+    seed: Seed,
+    strata: ArrayLike | None,
+    held_out: int = 1,
+) -> FoldPlan:
     """Check the inputs, and deal folds of which any `held_out` can be spared at once."""
-    for estimator in estimators:
-        if not isinstance(estimator, ComponentModel):
-            raise DriversError(f"The estimator must be CCR, PLS or CCRLogistic, not {estimator!r}.")
-        estimator.check_settings()
-    two_valued = any(map(is_classifier, estimators))
-    frame = as_frame(clone(estimators[0]), X, fitting=True)
-    rows, used = as_rows(frame, y, sample_weight, two_valued=two_valued)
+    if not isinstance(estimator, ComponentModel):
+        raise DriversError(f"The estimator must be CCR, PLS or CCRLogistic, not {estimator!r}.")
+    rows, used = clone(estimator).read(X, y, sample_weight)
     if np.ptp(rows.y) == 0:
         raise DriversError("The target is the same in every row, so there is nothing to predict.")
-    classes = rows.y if two_valued else None
-    dealt = deal_rounds(used, folds, rounds, random_state, strata=strata, classes=classes)
+    classes = rows.y if is_classifier(estimator) else None
+    dealt = deal_rounds(used, folds, rounds, seed, strata=strata, classes=classes)
     if (count := dealt.max() + 1) <= held_out:
         raise DriversError(f"This needs {held_out + 1} or more folds and rows, not {count}.")
-    if two_valued:
-        _check_classes(dealt[0], rows.y, held_out)
+    if classes is not None:
+        mixed = len(np.intersect1d(dealt[0, classes == 1], dealt[0, classes == 0]))
+        if mixed <= held_out:
+            raise DriversError(
+                f"AUC needs both values of the target in {held_out + 1} or more folds, not "
+                f"{mixed}: use fewer folds, or more rows of the rarer value."
+            )
     centre = float(np.average(rows.y, weights=rows.weights))
-    return Design(rows, dealt, AUC if two_valued else R2, centre)
-
-
-def _check_classes(fold: np.ndarray, events: np.ndarray, held_out: int) -> None:
-    mixed = len(np.intersect1d(fold[events == 1], fold[events == 0]))
-    if mixed <= held_out:
-        raise DriversError(
-            f"AUC needs both values of the target in {held_out + 1} or more folds, not {mixed}: "
-            "use fewer folds, or more rows of the rarer value."
-        )
+    return FoldPlan(rows, dealt, LINEUPS[estimator.family].measure, centre)

@@ -1,33 +1,32 @@
 """CCR, PLS and CCR-logistic as scikit-learn estimators."""
 
-from functools import partial
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
 
-from drivers_lib.components.linear import linear_components
-from drivers_lib.components.logistic import logistic_solver
-from drivers_lib.components.step_down import Solver, step_down, step_sizes
-from drivers_lib.components.training import Training, as_numbers, as_rows, filled, summarise
-from drivers_lib.core.errors import DriversError
-from drivers_lib.core.inputs import as_frame
+from drivers_lib.components.solvers import Solver, linear_solver, logistic_solver
+from drivers_lib.components.step_down import step_down, step_sizes
+from drivers_lib.components.training import Training, WeightedRows, filled, summarise
+from drivers_lib.core.display import DisplayedEstimator
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.inputs import Rows, as_frame, as_outcome, as_weights
+from drivers_lib.core.outcome import Family, Outcome
 
 
-def check_count(setting: str, value: Any, *, least: int = 1) -> None:
+def check_count(setting: str, value: object, *, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise DriversError(f"{setting} must be a whole number of {least} or more, not {value!r}.")
+    return int(value)
 
 
-def check_share(drop_share: Any) -> None:
-    if not isinstance(drop_share, Real) or not 0 <= float(drop_share) < 1:
-        raise DriversError(f"drop_share must be from 0 to below 1, not {drop_share!r}.")
-
-
-class ComponentModel(BaseEstimator):
+class ComponentModel(DisplayedEstimator, BaseEstimator):
     """A regression on a few weighted sums of the predictors.
 
     With `n_predictors`, step-down keeps only that many. While more than 20 are left, each step
@@ -45,6 +44,9 @@ class ComponentModel(BaseEstimator):
         n_components_: K; below n_components where the data have no more to give
     """
 
+    _overview = "components.sections.drivers:model_overview"
+    family = Family.LINEAR
+
     def __init__(
         self, n_components: int = 2, *, n_predictors: int | None = None, drop_share: float = 0.2
     ) -> None:
@@ -60,17 +62,35 @@ class ComponentModel(BaseEstimator):
         check_count("n_components", self.n_components)
         if self.n_predictors is not None:
             check_count("n_predictors", self.n_predictors)
-        check_share(self.drop_share)
+        if not isinstance(self.drop_share, Real) or not 0 <= self.drop_share < 1:
+            raise DriversError(f"drop_share must be from 0 to below 1, not {self.drop_share!r}.")
 
     def sizes(self, predictors: int) -> list[int]:
         """The numbers of predictors on the way down to `n_predictors`."""
         return step_sizes(predictors, self.drop_share, fewest=self.n_predictors or predictors)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def read(
+        self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[WeightedRows, np.ndarray]:
+        """Check the settings and the data. Gives the rows of positive weight, and their flags."""
         self.check_settings()
         frame = as_frame(self, X, fitting=True)
-        rows, _ = as_rows(frame, y, sample_weight, two_valued=is_classifier(self))
-        training, predictors = summarise(rows), frame.shape[1]
+        outcome, weights = as_outcome(y, len(frame)), as_weights(sample_weight, len(frame))
+        if outcome.hasnans or (outcome.dtype.kind == "f" and np.isinf(outcome.to_numpy()).any()):
+            raise DriversError("y holds NaN or infinity: leave out the rows without an outcome.")
+        values, used = np.empty((len(frame), frame.shape[1] + 1)), weights > 0
+        values[used, -1], values[:, :-1] = self._coded(outcome, used), _as_numbers(frame)
+        rows = WeightedRows(values, weights, [*frame.columns.tolist(), str(outcome.name or "y")])
+        return rows if used.all() else rows.take(used), used
+
+    def _coded(self, y: pd.Series, used: np.ndarray) -> np.ndarray:
+        if y.dtype.kind not in "biuf":
+            raise DriversError("y must hold numbers. For two categories, use CCRLogistic.")
+        return y.to_numpy(float)[used]
+
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        rows, _ = self.read(X, y, sample_weight)
+        training, predictors = summarise(rows), rows.X.shape[1]
         solve = self.solver(training)
         depths = np.array([min(self.n_components, predictors, len(rows.weights))])
         *_, (columns, _) = step_down(solve, training.spread, depths, self.sizes(predictors))
@@ -90,15 +110,15 @@ class ComponentModel(BaseEstimator):
         self.component_weights_ = _weights(self.loadings_ * self.scale_, self.coef_ * self.scale_)
         return self
 
-    def fill_gaps(self, X: Any) -> np.ndarray:
+    def fill_gaps(self, X: Rows) -> np.ndarray:
         """X as predictions see it."""
-        return filled(as_numbers(as_frame(self, X, fitting=False)), *self._expected)
+        return filled(_as_numbers(as_frame(self, X, fitting=False)), *self._expected)
 
-    def component_scores(self, X: Any) -> np.ndarray:
+    def component_scores(self, X: Rows) -> np.ndarray:
         """Each row's value on each component, (n, K)."""
         return (self.fill_gaps(X) - self.mean_) @ self.loadings_.T
 
-    def linear_predictor(self, X: Any) -> np.ndarray:
+    def linear_predictor(self, X: Rows) -> np.ndarray:
         return self.fill_gaps(X) @ self.coef_ + self.intercept_
 
     def __sklearn_tags__(self) -> Tags:
@@ -113,14 +133,15 @@ class CCR(RegressorMixin, ComponentModel):
     A predictor's loading on a component is its slope in the regression of y on the earlier
     components and itself, divided by p. Predictions ignore each predictor's unit.
 
+    >>> from drivers_lib import CCR
     >>> CCR(1).fit([[1], [2], [3]], [12, 14, 16]).predict([[4]]).round(9)
     array([18.])
     """
 
     def solver(self, training: Training) -> Solver:
-        return partial(linear_components, training, None)
+        return linear_solver(training, None)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Rows) -> np.ndarray:
         return self.linear_predictor(X)
 
 
@@ -129,6 +150,11 @@ class PLS(RegressorMixin, ComponentModel):
 
     Its components are uncorrelated, with variance 1. With `scale`, the predictors are standardized
     first; without it, the model depends on their units.
+
+    >>> from drivers_lib import PLS
+    >>> X, y = [[1, 100], [2, 300], [3, 200], [4, 400]], [1, 2, 3, 4]
+    >>> PLS(1, scale=False).fit(X, y).standardized_coef_.round(2)
+    array([0. , 0.8])
     """
 
     def __init__(
@@ -143,9 +169,9 @@ class PLS(RegressorMixin, ComponentModel):
         self.scale = scale
 
     def solver(self, training: Training) -> Solver:
-        return partial(linear_components, training, training.spread ** (2 if self.scale else 0))
+        return linear_solver(training, training.spread ** (2 if self.scale else 0))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Rows) -> np.ndarray:
         return self.linear_predictor(X)
 
 
@@ -154,7 +180,13 @@ class CCRLogistic(ClassifierMixin, ComponentModel):
 
     Each logistic fit pays ridge / 2 × the variance of its log odds, against the mean
     log-likelihood. That keeps it finite where the classes separate, as wide data soon do.
+
+    >>> from drivers_lib import CCRLogistic
+    >>> CCRLogistic(1).fit([[1], [2], [3], [4]], ["no", "no", "yes", "yes"]).predict([[5]]).tolist()
+    ['yes']
     """
+
+    family = Family.LOGISTIC
 
     def __init__(
         self,
@@ -175,18 +207,22 @@ class CCRLogistic(ClassifierMixin, ComponentModel):
         if not isinstance(self.ridge, Real) or not 0 < self.ridge < np.inf:
             raise DriversError(f"ridge must be a number above 0, not {self.ridge!r}.")
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def _coded(self, y: pd.Series, used: np.ndarray) -> np.ndarray:
+        check_classification_targets(y.to_numpy())
+        return Outcome.of_two(y[used], np.unique(y)[-1]).values
+
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         super().fit(X, y, sample_weight)
         self.classes_ = np.unique(np.asarray(y))
         return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Rows) -> np.ndarray:
         return self.linear_predictor(X)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Rows) -> np.ndarray:
         return expit(np.outer(self.linear_predictor(X), [-1, 1]))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Rows) -> np.ndarray:
         likelier = (self.linear_predictor(X) > 0).astype(int)
         return self.classes_[likelier]
 
@@ -194,6 +230,19 @@ class CCRLogistic(ClassifierMixin, ComponentModel):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _as_numbers(frame: pd.DataFrame) -> np.ndarray:
+    if text := list(frame.columns[[kind.kind not in "biuf" for kind in frame.dtypes.tolist()]]):
+        raise DriversError(
+            f"Predictors must be numbers, unlike {listing(map(repr, text))}: "
+            "turn categories into indicators with pandas.get_dummies."
+        )
+    X = frame.to_numpy(float, na_value=np.nan)
+    if np.isinf(X).any():
+        endless = frame.columns[np.isinf(X).any(axis=0)]
+        raise DriversError(f"There is an infinity in {listing(map(repr, endless))}: make it a gap.")
+    return X
 
 
 def _weights(loadings: np.ndarray, coef: np.ndarray) -> np.ndarray:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from functools import reduce
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from drivers_lib.components.estimators import check_count
-from drivers_lib.components.training import Rows, Training, from_moments, summarise
+from drivers_lib.components.training import Training, WeightedRows, from_moments, summarise
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.moments import Moments
 from drivers_lib.core.resampling import deal_folds
@@ -16,15 +16,16 @@ from drivers_lib.core.resampling import deal_folds
 # Where held-out rows carry all but this share of a column's variance, subtracting them would
 # leave rounding error.
 LEFT_OVER = 1e-4
+Seed = int | np.random.Generator | None
 
 
 def deal_rounds(
     used: np.ndarray,
-    folds: Any,
+    folds: int | ArrayLike,
     rounds: int,
-    random_state: Any,
+    random_state: Seed,
     *,
-    strata: Any,
+    strata: ArrayLike | None,
     classes: np.ndarray | None,
 ) -> np.ndarray:
     """The fold of each used row in each round, (rounds, n).
@@ -37,8 +38,7 @@ def deal_rounds(
         if not given.any():
             raise DriversError("The fold labels are all the same: there must be several folds.")
         return given[None]
-    check_count("folds", folds, least=2)
-    count = int(used.sum())
+    folds, count = check_count("folds", folds, least=2), int(used.sum())
     if folds >= count:
         return np.arange(count)[None]
     groups = None if strata is None else _codes("strata", strata, used, gaps=True)
@@ -48,30 +48,30 @@ def deal_rounds(
     return np.array([deal_folds(count, folds, rng, strata=groups) for _ in range(rounds)])
 
 
-def _codes(setting: str, labels: Any, used: np.ndarray, *, gaps: bool) -> np.ndarray:
+def _codes(setting: str, labels: ArrayLike, used: np.ndarray, *, gaps: bool) -> np.ndarray:
     if np.shape(labels) != used.shape:
         raise DriversError(f"{setting} needs a label for each of the {len(used)} rows.")
-    labels = pd.Series(labels)[used]
-    if not gaps and labels.isna().any():
-        raise DriversError(f"Every row needs a fold, but {labels.isna().sum()} have none.")
-    return pd.factorize(labels, use_na_sentinel=False)[0]
+    codes = pd.Series(labels)[used]
+    if not gaps and codes.isna().any():
+        raise DriversError(f"Every row needs a fold, but {codes.isna().sum()} have none.")
+    return pd.factorize(codes, use_na_sentinel=False)[0]
 
 
 class Round:
     """One dealing. On tall, complete data, training moments are the total's less the folds'."""
 
-    def __init__(self, rows: Rows, fold: np.ndarray, total: Moments | None) -> None:
+    def __init__(self, rows: WeightedRows, fold: np.ndarray, total: Moments | None) -> None:
         self.rows, self.fold, self.total, self.weight = rows, fold, total, rows.weights.sum()
         order = np.argsort(fold, kind="stable")
         ends = np.bincount(fold).cumsum()
         self.members = np.split(order, ends[:-1])
 
-    def part(self, fold: int) -> Rows:
+    def part(self, fold: int) -> WeightedRows:
         """A copy of one fold's rows. Made on demand, it is still in the cache when it is used."""
         return self.rows.take(self.members[fold])
 
     def without(self, *held_out: int) -> Training:
-        def remaining() -> Rows:
+        def remaining() -> WeightedRows:
             return self.rows.take(reduce(np.logical_and, [self.fold != f for f in held_out]))
 
         if (total := self.total) is None:
@@ -89,7 +89,7 @@ class Round:
         return from_moments(Moments(total.mean + shift / left, cov / left), remaining)
 
 
-def each_round(rows: Rows, dealt: np.ndarray) -> Iterator[Round]:
+def each_round(rows: WeightedRows, dealt: np.ndarray) -> Iterator[Round]:
     whole = summarise(rows)  # which also refuses data with too many gaps
     total = None if np.isnan(rows.values).any() else whole.moments
     return (Round(rows, fold, total) for fold in dealt)

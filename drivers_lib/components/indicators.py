@@ -1,31 +1,44 @@
 """Categories as 0/1 columns, which component methods need."""
 
+from itertools import count
+
 import pandas as pd
 
+from drivers_lib.core.disclosure import common_values
 from drivers_lib.core.errors import DriversError
+from drivers_lib.data.study import Study
 
 MOST_LEVELS = 100
 
 
-def with_indicators(X: pd.DataFrame) -> tuple[pd.DataFrame, list[tuple[str, object]]]:
-    """X as numbers, and each new column's (source, level); the level of a number is None.
+def with_indicators(study: Study) -> tuple[pd.DataFrame, pd.Series]:
+    """The predictors as numbers, and their labels. A rare category is numbered, and never named.
 
     Every level gets a column, so that no choice of a base level shapes the components; of only
-    two, the second suffices. A gap is a level of its own, NaN.
+    two, the second suffices. A missing value is a level of its own.
     """
-    columns, origins = [], list[tuple[str, object]]()
-    for name, column in X.items():
+    columns, labels = [], []
+    for name in study.X.columns:
+        column = study.X[name]
         if column.dtype.kind in "biuf":
             columns.append(column)
-            origins.append((name, None))
+            labels.append(study.label(name))
             continue
         codes, levels = pd.factorize(column, sort=True, use_na_sentinel=False)
-        if len(levels) > min(MOST_LEVELS, max(2, len(X) / 2)):
+        if len(levels) > min(MOST_LEVELS, max(2, len(column) / 2)):
             raise DriversError(
-                f"{name!r} has {len(levels):,} categories in {len(X):,} rows, too many to learn "
-                "from: group them, or leave it out of predictors."
+                f"{name!r} has {len(levels):,} categories in {len(column):,} rows, too many to "
+                "learn from: group them, or leave it out of predictors."
             )
+        common, rare = common_values(column).index, count(1)
         for code in range(len(levels) == 2, len(levels)):
-            columns.append(pd.Series(codes == code, X.index, float, f"{name} = {levels[code]}"))
-            origins.append((name, levels[code]))
-    return pd.concat(columns, axis=1), origins
+            if pd.isna(level := levels[code]):
+                words = "no answer"
+            elif level in common:
+                words = study.value_label(name, level)
+            else:
+                level = words = f"rare category {next(rare)}"
+            columns.append(pd.Series(codes == code, column.index, float, f"{name} = {level}"))
+            labels.append(f"{study.label(name)}: {words}")
+    X = pd.concat(columns, axis=1)
+    return X, pd.Series(labels, X.columns.rename("predictor"), name="label")

@@ -1,130 +1,259 @@
-"""A study's comparison, with the names that a reader sees."""
+"""CCR, both kinds of PLS and ordinary regression, each tuned and scored on the same folds."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone, is_classifier
 
-from drivers_lib.components.comparison import CORRELATED, SCALED, UNSCALED, Comparison, compare
+from drivers_lib.components.cross_validation import FoldPlan, plan_folds
+from drivers_lib.components.estimators import PLS, ComponentModel, check_count
+from drivers_lib.components.families import LINEUPS
 from drivers_lib.components.indicators import with_indicators
-from drivers_lib.components.selection import Choice
-from drivers_lib.core.disclosure import common_values
-from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.data.names import find_column
+from drivers_lib.components.roles import predictor_roles
+from drivers_lib.components.selection import ChosenModel, ComponentSelection, search_all
+from drivers_lib.components.step_down import step_sizes
+from drivers_lib.components.training import summarise
+from drivers_lib.core.bundle import example_data
+from drivers_lib.core.display import Displayed
+from drivers_lib.core.errors import DriversError, suggestion
+from drivers_lib.core.outcome import Outcome
+from drivers_lib.data import names
 from drivers_lib.data.outcomes import outcome_of
-from drivers_lib.data.study import Study
-from drivers_lib.show.numbers import count
+from drivers_lib.data.study import Study, load_study
 
-ORDINARY = "ordinary"
-NAMES = {UNSCALED: "Unscaled PLS", SCALED: "Scaled PLS", CORRELATED: "CCR", ORDINARY: "OLS"}
-MOST_ROWS, LEADING = 25, 10  # an exhibit with more predictors than the first shows the second
+UNSCALED, SCALED, CORRELATED, ORDINARY = "unscaled_pls", "scaled_pls", "ccr", "ordinary"
+METHODS = (UNSCALED, SCALED, CORRELATED)  # those with components
 MOST_STRATA = 10  # a number with more values than this is stratified by its quartiles
+ERRORS = 2  # a lead of fewer standard errors is a tie
+SLIGHT = 0.002  # and so is one smaller than this
+OFFSETTING = 2  # a standardized coefficient this large is cancelled by those of its neighbours
+FACTORS = np.logspace(-3, 3, 19)  # of the unit sweep
 
 
-@dataclass(frozen=True)
-class Analysis:
-    comparison: Comparison
-    outcome: str
-    predictors: pd.DataFrame  # each one's name, `predictor`, and its `label`
+@dataclass(frozen=True, repr=False)
+class MethodComparison(Displayed):
+    """What `analyse` found, as DataFrames. The methods are unscaled_pls, scaled_pls and ccr, and
+    ordinary unless a fold has too few rows for it.
+
+    >>> from drivers_lib import components
+    >>> components.example().coefficients["ccr"].dropna().round(2).to_dict()
+    {'POWER': 0.64, 'WEIGHT': 0.34}
+    """
+
+    _overview = "components.sections.summary:prediction"
+
+    outcome: Outcome
+    labels: pd.Series  # of the predictors, by name
+    plan: FoldPlan
+    selections: dict[str, ComponentSelection]  # by method
+    too_large: bool  # for step-down, which was therefore left out
+
+    @cached_property
+    def X(self) -> pd.DataFrame:
+        """The predictors as the models take them, with categories as 0/1 columns."""
+        return pd.DataFrame(self.plan.rows.X, columns=self.labels.index)
 
     @property
-    def measure(self) -> str:
-        return self.comparison.design.measure.name
+    def chosen(self) -> dict[str, ChosenModel]:
+        """Each method's final model, with its score."""
+        return {method: selection.chosen for method, selection in self.selections.items()}
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Each final model's size and scores. `held_out` is the one to quote, with its `error`."""
+        ccr = self.chosen[CORRELATED].nested
+        rows = [
+            {
+                "n_components": None if method == ORDINARY else it.model.n_components_,
+                "n_predictors": it.model.support_.sum(),
+                "training": self._training_score(it.model),
+                "held_out": it.nested.score,
+                "error": it.nested.estimate.error,
+                "sd": it.nested.sd,
+                "squared_correlation": it.nested.squared_correlation,
+                "error_against_ccr": None if it.nested is ccr else it.nested.lead_over(ccr).error,
+            }
+            for method, it in self.chosen.items()
+        ]
+        return pd.DataFrame(rows, pd.Index(self.chosen, name="method"))
+
+    def predicts(self, method: str) -> bool:
+        """Whether it is clearly better than chance in held-out rows."""
+        score = self.chosen[method].nested.estimate
+        return score.value - self.plan.measure.chance > ERRORS * score.error
+
+    def lead(self, method: str, other: str) -> int:
+        """1 if `method` clearly predicts better than `other`, −1 if clearly worse, 0 for a tie."""
+        gap = self.chosen[method].nested.lead_over(self.chosen[other].nested)
+        return int(np.sign(gap.value)) if abs(gap.value) > max(ERRORS * gap.error, SLIGHT) else 0
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        """The final models' standardized coefficients; NaN for a dropped predictor."""
+        models = {method: it.model for method, it in self.chosen.items()}
+        kept = {k: np.where(m.support_, m.standardized_coef_, np.nan) for k, m in models.items()}
+        return pd.DataFrame(kept, self.labels.index)
+
+    @cached_property
+    def equations(self) -> pd.DataFrame:
+        """The final models in the data's units: the intercept, then each kept predictor."""
+        slopes = pd.DataFrame({k: it.model.coef_ for k, it in self.chosen.items()}, self.X.columns)
+        constant = pd.DataFrame({k: [it.model.intercept_] for k, it in self.chosen.items()})
+        kept = slopes.where(self.coefficients.notna()).dropna(how="all")
+        return pd.concat([constant.set_axis(["(intercept)"]), kept]).rename_axis("predictor")
 
     @property
-    def has_gaps(self) -> bool:
-        return bool(np.isnan(self.comparison.design.rows.values).any())
+    def offsetting(self) -> bool:
+        """Whether CCR's largest term varies far more than the outcome, or than the log odds."""
+        model = self.chosen[CORRELATED].model
+        unit = model.linear_predictor(self.X).std() if is_classifier(model) else 1
+        return bool(np.abs(model.standardized_coef_).max() > OFFSETTING * unit)
 
-    @property
-    def digits(self) -> str:
-        """A score's format: the third decimal matters near 1, and where it can decide a contest."""
-        others = {method: choice.nested for method, choice in self.finals.items()}
-        ccr = others.pop(CORRELATED)
-        fine = any(each.score > 0.9 or each.error_against(ccr) < 0.005 for each in others.values())
-        return ".3f" if fine else ".2f"
+    @cached_property
+    def roles(self) -> pd.DataFrame:
+        """The prime predictors and suppressors of the final CCR model: see `predictor_roles`."""
+        rows = self.plan.rows
+        return predictor_roles(self.chosen[CORRELATED].model, self.X, rows.y, rows.weights)
 
-    @property
-    def finals(self) -> dict[str, Choice]:
-        """Each method's chosen model, and the ordinary one where it exists."""
-        finals = {method: found.chosen for method, found in self.comparison.methods.items()}
-        return finals | ({ORDINARY: self.comparison.ordinary} if self.comparison.ordinary else {})
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """Each method's cross-validated score, by n_predictors and n_components."""
+        return pd.DataFrame({method: self.selections[method].scores["score"] for method in METHODS})
 
-    @property
-    def units_note(self) -> str:
-        if not self.comparison.two_valued:
-            return ""
-        return (
-            "Logistic coefficients are in log odds and PLS's are not, so compare their patterns "
-            "rather than their sizes."
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        """By method and predictor, the folds of each round that kept it."""
+        tables = {m: self.selections[m].counts[self.chosen[m].model.n_components] for m in METHODS}
+        return pd.concat(tables, names=["method", "predictor"])
+
+    @cached_property
+    def full_models(self) -> pd.DataFrame:
+        """Each method on all predictors: with one component, and with the best number above one."""
+        curves = self.curves.loc[[len(self.labels)]].droplevel("n_predictors")
+        sizes = [(f"{method}_one", method, 1) for method in METHODS]
+        if len(curves) > 1:
+            sizes += [
+                (f"{m}_best", m, curves.index[curves[m].iloc[1:].argmax() + 1]) for m in METHODS
+            ]
+        rows = {}
+        for key, method, size in sizes:
+            model = self._refit(method, size, self.X)
+            rows[key] = (method, size, self._training_score(model), curves[method][size], model)
+        fields = ["method", "n_components", "training", "cross_validated", "model"]
+        return pd.DataFrame.from_dict(rows, "index", columns=fields)
+
+    @cached_property
+    def full_coefficients(self) -> pd.DataFrame:
+        """The standardized coefficients of `full_models`."""
+        models = self.full_models["model"].items()
+        return pd.DataFrame(
+            {key: model.standardized_coef_ for key, model in models}, self.X.columns
         )
 
-    def name(self, method: str, *, within: bool = False) -> str:
-        """A method's name; `within` a sentence, it has no capital of its own."""
-        logistic = {CORRELATED: "CCR-logistic", ORDINARY: "Logistic regression"}
-        name = (NAMES | logistic if self.comparison.two_valued else NAMES)[method]
-        return name[0].lower() + name[1:] if within and name[1].islower() else name
+    @cached_property
+    def one_component(self) -> pd.DataFrame:
+        """Each predictor's `sd`, and `covariance` and `slope` with the outcome, beside each
+        method's coefficients with one component, in the data's units."""
+        training, unbiased = summarise(self.plan.rows), len(self.X) / (len(self.X) - 1)
+        spread = training.spread[:-1]
+        table = {"sd": spread * np.sqrt(unbiased), "covariance": training.cross * unbiased}
+        table["slope"] = training.cross / np.where(spread > 0, spread**2, np.nan)
+        table |= {method: self.full_models["model"][f"{method}_one"].coef_ for method in METHODS}
+        return pd.DataFrame(table, self.labels.index)
 
-    def listed(self, positions: Iterable[int], most: int = 4) -> str:
-        return listing(self.predictors["label"][list(positions)], most=most)
+    def unit_sweep(self, predictor: str | None = None) -> pd.DataFrame:
+        """A predictor's standardized coefficient with one component, after multiplying it by each
+        factor of the index, which has its name. By default, the one that unscaled PLS favours."""
+        columns = list(self.labels.index)
+        if predictor and names.fold(predictor) not in map(names.fold, columns):
+            hint = suggestion(predictor, columns)
+            raise DriversError(f"sweep is {predictor!r}, which is not a numeric predictor. {hint}")
+        favourite = str(self.one_component[UNSCALED].abs().idxmax())
+        swept = self.labels.index == names.find_column(predictor or favourite, columns)
+        X = self.chosen[CORRELATED].model.fill_gaps(self.X)
+        rows = [
+            [self._refit(method, 1, scaled).standardized_coef_[swept][0] for method in METHODS]
+            for scaled in (X * np.where(swept, factor, 1) for factor in FACTORS)
+        ]
+        return pd.DataFrame(rows, pd.Index(FACTORS, name=columns[swept.argmax()]), list(METHODS))
 
-    def leading(self, table: pd.DataFrame, strength: Any) -> tuple[pd.DataFrame, str]:
-        """The table's strongest rows with their labels, and a note if some were left out."""
-        order = np.argsort(-np.round(np.asarray(strength, float), 9), kind="stable")
-        rows = self.predictors.loc[table.index].join(table).iloc[order]
-        if len(rows) <= MOST_ROWS:
-            return rows, ""
-        return rows.head(LEADING), f"{LEADING} of {count(len(rows), 'predictor')} are shown."
+    def _refit(self, method: str, components: int, X: pd.DataFrame | np.ndarray) -> ComponentModel:
+        model = clone(self.chosen[method].model)
+        model.set_params(n_components=components, n_predictors=None)
+        return model.fit(X, self.plan.rows.y, self.plan.rows.weights)
 
-
-def places(coefficients: Any) -> str:
-    """A format that gives the largest of some standardized coefficients two or three digits."""
-    largest = np.abs(np.nan_to_num(coefficients)).max()
-    return f",.{4 - np.searchsorted([0.01, 0.1, 10, 100], largest)}f"
+    def _training_score(self, model: ComponentModel) -> float:
+        plan, predicted = self.plan, model.linear_predictor(self.X)[None]
+        gain = plan.measure.tally(predicted, plan.rows.y, plan.rows.weights, plan.centre)
+        return float(gain[0, 0] / plan.possible(plan.rows))
 
 
 def analyse(
     study: Study,
     *,
     target_category: object = None,
+    max_components: int | None = None,
+    step_down: bool | None = None,
+    drop_share: float = 0.2,
+    folds: int = 6,
+    rounds: int | None = None,
     fold: str | None = None,
     stratify: str | None = None,
-    **options: Any,
-) -> Analysis:
-    """`fold` and `stratify` name columns of the study; `options` go to `compare`."""
-    X, origins = with_indicators(study.X)
+    random_state: int = 0,
+) -> MethodComparison:
+    """Tune and score each method. The settings are the report's: see docs/ccr-vs-pls.md.
+
+    >>> from drivers_lib import components, example_data, load_study
+    >>> study = load_study(example_data("cars.csv"), "PRICE", ["POWER", "WEIGHT", "WIDTH"])
+    >>> components.analyse(study, step_down=False).scores["n_predictors"].tolist()
+    [3, 3, 3, 3]
+    """
+    X, labels = with_indicators(study)
     if not (X.max() > X.min()).any():
         raise DriversError("Every predictor is the same in all rows: check predictors and filter.")
-    outcome = outcome_of(study, target_category)
-    y, event = outcome.values, f"“{outcome.label}”" if outcome.two_valued else ""
+    outcome, (rows, predictors) = outcome_of(study, target_category), X.shape
+    lineup = LINEUPS[outcome.family]
+    depth = lineup.max_components if max_components is None else max_components
+    ccr = lineup.ccr(check_count("max_components", depth), drop_share=drop_share)
+    ccr.check_settings()
+
+    given, strata = (_column(study, name) if name else None for name in (fold, stratify))
+    if strata is not None and strata.dtype.kind == "f" and strata.nunique() > MOST_STRATA:
+        strata = pd.qcut(strata, 4, duplicates="drop")
+    count = min(check_count("folds", folds, least=2), rows) if given is None else given.nunique()
+    sizes = step_sizes(predictors, drop_share)
+    too_large = step_down is None and not lineup.affordable_rounds(rows, sizes, depth, count)
+    if too_large or step_down not in (None, True):
+        ccr.n_predictors, sizes = predictors, sizes[:1]
+    if rounds is None:
+        rounds = lineup.affordable_rounds(rows, sizes, depth, count) or 1
+
+    data = X, outcome.values, study.weights
+    plan = plan_folds(
+        ccr, *data, folds if given is None else given, rounds, random_state, strata, 2
+    )
+    pls = PLS(depth, n_predictors=ccr.n_predictors, drop_share=drop_share)
+    models = {UNSCALED: clone(pls).set_params(scale=False), SCALED: pls, CORRELATED: ccr}
+    if rows - np.bincount(plan.dealt[0]).max() > predictors + 1:
+        models[ORDINARY] = lineup.ordinary(1, n_predictors=predictors)
+    found = (search.result(*data) for search in search_all([*models.values()], plan))
+    return MethodComparison(outcome, labels, plan, dict(zip(models, found, strict=True)), too_large)
+
+
+@cache
+def example() -> MethodComparison:
+    """A result to try things on: the size and power of 24 cars, with stand-in prices.
+
+    >>> from drivers_lib import components
+    >>> components.example().scores.index.tolist()
+    ['unscaled_pls', 'scaled_pls', 'ccr', 'ordinary']
+    """
+    predictors = ["CYLINDER", "POWER", "SPEED", "WEIGHT", "LENGTH", "WIDTH"]
+    return analyse(load_study(example_data("cars.csv"), "PRICE", predictors))
+
+
+def _column(study: Study, name: str) -> pd.Series:
     columns = {**study.kept, **study.X, str(study.target): study.y}
-    if fold:
-        options["folds"] = columns[find_column(fold, columns)]
-    if stratify:
-        column = columns[find_column(stratify, columns)]
-        many = column.dtype.kind == "f" and column.nunique() > MOST_STRATA
-        options["strata"] = pd.qcut(column, 4, duplicates="drop") if many else column
-    predictors = _named(study, list(X.columns), origins)
-    comparison = compare(X, y, sample_weight=study.weights, **options)
-    return Analysis(comparison, event or study.label(study.target), predictors)
-
-
-def _named(study: Study, names: list[str], origins: list[tuple[str, object]]) -> pd.DataFrame:
-    """Each predictor's name and label. A rare category gets a number in place of its name."""
-    rows, rare = [], Counter[str]()
-    common = {k: common_values(column) for k, column in study.X.select_dtypes("category").items()}
-    for name, (column, level) in zip(names, origins, strict=True):
-        label = study.label(column)
-        if level is None:
-            rows.append((name, label))
-        elif pd.isna(level):
-            rows.append((name, f"{label}: no answer"))
-        elif level in common[column].index:
-            rows.append((name, f"{label}: {study.value_label(column, level)}"))
-        else:
-            rare[column] += 1
-            value = f"rare category {rare[column]}"
-            rows.append((f"{column} = {value}", f"{label}: {value}"))
-    return pd.DataFrame(rows, columns=["predictor", "label"])
+    return columns[names.find_column(name, columns)]

@@ -1,24 +1,29 @@
 """Prime and suppressor predictors, read from CCR's first two components."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from drivers_lib.components.estimators import ComponentModel
+from drivers_lib.core.inputs import Rows, as_frame
 
 SUBSTANTIAL = 0.5  # of the component's largest loading
 
 
 def predictor_roles(
-    model: ComponentModel, X: Any, y: Any, weights: np.ndarray | None = None
+    model: ComponentModel, X: Rows, y: ArrayLike, weights: np.ndarray | None = None
 ) -> pd.DataFrame:
-    """The kept predictors, by position: their loadings, `first` and `second`, and their `role`.
+    """A fitted model's kept predictors: their loadings, `first` and `second`, and their `role`.
 
     Loadings are standardized, then divided by the component's largest. A "prime" predictor loads
     substantially on the first component, and the second does not reverse its sign. A "suppressor"
     loads substantially on the second, and is not prime.
+
+    >>> from drivers_lib import CCR, components
+    >>> X, y = [[2, 1], [0, -1], [0, 1], [-2, -1]], [1, 1, -1, -1]  # y is x0 less x1
+    >>> components.predictor_roles(CCR(2).fit(X, y), X, y)["role"].to_dict()
+    {'x0': 'prime', 'x1': 'suppressor'}
     """
     kept = model.fill_gaps(X)[:, model.support_]
     depth = int(np.clip(model.n_components_, 1, 2))
@@ -36,4 +41,4 @@ def predictor_roles(
     prime = strong[0] & (loadings[0] * early.coef_ > 0)
     role = np.where(prime, "prime", np.where(strong[1], "suppressor", ""))
     table = {"first": loadings[0], "second": loadings[1], "role": role}
-    return pd.DataFrame(table, index=np.flatnonzero(model.support_))
+    return pd.DataFrame(table, index=as_frame(model, X, fitting=False).columns[model.support_])

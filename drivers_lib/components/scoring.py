@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drivers_lib.components.training import Rows, Training, filled
+from drivers_lib.components.training import Training, WeightedRows, filled
 
 MOST_CELLS = 4_000_000  # predictions held at once
 
@@ -16,12 +16,13 @@ MOST_CELLS = 4_000_000  # predictions held at once
 @dataclass(frozen=True)
 class Measure:
     name: str
+    chance: float  # the score of a model that knows nothing
     # Of (predictions (models, n), y, weights, the mean of all y): the gains, then any other sums.
     tally: Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
     possible: Callable[[np.ndarray, np.ndarray, float], float]
 
     def apply(
-        self, models: np.ndarray, training: Training, test: Rows, centre: float
+        self, models: np.ndarray, training: Training, test: WeightedRows, centre: float
     ) -> np.ndarray:
         """The tallies, (sums, models), of `models`, (models, p + 1), on the test rows."""
         if len(models) > 1 and len(models) * len(test.y) > MOST_CELLS:
@@ -56,5 +57,5 @@ def _concordant(predicted: np.ndarray, y: np.ndarray, w: np.ndarray, centre: flo
     return pairs[None] / 2
 
 
-R2 = Measure("R²", _explained, lambda y, w, centre: float(w @ (y - centre) ** 2))
-AUC = Measure("AUC", _concordant, lambda y, w, centre: float((w @ y) * (w @ (1 - y))))
+R2 = Measure("R²", 0, _explained, lambda y, w, centre: float(w @ (y - centre) ** 2))
+AUC = Measure("AUC", 0.5, _concordant, lambda y, w, centre: float((w @ y) * (w @ (1 - y))))

@@ -1,13 +1,10 @@
 """Step-down selection: fit, drop the smallest standardized coefficient, and repeat."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-# Fits several models at once. It takes each one's predictors, (jobs, m), and numbers of components,
-# (jobs,), ascending to K. It gives the loadings, (jobs, K, m), and the model after each component,
-# (jobs, K, m + 1): slopes, then the intercept. A model out of components repeats its last.
-Solver = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+from drivers_lib.components.solvers import Solver
 
 ONE_BY_ONE = 20  # from this many predictors down, each step drops one
 TIE = 1e-9  # standardized coefficients that agree to this share of the largest are tied

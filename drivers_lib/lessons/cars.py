@@ -45,64 +45,56 @@ STEPPED_DOWN = {
 }
 
 
-def seventh(models: Mapping[str, CCR | PLS], X: pd.DataFrame, y: pd.Series, seed: int) -> None:
+def seventh(
+    models: Mapping[str, CCR | PLS], X: pd.DataFrame, y: pd.Series, seed: int
+) -> show.Table:
     """Some of slide 7's models, under their names in PRINTED."""
-    columns = {}
-    for name, model in models.items():
-        columns[f"{name}, slide"], columns[f"{name}, ours"] = _pair(
-            PRINTED[name], model, X, y, seed
-        )
-    table = pd.DataFrame(columns).drop("Its SD across rounds")
-    _show(f"slide_7_{list(models)[-1].lower()}", table, f"Slide 7: {listing(models)}")
+    pairs = [
+        _pair(PRINTED[k], model, X, y, seed).add_prefix(f"{k}, ") for k, model in models.items()
+    ]
+    table = pd.concat(pairs, axis=1).drop("Its SD across rounds")
+    return _table(f"slide_7_{list(models)[-1].lower()}", table, f"Slide 7: {listing(models)}")
 
 
-def stepped_down(slide: int, model: CCR | PLS, X: pd.DataFrame, y: pd.Series, seed: int) -> None:
+@show.section
+def stepped_down(
+    slide: int, model: CCR | PLS, X: pd.DataFrame, y: pd.Series, seed: int
+) -> show.Exhibits:
     """One of slides 9 to 11: the curve, the counts, and the model with the slide's predictors."""
     printed, components = STEPPED_DOWN[slide], model.n_components
-    search = clone(model).set_params(n_predictors=None)
-    found = select_components(search, X, y, FOLDS, ROUNDS, seed)
+    found = select_components(clone(model).set_params(n_predictors=None), X, y, FOLDS, ROUNDS, seed)
     curve = found.scores["score"].xs(components, level="n_components")
     name = "CCR" if isinstance(model, CCR) else "Scaled PLS" if model.scale else "Unscaled PLS"
-    ax = tuning.draw_curves(
-        curve.to_frame("Ours"), "Predictors kept", "CV-R²", chosen=[curve.idxmax()]
-    )
-    ax.plot(
-        np.array(model.n_predictors),
-        printed.cv_r2,
-        "D",
-        color=theme.ACCENT,
-        label="The slide's choice",
-    )
+    ax = tuning.draw_curves(curve.to_frame("Ours"), "Predictors kept", "CV-R²", [curve.idxmax()])
+    size = np.array(model.n_predictors)
+    ax.plot(size, printed.cv_r2, "D", color=theme.ACCENT, label="The slide's choice")
     theme.legend_above(ax)
-    show.figure(
+    yield show.Figure(
         ax,
         f"Slide {slide}: CV-R² of {name}, K = {components}, by the number of predictors",
         note="The ring is our best. The slide's score is on the real prices.",
     )
     counts = found.counts[components]
-    tuning.count_table(f"slide_{slide}_counts", name, counts, FOLDS)
-    table = pd.DataFrame(
-        dict(zip(("Slide", "Ours"), _pair(printed, model, X, y, seed), strict=True))
-    )
+    yield tuning.count_table(f"slide_{slide}_counts", name, counts, FOLDS)
+    table = _pair(printed, model, X, y, seed).rename(columns=str.capitalize)
     table["Fits that kept it, slide"] = pd.Series(printed.counts, PREDICTORS)
     table["Fits that kept it, ours"] = counts.sum(axis=1)
-    _show(f"slide_{slide}", table, f"Slide {slide}: {name} with {model.n_predictors} predictors")
+    yield _table(f"slide_{slide}", table, f"Slide {slide}: {name} with {size} predictors")
 
 
 def _pair(
     printed: Printed, model: CCR | PLS, X: pd.DataFrame, y: pd.Series, seed: int
-) -> tuple[pd.Series, pd.Series]:
+) -> pd.DataFrame:
     cv = cross_validate_components(model, X, y, FOLDS, ROUNDS, seed).iloc[-1]
     model = clone(model).fit(X, y)
     kept = np.where(model.support_, model.standardized_coef_, np.nan)
     rows = [*PREDICTORS, "Training R²", "CV-R² (ours: indicative)", "Its SD across rounds"]
-    return (
-        pd.Series([*printed.coefficients, printed.r2, printed.cv_r2, printed.cv_sd], rows, float),
-        pd.Series([*kept, model.score(X, y), cv["score"], cv["sd"]], rows),
-    )
+    slide = [*printed.coefficients, printed.r2, printed.cv_r2, printed.cv_sd]
+    ours = [*kept, model.score(X, y), cv["score"], cv["sd"]]
+    return pd.DataFrame({"slide": slide, "ours": ours}, rows, dtype=float)
 
 
-def _show(name: str, table: pd.DataFrame, caption: str) -> None:
-    columns = {field: (field, ".0f" if field.startswith("Fits") else ".2f") for field in table}
-    rows = table.rename_axis("label").reset_index()
-    show.table(name, rows, caption, {"label": "Standardized coefficient or score", **columns})
+def _table(name: str, table: pd.DataFrame, caption: str) -> show.Table:
+    formats = {k: (k, ".0f" if k.startswith("Fits") else ".2f") for k in table.columns}
+    columns = {"label": "Standardized coefficient or score"} | formats
+    return show.Table(name, table.reset_index(names="label"), caption, columns)

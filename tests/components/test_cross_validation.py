@@ -6,12 +6,16 @@ from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score, roc_auc_score
 
-from drivers_lib import CCR, PLS, CCRLogistic, DriversError, cross_validate_components
-from drivers_lib.components.comparison import CORRELATED, SCALED, UNSCALED, compare
+from drivers_lib import (
+    CCR,
+    PLS,
+    CCRLogistic,
+    DriversError,
+    cross_validate_components,
+    select_components,
+)
 from drivers_lib.components.folds import deal_rounds, each_round
-from drivers_lib.components.indicators import with_indicators
-from drivers_lib.components.selection import select_components
-from drivers_lib.components.training import Rows
+from drivers_lib.components.training import WeightedRows
 
 
 def refitted(model, X, y, weights, fold, **settings):
@@ -62,7 +66,7 @@ def test_a_held_out_row_cannot_change_its_folds_model(simulate, shape, change):
     changed, names = np.c_[X, y], list(map(str, range(shape[1] + 1)))
     changed[0, [0, -1]] += change, np.nan_to_num(change)
     for values in (np.c_[X, y], changed):
-        training = next(each_round(Rows(values, weights, names), dealt)).without(0)
+        training = next(each_round(WeightedRows(values, weights, names), dealt)).without(0)
         fits.append(CCR().solver(training)(np.arange(shape[1])[None], np.array([3]))[1])
     assert_allclose(*fits, rtol=1e-9)
 
@@ -151,34 +155,10 @@ def test_the_error_of_a_difference_is_the_paired_one(simulate):
     first, second = (select_components(model, X, y, fold).chosen.nested for model in models)
     a, b = (refitted(model, X, y, weights, fold) for model in models)
     leads = [r2_score(y[f::6], a[f::6]) - r2_score(y[f::6], b[f::6]) for f in range(6)]
-    assert first.error_against(second) == pytest.approx(np.std(leads, ddof=1) / np.sqrt(6))
-
-
-def test_the_comparison_has_ols_only_where_it_exists(cars):
-    X, y = cars
-    fold = np.arange(24) % 6
-    result = compare(X, y.to_numpy(), folds=fold)
-    assert_allclose(result.ordinary.model.coef_, LinearRegression().fit(X, y).coef_)
-    saturated = cross_validate_components(CCR(6), X, y, fold).loc[6, "score"]
-    assert result.ordinary.nested.score == pytest.approx(saturated)
-    assert compare(X[:8], y.to_numpy()[:8], rounds=1).ordinary is None
-
-    spread = np.ptp(result.unit_sweep(0, np.logspace(-3, 3, 3)).to_numpy(), axis=0)
-    moved = dict(zip(result.methods, spread, strict=True))
-    ends = [PLS(1, False).fit(X.assign(CYLINDER=X.CYLINDER * f), y) for f in (1e-3, 1, 1e3)]
-    unscaled = np.ptp([model.standardized_coef_[0] for model in ends])
-    assert moved == pytest.approx({UNSCALED: unscaled, SCALED: 0, CORRELATED: 0})
-    assert unscaled > 0.4
-
-
-def test_categories_become_indicators():
-    X = pd.DataFrame({"age": range(6), "sex": list("fmfmfm"), "area": [*"bab", None, *"aa"]})
-    numbers, origins = with_indicators(X.astype({"area": "category"}))
-    assert list(numbers) == ["age", "sex = m", "area = a", "area = b", "area = nan"]
-    assert list(numbers.iloc[3]) == [3, 1, 0, 0, 1]
-    assert origins[:3] == [("age", None), ("sex", "m"), ("area", "a")]
-    with pytest.raises(DriversError, match="'name' has 6 categories"):
-        with_indicators(pd.DataFrame({"name": list("abcdef")}))
+    lead = first.lead_over(second)
+    assert [lead.value, lead.error] == pytest.approx(
+        [np.mean(leads), np.std(leads, ddof=1) / np.sqrt(6)]
+    )
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from drivers_lib import CCR, PLS, CCRLogistic, DriversError
-from drivers_lib.components.roles import predictor_roles
+from drivers_lib.components import predictor_roles
 from drivers_lib.components.step_down import step_sizes
 from drivers_lib.core.logistic import fit_logistic
 

@@ -1,24 +1,26 @@
 """The report's blocks on data of several kinds."""
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LinearRegression
 
-from drivers_lib import DriversError, load_study
-from drivers_lib.components import comparison
-from drivers_lib.components.result import analyse
-from drivers_lib.core.records import MIME
+from drivers_lib import CCR, PLS, DriversError, cross_validate_components, load_study
+from drivers_lib.components import analyse, example, families
+from drivers_lib.components.indicators import with_indicators
 from drivers_lib.data.outcomes import outcome_of
 from drivers_lib.lessons import cars as slides
-from drivers_lib.show import exhibit
 
 
 @pytest.fixture
-def records(monkeypatch):
-    shown = []
-    monkeypatch.setattr(exhibit, "display", lambda bundle, raw: shown.append(bundle.get(MIME, {})))
-    return shown
+def study_of(tmp_path):
+    def load(table, target, **options):
+        table.to_csv(tmp_path / "table.csv", index=False)
+        return load_study(
+            tmp_path / "table.csv", target, list(table.drop(columns=target)), **options
+        )
+
+    return load
 
 
 @pytest.fixture
@@ -34,17 +36,6 @@ def survey(tmp_path):
     table.loc[::11, "mood"] = np.nan
     table.to_csv(tmp_path / "survey.csv", index=False)
     return tmp_path / "survey.csv"
-
-
-def run(notebook, **values):
-    """Run a notebook's cells here, with `values` in place of the example's."""
-    names = {}
-    for cell in nbformat.read(notebook, 4).cells:
-        if "injected-parameters" in cell.metadata.get("tags", []):
-            names.update(values)
-        elif cell.cell_type == "code":
-            exec(cell.source, names)
-    return names
 
 
 @pytest.mark.parametrize(
@@ -67,11 +58,9 @@ def run(notebook, **values):
         ({"predictors": ["Rating"], "stratify": "Rating"}, ["rating alone predicts score"]),
     ],
 )
-def test_the_findings_fit_the_data(root, survey, records, params, expected):
+def test_the_findings_fit_the_data(run_notebook, survey, params, expected):
     usual = {"data": survey, "target": "score", "predictors": ["rating", "mood", "noise", "area"]}
-    run(root / "notebooks" / "ccr_vs_pls.ipynb", **usual | params, rounds=1)
-    (findings,) = (record for record in records if record.get("kind") == "findings")
-    words = " ".join([findings["headline"], *findings["points"]])
+    words = run_notebook("ccr_vs_pls", **usual | params, rounds=1).summary
     assert all(phrase in words for phrase in expected), words
 
 
@@ -83,16 +72,15 @@ def test_a_target_of_three_categories_is_refused(survey):
 def test_a_labelled_target_is_named_by_value_or_label(survey):
     study = load_study(survey, "band", ["rating"], labels={"band": {1: "Low", 2: "High"}})
     for category in (1, "1", "low"):
-        events, words = outcome_of(study, category)
-        assert words == "“band: Low”" and (events == (study.y == 1)).all()
+        outcome = outcome_of(study, category)
+        assert outcome.label == "band: Low" and (outcome.values == (study.y == 1)).all()
     with pytest.raises(DriversError, match="holds High and Low: set target_category"):
         outcome_of(study, None)
 
 
-def test_the_cars_report_holds_the_six_models_of_slide_7(root, records):
+def test_the_cars_report_holds_the_six_models_of_slide_7(root, run_notebook):
     cars = {"data": root / "data" / "cars.csv", "target": "PRICE", "predictors": slides.PREDICTORS}
-    run(root / "notebooks" / "ccr_vs_pls.ipynb", **cars)
-    tables = {r["name"]: pd.DataFrame(r["rows"]) for r in records if r.get("kind") == "table"}
+    tables = run_notebook("ccr_vs_pls", **cars).tables
     six = tables["six_models"].set_index("predictor").loc[slides.PREDICTORS].drop(columns="label")
     printed = [model.coefficients for model in slides.PRINTED.values()]
     np.testing.assert_allclose(six.T, printed, atol=0.005)
@@ -101,17 +89,60 @@ def test_the_cars_report_holds_the_six_models_of_slide_7(root, records):
     np.testing.assert_allclose(covariances, expected[covariances.index])
 
 
-def test_logistic_work_is_bounded_by_default(simulate, monkeypatch):
+def test_logistic_work_is_bounded_by_default(simulate, study_of, monkeypatch):
     X, y, _ = simulate(200, 5)
-    X, y = pd.DataFrame(X).add_prefix("x"), (y > 5) * 1.0
+    study = study_of(pd.DataFrame(X).add_prefix("x").assign(y=(y > 5) * 1), "y")
     one_round = 200 * 15 * (4 * 5 + 10 * (4 + 3 + 2 + 1))
 
     def work(budget, **options):
-        monkeypatch.setattr(comparison, "LOGISTIC_ROWS", budget)
-        result = comparison.compare(X, y, **options)
-        sizes = result.methods["ccr"].scores.index.unique("n_predictors")
-        return len(result.design.dealt), len(sizes), result.too_large
+        monkeypatch.setattr(families, "MOST_WORK", budget)
+        result = analyse(study, **options)
+        sizes = result.curves.index.unique("n_predictors")
+        return len(result.plan.dealt), len(sizes), result.too_large
 
     assert work(2 * one_round) == (2, 5, False)
     assert work(one_round // 4) == (1, 1, True)
     assert work(1, step_down=True, rounds=2) == (2, 5, False)
+
+
+def test_the_comparison_has_ols_only_where_it_exists(cars, study_of):
+    (X, y), fold = cars, np.arange(24) % 6
+    table = X.assign(PRICE=y, batch=fold)
+    result = analyse(study_of(table, "PRICE", keep=["batch"]), fold="batch")
+    ols = LinearRegression().fit(X, y)
+    np.testing.assert_allclose(result.equations["ordinary"], [ols.intercept_, *ols.coef_])
+    saturated = cross_validate_components(CCR(6), X, y, fold).loc[6, "score"]
+    assert result.scores.loc["ordinary", "held_out"] == pytest.approx(saturated)
+    assert "ordinary" not in analyse(study_of(table[:8], "PRICE", keep=["batch"]), rounds=1).chosen
+
+
+def test_units_move_only_unscaled_pls(cars):
+    (X, y), sweep = cars, example().unit_sweep()
+    refits = [PLS(1, False).fit(X.assign(CYLINDER=X.CYLINDER * f), y) for f in sweep.index]
+    unscaled = np.ptp([model.standardized_coef_[0] for model in refits])
+    moved = (sweep.max() - sweep.min()).to_dict()
+    assert moved == pytest.approx({"unscaled_pls": unscaled, "scaled_pls": 0, "ccr": 0})
+    assert sweep.index.name == "CYLINDER" and unscaled > 0.4
+    with pytest.raises(DriversError, match="Did you mean 'POWER'"):
+        example().unit_sweep("POWR")
+
+
+def test_categories_become_indicators(study_of):
+    table = pd.DataFrame(
+        {"y": [3, 1, 4, 1, 5, 9], "sex": list("fmfmfm"), "area": [*"bab", None, *"aa"]}
+    )
+    numbers, labels = with_indicators(study_of(pd.concat([table] * 5), "y"))
+    assert list(numbers) == ["sex = m", "area = a", "area = b", "area = nan"]
+    assert list(numbers.iloc[3]) == [1, 0, 0, 1]
+    assert list(labels) == ["sex: m", "area: a", "area: b", "area: no answer"]
+    with pytest.raises(DriversError, match="'name' has 6 categories"):
+        with_indicators(study_of(table.assign(name=list("abcdef")), "y", text=["name"]))
+
+
+def test_no_part_of_a_result_names_a_rare_category(survey, study_of):
+    table = pd.read_csv(survey)[["score", "rating", "area"]]
+    table.loc[:3, "area"] = "Lundy"
+    result = analyse(study_of(table, "score"), rounds=1, step_down=False)
+    parts = [result.X.T, result.coefficients, result.equations, result.roles, result.counts]
+    for text in [*(part.to_csv() for part in parts), result.chosen["ccr"].model._repr_html_()]:
+        assert "area = rare category 1" in text and "Lundy" not in text

@@ -1,1 +1,1 @@
-"""The report that compares CCR with PLS, and its walkthrough."""
+"""The report that compares CCR with PLS: a module for each of its parts."""

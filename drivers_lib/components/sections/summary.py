@@ -1,176 +1,120 @@
 """What the comparison found, and the scores behind it."""
 
-import numpy as np
-import pandas as pd
-
 from drivers_lib import show
-from drivers_lib.components.comparison import CORRELATED
-from drivers_lib.components.result import ORDINARY, Analysis
+from drivers_lib.components.result import CORRELATED, ERRORS, METHODS, ORDINARY, MethodComparison
 from drivers_lib.components.sections import drivers, units
+from drivers_lib.components.sections.wording import FIELDS, names, target
 from drivers_lib.core.errors import listing
-from drivers_lib.show.numbers import count, number
-from drivers_lib.show.tables import Columns
 
-ERRORS = 2  # a lead of fewer standard errors is a tie
-SLIGHT = 0.002  # and so is one smaller than this
 VERDICTS = {1: "better than", 0: "too close to call against", -1: "worse than"}
 
 
-def opening(analysis: Analysis, title: str = "", note: str = "") -> None:
-    rows, predictors = analysis.comparison.X.shape
-    size = f"{count(rows, 'row')} and {count(predictors, 'predictor')}"
-    show.title(title or f"Predicting {analysis.outcome}", f"CCR against PLS, on {size}")
-    if any(_predicts(analysis, method) for method in analysis.comparison.methods):
-        leaders = drivers.leaders(analysis) if _predicts(analysis, CORRELATED) else ""
-        points = [drivers.finding(analysis), drivers.suppressors(analysis), units.finding(analysis)]
-        headline, *rest = filter(None, [leaders, _verdict(analysis), *points, _ordinary(analysis)])
-        show.findings(headline, rest)
+@show.section
+def summary(result: MethodComparison, title: str = "", note: str = "") -> show.Exhibits:
+    """The title and the findings, with any `note` under them.
+
+    >>> from drivers_lib import components
+    >>> components.summary(components.example()).exhibits[0].subtitle
+    'CCR against PLS, on 24 rows and 6 predictors'
+    """
+    size = f"{show.count(len(result.X), 'row')} and {show.count(len(result.labels), 'predictor')}"
+    yield show.Title(title or f"Predicting {target(result)}", f"CCR against PLS, on {size}")
+    if any(map(result.predicts, METHODS)):
+        headline, *points = filter(None, _findings(result))
+        yield show.Findings(headline, points)
     else:
-        show.findings(
-            f"Neither CCR nor PLS predicts {analysis.outcome} in held-out rows clearly better "
+        yield show.Findings(
+            f"Neither CCR nor PLS predicts {target(result)} in held-out rows clearly better "
             "than chance.",
             ["The coefficients below describe this sample only: do not read them as drivers."],
         )
     if note:
-        show.caution(note)
+        yield show.Caution(note)
 
 
-def scores(analysis: Analysis) -> None:
-    measure, digits, ccr = analysis.measure, analysis.digits, analysis.finals[CORRELATED].nested
-    rows = [
-        {
-            "method": analysis.name(method),
-            "n_components": None if method == ORDINARY else choice.model.n_components_,
-            "n_predictors": choice.model.support_.sum(),
-            "training": analysis.comparison.training_score(choice.model),
-            "held_out": choice.nested.score,
-            "sd": choice.nested.sd,
-            "squared_correlation": choice.nested.squared_correlation,
-            "error_against_ccr": None if method == CORRELATED else choice.nested.error_against(ccr),
-        }
-        for method, choice in analysis.finals.items()
-    ]
-    columns: Columns = {
-        "method": "Method",
-        "n_components": ("Components", ".0f"),
-        "n_predictors": ("Predictors", ",.0f"),
-        "training": (f"Training {measure}", digits),
-        "held_out": (f"Held-out {measure}", digits),
-        "sd": ("SD across rounds", ".3f"),
-        "squared_correlation": ("Squared correlation", digits),
-        "error_against_ccr": ("SE of gap to CCR", ".3f"),
-    }
-    table = pd.DataFrame(rows)
-    _score_chart(analysis, table.set_index("method")[["held_out"]])
-    show.table(
-        "models",
-        table,
-        "Each method's final model",
-        {field: column for field, column in columns.items() if table[field].notna().any()},
-        note=f"{_design(analysis)} Each fold is predicted by a model that was chosen and fitted "
-        f"without it, so choosing does not flatter the held-out score. A gap of under {ERRORS} "
-        "standard errors (SE) counts as a tie.",
+@show.section
+def prediction(result: MethodComparison) -> show.Exhibits:
+    """Each method's final model, and its scores.
+
+    >>> from drivers_lib import components
+    >>> components.prediction(components.example()).figures[0].caption
+    'Held-out R² of each method'
+    """
+    plan, digits, table = result.plan, _digits(result), result.scores.rename(names(result))
+    score, margin = table["held_out"], ERRORS * table.pop("error")
+    measure, low, high = (
+        f"Held-out {plan.measure.name}",
+        score - margin,
+        (score + margin).clip(None, 1),
     )
-    _warn_of_limit(analysis)
-
-
-def conventions(analysis: Analysis) -> None:
-    """The parts of the method that depend on the data."""
-    if analysis.comparison.two_valued:
-        show.text(
-            "The outcome has two values, so CCR uses a logistic fit with a small ridge in place",
-            "of each regression, and PLS predicts the outcome coded as 0 and 1. AUC is the chance",
-            f"that a held-out row with {analysis.outcome} outscores one without it in its fold:",
-            "0.5 is chance, and 1 is perfect.",
-        )
-    else:
-        show.text(
-            "Held-out R² is the share of the outcome's variance that held-out predictions explain",
-            "(1 − PRESS/SST): 1 is perfect, and below 0 is worse than the mean. Their squared",
-            "correlation with the outcome is more lenient, since it forgives a wrong scale.",
-        )
-    if analysis.has_gaps:
-        show.text(
-            "Gaps are handled inside each fold, by EM under a normal model; a prediction fills",
-            "a gap from the row's other predictors, dropped ones included. Where the rows are too",
-            "few for that, a gap takes the predictor's mean.",
-        )
-
-
-def _score_chart(analysis: Analysis, held_out: pd.DataFrame) -> None:
-    margin = ERRORS * np.array([choice.nested.error() for choice in analysis.finals.values()])
-    score, measure = held_out["held_out"], f"Held-out {analysis.measure}"
-    low, high = score - margin, np.minimum(score + margin, 1)
-    show.chart(
-        show.Chart("bar", held_out, measure, format=analysis.digits, low=low, high=high),
+    yield show.Figure(
+        show.Chart("bar", score.to_frame(), measure, format=digits, low=low, high=high),
         f"{measure} of each method",
         note=f"Lines reach {ERRORS} standard errors each way. The methods share their folds, so a "
         "gap between two is often surer than the lines suggest.",
     )
-
-
-def _design(analysis: Analysis) -> str:
-    dealt = analysis.comparison.design.dealt
-    return f"Nested cross-validation, {count(len(dealt), 'round')} of {dealt.max() + 1} folds."
-
-
-def _warn_of_limit(analysis: Analysis) -> None:
-    stopped = [
-        analysis.name(method, within=True)
-        for method, found in analysis.comparison.methods.items()
-        if found.scores.index[0][0] > found.chosen.model.n_components_ == found.scores.index[-1][1]
-    ]
-    if stopped:
-        show.text(
-            f"The best number of components was the largest tried for {listing(stopped)}:",
+    columns = FIELDS | {
+        "training": (f"Training {plan.measure.name}", digits),
+        "held_out": (measure, digits),
+        "squared_correlation": ("Squared correlation", digits),
+    }
+    yield show.Table(
+        "models",
+        table := table.reset_index(),
+        "Each method's final model",
+        {field: columns[field] for field in table.dropna(axis=1, how="all").columns},
+        note=f"Nested cross-validation, {show.count(len(plan.dealt), 'round')} of {plan.folds} "
+        "folds. Each fold is predicted by a model that was chosen and fitted without it, so "
+        f"choosing does not flatter the held-out score. A gap of under {ERRORS} standard errors "
+        "(SE) counts as a tie.",
+    )
+    predictors, most = len(result.labels), result.curves.index[-1][1]
+    if stopped := [m for m in METHODS if predictors > result.chosen[m].model.n_components_ == most]:
+        yield show.Text(
+            "The best number of components was the largest tried for",
+            f"{listing(_mid_sentence(result, method) for method in stopped)}:",
             "a higher max_components may predict better.",
         )
 
 
-def _predicts(analysis: Analysis, method: str) -> bool:
-    held_out = analysis.finals[method].nested
-    return held_out.score - 0.5 * analysis.comparison.two_valued > ERRORS * held_out.error()
-
-
-def _lead(analysis: Analysis, method: str, other: str) -> int:
-    """1 if `method` clearly predicts better than `other`, −1 if clearly worse, 0 for a tie."""
-    ours, theirs = analysis.finals[method].nested, analysis.finals[other].nested
-    gap = ours.score - theirs.score
-    return int(np.sign(gap)) * (abs(gap) > max(ERRORS * ours.error_against(theirs), SLIGHT))
-
-
-def _scored(analysis: Analysis, method: str) -> str:
-    score = number(analysis.finals[method].nested.score, analysis.digits)
-    return f"{analysis.name(method, within=True)} ({score})"
-
-
-def _verdict(analysis: Analysis) -> str:
-    rivals = [method for method in analysis.comparison.methods if method != CORRELATED]
+def _findings(result: MethodComparison) -> list[str]:
+    name, digits = names(result), _digits(result)
+    score = {method: show.number(it.nested.score, digits) for method, it in result.chosen.items()}
+    predicts = (
+        f"predicts {target(result)} with a held-out {result.plan.measure.name} of "
+        f"{score[CORRELATED]}"
+    )
+    if len(result.labels) == 1:
+        alone = f"{result.labels.iloc[0]} alone {predicts}."
+        return [f"{alone} With one predictor, the methods do not differ."]
+    rivals = {m: f"{_mid_sentence(result, m)} ({score[m]})" for m in METHODS if m != CORRELATED}
     verdicts = [
-        f"{words} {listing(_scored(analysis, method) for method in group)}"
-        for lead, words in VERDICTS.items()
-        if (group := [method for method in rivals if _lead(analysis, CORRELATED, method) == lead])
+        f"{verdict} {listing(group)}"
+        for lead, verdict in VERDICTS.items()
+        if (group := [rivals[m] for m in rivals if result.lead(CORRELATED, m) == lead])
     ]
-    score = number(analysis.finals[CORRELATED].nested.score, analysis.digits)
-    if len(analysis.predictors) == 1:
-        return (
-            f"{analysis.listed([0])} alone predicts {analysis.outcome} with a held-out "
-            f"{analysis.measure} of {score}. With one predictor, the methods do not differ."
-        )
+    ordinary = "is left out: there are too few rows for this many predictors"
+    if ORDINARY in score:
+        verdict = VERDICTS[result.lead(ORDINARY, CORRELATED)]
+        ordinary = f"on all the predictors scores {score[ORDINARY]}: {verdict} {name[CORRELATED]}"
+    return [
+        drivers.leaders_finding(result),
+        f"{name[CORRELATED]} {predicts}: {', and '.join(verdicts)}.",
+        drivers.model_finding(result),
+        drivers.suppressor_finding(result),
+        units.finding(result),
+        f"{name[ORDINARY]} {ordinary}.",
+    ]
+
+
+def _digits(result: MethodComparison) -> str:
+    """A score's format: the third decimal matters near 1, and where it can decide a contest."""
+    others = result.scores.drop(CORRELATED)
     return (
-        f"{analysis.name(CORRELATED)} predicts {analysis.outcome} with a held-out "
-        f"{analysis.measure} of {score}: {', and '.join(verdicts)}."
+        ".3f" if any((others["held_out"] > 0.9) | (others["error_against_ccr"] < 0.005)) else ".2f"
     )
 
 
-def _ordinary(analysis: Analysis) -> str:
-    name = analysis.name(ORDINARY)
-    if len(analysis.predictors) == 1:
-        return ""
-    if ORDINARY not in analysis.finals:
-        return f"{name} is left out: there are too few rows for this many predictors."
-    return (
-        f"{name} on all the predictors scores "
-        f"{number(analysis.finals[ORDINARY].nested.score, analysis.digits)}: "
-        f"{VERDICTS[_lead(analysis, ORDINARY, CORRELATED)]} {analysis.name(CORRELATED)}."
-    )
+def _mid_sentence(result: MethodComparison, method: str) -> str:
+    name = names(result)[method]
+    return name[0].lower() + name[1:] if name[1].islower() else name

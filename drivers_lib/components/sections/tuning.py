@@ -1,6 +1,6 @@
 """How cross-validation chose the numbers of components and predictors."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from drivers_lib import show
-from drivers_lib.components.result import LEADING, MOST_ROWS, Analysis
+from drivers_lib.components.result import METHODS, MethodComparison
+from drivers_lib.components.sections.drivers import model_overview
+from drivers_lib.components.sections.wording import FIELDS, LEADING, MOST_ROWS, names
+from drivers_lib.components.selection import ComponentSelection
 from drivers_lib.core.errors import listing
 from drivers_lib.show import theme
 
@@ -23,95 +26,151 @@ TOO_LARGE = (
 FLATTERED = (
     "The top of a curve is flattered by being the top, so the nested score is the one to quote."
 )
+Validated = MethodComparison | ComponentSelection | pd.DataFrame
 
 
-def curves(analysis: Analysis) -> None:
-    methods = analysis.comparison.methods
-    by_components, by_predictors, components, predictors = {}, {}, [], []
-    for method, found in methods.items():
-        scores, model = found.scores["score"], found.chosen.model
-        by_components[analysis.name(method)] = scores.groupby("n_components").max()
-        name = f"{analysis.name(method)}, K = {model.n_components}"
-        by_predictors[name] = scores.xs(model.n_components, level="n_components")
-        components.append(model.n_components)
-        predictors.append(int(model.support_.sum()))
-    score = f"Cross-validated {analysis.measure}"
-    if len(table := pd.DataFrame(by_components)) > 1:
-        show.figure(
-            draw_curves(table, "Components, K", score, chosen=components),
+@show.section
+def curves(result: MethodComparison) -> show.Exhibits:
+    """Cross-validated scores by the number of components, and of predictors.
+
+    >>> from drivers_lib import components
+    >>> components.curves(components.example()).figures[1].caption
+    'Cross-validated R² as step-down drops predictors'
+    """
+    score = f"Cross-validated {result.plan.measure.name}"
+    if len(result.curves.index.unique("n_components")) > 1:
+        yield show.Figure(
+            _by_components(result),
             f"{score} by the number of components, each with its best number of predictors",
             note=f"Rings mark the models chosen. {FLATTERED}",
         )
-    if len(table := pd.DataFrame(by_predictors)) > 1:
-        show.figure(
-            draw_curves(table, "Predictors kept", score, chosen=predictors),
+    lines, sizes = {}, []
+    for method in METHODS:
+        model = result.chosen[method].model
+        line = result.curves[method].xs(model.n_components, level="n_components")
+        lines[f"{names(result)[method]}, K = {model.n_components}"] = line
+        sizes.append(int(model.support_.sum()))
+    if len(table := pd.DataFrame(lines)) > 1:
+        yield show.Figure(
+            draw_curves(table, "Predictors kept", score, sizes),
             f"{score} as step-down drops predictors",
             note="Step-down runs anew inside each fold. Once fewer than K predictors are left, a "
-            "model has only as many components as predictors." + BORROWED * analysis.has_gaps,
+            "model has only as many components as predictors."
+            + (BORROWED if result.X.isna().any(axis=None) else ""),
         )
     else:
-        show.text(
-            "Every model keeps all the predictors.", TOO_LARGE * analysis.comparison.too_large
+        yield show.Text(
+            "Every model keeps all the predictors.", TOO_LARGE if result.too_large else ""
         )
 
 
-def counts(analysis: Analysis) -> None:
-    folds = analysis.comparison.design.dealt.max() + 1
-    for method, found in analysis.comparison.methods.items():
-        if len(found.scores.index.unique("n_predictors")) > 1:
-            table = found.counts[found.chosen.model.n_components]
-            labelled = table.set_axis(analysis.predictors["label"])
-            count_table(f"counts_{method}", analysis.name(method), labelled, folds)
+@show.section
+def counts(result: MethodComparison) -> show.Exhibits:
+    """How often step-down kept each predictor, if it ran.
+
+    >>> from drivers_lib import components
+    >>> list(components.counts(components.example()).tables)
+    ['counts_unscaled_pls', 'counts_scaled_pls', 'counts_ccr']
+    """
+    if len(result.curves.index.unique("n_predictors")) > 1:
+        for method in METHODS:
+            table = result.counts.loc[[method]].set_axis(result.labels)
+            yield count_table(f"counts_{method}", names(result)[method], table, result.plan.folds)
 
 
-def count_table(name: str, method: str, table: pd.DataFrame, folds: int) -> None:
-    """`table` counts the folds that kept each predictor, by label, in each round."""
-    table = table.rename(columns="round_{}".format)
-    fits, rounds = folds * table.shape[1], list(table)
-    table = table.assign(all=table.sum(axis=1)).sort_values("all", ascending=False, kind="stable")
-    totals = table.sum()
-    sizes = (totals / folds).drop("all")
-    kept = table[table["all"] > 0]
-    long = len(kept) > MOST_ROWS
-    foot = pd.DataFrame([totals, sizes], index=["Total", "Predictors per fold"])
-    rows = (
-        pd.concat([kept.head(LEADING) if long else kept, foot]).rename_axis("label").reset_index()
+@theme.plotting()
+def plot_cross_validation(found: Validated, ax: Axes | None = None) -> Axes:
+    """The score by the number of components, with a ring on the best.
+
+    `found` comes from `analyse`, `select_components` or `cross_validate_components`.
+
+    >>> from drivers_lib import components
+    >>> components.plot_cross_validation(components.example()).get_ylabel()
+    'Cross-validated R²'
+    """
+    return _by_components(found, ax)
+
+
+@show.section
+def scores_overview(scores: pd.DataFrame) -> show.Exhibits:
+    table, columns = scores.reset_index(), FIELDS | {"score": (scores.attrs["measure"], ".3f")}
+    yield show.Figure(_by_components(scores), "Held-out scores by the number of components")
+    yield show.Table("scores", table, "Their values", {k: columns.get(k, k) for k in table.columns})
+
+
+@show.section
+def selection_overview(found: ComponentSelection) -> show.Exhibits:
+    score = found.chosen.nested.estimate
+    yield show.Figure(
+        _by_components(found),
+        "Each number of components, with its best number of predictors",
+        finding=f"The nested {found.measure} is {show.number(score.value, '.3f')}, with a standard "
+        f"error of {score.error:.3f}.",
+        note=f"The ring marks the model chosen. {FLATTERED}",
     )
-    shown = rounds[:MOST_ROUNDS] if rounds[1:] else []
-    by_round = {field: (field.removeprefix("round_"), ",.0f") for field in shown}
+    yield model_overview(found.chosen.model)
+
+
+def count_table(name: str, method: str, table: pd.DataFrame, folds: int) -> show.Table:
+    """`table` counts the folds that kept each predictor, by label, in each round."""
+    fits, rounds = folds * table.shape[1], list(table)
+    table = table.add_prefix("round_").assign(all=table.sum(axis=1))
+    table = table.sort_values("all", ascending=False, kind="stable")
+    totals, kept, note = table.sum(), table[table["all"] > 0], ""
+    if len(kept) > MOST_ROWS:
+        kept, note = kept.head(LEADING), f"The {LEADING} kept most often are shown."
+    foot = pd.DataFrame([totals, totals.drop("all") / folds], ["Total", "Predictors per fold"])
+    by_round = {f"round_{turn}": (str(turn), ",.0f") for turn in rounds[:MOST_ROUNDS] if rounds[1:]}
     steady = listing(map("“{}”".format, table.index[table["all"] >= 0.9 * fits]), most=3)
-    show.table(
+    return show.Table(
         name,
-        rows,
+        pd.concat([kept, foot]).reset_index(names="label"),
         f"{method}: the folds that kept each predictor, by round",
-        {"label": "Predictor", "all": (f"All, of {fits}", ",.0f"), **by_round},
+        FIELDS.pick("label", {"all": (f"All, of {fits}", ",.0f")}, by_round),
         finding=f"{method} keeps {steady} in at least 90% of the fits."
         if steady
         else f"{method} makes no stable choice: each predictor is dropped in over 10% of the fits.",
-        note=f"The {LEADING} kept most often are shown." * long,
+        note=note,
     )
 
 
-def draw_curves(table: pd.DataFrame, x_label: str, y_label: str, *, chosen: Sequence[int]) -> Axes:
-    ax = show.axes(height=2.9)
+def draw_curves(
+    table: pd.DataFrame,
+    x_label: str,
+    y_label: str,
+    chosen: Sequence[Hashable],
+    ax: Axes | None = None,
+) -> Axes:
+    ax = ax or show.axes(height=2.9)
     for place, (name, best) in enumerate(zip(table, chosen, strict=True)):
         ax.plot(table.index, table[name], "o-", color=f"C{place}", markersize=3, label=name)
         ax.plot(best, table[name][best], "o", color=f"C{place}", markersize=11, fillstyle="none")
     if table.index.max() > MOST_ROWS:
+        ticks = [n * 10**k for k in range(6) for n in (1, 2, 5) if n * 10**k <= table.index.max()]
         ax.set_xscale("log")
-        ticks = np.outer(10 ** np.arange(6), [1, 2, 5]).ravel()
-        ax.set_xticks(
-            ticks[ticks <= table.index.max()], map(str, ticks[ticks <= table.index.max()])
-        )
+        ax.set_xticks(ticks, map(str, ticks))
         ax.minorticks_off()
     else:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     # A model that fails badly would flatten the curves of those that matter.
-    top = table.max(axis=None)
-    if table.min(axis=None) < top - 1:
+    if np.nanmin(table) < (top := np.nanmax(table)) - 1:
         ax.set_ylim(top - 1, top + 0.05)
     ax.margins(y=0.1)
     ax.set(xlabel=x_label, ylabel=y_label)
     ax.grid(True)
     theme.legend_above(ax)
     return ax
+
+
+def _by_components(found: Validated, ax: Axes | None = None) -> Axes:
+    if isinstance(found, MethodComparison):
+        table, measure = found.curves.rename(columns=names(found)), found.plan.measure.name
+        chosen = [found.chosen[method].model.n_components for method in METHODS]
+    elif isinstance(found, ComponentSelection):
+        table, measure = found.scores["score"].to_frame(found.measure), found.measure
+        chosen = [found.chosen.model.n_components]
+    else:
+        measure = found.attrs.get("measure", "score")
+        table, chosen = found["score"].to_frame(measure), [found["score"].idxmax()]
+    best = table.groupby("n_components").max()
+    return draw_curves(best, "Components, K", f"Cross-validated {measure}", chosen, ax)

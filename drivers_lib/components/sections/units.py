@@ -5,157 +5,108 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from drivers_lib import show
-from drivers_lib.components.comparison import CORRELATED, SCALED, UNSCALED
-from drivers_lib.components.result import Analysis, places
-from drivers_lib.components.training import summarise
-from drivers_lib.core.errors import DriversError, suggestion
-from drivers_lib.data.names import find_column, fold
-from drivers_lib.show import theme
-from drivers_lib.show.numbers import number
+from drivers_lib.components.result import CORRELATED, SCALED, UNSCALED, MethodComparison
+from drivers_lib.components.sections.wording import FIELDS, leading, names, places, words
+from drivers_lib.show import number, theme
 
-FACTORS = np.logspace(-3, 3, 19)
 NOTICEABLE = 0.2  # a change in a standardized coefficient, as a share of the largest
 
 
-def finding(analysis: Analysis) -> str:
-    raw, scaled = (analysis.comparison.single[m].standardized_coef_ for m in (UNSCALED, SCALED))
-    if len(raw) == 1:
-        return ""
-    moved = int(np.abs(raw - scaled).argmax())
-    before, after = (number(each[moved], places([raw, scaled])) for each in (raw, scaled))
-    change = (
-        f"{analysis.listed([moved])} has a standardized coefficient of {before} in the data's "
-        f"units, and {after} after scaling"
-    )
-    if abs(raw[moved] - scaled[moved]) > NOTICEABLE * np.abs(scaled).max():
-        return f"Units change PLS's answer: with one component, {change}. CCR ignores units."
-    return (
-        "PLS depends on the predictors' units and CCR does not, but here scaling changes little: "
-        f"with one component, no coefficient moves by over {NOTICEABLE:.0%} of the largest."
-    )
+@show.section
+def unit_sweep(result: MethodComparison, predictor: str | None = None) -> show.Exhibits:
+    """One predictor's coefficient as its unit changes, and every predictor's standard deviation.
 
-
-def properties() -> None:
-    table = {
-        "method": ["PLS", "CCR"],
-        "ignores_units": [False, True],
-        "correlated_components": [False, True],
-    }
-    show.table(
-        "properties",
-        pd.DataFrame(table),
-        "Two differences, with fewer components than predictors",
-        {
-            "method": "Method",
-            "ignores_units": "Same predictions in any units?",
-            "correlated_components": "Components correlated?",
-        },
-        note="Scaled PLS escapes the units by fixing one choice of them: a standard deviation.",
-    )
-
-
-def spreads(analysis: Analysis) -> None:
-    rows = len(analysis.comparison.design.rows.weights)
-    spread = analysis.comparison.single[SCALED].scale_ * np.sqrt(rows / (rows - 1))
-    table, shortened = analysis.leading(pd.DataFrame({"sd": spread}), spread)
+    >>> from drivers_lib import components
+    >>> components.unit_sweep(components.example(), "POWER").figures[0].caption
+    'The standardized coefficient of POWER as its unit changes'
+    """
+    table, spread = result.unit_sweep(predictor), result.one_component["sd"]
+    if np.count_nonzero(spread) < 2:
+        yield show.Text("With one predictor, its unit changes no method's predictions.")
+    else:
+        label = result.labels[str(table.index.name)]
+        moving, steady = table[UNSCALED], table[CORRELATED].iloc[0]
+        low, high = (number(value, places(moving)) for value in (moving.min(), moving.max()))
+        yield show.Figure(
+            _draw_sweep(table.rename(columns=names(result)), label),
+            f"The standardized coefficient of {label} as its unit changes",
+            finding=f"The unit alone moves unscaled PLS between {low} and {high}. "
+            f"{words(result).ccr} stays at {number(steady, places(steady))}.",
+            note="Each point is a refit on all predictors, with one component. "
+            + words(result).units,
+        )
+    rows, shortened = leading(result, spread.to_frame(), spread)
     ratio = spread.max() / spread[spread > 0].min()
     times = number(ratio, ",.0f" if ratio >= 10 else ".1f")
-    show.table(
+    widest = f"The widest predictor varies {times} times as much as the narrowest."
+    yield show.Table(
         "standard_deviations",
-        table,
+        rows,
         "The predictors' standard deviations, largest first",
-        {"label": "Predictor", "sd": "Standard deviation"},
-        finding=f"The widest predictor varies {times} times as much as the narrowest."
-        * bool(ratio > 1.05),
+        FIELDS.pick("label", {"sd": "Standard deviation"}),
+        finding=widest if ratio > 1.05 else "",
         note=shortened,
     )
 
 
-def six_models(analysis: Analysis) -> None:
-    """Each method on all predictors: with one component, and with the best number above one."""
-    comparison, fits, coefficients, headers = analysis.comparison, [], {}, {}
-    models = {(method, "one"): model for method, model in comparison.single.items()}
-    models |= {
-        (m, "best"): fit for m in comparison.methods if (fit := comparison.best_of_several(m))
-    }
-    for (method, kind), model in models.items():
-        field, components = f"{method}_{kind}", model.n_components
-        coefficients[field] = model.standardized_coef_
-        headers[field] = f"{analysis.name(method)}, K\N{NBSP}=\N{NBSP}{components}"
-        validated = comparison.methods[method].scores["score"].iloc[components - 1]
-        fits.append((comparison.training_score(model), validated))
-    table = pd.DataFrame(coefficients)
+@show.section
+def full_models(result: MethodComparison) -> show.Exhibits:
+    """Each method on all predictors: with one component, and with the best number above one.
+
+    >>> from drivers_lib import components
+    >>> list(components.full_models(components.example()).tables)
+    ['six_models', 'one_component']
+    """
+    models, table, name = result.full_models, result.full_coefficients, names(result)
     digits = ",.3f" if table.abs().max().min() < 0.1 else ",.2f"
-    columns = {field: (header, digits) for field, header in headers.items()}
-    rows, shortened = analysis.leading(table, (table.abs() / table.abs().max()).sum(axis=1))
-    scores = pd.DataFrame(np.transpose(fits), columns=table.columns)
-    kinds = ("Training", "Cross-validated")
-    scores.insert(0, "label", [f"{kind} {analysis.measure}" for kind in kinds])
-    show.table(
+    columns = {
+        field: (f"{name[model['method']]}, K\N{NBSP}=\N{NBSP}{model['n_components']}", digits)
+        for field, model in models.iterrows()
+    }
+    rows, shortened = leading(result, table, (table.abs() / table.abs().max()).sum(axis=1))
+    scores, measure = models[["training", "cross_validated"]].T, result.plan.measure.name
+    scores.insert(0, "label", [f"Training {measure}", f"Cross-validated {measure}"])
+    yield show.Table(
         "six_models",
         pd.concat([scores, rows]),
         "Models on all the predictors: scores, then standardized coefficients",
-        {"label": "Score or predictor", **columns},
+        FIELDS.pick({"label": "Score or predictor"}, columns),
         note="K is the number of components. Any K above 1 is the best such K by cross-validation, "
-        f"which flatters its score a little. {shortened} {analysis.units_note}",
+        f"which flatters its score a little. {shortened} {words(result).units}",
     )
-
-
-def one_component(analysis: Analysis) -> None:
-    comparison = analysis.comparison
-    single, rows = comparison.single, comparison.design.rows
-    training = summarise(rows)
-    variance = np.where(training.spread[:-1] > 0, training.spread[:-1] ** 2, np.nan)
-    unbiased = len(rows.y) / (len(rows.y) - 1)  # as in the table of standard deviations
-    table = pd.DataFrame(
-        {"covariance": training.cross * unbiased, "slope": training.cross / variance}
-    )
-    table = table.assign(**{method: model.coef_ for method, model in single.items()})
-    shown, shortened = analysis.leading(table, np.abs(training.cross))
-    same = "" if comparison.two_valued else ", and CCR is the same model"
-    show.table(
+    table = result.one_component.drop(columns="sd")
+    rows, shortened = leading(result, table, table["covariance"].abs())
+    fields = ("label", "covariance", UNSCALED, "slope", SCALED, CORRELATED)
+    yield show.Table(
         "one_component",
-        shown,
+        rows,
         "One-component coefficients, in the data's units",
-        {
-            "label": "Predictor",
-            "covariance": "Covariance with the outcome",
-            UNSCALED: analysis.name(UNSCALED),
-            "slope": "Covariance ÷ variance",
-            SCALED: analysis.name(SCALED),
-            CORRELATED: analysis.name(CORRELATED),
-        },
+        show.Fields(FIELDS | name).pick(*fields),
         finding="Unscaled PLS is proportional to the covariances, which grow with a predictor's "
-        f"spread. Scaled PLS is proportional to each predictor's own slope{same}.",
+        "spread. Scaled PLS is proportional to each predictor's own slope"
+        f"{words(result).like_scaled_pls}.",
         note=shortened,
     )
 
 
-def sweep(analysis: Analysis, predictor: str | None = None) -> None:
-    """Refit with one predictor in other units: by default, the one with the largest covariance."""
-    comparison, names = analysis.comparison, list(analysis.predictors["predictor"])
-    if predictor and fold(predictor) not in map(fold, names):
-        hint = suggestion(predictor, names)
-        raise DriversError(f"sweep is {predictor!r}, which is not a numeric predictor. {hint}")
-    unscaled = comparison.single[UNSCALED]
-    if np.count_nonzero(unscaled.scale_) < 2:
-        show.text("With one predictor, its unit changes no method's predictions.")
-        return
-    favourite = names[np.abs(unscaled.coef_).argmax()]
-    place = names.index(find_column(predictor or favourite, names))
-    table, label = comparison.unit_sweep(place, FACTORS), analysis.listed([place])
-    moving, steady = table[UNSCALED], table[CORRELATED].iloc[0]
-    low, high = (number(value, places(moving)) for value in (moving.min(), moving.max()))
-    show.figure(
-        draw_sweep(table.rename(columns=analysis.name), label),
-        f"The standardized coefficient of {label} as its unit changes",
-        finding=f"The unit alone moves unscaled PLS between {low} and {high}. "
-        f"{analysis.name(CORRELATED)} stays at {number(steady, places(steady))}.",
-        note=f"Each point is a refit on all predictors, with one component. {analysis.units_note}",
+def finding(result: MethodComparison) -> str:
+    raw, scaled = (result.full_coefficients[f"{method}_one"] for method in (UNSCALED, SCALED))
+    moved = str((raw - scaled).abs().idxmax())
+    if abs(raw[moved] - scaled[moved]) <= NOTICEABLE * scaled.abs().max():
+        return (
+            "PLS depends on the predictors' units and CCR does not, but here scaling changes "
+            f"little: with one component, no coefficient moves by over {NOTICEABLE:.0%} of the "
+            "largest."
+        )
+    before, after = (number(each[moved], places([raw, scaled])) for each in (raw, scaled))
+    return (
+        f"Units change PLS's answer: with one component, {result.labels[moved]} has a standardized "
+        f"coefficient of {before} in the data's units, and {after} after scaling. "
+        "CCR ignores units."
     )
 
 
-def draw_sweep(table: pd.DataFrame, label: str) -> Axes:
+def _draw_sweep(table: pd.DataFrame, label: str) -> Axes:
     ax = show.axes()
     for name, style in zip(table, ("o-", "--", "-"), strict=True):
         ax.plot(table.index, table[name], style, label=name, zorder=3 if style == "--" else 2)

@@ -5,45 +5,18 @@ are first made uncorrelated and standardized, so the penalty is on the variance 
 it keeps separated classes finite, and does not punish a predictor for resembling a component.
 """
 
-from functools import partial
-
 import numpy as np
 from numba import njit
 
-from drivers_lib.components.linear import NOISE, add, dot
-from drivers_lib.components.step_down import Solver
-from drivers_lib.components.training import Training, filled
+from drivers_lib.components._kernels.linear import NOISE, add, dot
 
 MOST_STEPS = 200
 # Newton's last step squares the error, so this leaves the slopes good to about eight digits.
 CLOSE = 1e-9
 
 
-def logistic_solver(training: Training, ridge: float) -> Solver:
-    rows = training.rows()
-    X = filled(rows.X, training.mean, training.moments)
-    share = rows.weights / rows.weights.sum()
-    mean = share @ X
-    centred = np.ascontiguousarray(((X - mean) * (training.spread[:-1] > 0)).T)
-    # A predictor's first slope is the same in every subset, so the kernel keeps it here.
-    first = np.full(len(mean), np.nan)
-    return partial(_solve, (centred, mean, rows.y.copy(), share, float(ridge), first))
-
-
-def _solve(data: tuple, columns: np.ndarray, depths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    centred, mean, events, share, ridge, first = data
-    loadings = np.zeros((len(columns), depths[-1], columns.shape[1]))
-    models = np.zeros((len(columns), depths[-1], columns.shape[1] + 1))
-    for kept, depth, loading, model in zip(columns, depths, loadings, models, strict=True):
-        depth = min(depth, len(kept))
-        _recurse(centred[kept], kept, events, share, ridge, first, loading[:depth], model)
-        model[depth:] = model[depth - 1]
-        model[:, -1] -= model[:, :-1] @ mean[kept]
-    return loadings, models
-
-
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-def _recurse(
+def logistic_components(
     residuals: np.ndarray,
     kept: np.ndarray,
     events: np.ndarray,

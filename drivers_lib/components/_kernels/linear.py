@@ -8,33 +8,24 @@ its slope in the regression of y on those components and itself.
 import numpy as np
 from numba import njit
 
-from drivers_lib.components.training import Training
-
 # Residual variances and covariances below this share of the original are rounding error.
 NOISE = 1e-13
 
 
-def linear_components(
-    training: Training, divisor: np.ndarray | None, columns: np.ndarray, depths: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """A `Solver`. PLS divides each covariance by a fixed `divisor`; None gives CCR."""
-    loadings = np.zeros((len(columns), depths[-1], columns.shape[1]))
-    models = np.zeros((len(columns), depths[-1], columns.shape[1] + 1))
-    wide, ccr = training.moments is None, divisor is None
-    divisor = training.spread if divisor is None else divisor  # unread for CCR
-    moments = (training.matrix, wide, training.mean, training.spread, training.cross)
-    _recurse(*moments, ccr, divisor, columns, depths, loadings, models)
-    return loadings, models
-
-
-def least_squares(training: Training) -> np.ndarray:
-    """OLS slopes, then the intercept. Copies of a predictor share its slope."""
-    scale = np.where(training.spread[:-1] > 0, training.spread[:-1], np.inf)
-    cov = training.matrix[:-1, :-1]
-    if training.moments is None:
-        cov = training.matrix[:, :-1].T @ training.matrix[:, :-1]
-    beta = np.linalg.lstsq(cov / np.outer(scale, scale), training.cross / scale, rcond=None)[0]
-    return np.r_[beta / scale, training.mean[-1] - training.mean[:-1] @ (beta / scale)]
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def covariance_root(
+    values: np.ndarray, mean: np.ndarray, scale: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The centred and scaled rows, with gaps at zero; their squares; their products with y."""
+    root = np.empty(values.shape)
+    squares, products = np.zeros(len(mean)), np.zeros(len(mean))
+    for i in range(len(values)):
+        times, outcome = scale[i], scale[i] * (values[i, -1] - mean[-1])
+        for j in range(len(mean)):
+            root[i, j] = cell = 0.0 if np.isnan(values[i, j]) else times * (values[i, j] - mean[j])
+            squares[j] += cell * cell
+            products[j] += cell * outcome
+    return root, squares, products
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
@@ -72,7 +63,7 @@ def _multiply(block: np.ndarray, rows: int, wide: bool, by: np.ndarray, to: np.n
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-def _recurse(
+def linear_components(
     matrix: np.ndarray,
     wide: bool,
     mean: np.ndarray,

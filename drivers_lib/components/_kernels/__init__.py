@@ -1,0 +1,1 @@
+"""The compiled loops. `solvers` prepares their arrays."""
