@@ -12,13 +12,14 @@ from drivers_lib.components.families import LINEUPS
 from drivers_lib.components.folds import Round, Seed, deal_rounds, each_round
 from drivers_lib.components.scoring import R2, Measure, squared_correlation
 from drivers_lib.components.step_down import step_down
-from drivers_lib.components.training import Training, WeightedRows
+from drivers_lib.components.training import Training, WeightedRows, filled
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import Rows
 from drivers_lib.core.threads import serial_blas, thread_map
 
 THREADED_CELLS = 100_000
+MOST_CELLS = 4_000_000  # predictions held at once
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,14 @@ class FoldPlan:
     def folds(self) -> int:
         return int(self.dealt.max()) + 1
 
+    def tally(self, models: np.ndarray, training: Training, test: WeightedRows) -> np.ndarray:
+        """The tallies, (sums, models), of `models`, (models, p + 1), on the test rows."""
+        if len(models) > 1 and len(models) * len(test.y) > MOST_CELLS:
+            return np.hstack([self.tally(it, training, test) for it in np.array_split(models, 2)])
+        X = filled(test.X, training.mean, training.moments)
+        predicted = models[:, :-1] @ X.T + models[:, -1:]
+        return self.measure.tally(predicted, test.y, test.weights, self.centre)
+
     def possible(self, part: WeightedRows) -> float:
         return self.measure.possible(part.y, part.weights, self.centre)
 
@@ -43,9 +52,7 @@ class FoldPlan:
         spread = scores.std(axis=0, ddof=1) if len(scores) > 1 else np.nan
         table = {"score": scores.mean(axis=0), "sd": spread}
         if self.measure is R2:
-            squared = squared_correlation(
-                tallies.swapaxes(0, 1), possible[0], self.rows.weights.sum()
-            )
+            squared = squared_correlation(tallies, possible[0], self.rows.weights.sum())
             table["squared_correlation"] = squared.mean(axis=0)
         return pd.DataFrame(table)
 
@@ -88,7 +95,7 @@ def cross_validate_components(
     """
     plan = plan_folds(estimator, X, y, sample_weight, folds, rounds, random_state, strata)
     sizes = estimator.sizes(plan.rows.X.shape[1])
-    depths = np.arange(1, estimator.n_components + 1)
+    depths, everything = np.arange(1, estimator.n_components + 1), np.arange(sizes[0])[None]
 
     def score(dealing: Round) -> tuple[np.ndarray, float]:
         tallies, possible = [], 0.0
@@ -96,11 +103,9 @@ def cross_validate_components(
             training, test = dealing.without(fold), dealing.part(fold)
             if len(sizes) > 1:
                 models = candidates(estimator, training, depths, sizes)[0][-1]
-            else:
-                _, models = next(
-                    step_down(estimator.solver(training), training.spread, depths, sizes)
-                )
-            tallies.append(plan.measure.apply(models, training, test, plan.centre))
+            else:  # the same, without its bookkeeping
+                models = estimator.solver(training)(everything, depths[-1:])[1][0]
+            tallies.append(plan.tally(models, training, test))
             possible += plan.possible(test)
         return sum(tallies[1:], tallies[0]), possible
 
@@ -136,9 +141,9 @@ def plan_folds(
     rounds: int,
     seed: Seed,
     strata: ArrayLike | None,
-    held_out: int = 1,
+    nested: bool = False,
 ) -> FoldPlan:
-    """Check the inputs, and deal folds of which any `held_out` can be spared at once."""
+    """Check the inputs, and deal the folds."""
     if not isinstance(estimator, ComponentModel):
         raise DriversError(f"The estimator must be CCR, PLS or CCRLogistic, not {estimator!r}.")
     rows, used = clone(estimator).read(X, y, sample_weight)
@@ -146,14 +151,15 @@ def plan_folds(
         raise DriversError("The target is the same in every row, so there is nothing to predict.")
     classes = rows.y if is_classifier(estimator) else None
     dealt = deal_rounds(used, folds, rounds, seed, strata=strata, classes=classes)
-    if (count := dealt.max() + 1) <= held_out:
-        raise DriversError(f"This needs {held_out + 1} or more folds and rows, not {count}.")
+    least = 3 if nested else 2  # nesting holds out two at once
+    if (count := dealt.max() + 1) < least:
+        raise DriversError(f"This needs {least} or more folds and rows, not {count}.")
     if classes is not None:
         mixed = len(np.intersect1d(dealt[0, classes == 1], dealt[0, classes == 0]))
-        if mixed <= held_out:
+        if mixed < least:
             raise DriversError(
-                f"AUC needs both values of the target in {held_out + 1} or more folds, not "
-                f"{mixed}: use fewer folds, or more rows of the rarer value."
+                f"AUC needs both values of the target in {least} or more folds, not {mixed}: "
+                "use fewer folds, or more rows of the rarer value."
             )
     centre = float(np.average(rows.y, weights=rows.weights))
     return FoldPlan(rows, dealt, LINEUPS[estimator.family].measure, centre)

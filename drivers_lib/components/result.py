@@ -60,6 +60,11 @@ class MethodComparison(Displayed):
         """Each method's final model, with its score."""
         return {method: selection.chosen for method, selection in self.selections.items()}
 
+    @property
+    def ccr(self) -> ComponentModel:
+        """The final CCR model, which takes rows like those of `X`."""
+        return self.chosen[CORRELATED].model
+
     @cached_property
     def scores(self) -> pd.DataFrame:
         """Each final model's size and scores. `held_out` is the one to quote, with its `error`."""
@@ -107,15 +112,13 @@ class MethodComparison(Displayed):
     @property
     def offsetting(self) -> bool:
         """Whether CCR's largest term varies far more than the outcome, or than the log odds."""
-        model = self.chosen[CORRELATED].model
-        unit = model.linear_predictor(self.X).std() if is_classifier(model) else 1
-        return bool(np.abs(model.standardized_coef_).max() > OFFSETTING * unit)
+        unit = self.ccr.linear_predictor(self.X).std() if is_classifier(self.ccr) else 1
+        return bool(np.abs(self.ccr.standardized_coef_).max() > OFFSETTING * unit)
 
     @cached_property
     def roles(self) -> pd.DataFrame:
         """The prime predictors and suppressors of the final CCR model: see `predictor_roles`."""
-        rows = self.plan.rows
-        return predictor_roles(self.chosen[CORRELATED].model, self.X, rows.y, rows.weights)
+        return predictor_roles(self.ccr, self.X, self.plan.rows.y, self.plan.rows.weights)
 
     @cached_property
     def curves(self) -> pd.DataFrame:
@@ -131,26 +134,21 @@ class MethodComparison(Displayed):
     @cached_property
     def full_models(self) -> pd.DataFrame:
         """Each method on all predictors: with one component, and with the best number above one."""
-        curves = self.curves.loc[[len(self.labels)]].droplevel("n_predictors")
-        sizes = [(f"{method}_one", method, 1) for method in METHODS]
-        if len(curves) > 1:
-            sizes += [
-                (f"{m}_best", m, curves.index[curves[m].iloc[1:].argmax() + 1]) for m in METHODS
-            ]
+        curves = {m: self.curves[m].loc[len(self.labels)] for m in METHODS}
+        sizes = [(m, "one", 1) for m in METHODS]
+        sizes += [(m, "best", int(it.iloc[1:].idxmax())) for m, it in curves.items() if len(it) > 1]
         rows = {}
-        for key, method, size in sizes:
-            model = self._refit(method, size, self.X)
-            rows[key] = (method, size, self._training_score(model), curves[method][size], model)
+        for method, kind, size in sizes:
+            model, score = self._refit(method, size, self.X), curves[method][size]
+            rows[f"{method}_{kind}"] = (method, size, self._training_score(model), score, model)
         fields = ["method", "n_components", "training", "cross_validated", "model"]
         return pd.DataFrame.from_dict(rows, "index", columns=fields)
 
     @cached_property
     def full_coefficients(self) -> pd.DataFrame:
         """The standardized coefficients of `full_models`."""
-        models = self.full_models["model"].items()
-        return pd.DataFrame(
-            {key: model.standardized_coef_ for key, model in models}, self.X.columns
-        )
+        betas = {key: model.standardized_coef_ for key, model in self.full_models["model"].items()}
+        return pd.DataFrame(betas, self.labels.index)
 
     @cached_property
     def one_component(self) -> pd.DataFrame:
@@ -172,7 +170,7 @@ class MethodComparison(Displayed):
             raise DriversError(f"sweep is {predictor!r}, which is not a numeric predictor. {hint}")
         favourite = str(self.one_component[UNSCALED].abs().idxmax())
         swept = self.labels.index == names.find_column(predictor or favourite, columns)
-        X = self.chosen[CORRELATED].model.fill_gaps(self.X)
+        X = self.ccr.fill_gaps(self.X)
         rows = [
             [self._refit(method, 1, scaled).standardized_coef_[swept][0] for method in METHODS]
             for scaled in (X * np.where(swept, factor, 1) for factor in FACTORS)
@@ -225,15 +223,14 @@ def analyse(
     count = min(check_count("folds", folds, least=2), rows) if given is None else given.nunique()
     sizes = step_sizes(predictors, drop_share)
     too_large = step_down is None and not lineup.affordable_rounds(rows, sizes, depth, count)
-    if too_large or step_down not in (None, True):
+    step_down = not too_large if step_down is None else step_down
+    if not step_down:
         ccr.n_predictors, sizes = predictors, sizes[:1]
     if rounds is None:
         rounds = lineup.affordable_rounds(rows, sizes, depth, count) or 1
 
-    data = X, outcome.values, study.weights
-    plan = plan_folds(
-        ccr, *data, folds if given is None else given, rounds, random_state, strata, 2
-    )
+    data, dealing = (X, outcome.values, study.weights), folds if given is None else given
+    plan = plan_folds(ccr, *data, dealing, rounds, random_state, strata, nested=True)
     pls = PLS(depth, n_predictors=ccr.n_predictors, drop_share=drop_share)
     models = {UNSCALED: clone(pls).set_params(scale=False), SCALED: pls, CORRELATED: ccr}
     if rows - np.bincount(plan.dealt[0]).max() > predictors + 1:

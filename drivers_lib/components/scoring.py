@@ -8,10 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drivers_lib.components.training import Training, WeightedRows, filled
-
-MOST_CELLS = 4_000_000  # predictions held at once
-
 
 @dataclass(frozen=True)
 class Measure:
@@ -21,20 +17,10 @@ class Measure:
     tally: Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
     possible: Callable[[np.ndarray, np.ndarray, float], float]
 
-    def apply(
-        self, models: np.ndarray, training: Training, test: WeightedRows, centre: float
-    ) -> np.ndarray:
-        """The tallies, (sums, models), of `models`, (models, p + 1), on the test rows."""
-        if len(models) > 1 and len(models) * len(test.y) > MOST_CELLS:
-            halves = np.array_split(models, 2)
-            return np.hstack([self.apply(half, training, test, centre) for half in halves])
-        X = filled(test.X, training.mean, training.moments)
-        return self.tally(models[:, :-1] @ X.T + models[:, -1:], test.y, test.weights, centre)
-
 
 def squared_correlation(tallies: np.ndarray, total: float, weight: float) -> np.ndarray:
     """Of predictions with the outcome, from R²'s tallies over all rows; `total` is SST."""
-    gain, first, cross = tallies
+    gain, first, cross = tallies.swapaxes(0, 1)
     scatter = 2 * cross - gain - first**2 / weight
     return np.divide(cross**2, scatter * total, out=np.zeros_like(gain), where=scatter > 0)
 

@@ -4,7 +4,6 @@ The score is nested: each fold is predicted by the model that the other folds ch
 themselves. The fit without folds i and j serves twice, in the choice for i and in that for j.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
@@ -15,9 +14,9 @@ from sklearn.base import clone
 
 from drivers_lib.components.cross_validation import FoldPlan, candidates, plan_folds
 from drivers_lib.components.estimators import ComponentModel
-from drivers_lib.components.folds import Round, Seed, each_round
+from drivers_lib.components.folds import Seed, each_round
 from drivers_lib.components.step_down import TIE, step_sizes
-from drivers_lib.components.training import Training
+from drivers_lib.components.training import Training, WeightedRows
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.estimate import Estimate
@@ -90,8 +89,9 @@ def select_components(
     >>> chosen.model, round(chosen.nested.score, 2)
     (CCR(n_predictors=2), 0.73)
     """
-    plan = plan_folds(estimator, X, y, sample_weight, folds, rounds, random_state, strata, 2)
-    return search_all([estimator], plan)[0].result(X, y, sample_weight)
+    data = X, y, sample_weight
+    plan = plan_folds(estimator, *data, folds, rounds, random_state, strata, nested=True)
+    return search_all([estimator], plan)[0].result(*data)
 
 
 class Search:
@@ -108,19 +108,16 @@ class Search:
         self.kept = np.zeros((rounds, len(self.sizes), len(self.depths), predictors), np.uint8)
         self.possible = np.zeros((rounds, folds))
 
-    def record(
-        self, turn: int, dealing: Round, held_out: tuple[int, ...], training: Training
-    ) -> None:
-        if held_out[1:] and self.inner.shape[-1] == 1:
+    def record(self, turn: int, training: Training, held_out: dict[int, WeightedRows]) -> None:
+        if len(held_out) > 1 and self.inner.shape[-1] == 1:
             return  # nothing to choose between
         models, kept = candidates(self.estimator, training, self.depths, self.sizes)
-        models, plan = models.reshape(-1, models.shape[-1]), self.plan
-        parts = [dealing.part(fold) for fold in held_out]
-        tallies = [plan.measure.apply(models, training, part, plan.centre) for part in parts]
+        models = models.reshape(-1, models.shape[-1])
+        tallies = [self.plan.tally(models, training, part) for part in held_out.values()]
         if len(held_out) == 1:
             self.outer += tallies
             self.kept[turn] += kept
-            self.possible[turn, held_out] = plan.possible(parts[0])
+            self.possible[turn, list(held_out)] = self.plan.possible(*held_out.values())
         else:
             for fold, other in zip(held_out, reversed(tallies), strict=True):
                 self.inner[turn, fold] += other[0]
@@ -153,17 +150,16 @@ class Search:
         return tables
 
 
-def search_all(estimators: Sequence[ComponentModel], plan: FoldPlan) -> list[Search]:
+def search_all(estimators: list[ComponentModel], plan: FoldPlan) -> list[Search]:
     """Each training set is worked out once for all the estimators."""
     if plan.folds > MOST_FOLDS:
         raise DriversError(f"There are {plan.folds} folds; nesting allows at most {MOST_FOLDS}.")
     searches = [Search(estimator, plan) for estimator in estimators]
     for turn, dealing in enumerate(each_round(plan.rows, plan.dealt)):
-        folds = range(len(dealing.members))
-        for held_out in [*combinations(folds, 1), *combinations(folds, 2)]:
-            training = dealing.without(*held_out)
+        for held_out in [*combinations(range(plan.folds), 1), *combinations(range(plan.folds), 2)]:
+            training, parts = dealing.without(*held_out), {k: dealing.part(k) for k in held_out}
             for search in searches:
-                search.record(turn, dealing, held_out, training)
+                search.record(turn, training, parts)
     return searches
 
 

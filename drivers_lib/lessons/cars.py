@@ -63,9 +63,9 @@ def stepped_down(
     """One of slides 9 to 11: the curve, the counts, and the model with the slide's predictors."""
     printed, components = STEPPED_DOWN[slide], model.n_components
     found = select_components(clone(model).set_params(n_predictors=None), X, y, FOLDS, ROUNDS, seed)
-    curve = found.scores["score"].xs(components, level="n_components")
+    curve = found.scores["score"].xs(components, level="n_components").to_frame("Ours")
     name = "CCR" if isinstance(model, CCR) else "Scaled PLS" if model.scale else "Unscaled PLS"
-    ax = tuning.draw_curves(curve.to_frame("Ours"), "Predictors kept", "CV-R²", [curve.idxmax()])
+    ax = tuning.draw_curves(curve, "Predictors kept", "CV-R²", curve.idxmax().tolist())
     size = np.array(model.n_predictors)
     ax.plot(size, printed.cv_r2, "D", color=theme.ACCENT, label="The slide's choice")
     theme.legend_above(ax)

@@ -15,7 +15,7 @@ from drivers_lib import (
 )
 
 SHOWN = {
-    "CCR, with 2 components of 3 of 6": lambda X, y: CCR(n_predictors=3).fit(X, y),
+    "CCR, with 2 components and 3 of 6": lambda X, y: CCR(n_predictors=3).fit(X, y),
     "x5": lambda X, y: PLS().fit(X.to_numpy(), y),
     "CCRLogistic, with": lambda X, y: CCRLogistic().fit(X, y > y.median()),
     "Squared correlation": lambda X, y: cross_validate_components(PLS(3), X, y, 4, 2),

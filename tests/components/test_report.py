@@ -144,5 +144,5 @@ def test_no_part_of_a_result_names_a_rare_category(survey, study_of):
     table.loc[:3, "area"] = "Lundy"
     result = analyse(study_of(table, "score"), rounds=1, step_down=False)
     parts = [result.X.T, result.coefficients, result.equations, result.roles, result.counts]
-    for text in [*(part.to_csv() for part in parts), result.chosen["ccr"].model._repr_html_()]:
+    for text in [*(part.to_csv() for part in parts), result.ccr._repr_html_()]:
         assert "area = rare category 1" in text and "Lundy" not in text

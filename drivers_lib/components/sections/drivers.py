@@ -8,15 +8,8 @@ from drivers_lib import show
 from drivers_lib.components.estimators import ComponentModel
 from drivers_lib.components.result import CORRELATED, METHODS, MethodComparison
 from drivers_lib.components.roles import SUBSTANTIAL
-from drivers_lib.components.sections.wording import (
-    FIELDS,
-    MOST_ROWS,
-    leading,
-    names,
-    places,
-    target,
-    words,
-)
+from drivers_lib.components.sections import wording
+from drivers_lib.components.sections.wording import FIELDS, MOST_ROWS, leading, names, places, words
 from drivers_lib.core.errors import listing
 from drivers_lib.show import charts, theme
 
@@ -68,7 +61,7 @@ def suppressors(result: MethodComparison) -> show.Exhibits:
     rows, shortened = leading(result, table, -turn - len(table) * (role == ""))
     primes, others = (role == "prime").sum(), (role == "suppressor").sum()
     fields, second = ["label", "role", "first"], "no second component, so no suppressor"
-    if result.chosen[CORRELATED].model.n_components_ > 1:
+    if result.ccr.n_components_ > 1:
         fields.append("second")
         second = show.count(others, "suppressor") if others else "no suppressor"
     yield show.Table(
@@ -112,24 +105,20 @@ def plot_coefficients(fitted: MethodComparison | ComponentModel, ax: Axes | None
     'Standardized coefficient'
     """
     if isinstance(fitted, MethodComparison):
-        beta = _largest(fitted.chosen[CORRELATED].model)["beta"].rename(fitted.labels.to_dict())
-    else:
-        beta = _largest(fitted)["beta"]
-    return charts.draw(_bars(beta.head(MOST_ROWS)), ax)
+        return charts.draw(_bars(_largest(fitted.ccr, fitted.labels)["beta"].head(MOST_ROWS)), ax)
+    return charts.draw(_bars(_largest(fitted)["beta"].head(MOST_ROWS)), ax)
 
 
 @show.section
 def model_overview(model: ComponentModel) -> show.Exhibits:
     table = _largest(model).head(MOST_ROWS)
     kept = f"{model.support_.sum():,} of {show.count(len(model.support_), 'predictor')}"
-    size = f"{show.count(model.n_components_, 'component')} of {kept}"
+    size = f"{show.count(model.n_components_, 'component')} and {kept}"
     yield show.Figure(_bars(table["beta"]), f"{type(model).__name__}, with {size}")
     yield show.Table(
         "coefficients",
         table.reset_index(names="label"),
-        f"The {MOST_ROWS} largest coefficients"
-        if model.support_.sum() > MOST_ROWS
-        else "Coefficients",
+        f"The coefficients, largest first, up to {MOST_ROWS}",
         FIELDS.pick("label", {"beta": ("Standardized", places(table["beta"])), "coef": "Per unit"}),
         note=f"The intercept is {show.number(model.intercept_)}.",
     )
@@ -137,7 +126,7 @@ def model_overview(model: ComponentModel) -> show.Exhibits:
 
 def leaders_finding(result: MethodComparison) -> str:
     """What counts most in CCR's model; empty if no coefficient can be read alone."""
-    strength = _largest(result.chosen[CORRELATED].model)["beta"].abs()
+    strength = _largest(result.ccr)["beta"].abs()
     # On wide data, noise can earn a large coefficient, but seldom in most of the folds.
     stable = result.counts.loc[[CORRELATED]].droplevel(0).mean(axis=1) > result.plan.folds / 2
     strong = strength.index[stable[strength.index] & (strength > LEADING_SHARE * strength.max())]
@@ -145,14 +134,13 @@ def leaders_finding(result: MethodComparison) -> str:
     if not few or result.offsetting or not result.predicts(CORRELATED):
         return ""
     named = listing(f"“{label}”" for label in result.labels[strong])
-    return (
-        f"{named} {'counts' if len(strong) == 1 else 'count'} most in predicting {target(result)}."
-    )
+    verb = "counts" if len(strong) == 1 else "count"
+    return f"{named} {verb} most in predicting {wording.target(result)}."
 
 
 def model_finding(result: MethodComparison) -> str:
-    model, total = result.chosen[CORRELATED].model, len(result.labels)
-    beta = _largest(model)["beta"].rename(result.labels.to_dict())
+    model, total = result.ccr, len(result.labels)
+    beta = _largest(model, result.labels)["beta"]
     effects = [f"{k} ({show.number(b, '+' + places(beta))})" for k, b in beta.head(3).items() if b]
     if not effects:
         return ""
@@ -180,10 +168,10 @@ def suppressor_finding(result: MethodComparison) -> str:
     return f"{named} by cancelling irrelevant variation in other predictors."
 
 
-def _largest(model: ComponentModel) -> pd.DataFrame:
+def _largest(model: ComponentModel, labels: pd.Series | None = None) -> pd.DataFrame:
     """The kept predictors' coefficients, the strongest first."""
     unnamed = [f"x{place}" for place in range(len(model.coef_))]
-    index = getattr(model, "feature_names_in_", unnamed)
+    index = getattr(model, "feature_names_in_", unnamed) if labels is None else list(labels)
     table = pd.DataFrame({"beta": model.standardized_coef_, "coef": model.coef_}, index)
     return table[model.support_].sort_values("beta", key=abs, ascending=False, kind="stable")
 
@@ -201,6 +189,5 @@ def _profiles(result: MethodComparison) -> show.Figure:
         ax.set_title(names(result)[method])
     ticks = np.linspace(0, len(table) - 1, 6).round().astype(int)
     panels[-1].set_xticks(ticks, [theme.wrap(label, 16) for label in result.labels.iloc[ticks]])
-    return show.Figure(
-        panels[0], "Every standardized coefficient, with the predictors in their order"
-    )
+    caption = "Every standardized coefficient, with the predictors in their order"
+    return show.Figure(panels[0], caption)

@@ -42,17 +42,15 @@ def prediction(result: MethodComparison) -> show.Exhibits:
     """
     plan, digits, table = result.plan, _digits(result), result.scores.rename(names(result))
     score, margin = table["held_out"], ERRORS * table.pop("error")
-    measure, low, high = (
-        f"Held-out {plan.measure.name}",
-        score - margin,
-        (score + margin).clip(None, 1),
-    )
+    low, high = score - margin, (score + margin).clip(upper=1)
+    measure = f"Held-out {plan.measure.name}"
     yield show.Figure(
         show.Chart("bar", score.to_frame(), measure, format=digits, low=low, high=high),
         f"{measure} of each method",
         note=f"Lines reach {ERRORS} standard errors each way. The methods share their folds, so a "
         "gap between two is often surer than the lines suggest.",
     )
+    table = table.reset_index()
     columns = FIELDS | {
         "training": (f"Training {plan.measure.name}", digits),
         "held_out": (measure, digits),
@@ -60,7 +58,7 @@ def prediction(result: MethodComparison) -> show.Exhibits:
     }
     yield show.Table(
         "models",
-        table := table.reset_index(),
+        table,
         "Each method's final model",
         {field: columns[field] for field in table.dropna(axis=1, how="all").columns},
         note=f"Nested cross-validation, {show.count(len(plan.dealt), 'round')} of {plan.folds} "
@@ -80,12 +78,9 @@ def prediction(result: MethodComparison) -> show.Exhibits:
 def _findings(result: MethodComparison) -> list[str]:
     name, digits = names(result), _digits(result)
     score = {method: show.number(it.nested.score, digits) for method, it in result.chosen.items()}
-    predicts = (
-        f"predicts {target(result)} with a held-out {result.plan.measure.name} of "
-        f"{score[CORRELATED]}"
-    )
+    predicts = f"predicts {target(result)} with a held-out {result.plan.measure.name}"
     if len(result.labels) == 1:
-        alone = f"{result.labels.iloc[0]} alone {predicts}."
+        alone = f"{result.labels.iloc[0]} alone {predicts} of {score[CORRELATED]}."
         return [f"{alone} With one predictor, the methods do not differ."]
     rivals = {m: f"{_mid_sentence(result, m)} ({score[m]})" for m in METHODS if m != CORRELATED}
     verdicts = [
@@ -99,7 +94,7 @@ def _findings(result: MethodComparison) -> list[str]:
         ordinary = f"on all the predictors scores {score[ORDINARY]}: {verdict} {name[CORRELATED]}"
     return [
         drivers.leaders_finding(result),
-        f"{name[CORRELATED]} {predicts}: {', and '.join(verdicts)}.",
+        f"{name[CORRELATED]} {predicts} of {score[CORRELATED]}: {', and '.join(verdicts)}.",
         drivers.model_finding(result),
         drivers.suppressor_finding(result),
         units.finding(result),
@@ -110,9 +105,8 @@ def _findings(result: MethodComparison) -> list[str]:
 def _digits(result: MethodComparison) -> str:
     """A score's format: the third decimal matters near 1, and where it can decide a contest."""
     others = result.scores.drop(CORRELATED)
-    return (
-        ".3f" if any((others["held_out"] > 0.9) | (others["error_against_ccr"] < 0.005)) else ".2f"
-    )
+    fine = (others["held_out"] > 0.9) | (others["error_against_ccr"] < 0.005)
+    return ".3f" if fine.any() else ".2f"
 
 
 def _mid_sentence(result: MethodComparison, method: str) -> str:

@@ -1,7 +1,5 @@
 """How cross-validation chose the numbers of components and predictors."""
 
-from collections.abc import Hashable, Sequence
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -59,9 +57,8 @@ def curves(result: MethodComparison) -> show.Exhibits:
             + (BORROWED if result.X.isna().any(axis=None) else ""),
         )
     else:
-        yield show.Text(
-            "Every model keeps all the predictors.", TOO_LARGE if result.too_large else ""
-        )
+        why = TOO_LARGE if result.too_large else ""
+        yield show.Text("Every model keeps all the predictors.", why)
 
 
 @show.section
@@ -138,7 +135,7 @@ def draw_curves(
     table: pd.DataFrame,
     x_label: str,
     y_label: str,
-    chosen: Sequence[Hashable],
+    chosen: list[int],
     ax: Axes | None = None,
 ) -> Axes:
     ax = ax or show.axes(height=2.9)
@@ -171,6 +168,7 @@ def _by_components(found: Validated, ax: Axes | None = None) -> Axes:
         chosen = [found.chosen.model.n_components]
     else:
         measure = found.attrs.get("measure", "score")
-        table, chosen = found["score"].to_frame(measure), [found["score"].idxmax()]
+        table = found["score"].to_frame(measure)
+        chosen = table.idxmax().tolist()
     best = table.groupby("n_components").max()
     return draw_curves(best, "Components, K", f"Cross-validated {measure}", chosen, ax)
