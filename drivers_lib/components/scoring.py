@@ -8,32 +8,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drivers_lib.components.training import Rows, Training, filled
-
-MOST_CELLS = 4_000_000  # predictions held at once
-
 
 @dataclass(frozen=True)
 class Measure:
     name: str
+    chance: float  # the score of a model that knows nothing
     # Of (predictions (models, n), y, weights, the mean of all y): the gains, then any other sums.
     tally: Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
     possible: Callable[[np.ndarray, np.ndarray, float], float]
 
-    def apply(
-        self, models: np.ndarray, training: Training, test: Rows, centre: float
-    ) -> np.ndarray:
-        """The tallies, (sums, models), of `models`, (models, p + 1), on the test rows."""
-        if len(models) > 1 and len(models) * len(test.y) > MOST_CELLS:
-            halves = np.array_split(models, 2)
-            return np.hstack([self.apply(half, training, test, centre) for half in halves])
-        X = filled(test.X, training.mean, training.moments)
-        return self.tally(models[:, :-1] @ X.T + models[:, -1:], test.y, test.weights, centre)
-
 
 def squared_correlation(tallies: np.ndarray, total: float, weight: float) -> np.ndarray:
     """Of predictions with the outcome, from R²'s tallies over all rows; `total` is SST."""
-    gain, first, cross = tallies
+    gain, first, cross = tallies.swapaxes(0, 1)
     scatter = 2 * cross - gain - first**2 / weight
     return np.divide(cross**2, scatter * total, out=np.zeros_like(gain), where=scatter > 0)
 
@@ -56,5 +43,5 @@ def _concordant(predicted: np.ndarray, y: np.ndarray, w: np.ndarray, centre: flo
     return pairs[None] / 2
 
 
-R2 = Measure("R²", _explained, lambda y, w, centre: float(w @ (y - centre) ** 2))
-AUC = Measure("AUC", _concordant, lambda y, w, centre: float((w @ y) * (w @ (1 - y))))
+R2 = Measure("R²", 0, _explained, lambda y, w, centre: float(w @ (y - centre) ** 2))
+AUC = Measure("AUC", 0.5, _concordant, lambda y, w, centre: float((w @ y) * (w @ (1 - y))))
