@@ -10,7 +10,7 @@ import pandas as pd
 
 from drivers_lib.core.errors import DriversError, listing
 
-Game = Mapping[frozenset[Any], float]
+Game = Mapping[frozenset[Any], float]  # Any, since a mapping's keys cannot be a wider type
 
 
 def shapley_values(game: Game) -> pd.Series:
@@ -18,6 +18,7 @@ def shapley_values(game: Game) -> pd.Series:
 
     `game` maps every frozenset of players, the empty one too, to its value.
 
+    >>> from drivers_lib import shapley_values
     >>> game = {frozenset(): 0, frozenset("a"): 1, frozenset("b"): 3, frozenset("ab"): 6}
     >>> shapley_values(game).to_dict()
     {'a': 2.0, 'b': 4.0}
@@ -45,8 +46,13 @@ def players_of(game: Game) -> list[Hashable]:
     return players
 
 
-def coalitions(players: Sequence[Hashable]) -> Iterator[frozenset[Any]]:
-    """Every subset of the players, smallest first."""
+def coalitions(players: Sequence[Hashable]) -> Iterator[frozenset[Hashable]]:
+    """Every subset of the players, smallest first: the keys of a game.
+
+    >>> from drivers_lib import coalitions
+    >>> [sorted(coalition) for coalition in coalitions(["a", "b"])]
+    [[], ['a'], ['b'], ['a', 'b']]
+    """
     for size in range(len(players) + 1):
         yield from map(frozenset, combinations(players, size))
 

@@ -1,16 +1,18 @@
 """Stock scikit-learn models by name: seeded pipelines for DataFrames with categories and gaps."""
 
 import warnings
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from drivers_lib.core.errors import DriversError, check_choice
+from drivers_lib.core.inputs import Rows
 
 MODELS = {
     "linear": "linear regression",
@@ -56,7 +58,9 @@ def stock_model(name: str, X: pd.DataFrame, *, binary: bool, seed: int = 0) -> P
     )
 
 
-def fit_weighted(model: Any, X: Any, y: Any, weights: Any = None) -> Any:
+def fit_weighted(
+    model: BaseEstimator, X: Rows, y: ArrayLike, weights: ArrayLike | None = None
+) -> BaseEstimator:
     """Fit an estimator or a pipeline, whose last step gets the weights as they are."""
     last, route = model, ""
     while isinstance(last, Pipeline):
@@ -90,7 +94,7 @@ def _boosting(
     return make_pipeline(encoder, trees)
 
 
-def _network(rows: int, binary: bool, seed: int) -> Any:
+def _network(rows: int, binary: bool, seed: int) -> BaseEstimator:
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
     batch = min(rows, NETWORK_BATCH)
@@ -105,7 +109,7 @@ def _network(rows: int, binary: bool, seed: int) -> Any:
     return network if binary else TransformedTargetRegressor(network, transformer=StandardScaler())
 
 
-def _support_vectors(shape: tuple[int, int], binary: bool, seed: int) -> tuple[Any, Any]:
+def _support_vectors(shape: tuple[int, int], binary: bool, seed: int) -> list[BaseEstimator]:
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.kernel_approximation import Nystroem
     from sklearn.svm import LinearSVC, LinearSVR
@@ -113,6 +117,6 @@ def _support_vectors(shape: tuple[int, int], binary: bool, seed: int) -> tuple[A
     rows, predictors = shape
     kernel = Nystroem(gamma=0.25 / predictors, n_components=min(rows, LANDMARKS), random_state=seed)
     if binary:
-        return kernel, CalibratedClassifierCV(LinearSVC(dual=False), cv=3, ensemble=False)
+        return [kernel, CalibratedClassifierCV(LinearSVC(dual=False), cv=3, ensemble=False)]
     machine = LinearSVR(epsilon=0.1, loss="squared_epsilon_insensitive", dual=False)
-    return kernel, TransformedTargetRegressor(machine, transformer=StandardScaler())
+    return [kernel, TransformedTargetRegressor(machine, transformer=StandardScaler())]

@@ -1,7 +1,5 @@
 """Models that are a sum of one term for each predictor, which have a closed form."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from sklearn import preprocessing
@@ -36,9 +34,10 @@ def additive_terms(
     """
     owner = getattr(predict, "__self__", None)
     numeric = all(map(pd.api.types.is_numeric_dtype, pool.dtypes))
-    if numeric and np.size(getattr(owner, "coef_", ())) == pool.shape[1]:
+    slopes = np.ravel(getattr(owner, "coef_", ()))
+    if numeric and len(slopes) == pool.shape[1]:
         values = pool.to_numpy(float, na_value=np.nan)
-        terms = (values - values[-1]) * np.ravel(owner.coef_)  # type: ignore[union-attr]
+        terms = (values - values[-1]) * slopes
     elif _is_linear(owner) or (owner is not None and predict == getattr(owner, "points", None)):
         terms = _measured_terms(model, pool) - predictions[-1]
     else:
@@ -62,13 +61,13 @@ def _measured_terms(model: Model, pool: pd.DataFrame) -> np.ndarray:
     return np.take_along_axis(measured, codes, axis=1).T
 
 
-def _is_linear(model: Any) -> bool:
+def _is_linear(model: object) -> bool:
     if isinstance(model, Pipeline):
         return _is_linear(model[-1]) and all(_is_columnwise(step) for _, step in model.steps[:-1])
     return hasattr(model, "coef_")
 
 
-def _is_columnwise(step: Any) -> bool:
+def _is_columnwise(step: object) -> bool:
     if isinstance(step, Pipeline):
         return all(_is_columnwise(part) for _, part in step.steps)
     if isinstance(step, ColumnTransformer):

@@ -1,20 +1,22 @@
 """Shapley values of single predictions, against a background (Lundberg and Lee, 2017)."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.core.games import Game, coalitions
-from drivers_lib.core.inputs import as_weights
+from drivers_lib.core.inputs import Rows, as_weights
 from drivers_lib.explanations.additive import additive_terms
 from drivers_lib.explanations.inputs import Predict, checked, is_labelled, mix, stack
 from drivers_lib.explanations.pairs import Mixer
 
 Method = Literal["auto", "exact", "sampled"]
-METHODS = ("auto", "exact", "sampled")
+METHODS = get_args(Method)
 
 AFFORDABLE = 50_000_000  # predictions that "auto" will spend on an exact answer
 MOST_PREDICTIONS = 5_000_000_000
@@ -23,9 +25,11 @@ MOST_EXACT_PLAYERS = 22
 MOST_PREDICTORS = 2_000
 
 
-@dataclass(frozen=True)
-class Explanation:
+@dataclass(frozen=True, repr=False)
+class Explanation(Displayed):
     """Each row of `values` adds up to its prediction less `base_value`."""
+
+    _overview = "explanations.sections.plots:overview"
 
     values: pd.DataFrame
     base_value: float
@@ -33,14 +37,20 @@ class Explanation:
     predictions: pd.Series
     method: Literal["closed form", "exact", "sampled"]
     reading: Literal["background", "refit"]
+    X: pd.DataFrame  # the rows explained
+
+    def take(self, rows: slice | list[int]) -> Self:
+        """The explanation of some rows, by position."""
+        tables = {name: getattr(self, name) for name in ("values", "errors", "predictions", "X")}
+        return replace(self, **{name: table.iloc[rows] for name, table in tables.items()})
 
 
 def explain(
     predict: Predict,
-    X: Any,
-    background: Any,
+    X: Rows,
+    background: Rows,
     *,
-    weights: Any = None,
+    weights: ArrayLike | None = None,
     method: Method = "auto",
     budget: int = 20_000,
     random_state: int = 0,
@@ -55,13 +65,17 @@ def explain(
     Sampling spends about `budget` predictions on a row, but at least two orders and their reverses
     on each background row.
 
+    >>> from drivers_lib import explain
     >>> explain(lambda X: X[:, 0] * X[:, 1], [[2, 3]], [[0, 0]]).values.to_numpy()
     array([[3., 3.]])
     """
     check_choice("method", method, METHODS)
-    pool, index = stack(X, background)
-    rows = len(index)
-    shares = background_shares(weights, len(pool) - rows)
+    pool, own = stack(X, background)
+    rows, index, others = len(own), own.index, len(pool) - len(own)
+    if weights is not None and np.shape(weights) != (others,):
+        raise DriversError(f"weights must hold one number for each of {others:,} background rows.")
+    amounts = as_weights(weights, others)
+    shares = amounts / amounts.sum()
     model = checked(predict, labelled=is_labelled(X) or is_labelled(background))
     predictions = model(pool)
     terms = None if method == "sampled" else additive_terms(predict, model, pool, predictions)
@@ -78,37 +92,21 @@ def explain(
         predictions=pd.Series(predictions[:rows], index),
         method="sampled" if sampled else "exact" if terms is None else "closed form",
         reading="background",
+        X=own,
     )
 
 
-def background_game(predict: Predict, row: Any, background: Any, *, weights: Any = None) -> Game:
-    """The game behind one row's explanation: every coalition's value, for drawing its lattice."""
-    pool, index = stack(row, background)
-    if len(index) != 1:
-        raise DriversError(f"A game belongs to one row, not to {len(index)}.")
-    check_exact(pool.shape[1])
-    shares = background_shares(weights, len(pool) - 1)
-    model = checked(predict, labelled=is_labelled(row) or is_labelled(background))
-    game = {}
-    for coalition in coalitions(list(pool)):
-        sources = np.where(pool.columns.isin(coalition)[:, None], 0, np.arange(1, len(pool)))
-        game[coalition] = float(shares @ model(mix(pool, sources)))
-    return game
+def background_games(
+    predict: Predict, X: pd.DataFrame, background: pd.DataFrame, weights: ArrayLike
+) -> list[Game]:
+    """The game behind each row's explanation: every coalition's value, for drawing its lattice."""
+    pool, others = stack(X, background)[0], len(X) + np.arange(len(background))
 
+    def worth(row: int, coalition: frozenset) -> float:
+        sources = np.where(pool.columns.isin(coalition)[:, None], row, others)
+        return np.average(np.asarray(predict(mix(pool, sources)), float), weights=np.ravel(weights))
 
-def background_shares(weights: Any, rows: int) -> np.ndarray:
-    if weights is not None and np.shape(weights) != (rows,):
-        raise DriversError(f"weights must hold one number for each of {rows:,} background rows.")
-    amounts = as_weights(weights, rows)
-    return amounts / amounts.sum()
-
-
-def check_exact(players: int) -> None:
-    if players > MOST_EXACT_PLAYERS:
-        raise DriversError(
-            f"Exact values are limited to {MOST_EXACT_PLAYERS} predictors that vary, and here are "
-            f"{players}. Use method='sampled'."
-        )
+    return [{each: worth(row, each) for each in coalitions(list(X))} for row in range(len(X))]
 
 
 def _by_pairs(
@@ -152,7 +150,11 @@ def _plan(
     orders = max(2, int(budget * len(rows) / max(float(tally @ walk), 1)))
     affordable = tally @ full <= AFFORDABLE and widest <= MOST_EXACT_PLAYERS
     if method == "exact" or (method == "auto" and affordable):
-        check_exact(widest)
+        if widest > MOST_EXACT_PLAYERS:
+            raise DriversError(
+                f"Exact values are limited to {MOST_EXACT_PLAYERS} predictors that vary, and here "
+                f"are {widest}. Use method='sampled'."
+            )
         exact = size > 0
     else:
         exact = (full <= orders * walk) & (size <= MOST_EXACT_PLAYERS)

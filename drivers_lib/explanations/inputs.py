@@ -1,20 +1,36 @@
 """The rows to explain, their background, and what the model says of them."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from enum import Enum
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 
 from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.inputs import Rows
 
-Predict = Callable[[Any], Any]
+Predict = Callable[..., ArrayLike]  # of a DataFrame or an array, whichever the user gave
 Model = Callable[[pd.DataFrame], np.ndarray]
 BATCH_CELLS = 500_000  # rows × columns sent to the model at once
 
 
-def stack(X: Any, background: Any) -> tuple[pd.DataFrame, pd.Index]:
-    """X's rows above the background's, with one type for each column; and X's index."""
+class Output(Enum):
+    """What an estimator's predictions are in, and its method that gives them."""
+
+    AMOUNT = "predict"
+    CHANCE = "predict_proba"
+    LOG_ODDS = "decision_function"
+    POINTS = "points"
+
+    def of(self, estimator: BaseEstimator) -> Predict:
+        method = getattr(estimator, self.value)
+        return (lambda X: method(X)[:, 1]) if self is Output.CHANCE else method
+
+
+def stack(X: Rows, background: Rows) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """X's rows above the background's, with one type for each column; and X's rows alone."""
     rows, others = _frame(X, "X"), _frame(background, "The background")
     if is_labelled(X) and is_labelled(background):
         if absent := [name for name in rows if name not in others]:
@@ -28,7 +44,7 @@ def stack(X: Any, background: Any) -> tuple[pd.DataFrame, pd.Index]:
     for name in names[rows.dtypes != others.dtypes]:
         rows[name], others[name] = _alike(rows[name], others[name])
     # The copy joins columns of one type into a block, which `mix` can then read in place.
-    return pd.concat([rows, others], ignore_index=True).copy(), rows.index
+    return pd.concat([rows, others], ignore_index=True).copy(), rows
 
 
 def mix(pool: pd.DataFrame, sources: np.ndarray) -> pd.DataFrame:
@@ -51,7 +67,7 @@ def first_places(codes: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
 
-def is_labelled(data: Any) -> bool:
+def is_labelled(data: Rows) -> bool:
     return isinstance(data, pd.DataFrame | pd.Series)
 
 
@@ -83,7 +99,7 @@ def batches(items: int, cells_each: int) -> Iterator[slice]:
     return (slice(start, min(start + step, items)) for start in range(0, items, step))
 
 
-def _frame(data: Any, what: str) -> pd.DataFrame:
+def _frame(data: Rows, what: str) -> pd.DataFrame:
     if isinstance(data, pd.Series):
         data = data.to_frame().T.infer_objects()
     frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(np.atleast_2d(data))

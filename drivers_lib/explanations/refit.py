@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone, is_classifier
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.compose import ColumnTransformer
 from sklearn.linear_model import LinearRegression
 
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.core.games import Game, coalitions, joining_weights
-from drivers_lib.core.inputs import as_outcome, as_weights
+from drivers_lib.core.inputs import Rows, as_outcome, as_weights
 from drivers_lib.core.models import fit_weighted
 from drivers_lib.core.outcome import Outcome
-from drivers_lib.explanations.background import METHODS, Explanation, Method, check_exact
-from drivers_lib.explanations.inputs import checked, is_labelled, mix, stack
+from drivers_lib.explanations.background import METHODS, Explanation, Method
+from drivers_lib.explanations.inputs import Output, checked, is_labelled, mix, stack
 
 # Given a flag for each predictor, the predictions (n,) of the model on the flagged ones.
 Worth = Callable[[np.ndarray], np.ndarray]
@@ -26,12 +26,12 @@ MOST_FITS = 2**16
 
 
 def explain_refit(
-    estimator: Any,
-    X: Any,
-    X_train: Any,
-    y_train: Any,
+    estimator: BaseEstimator,
+    X: Rows,
+    X_train: Rows,
+    y_train: ArrayLike,
     *,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     method: Method = "auto",
     orders: int = 8,
     random_state: int = 0,
@@ -41,12 +41,18 @@ def explain_refit(
     The model with no predictors gives the outcome's mean. A two-class classifier is explained by
     the probability of its second class, or else by its decision function. Sampling refits along
     `orders` random orders and their reverses. `LinearRegression` is solved from the moments.
+
+    >>> from sklearn.linear_model import LinearRegression
+    >>> from drivers_lib import explain_refit
+    >>> copies, y = [[1, 1], [-1, -1]], [4, -4]
+    >>> explain_refit(LinearRegression(), [[1, 1]], copies, y).values.to_numpy()
+    array([[2., 2.]])
     """
     check_choice("method", method, METHODS)
     if orders < 2:
         raise DriversError("orders must be at least 2, to give a standard error.")
-    worth, index, names = _prepare(estimator, X, X_train, y_train, sample_weight, random_state)
-    width = len(names)
+    worth, rows = _prepare(estimator, X, X_train, y_train, sample_weight, random_state)
+    index, names, width = rows.index, rows.columns, rows.shape[1]
     affordable = AFFORDABLE_SOLVES if _is_ols(estimator) else AFFORDABLE_FITS
     exact = method == "exact" or (method == "auto" and 2**width <= affordable)
     exact = exact or 2**width <= 2 * orders * width
@@ -67,23 +73,17 @@ def explain_refit(
         predictions=pd.Series(ends[1], index),
         method="exact" if exact else "sampled",
         reading="refit",
+        X=rows,
     )
 
 
 def refit_games(
-    estimator: Any,
-    X: Any,
-    X_train: Any,
-    y_train: Any,
-    *,
-    sample_weight: Any = None,
-    random_state: int = 0,
+    estimator: BaseEstimator, X: Rows, X_train: Rows, y: ArrayLike, weights: ArrayLike, seed: int
 ) -> list[Game]:
     """The game behind each row's explanation: every coalition's value, for drawing its lattice."""
-    worth, index, names = _prepare(estimator, X, X_train, y_train, sample_weight, random_state)
-    check_exact(len(names))
-    table = {coalition: worth(names.isin(coalition)) for coalition in coalitions(list(names))}
-    return [{key: float(each[row]) for key, each in table.items()} for row in range(len(index))]
+    worth, rows = _prepare(estimator, X, X_train, y, weights, seed)
+    table = {each: worth(rows.columns.isin(each)) for each in coalitions(list(rows))}
+    return [{key: float(each[row]) for key, each in table.items()} for row in range(len(rows))]
 
 
 def _all_subsets(worth: Worth, width: int) -> np.ndarray:
@@ -107,17 +107,22 @@ def _walk(worth: Worth, places: np.ndarray, base: np.ndarray, full: np.ndarray) 
 
 
 def _prepare(
-    estimator: Any, X: Any, X_train: Any, y_train: Any, sample_weight: Any, seed: int
-) -> tuple[Worth, pd.Index, pd.Index]:
-    pool, index = stack(X, X_train)
-    if is_labelled(X_train):  # the order that the estimator was set up for
-        pool = pool[[name for name in pd.DataFrame(X_train) if name in pool]]
-    outcome = as_outcome(y_train, len(pool) - len(index))
+    estimator: BaseEstimator,
+    X: Rows,
+    X_train: Rows,
+    y: ArrayLike,
+    given: ArrayLike | None,
+    seed: int,
+) -> tuple[Worth, pd.DataFrame]:
+    pool, rows = stack(X, X_train)
+    if isinstance(X_train, pd.DataFrame):  # the order that the estimator was set up for
+        pool = pool[[name for name in X_train if name in pool]]
+    rows, outcome = rows[pool.columns], as_outcome(y, len(pool) - len(rows))
     if outcome.isna().any():
         raise DriversError("y_train has missing values.")
-    weights = as_weights(sample_weight, len(outcome))
+    weights = as_weights(given, len(outcome))
     if _is_ols(estimator):
-        return _from_moments(pool, outcome.to_numpy(float), weights), index, pool.columns
+        return _from_moments(pool, outcome.to_numpy(float), weights), rows
     # Unseeded, two fits would differ by chance as well as by their predictors.
     unseeded = [
         name
@@ -126,11 +131,10 @@ def _prepare(
     ]
     seeded = clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
     labelled = is_labelled(X) or is_labelled(X_train)
-    given = None if sample_weight is None else weights
-    return _from_fits(seeded, pool, outcome, given, labelled), index, pool.columns
+    return _from_fits(seeded, pool, outcome, None if given is None else weights, labelled), rows
 
 
-def _is_ols(estimator: Any) -> bool:
+def _is_ols(estimator: BaseEstimator) -> bool:
     plain = type(estimator) is LinearRegression
     return plain and estimator.fit_intercept and not estimator.positive
 
@@ -155,24 +159,26 @@ def _from_moments(pool: pd.DataFrame, outcome: np.ndarray, weights: np.ndarray) 
 
 
 def _from_fits(
-    estimator: Any, pool: pd.DataFrame, outcome: pd.Series, weights: Any, labelled: bool
+    estimator: BaseEstimator,
+    pool: pd.DataFrame,
+    y: pd.Series,
+    weights: ArrayLike | None,
+    labelled: bool,
 ) -> Worth:
-    count, classifier = len(pool) - len(outcome), is_classifier(estimator)
-    scored = classifier and not hasattr(estimator, "predict_proba")
-    amounts = Outcome.of_two(outcome, np.unique(outcome)[-1]).values if classifier else outcome
+    count, output, amounts = len(pool) - len(y), Output.AMOUNT, y.to_numpy()
+    if is_classifier(estimator):
+        output = Output.CHANCE if hasattr(estimator, "predict_proba") else Output.LOG_ODDS
+        amounts = Outcome.of_two(y, np.unique(y)[-1]).values
     mean = np.average(amounts, weights=weights)
     constants = count + pool[count:].notna().to_numpy().argmax(axis=0)
 
-    def fit_and_predict(model: Any, frame: pd.DataFrame) -> np.ndarray:
+    def fit_and_predict(model: BaseEstimator, frame: pd.DataFrame) -> np.ndarray:
         train = frame[count:] if labelled else frame[count:].to_numpy()
-        model = fit_weighted(clone(model), train, outcome, weights)
-        if classifier and not scored:
-            return checked(lambda X: model.predict_proba(X)[:, 1], labelled=labelled)(frame[:count])
-        predict = model.decision_function if scored else model.predict
-        return checked(predict, labelled=labelled)(frame[:count])
+        model = fit_weighted(clone(model), train, y, weights)
+        return checked(output.of(model), labelled=labelled)(frame[:count])
 
     def worth(members: np.ndarray) -> np.ndarray:
-        if not members.any() and not scored:
+        if not members.any() and output is not Output.LOG_ODDS:
             return np.full(count, mean)
         if members.any() and not _picks_columns(estimator):
             for model in (estimator, _narrowed(estimator, int(members.sum()))):
@@ -185,7 +191,7 @@ def _from_fits(
     return worth
 
 
-def _picks_columns(estimator: Any) -> bool:
+def _picks_columns(estimator: BaseEstimator) -> bool:
     """Whether it may refer to columns by position, so that dropping one would shift the rest."""
     return any(
         isinstance(value, ColumnTransformer)
@@ -194,7 +200,7 @@ def _picks_columns(estimator: Any) -> bool:
     )
 
 
-def _narrowed(estimator: Any, columns: int) -> Any:
+def _narrowed(estimator: BaseEstimator, columns: int) -> BaseEstimator:
     """A copy that asks for no more components than there are columns."""
     counts = {
         name: min(value, columns)

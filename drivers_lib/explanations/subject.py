@@ -2,150 +2,146 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 
+from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.inputs import as_weights
 from drivers_lib.core.metrics import auc, rmse
 from drivers_lib.core.models import MODELS, fit_weighted, stock_model
+from drivers_lib.core.outcome import Family, Outcome
 from drivers_lib.core.resampling import deal_folds
 from drivers_lib.data.codes import without_unused
 from drivers_lib.data.outcomes import outcome_of
 from drivers_lib.data.selection import select_rows
 from drivers_lib.data.study import Study
-from drivers_lib.explanations.inputs import Predict
-from drivers_lib.show.numbers import number
+from drivers_lib.explanations.inputs import Output
 
 FOLDS = 4  # one is held out
 FEWEST_ROWS, FEWEST_IN_CLASS = 40, 8
+OUTPUTS = {Family.LINEAR: Output.AMOUNT, Family.LOGISTIC: Output.CHANCE}
 
 
-@dataclass(frozen=True)
-class Scale:
-    """What the predictions measure, and how to write them."""
+@dataclass(frozen=True, repr=False)
+class Subject(Displayed):
+    """A model to explain, and its study, whose X holds just the model's predictors."""
 
-    name: str
-    format: str
-    meaning: str = ""  # a sentence, where the unit is not the target's own
+    _overview = "explanations.sections.quality:quality"
 
-    @property
-    def percent(self) -> bool:
-        return self.format.endswith("%")
-
-    def level(self, value: float) -> str:
-        return number(value, self.format)
-
-    def change(self, value: float, sign: str = "+") -> str:
-        return number(value, sign + self.format).replace("%", " pp")
-
-
-@dataclass(frozen=True)
-class Subject:
-    name: str
-    estimator: Any
-    predict: Predict
-    additive: bool
-    scale: Scale
-    X: pd.DataFrame
-    y: np.ndarray
+    study: Study
+    outcome: Outcome
     weights: np.ndarray  # averaging 1
-    training: np.ndarray  # flags the rows that the model was fitted on; none for a saved one
+    name: str
+    estimator: BaseEstimator
+    output: Output
+    additive: bool  # the output is a sum of one term for each predictor
     quality: pd.DataFrame  # this model on unseen rows comes first
+    training: np.ndarray | None = None  # flags the rows that it was fitted on, unless it was loaded
 
     @property
     def saved(self) -> bool:
-        return not self.training.any()
+        return self.training is None
 
 
-def fit_subject(
-    study: Study, model: str, target_category: object, *, refit: bool, seed: int
+def fit_model(
+    study: Study, model: str = "boosting", *, target_category: object = None, seed: int = 0
 ) -> Subject:
-    y, weights, event = _outcome(study, target_category)
-    X, binary = study.X, bool(event)
-    order = np.random.default_rng(seed)
-    training = deal_folds(len(y), FOLDS, order, strata=y) > 0
-    fits, quality = {}, []
-    for name in dict.fromkeys([model, "logistic" if binary else "linear"]):
-        blank = stock_model(name, X[training], binary=binary, seed=seed)
+    """Fit a stock model on three quarters of the rows, and test it beside a plain regression.
+
+    >>> from drivers_lib import example_data, explanations, load_study
+    >>> study = load_study(example_data("call_centre.csv"), "overall", ["Q2*"])
+    >>> explanations.fit_model(study, "linear").quality["rows"].tolist()
+    [100, 300]
+    """
+    outcome, weights = _outcome(study, target_category)
+    X, y, output = study.X, outcome.values, OUTPUTS[outcome.family]
+    training = deal_folds(len(y), FOLDS, np.random.default_rng(seed), strata=y) > 0
+    plain = outcome.family.value  # each family's regression is the stock model of that name
+    fits, tests = {}, []
+    for name in dict.fromkeys([model, plain]):
+        blank = stock_model(name, X[training], binary=outcome.two_valued, seed=seed)
         fits[name] = fit_weighted(blank, X[training], y[training], weights[training])
-        guess = fits[name].predict_proba(X)[:, 1] if binary else fits[name].predict(X)
+        guess = np.asarray(output.of(fits[name])(X))
         for sample, rows in {"Held out": ~training, "Training": training}.items():
-            measures = _measures(y[rows], guess[rows], weights[rows], binary)
-            quality.append({"model": MODELS[name].capitalize(), "sample": sample} | measures)
-    fit, additive = fits[model], model in ("linear", "logistic") and not refit
-    if not binary:
-        digits = int(np.clip(2 - np.floor(np.log10(2 * y.std())), 0, 12))
-        predict, scale = fit.predict, Scale(study.label(study.target), f",.{digits}f")
-    elif additive:
-        meaning = f"Predictions are the log-odds of {event}: 0 is a chance of 50%, and 1 of 73%."
-        predict, scale = fit.decision_function, Scale(f"Log-odds of {event}", ".2f", meaning)
-    else:
-        meaning = f"Predictions are the chance of {event}; moves are in percentage points (pp)."
-        predict = lambda X: fit.predict_proba(X)[:, 1]  # noqa: E731
-        scale = Scale(f"Chance of {event}", ".1%", meaning)
-    parts = (X, y, weights, training, pd.DataFrame(quality))
-    return Subject(MODELS[model], fit, predict, additive, scale, *parts)
+            measures = _measures(outcome.family, y[rows], guess[rows], weights[rows])
+            tests.append({"model": MODELS[name].capitalize(), "sample": sample, **measures})
+    if model == "logistic":
+        output = Output.LOG_ODDS
+    fit = MODELS[model], fits[model], output, model == plain
+    return Subject(study, outcome, weights, *fit, pd.DataFrame(tests), training)
 
 
 def text_columns(scorecard: str | Path | None) -> list[str]:
-    """The columns that a scorecard reads as categories, so that its `01` is not loaded as 1."""
+    """The columns that a saved scorecard reads as text, for a DataSpec: its `01` is not 1.
+
+    >>> from drivers_lib import explanations
+    >>> explanations.text_columns(None)
+    []
+    """
     variables = _load(scorecard).model_.variables if scorecard else ()
     return [variable.name for variable in variables if variable.bins.holds == "text"]
 
 
-def load_subject(study: Study, path: str | Path) -> Subject:
+def load_scorecard(study: Study, path: str | Path) -> Subject:
+    """Load a scorecard's model.json, and test it on the study's rows.
+
+    >>> from drivers_lib import Scorecard, example_data, explanations, load_study
+    >>> study = load_study(example_data("german_credit.csv.gz"), "risk", ["duration", "age"])
+    >>> _ = Scorecard(target_category="bad").fit(study.X, study.y).save("model.json")
+    >>> explanations.load_scorecard(study, "model.json").quality["rows"].tolist()
+    [1000]
+    """
     card = _load(path)
     model = card.model_
     if not model.names:
         raise DriversError("The scorecard has no variables, so there is nothing to explain.")
-    study = with_constants(study, model.names)
-    if absent := [name for name in model.names if name not in study.X]:
-        raise DriversError(f"predictors must include the scorecard's {listing(map(repr, absent))}.")
-    y, weights, event = _outcome(study, model.target_category)
-    X = study.X[model.names]
-    measures = _measures(y, model.scaling.probability(card.points(X)), weights, True)
-    quality = pd.DataFrame([{"model": "Scorecard", "sample": study.account.file} | measures])
-    parts = (X, y, weights, np.zeros(len(y), bool), quality)
-    meaning = f"Predictions are scores, in points. A higher score makes {event} less likely."
-    return Subject("scorecard", card, card.points, True, Scale("Score", ",.1f", meaning), *parts)
+    labels = replace(study.labels, columns=model.labels | study.labels.columns)
+    study = replace(study, X=model_columns(study, model.names), labels=labels)
+    outcome, weights = _outcome(study, model.target_category)
+    chances = model.scaling.probability(card.points(study.X))
+    measures = _measures(outcome.family, outcome.values, chances, weights)
+    quality = pd.DataFrame([{"model": "Scorecard", "sample": study.account.file, **measures}])
+    return Subject(study, outcome, weights, "scorecard", card, Output.POINTS, True, quality)
 
 
-def with_constants(study: Study, names: list[str]) -> Study:
+def model_columns(study: Study, names: list[str]) -> pd.DataFrame:
     """A study drops a predictor that its filter holds to one value, but a saved model needs it."""
-    constant = [name for name in names if name in study.account.conditions and name not in study.X]
-    if not constant:
-        return study
-    columns = select_rows(study.spec).frame.loc[study.X.index, constant]
-    return replace(study, X=study.X.join(columns.apply(without_unused)))
+    X, dropped = study.X, [name for name in names if name not in study.X]
+    if absent := [name for name in dropped if name not in study.account.conditions]:
+        raise DriversError(f"predictors must include the scorecard's {listing(map(repr, absent))}.")
+    if dropped:
+        X = X.join(select_rows(study.spec).frame.loc[X.index, dropped].apply(without_unused))
+    return X[names]
 
 
-def _load(path: str | Path) -> Any:
+def _load(path: str | Path) -> BaseEstimator:
     from drivers_lib.scorecard.estimator import Scorecard  # slow to import, and seldom needed
 
     return Scorecard.load(path)
 
 
-def _outcome(study: Study, target_category: object) -> tuple[np.ndarray, np.ndarray, str]:
-    """The outcome as numbers, the weights, and for a two-valued outcome the event in words."""
-    if (rows := len(study.y)) < FEWEST_ROWS:
+def _outcome(study: Study, target_category: object) -> tuple[Outcome, np.ndarray]:
+    """The outcome and its weights, if there are enough rows."""
+    if (rows := len(study.X)) < FEWEST_ROWS:
         raise DriversError(
             f"data needs {FEWEST_ROWS} rows with an outcome to compare a case with, not {rows}. "
             "New cases go in new_data."
         )
     outcome = outcome_of(study, target_category)
-    y, event = outcome.values, f"“{outcome.label}”" if outcome.two_valued else ""
-    if event and min(y.sum(), (1 - y).sum()) < FEWEST_IN_CLASS:
+    if outcome.two_valued and np.bincount(outcome.values.astype(int)).min() < FEWEST_IN_CLASS:
         raise DriversError(f"Each value of the target needs at least {FEWEST_IN_CLASS} rows.")
     weights = as_weights(study.weights, rows)
-    return y, weights / weights.mean(), event
+    return outcome, weights / weights.mean()
 
 
-def _measures(y: np.ndarray, guess: np.ndarray, weights: np.ndarray, binary: bool) -> dict:
+def _measures(
+    family: Family, y: np.ndarray, guess: np.ndarray, weights: np.ndarray
+) -> dict[str, float]:
     error = rmse(y, guess, weights)
-    if binary:
+    if family is Family.LOGISTIC:
         return {"rows": len(y), "auc": auc(y, guess, weights), "brier": error**2}
     spread = rmse(y, np.average(y, weights=weights), weights)
     return {"rows": len(y), "r2": 1 - (error / spread) ** 2, "rmse": error}

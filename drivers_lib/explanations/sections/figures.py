@@ -3,36 +3,37 @@
 Dots are drawn in order of value, so that a picture's source cannot link one row's dots together.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
 from drivers_lib.core.disclosure import common_values, is_scale, shown_range
-from drivers_lib.explanations.subject import Scale
-from drivers_lib.show import theme
-from drivers_lib.show.numbers import number
+from drivers_lib.explanations.background import Explanation
+from drivers_lib.explanations.sections.wording import Scale
+from drivers_lib.show import number, theme
 
-MOST_STEPS, MOST_LEVELS = 10, 8
+MOST_STEPS, MOST_LEVELS, MOST_SWARMS = 10, 8, 12
 
 
-def waterfall(
-    contributions: pd.Series, base: float, scale: Scale, *, include: Sequence[float] = ()
-) -> Axes:
-    """From the base value to the prediction, largest step first. The index labels the steps.
+def waterfall(explained: Explanation, row: int, scale: Scale, ax: Axes | None = None) -> Axes:
+    """From the base value to one row's prediction, largest step first.
 
-    The axis reaches the values in `include`, so that several cases can be compared by eye.
+    The axis reaches every row's prediction, so that several cases can be compared by eye.
     """
-    steps = contributions.iloc[np.argsort(-contributions.abs().to_numpy(), kind="stable")]
+    base, steps = explained.base_value, explained.values.iloc[row]
+    steps = steps.sort_values(key=abs, ascending=False, kind="stable").rename(
+        lambda x: f"{theme.wrap(scale.label(x), 70, 1)}: {scale.value(x, explained.X[x].iloc[row])}"
+    )
     if len(steps) > MOST_STEPS + 1:
         rest = {f"{len(steps) - MOST_STEPS} other predictors": steps.iloc[MOST_STEPS:].sum()}
         steps = pd.concat([steps.iloc[:MOST_STEPS], pd.Series(rest)])
     totals = base + np.r_[0, steps.cumsum()]
-    ax = _rows(["Base value", *steps.index, "Prediction"], 0.24)
+    ax = _rows(ax, ["Base value", *steps.index, "Prediction"], 0.24)
     levels = np.arange(len(totals) + 1)
     colors = np.where(steps < 0, theme.ACCENT, theme.PRIMARY)
     ax.barh(levels[1:-1], steps, 0.62, left=totals[:-1], color=colors)
@@ -42,9 +43,9 @@ def waterfall(
     ends = [base, *np.maximum(totals[:-1], totals[1:]), totals[-1]]
     for level, end, label in zip(levels, ends, words, strict=True):
         weight = "bold" if level in (0, len(totals)) else "normal"
-        place = {"xytext": (5, 0), "textcoords": "offset points", "va": "center"}
-        ax.annotate(label, (end, level), fontsize=8, fontweight=weight, **place)  # type: ignore[arg-type]
-    reach = np.r_[totals, include]
+        text = ax.annotate(label, (end, level), (5, 0), textcoords="offset points")
+        text.set(va="center", fontsize=8, fontweight=weight)
+    reach = np.r_[totals, explained.predictions]
     span = np.ptp(reach) or 1
     ax.set(xlim=(reach.min() - 0.05 * span, reach.max() + 0.17 * span))
     ax.set_xlabel(theme.wrap(scale.name, 60))
@@ -52,51 +53,49 @@ def waterfall(
     return ax
 
 
-def beeswarm(values: pd.DataFrame, X: pd.DataFrame, labels: Sequence[str], scale: Scale) -> Axes:
-    """A line of dots for each column of `values`, coloured by the rank of the value in X."""
-    ax = _rows(labels, 0.34, extra=0.5)
-    ax.figure.set_dpi(200)  # of the dots, which are too many to keep as shapes
+def beeswarm(
+    explained: Explanation, names: Sequence[str], scale: Scale, given: Axes | None = None
+) -> Axes:
+    """A line of dots for each of the named predictors, coloured by the rank of its value."""
+    values, X = explained.values[list(names)], explained.X
+    ax = _rows(given, list(map(scale.label, names)), 0.34, extra=0.5)
+    if given is None:
+        ax.figure.set_dpi(200)  # of the dots, which are too many to keep as shapes
     blend = LinearSegmentedColormap.from_list("", [theme.ACCENT, theme.FAINT, theme.PRIMARY])
     shades = blend.with_extremes(bad=theme.MUTED)
     width = np.ptp(values.to_numpy()) / 90 or 1
-    for level, name in enumerate(values):
+    for level, name in enumerate(names):
         order = _by_value(values[name], X[name])
         across = values[name].to_numpy()[order]
         up = level + _pile(np.floor(across / width), 0.4)
-        style = {"cmap": shades, "vmin": 0, "vmax": 1, "plotnonfinite": True, "linewidths": 0}
-        dots = ax.scatter(across, up, 11, _rank(X[name])[order], rasterized=True, **style)  # type: ignore[arg-type]
+        dots = ax.scatter(across, up, 11, _rank(X[name])[order], linewidths=0, plotnonfinite=True)
+        dots.set(cmap=shades, clim=(0, 1), rasterized=True)
     ax.axvline(0, color=theme.MUTED, linewidth=0.6, zorder=0.9)
-    ax.set_xlabel(_contribution(scale))
+    ax.set_xlabel(scale.axis("Contribution to the prediction"))
     _ticks(ax.xaxis, scale, "")
     key = ax.figure.colorbar(dots, location="top", shrink=0.35, aspect=25, ticks=[0, 1], pad=0.02)
     key.set_ticklabels(["low value", "high value"])
-    key.outline.set_visible(False)  # type: ignore[operator]
+    key.ax.spines["outline"].set_visible(False)
     return ax
 
 
-def dependence(
-    values: pd.DataFrame,
-    X: pd.DataFrame,
-    labels: Sequence[str],
-    scale: Scale,
-    describe: Callable[[str, Any], str] = lambda _, value: number(value),
-) -> Axes:
-    """A panel for each column of `values`: the contribution against the predictor's value."""
-    across = min(3, len(labels))
-    down = -(-len(labels) // across)
+def dependence(explained: Explanation, names: Sequence[str], scale: Scale) -> Axes:
+    """A panel for each of the named predictors: the contribution against its value."""
+    values, X, across = explained.values, explained.X, min(3, len(names))
+    down = -(-len(names) // across)
     panels = theme.axes(down, across, height=2.6 * down, sharey=True, squeeze=False)
-    for ax, name, label in zip(panels.flat, values, labels, strict=False):
+    for ax, name in zip(panels.flat, names, strict=False):
         order = _by_value(values[name], X[name])
         column, heights = X[name].iloc[order], values[name].to_numpy()[order]
         if pd.api.types.is_numeric_dtype(column) and column.nunique() > MOST_LEVELS + 3:
             _by_amount(ax, column.to_numpy(float), heights)
         else:
-            _by_level(ax, column, heights, describe)
+            _by_level(ax, column, heights, scale)
         ax.axhline(0, color=theme.MUTED, linewidth=0.6)
-        ax.set_title(theme.wrap(label, 84 // across), fontsize=8)
-    for ax in panels.flat[len(labels) :]:
+        ax.set_title(theme.wrap(scale.label(name), 84 // across), fontsize=8)
+    for ax in panels.flat[len(names) :]:
         ax.set_visible(False)
-    panels[0, 0].figure.supylabel(_contribution(scale), fontsize=8.5)
+    panels[0, 0].figure.supylabel(scale.axis("Contribution to the prediction"), fontsize=8.5)
     _ticks(panels[0, 0].yaxis, scale, "")
     return panels[0, 0]
 
@@ -113,15 +112,13 @@ def _by_amount(ax: Axes, amounts: np.ndarray, heights: np.ndarray) -> None:
     ax.xaxis.set_major_formatter(lambda value, _: number(round(value, 12)))
 
 
-def _by_level(
-    ax: Axes, column: pd.Series, heights: np.ndarray, describe: Callable[[str, Any], str]
-) -> None:
+def _by_level(ax: Axes, column: pd.Series, heights: np.ndarray, scale: Scale) -> None:
     counts = column.value_counts(sort=False).sort_index()
     if not pd.api.types.is_numeric_dtype(column):
         counts = common_values(column).nlargest(MOST_LEVELS).sort_index()
     elif not is_scale(column):
         counts = common_values(column)
-    groups = [(describe(str(column.name), level), column == level) for level in counts.index]
+    groups = [(scale.value(str(column.name), level), column == level) for level in counts.index]
     groups += [("other", column.notna() & ~column.isin(counts.index)), ("n/a", column.isna())]
     groups = [(name, rows) for name, rows in groups if rows.any()]
     for place, (_, rows) in enumerate(groups):
@@ -129,15 +126,15 @@ def _by_level(
         aside = _pile(np.floor(own / (np.ptp(heights) / 25 or 1)), 0.32)
         ax.scatter(place + aside, own, 10, color=theme.PRIMARY, alpha=0.5, linewidths=0)
     names = [theme.wrap(name, 20, 1 if len(groups) > 5 else 2) for name, _ in groups]
-    slant: Any = {"rotation": 45, "ha": "right"} if sum(map(len, names)) > 22 else {}
+    slant = {"rotation": 45, "ha": "right"} if sum(map(len, names)) > 22 else {}
     ax.set_xticks(range(len(names)), names, fontsize=7.5, rotation_mode="anchor", **slant)
 
 
-def _rows(labels: Sequence[str], height: float, *, extra: float = 0) -> Axes:
+def _rows(ax: Axes | None, labels: Sequence[str], height: float, *, extra: float = 0) -> Axes:
     """Axes with a labelled line for each label, the first on top."""
     labels = [theme.wrap(label, 50) for label in labels]
     lines = max(label.count("\n") for label in labels) + 1
-    ax = theme.axes(height=0.6 + extra + len(labels) * max(height, 0.04 + 0.14 * lines))
+    ax = ax or theme.axes(height=0.6 + extra + len(labels) * max(height, 0.04 + 0.14 * lines))
     ax.set_yticks(range(len(labels)), labels)
     ax.set_ylim(len(labels) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
@@ -165,11 +162,7 @@ def _rank(column: pd.Series) -> np.ndarray:
     return ((ranks - ranks.min()) / (ranks.max() - ranks.min())).to_numpy(float)
 
 
-def _contribution(scale: Scale) -> str:
-    return "Contribution to the prediction" + ", percentage points" * scale.percent
-
-
-def _ticks(axis: Any, scale: Scale, sign: str) -> None:
+def _ticks(axis: Axis, scale: Scale, sign: str) -> None:
     factor, unit = (100, sign) if scale.percent else (1, "")
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(lambda value, _: number(round(factor * value, 12), ",.10g") + unit)

@@ -13,14 +13,19 @@ from drivers_lib.show.numbers import number
 
 def lattice(
     game: Game,
+    ax: Axes | None = None,
     *,
     highlight: Hashable = None,
     name: Callable[[Hashable], str] = str,
     value: Callable[[float], str] = number,
 ) -> Axes:
-    """Each level's edges share one weight. The edges on which `highlight` joins show its gains."""
+    """Each level's edges share one weight. The edges on which `highlight` joins show its gains.
+
+    >>> from drivers_lib import coalitions, explanations
+    >>> ax = explanations.plot_lattice({S: len(S) for S in coalitions("ab")}, highlight="a")
+    """
     players = players_of(game)
-    ax = theme.axes(height=0.6 + 1.05 * len(players))
+    ax = ax or theme.axes(height=0.6 + 1.05 * len(players))
     places = {}
     for size in range(len(players) + 1):
         level = list(combinations(players, size))
@@ -37,7 +42,7 @@ def lattice(
             ax.plot([x, to_x], [y, to_y], color=color, linewidth=width, zorder=1 + marked)
             if marked:
                 gain = game[joined] - game[coalition]
-                words = ("+" * (gain > 0) + value(gain)).replace("%", " pp")
+                words = (f"+{value(gain)}" if gain > 0 else value(gain)).replace("%", " pp")
                 box = {"boxstyle": "square,pad=0.15", "facecolor": "white", "edgecolor": "none"}
                 middle = (0.58 * x + 0.42 * to_x, y - 0.42)
                 ax.text(*middle, words, color=color, ha="center", va="center", bbox=box, zorder=3)
@@ -47,3 +52,6 @@ def lattice(
     ax.set(xlim=(-0.01, 1.14), ylim=(-len(players) - 0.3, 0.3))
     ax.set_axis_off()
     return ax
+
+
+plot_lattice = theme.plotting()(lattice)

@@ -1,0 +1,90 @@
+"""The cases, one by one."""
+
+from string import ascii_uppercase
+
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.core.errors import listing
+from drivers_lib.explanations.background import Explanation
+from drivers_lib.explanations.result import ExplainedModel
+from drivers_lib.explanations.sections.figures import waterfall
+from drivers_lib.explanations.sections.lattice import lattice
+from drivers_lib.explanations.sections.wording import FIELDS, Scale
+
+MOST_COLUMNS = 6
+
+
+@show.section
+def single_predictions(result: ExplainedModel) -> show.Exhibits:
+    """Each case's waterfall, its lattice if that is small, and a table of every contribution.
+
+    >>> from drivers_lib import explanations
+    >>> len(explanations.single_predictions(explanations.example()).figures)
+    6
+    """
+    scale, local = Scale.of(result.subject), result.local
+    yield show.Text(
+        f"Each chart starts from the base value, {scale.level(local.base_value)}, which is what "
+        "the model predicts when it knows nothing about the case. Each predictor then moves the "
+        "prediction up or down, and the steps add up to the prediction exactly.",
+        "None of the cases that were listed belongs to this report."
+        if result.made_up and result.asked
+        else "",
+        "The three cases are made-up profiles, not people. They take each predictor's typical "
+        "value among the lowest, the middle and the highest fifth of predictions."
+        if result.made_up
+        else "",
+    )
+    categories = result.subject.study.X.select_dtypes("category")
+    for row, (name, case) in enumerate(local.X.iterrows()):
+        error = scale.change(local.errors.iloc[row].max(), "")
+        yield show.Figure(
+            waterfall(local, row, scale),
+            f"{name}{' (made up)' if result.made_up else ''}: from the base value to the prediction",
+            finding=story(local, row, scale),
+            note="" if error == scale.change(0) else f"No step's sampling error is above {error}.",
+        )
+        if unseen := listing(
+            f"“{scale.label(x)}: {scale.value(x, case[x])}”"
+            for x in categories.columns
+            if pd.notna(case[x]) and case[x] not in categories[x].cat.categories
+        ):
+            yield show.Caution(
+                f"No row with an outcome has {unseen}, so the data cannot back that step."
+            )
+        if result.games:
+            yield _lattice(result, row, scale)
+    table = pd.concat([local.values.T, local.errors.T.add_suffix(", standard error")], axis=1)
+    shown = {name: (name, f"+{scale.format}") for name in local.X.index[:MOST_COLUMNS]}
+    yield show.Table(
+        "contributions",
+        result.importance[["predictor", "label"]].join(table, on="predictor"),
+        f"Every predictor's contribution{', in percentage points' if scale.percent else ''}",
+        FIELDS.pick("label", shown),
+        note="The other cases are in results.json." if len(shown) < len(local.X) else "",
+    )
+
+
+def story(local: Explanation, row: int, scale: Scale) -> str:
+    values = local.values.iloc[row]
+    steps = listing(
+        f"“{scale.label(column)}” ({scale.change(values[column])})"
+        for column in values.abs().nlargest(2).index
+        if scale.change(values[column]) != scale.change(0)
+    )
+    words = f"{values.name}: the prediction is {scale.level(local.predictions.iloc[row])}"
+    return f"{words}, moved most by {steps}." if steps else f"{words}."
+
+
+def _lattice(result: ExplainedModel, row: int, scale: Scale) -> show.Figure:
+    letters = dict(zip(result.subject.study.X, ascii_uppercase, strict=False))
+    values = result.local.values.iloc[row]
+    largest = values.abs().idxmax()
+    key = "; ".join(f"{letter} is “{scale.label(str(x))}”" for x, letter in letters.items())
+    return show.Figure(
+        lattice(result.games[row], highlight=largest, name=letters.__getitem__, value=scale.level),
+        f"{values.name}: the prediction from every set of predictors",
+        note=f"{key}. The marked lines show the change when {letters[largest]} joins. "
+        "Their weighted sum is its contribution.",
+    )
