@@ -1,7 +1,7 @@
 from .cases import choose_cases
 from .result import ExplainedModel, analyse, example
 from .sections.cases import single_predictions
-from .sections.lattice import plot_lattice
+from .sections.lattice import draw_lattice
 from .sections.notes import method_notes, pitfalls
 from .sections.overall import overall
 from .sections.plots import plot_beeswarm, plot_waterfall

@@ -21,7 +21,7 @@ class Output(Enum):
 
     AMOUNT = "predict"
     CHANCE = "predict_proba"
-    LOG_ODDS = "decision_function"
+    LOG_ODDS = "decision_function"  # or another classifier's margin
     POINTS = "points"
 
     def of(self, estimator: BaseEstimator) -> Predict:

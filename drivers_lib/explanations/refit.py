@@ -162,7 +162,7 @@ def _from_fits(
     estimator: BaseEstimator,
     pool: pd.DataFrame,
     y: pd.Series,
-    weights: ArrayLike | None,
+    weights: np.ndarray | None,
     labelled: bool,
 ) -> Worth:
     count, output, amounts = len(pool) - len(y), Output.AMOUNT, y.to_numpy()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from drivers_lib.core.bundle import example_data
 from drivers_lib.core.display import Displayed
-from drivers_lib.core.errors import DriversError, check_choice
+from drivers_lib.core.errors import DriversError, check_choice, listing
 from drivers_lib.core.games import Game
 from drivers_lib.data.study import Study, load_study
 from drivers_lib.explanations.background import Explanation, Method, background_games, explain
@@ -68,6 +68,8 @@ def analyse(
     X, predict = subject.study.X, subject.output.of(subject.estimator)
     predictions, rng = np.asarray(predict(X)), np.random.default_rng(seed)
     own = X[:0] if cases is None else cases.rename(index=str)
+    if own.index.has_duplicates or not X.columns.isin(own.columns).all():
+        raise DriversError(f"cases must have a distinct index, and the columns {listing(X)}.")
     shown = profiles(X, predictions) if own.empty else own[X.columns]
     picked, weights = _representative(predictions, subject.weights, sample_size, rng)
     sample, small = X.iloc[picked], X.shape[1] <= MOST_IN_LATTICE
@@ -80,10 +82,10 @@ def analyse(
         local = against(predict, shown, background, budget=CASE_BUDGET)
         overall = against(predict, sample, background, budget=SAMPLE_BUDGET)
         games = background_games(predict, shown, background, shares) if small else []
-    elif subject.saved:
+    elif (rows := subject.training) is None:
         raise DriversError("A saved scorecard cannot be refitted: set reading to background.")
     else:
-        model, rows, both = subject.estimator, subject.training, pd.concat([shown, sample])
+        model, both = subject.estimator, pd.concat([shown, sample])
         background, y, shares = X[rows], subject.outcome.values[rows], subject.weights[rows]
         found = explain_refit(model, both, background, y, sample_weight=shares, random_state=seed)
         local, overall = found.take(slice(len(shown))), found.take(slice(len(shown), None))

@@ -3,8 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from drivers_lib import DriversError, shapley_values
-from drivers_lib.core.games import coalitions
+from drivers_lib import DriversError, coalitions, shapley_values
 
 
 def test_the_lattice_of_eight_models():

@@ -7,11 +7,10 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRe
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 
-from drivers_lib import DriversError, explain, shapley_values
-from drivers_lib.core.games import coalitions
+from drivers_lib import DriversError, coalitions, explain, shapley_values
 from drivers_lib.core.models import fit_weighted, stock_model
 from drivers_lib.explanations import inputs as local_inputs
-from drivers_lib.explanations.background import background_game
+from drivers_lib.explanations.background import background_games
 
 
 def literal(predict, X, background, weights=None):
@@ -93,8 +92,8 @@ def test_the_definition_with_categories_gaps_repeats_and_weights(cells, monkeypa
     assert max(sizes) <= cells
     assert result.method == "exact" and not result.errors.any(axis=None)
     np.testing.assert_allclose(result.values, literal(tangled, X, background, weights), atol=1e-12)
-    game = background_game(tangled, X[:1], background, weights=weights)
-    np.testing.assert_allclose(shapley_values(game), result.values.iloc[0], atol=1e-12)
+    games = background_games(tangled, X, background, weights)
+    np.testing.assert_allclose(list(map(shapley_values, games)), result.values, atol=1e-12)
 
 
 def test_the_definition_where_mixtures_are_too_many_to_number():

@@ -10,9 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from drivers_lib import DriversError, shapley_values
-from drivers_lib.core.games import coalitions
-from drivers_lib.explanations.refit import explain_refit, refit_games
+from drivers_lib import DriversError, coalitions, explain_refit, shapley_values
+from drivers_lib.explanations.refit import refit_games
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(60, 3)) + RNG.normal(size=(60, 1)), columns=list("abc"))
@@ -46,7 +45,7 @@ def test_copies_share_the_credit():
 def test_the_definition(estimator):
     expected = literal(estimator, Y)
     np.testing.assert_allclose(first_row(estimator), expected, atol=1e-10)
-    [game] = refit_games(estimator, X[:1], X, Y, sample_weight=WEIGHTS)
+    [game] = refit_games(estimator, X[:1], X, Y, WEIGHTS, seed=0)
     np.testing.assert_allclose(shapley_values(game), expected, atol=1e-10)
 
 

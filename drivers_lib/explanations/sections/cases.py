@@ -9,7 +9,7 @@ from drivers_lib.core.errors import listing
 from drivers_lib.explanations.background import Explanation
 from drivers_lib.explanations.result import ExplainedModel
 from drivers_lib.explanations.sections.figures import waterfall
-from drivers_lib.explanations.sections.lattice import lattice
+from drivers_lib.explanations.sections.lattice import draw_lattice
 from drivers_lib.explanations.sections.wording import FIELDS, Scale
 
 MOST_COLUMNS = 6
@@ -36,12 +36,13 @@ def single_predictions(result: ExplainedModel) -> show.Exhibits:
         if result.made_up
         else "",
     )
+    mark = " (made up)" if result.made_up else ""
     categories = result.subject.study.X.select_dtypes("category")
     for row, (name, case) in enumerate(local.X.iterrows()):
         error = scale.change(local.errors.iloc[row].max(), "")
         yield show.Figure(
             waterfall(local, row, scale),
-            f"{name}{' (made up)' if result.made_up else ''}: from the base value to the prediction",
+            f"{name}{mark}: from the base value to the prediction",
             finding=story(local, row, scale),
             note="" if error == scale.change(0) else f"No step's sampling error is above {error}.",
         )
@@ -78,12 +79,12 @@ def story(local: Explanation, row: int, scale: Scale) -> str:
 
 
 def _lattice(result: ExplainedModel, row: int, scale: Scale) -> show.Figure:
-    letters = dict(zip(result.subject.study.X, ascii_uppercase, strict=False))
-    values = result.local.values.iloc[row]
-    largest = values.abs().idxmax()
-    key = "; ".join(f"{letter} is “{scale.label(str(x))}”" for x, letter in letters.items())
+    letters = dict(zip(result.local.X.columns, ascii_uppercase, strict=False))
+    game, values = result.games[row], result.local.values.iloc[row]
+    largest = str(values.abs().idxmax())
+    key = "; ".join(f"{letter} is “{scale.label(x)}”" for x, letter in letters.items())
     return show.Figure(
-        lattice(result.games[row], highlight=largest, name=letters.__getitem__, value=scale.level),
+        draw_lattice(game, highlight=largest, name=lambda x: letters[str(x)], value=scale.level),
         f"{values.name}: the prediction from every set of predictors",
         note=f"{key}. The marked lines show the change when {letters[largest]} joins. "
         "Their weighted sum is its contribution.",

@@ -3,8 +3,6 @@
 Dots are drawn in order of value, so that a picture's source cannot link one row's dots together.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -26,9 +24,9 @@ def waterfall(explained: Explanation, row: int, scale: Scale, ax: Axes | None = 
     The axis reaches every row's prediction, so that several cases can be compared by eye.
     """
     base, steps = explained.base_value, explained.values.iloc[row]
-    steps = steps.sort_values(key=abs, ascending=False, kind="stable").rename(
-        lambda x: f"{theme.wrap(scale.label(x), 70, 1)}: {scale.value(x, explained.X[x].iloc[row])}"
-    )
+    case = {x: scale.value(x, explained.X[x].iloc[row]) for x in explained.X.columns}
+    steps = steps.rename(lambda x: f"{theme.wrap(scale.label(x), 70, 1)}: {case[x]}")
+    steps = steps.sort_values(key=abs, ascending=False, kind="stable")
     if len(steps) > MOST_STEPS + 1:
         rest = {f"{len(steps) - MOST_STEPS} other predictors": steps.iloc[MOST_STEPS:].sum()}
         steps = pd.concat([steps.iloc[:MOST_STEPS], pd.Series(rest)])
@@ -54,10 +52,10 @@ def waterfall(explained: Explanation, row: int, scale: Scale, ax: Axes | None = 
 
 
 def beeswarm(
-    explained: Explanation, names: Sequence[str], scale: Scale, given: Axes | None = None
+    explained: Explanation, names: list[str], scale: Scale, given: Axes | None = None
 ) -> Axes:
     """A line of dots for each of the named predictors, coloured by the rank of its value."""
-    values, X = explained.values[list(names)], explained.X
+    values, X = explained.values[names], explained.X
     ax = _rows(given, list(map(scale.label, names)), 0.34, extra=0.5)
     if given is None:
         ax.figure.set_dpi(200)  # of the dots, which are too many to keep as shapes
@@ -79,7 +77,7 @@ def beeswarm(
     return ax
 
 
-def dependence(explained: Explanation, names: Sequence[str], scale: Scale) -> Axes:
+def dependence(explained: Explanation, names: list[str], scale: Scale) -> Axes:
     """A panel for each of the named predictors: the contribution against its value."""
     values, X, across = explained.values, explained.X, min(3, len(names))
     down = -(-len(names) // across)
@@ -126,11 +124,12 @@ def _by_level(ax: Axes, column: pd.Series, heights: np.ndarray, scale: Scale) ->
         aside = _pile(np.floor(own / (np.ptp(heights) / 25 or 1)), 0.32)
         ax.scatter(place + aside, own, 10, color=theme.PRIMARY, alpha=0.5, linewidths=0)
     names = [theme.wrap(name, 20, 1 if len(groups) > 5 else 2) for name, _ in groups]
-    slant = {"rotation": 45, "ha": "right"} if sum(map(len, names)) > 22 else {}
-    ax.set_xticks(range(len(names)), names, fontsize=7.5, rotation_mode="anchor", **slant)
+    angle, side = (45, "right") if sum(map(len, names)) > 22 else (0, "center")
+    ax.set_xticks(range(len(names)))
+    ax.set_xticklabels(names, fontsize=7.5, rotation=angle, ha=side, rotation_mode="anchor")
 
 
-def _rows(ax: Axes | None, labels: Sequence[str], height: float, *, extra: float = 0) -> Axes:
+def _rows(ax: Axes | None, labels: list[str], height: float, *, extra: float = 0) -> Axes:
     """Axes with a labelled line for each label, the first on top."""
     labels = [theme.wrap(label, 50) for label in labels]
     lines = max(label.count("\n") for label in labels) + 1

@@ -7,25 +7,23 @@ from itertools import combinations
 from matplotlib.axes import Axes
 
 from drivers_lib.core.games import Game, joining_weights, players_of
-from drivers_lib.show import theme
-from drivers_lib.show.numbers import number
+from drivers_lib.show import number, theme
 
 
-def lattice(
+def draw_lattice(
     game: Game,
-    ax: Axes | None = None,
     *,
     highlight: Hashable = None,
     name: Callable[[Hashable], str] = str,
     value: Callable[[float], str] = number,
 ) -> Axes:
-    """Each level's edges share one weight. The edges on which `highlight` joins show its gains.
+    """For `show.figure`. A level's edges share a weight; those of `highlight` show its gains.
 
     >>> from drivers_lib import coalitions, explanations
-    >>> ax = explanations.plot_lattice({S: len(S) for S in coalitions("ab")}, highlight="a")
+    >>> ax = explanations.draw_lattice({S: len(S) for S in coalitions("ab")}, highlight="a")
     """
     players = players_of(game)
-    ax = ax or theme.axes(height=0.6 + 1.05 * len(players))
+    ax = theme.axes(height=0.6 + 1.05 * len(players))
     places = {}
     for size in range(len(players) + 1):
         level = list(combinations(players, size))
@@ -52,6 +50,3 @@ def lattice(
     ax.set(xlim=(-0.01, 1.14), ylim=(-len(players) - 0.3, 0.3))
     ax.set_axis_off()
     return ax
-
-
-plot_lattice = theme.plotting()(lattice)

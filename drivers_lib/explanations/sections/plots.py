@@ -1,6 +1,7 @@
 """Pictures of what `explain` and `explain_refit` return."""
 
 from collections.abc import Sequence
+from math import ceil
 
 from matplotlib.axes import Axes
 
@@ -8,6 +9,8 @@ from drivers_lib import show
 from drivers_lib.explanations.background import Explanation
 from drivers_lib.explanations.sections.figures import MOST_SWARMS, beeswarm, waterfall
 from drivers_lib.explanations.sections.wording import FIELDS, Scale
+
+MOST_DOTS = 2_000  # rows drawn unasked, at the end of a cell
 
 
 @show.theme.plotting()
@@ -41,7 +44,8 @@ def overview(explained: Explanation) -> show.Exhibits:
         ax, heading = waterfall(explained, 0, scale), "Contribution"
         sizes = explained.values.iloc[0][sizes.index]
     else:
-        ax, heading = beeswarm(explained, sizes.index.tolist(), scale), "Average size"
+        some = explained.take(slice(None, None, ceil(rows / MOST_DOTS)))
+        ax, heading = beeswarm(some, sizes.index.tolist(), scale), "Average size"
     base = scale.level(explained.base_value)
     yield show.Figure(ax, f"{show.count(rows, 'prediction')}, from a base value of {base}")
     table = sizes.rename_axis("label").reset_index(name="size")
