@@ -52,13 +52,11 @@ def waterfall(explained: Explanation, row: int, scale: Scale, ax: Axes | None = 
 
 
 def beeswarm(
-    explained: Explanation, names: list[str], scale: Scale, given: Axes | None = None
+    explained: Explanation, names: list[str], scale: Scale, ax: Axes | None = None
 ) -> Axes:
     """A line of dots for each of the named predictors, coloured by the rank of its value."""
     values, X = explained.values[names], explained.X
-    ax = _rows(given, list(map(scale.label, names)), 0.34, extra=0.5)
-    if given is None:
-        ax.figure.set_dpi(200)  # of the dots, which are too many to keep as shapes
+    ax = _rows(ax, list(map(scale.label, names)), 0.34, extra=0.5)
     blend = LinearSegmentedColormap.from_list("", [theme.ACCENT, theme.FAINT, theme.PRIMARY])
     shades = blend.with_extremes(bad=theme.MUTED)
     width = np.ptp(values.to_numpy()) / 90 or 1

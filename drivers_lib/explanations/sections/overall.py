@@ -18,8 +18,10 @@ def overall(result: ExplainedModel) -> show.Exhibits:
     """
     scale, names = Scale.of(result.subject), result.importance["predictor"].tolist()
     yield importance(result)
+    swarm = beeswarm(result.overall, names[:MOST_SWARMS], scale)
+    swarm.figure.set_dpi(200)  # of the dots, which are too many to keep as shapes
     yield show.Figure(
-        beeswarm(result.overall, names[:MOST_SWARMS], scale),
+        swarm,
         f"The spread of the contributions, over {_basis(result)}",
         note="A dot is one row. Dots to the right of zero raise that row's prediction. "
         "Dark grey dots are categories or missing values.",

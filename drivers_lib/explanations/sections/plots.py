@@ -46,8 +46,8 @@ def overview(explained: Explanation) -> show.Exhibits:
     else:
         some = explained.take(slice(None, None, ceil(rows / MOST_DOTS)))
         ax, heading = beeswarm(some, sizes.index.tolist(), scale), "Average size"
-    base = scale.level(explained.base_value)
-    yield show.Figure(ax, f"{show.count(rows, 'prediction')}, from a base value of {base}")
+    caption = f"From a base value of {scale.level(explained.base_value)}"
+    yield show.Figure(ax, caption, note="Only some rows are drawn." if rows > MOST_DOTS else "")
     table = sizes.rename_axis("label").reset_index(name="size")
     columns = FIELDS.pick("label", {"size": (heading, scale.format)})
     yield show.Table("contributions", table, "The largest contributions", columns)
