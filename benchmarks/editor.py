@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 from harness import Run, alone, measure
 
-from drivers_lib.edit import open_project
-from drivers_lib.edit.page.editor import Editor
+from drivers_lib.edit import Editor, open_project
 
 LIMIT = 0.2  # seconds
 
@@ -60,7 +59,7 @@ def slowest_redraw(editor: Editor) -> tuple[float, str]:
     """The worst kind of edit, by its median, while the Gini is being refitted beside it."""
     times = {}
     for name in ("x0", "kind"):
-        editor.study.rows.items[editor.study.names.index(name)].button.click()
+        editor.study.rows.items[editor.study.names.index(name)].open.click()
         for job, enter in entries(editor).items():
             if name == "kind" and "cut" in job:
                 continue
@@ -69,7 +68,7 @@ def slowest_redraw(editor: Editor) -> tuple[float, str]:
                 before, start = editor.context.session.state, time.perf_counter()
                 enter(number)
                 seconds.append(time.perf_counter() - start)
-                assert editor.context.session.state is not before, editor.controls.complaint.value
+                assert editor.context.session.state is not before, editor.context.complaint.value
             times[f"{job} in {name}"] = float(np.median(seconds))
     return max((seconds, job) for job, seconds in times.items())
 

@@ -1,5 +1,5 @@
-"""The bin editor: its project, its page and its server."""
+"""The bin editor: its project, its page and its server. The public names are in __init__.pyi."""
 
-from drivers_lib.edit.server import open_project
+import lazy_loader
 
-__all__ = ["open_project"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -12,12 +12,14 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.core.files import write_text
 from drivers_lib.edit.draft import Draft
 
+PROCESS = uuid4().hex  # it starts the name of each page in this kernel
+
 
 class Desk:
     """A file names the owner. Each page locks a file of its own, which its death sets free."""
 
     def __init__(self, params: Path) -> None:
-        self.params, self.page = params, uuid4().hex
+        self.params, self.page = params, PROCESS + uuid4().hex[:8]
         self.folder = params.with_name(f".{params.stem}.draft")
         self.folder.mkdir(exist_ok=True)
         self.draft = self.folder / "edits.json"
@@ -27,14 +29,19 @@ class Desk:
             self._alive.acquire()
 
     @property
+    def owner(self) -> str:
+        path = self.folder / "owner"
+        return path.read_text() if path.exists() else ""
+
+    @property
     def owned(self) -> bool:
-        return self._owner() == self.page
+        return self.owner == self.page
 
     def claim(self, *, force: bool = False) -> None:
         """Become the owner if no living page is, or with `force` in any case."""
         with self._turn:
             living = [path.stem for path in self.folder.glob("*.page") if _is_held(path)]
-            if force or self._owner() not in living:
+            if force or self.owner not in living:
                 write_text(self.folder / "owner", self.page)
 
     def leave(self) -> None:
@@ -65,12 +72,6 @@ class Desk:
     def set_aside(self, draft: Path) -> Path:
         with self.writing():
             return draft.replace(self.folder / f"set-aside-{uuid4().hex[:8]}.json")
-
-    def _owner(self) -> str:
-        try:
-            return (self.folder / "owner").read_text()
-        except FileNotFoundError:
-            return ""
 
 
 def _is_held(path: Path) -> bool:

@@ -1,40 +1,62 @@
 """What the user changed and has not saved. It holds no automatic bins, and nothing counted."""
 
 import json
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Self
 
-from drivers_lib.edit.store import Outcome
+from drivers_lib.edit.store import OutcomeKey
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.records import Record
 
+Setting = str | int | float | bool | tuple[str, ...] | None
+
+
+class StudyChoice(Record):
+    """What is being modelled. Each field is the report's parameter of that name."""
+
+    target: str
+    target_category: str | int | float | bool | None = None
+    weight: str | None = None
+    predictors: tuple[str, ...]
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    @classmethod
+    def among(cls, params: Mapping[str, object]) -> Self:
+        return cls.checked({key: params[key] for key in cls.model_fields})
+
+    def beyond(self, other: Self) -> dict[str, Setting]:
+        """The fields that differ from another's."""
+        return {key: value for key, value in self if value != getattr(other, key)}
+
 
 class Edit(Record):
-    outcome: Outcome
+    outcome: OutcomeKey
     name: str
     old: Bins | None  # in the bin file; None stands for automatic bins
     new: Bins | None
 
 
 class Draft(Record):
-    choices: dict[str, tuple[Any, Any]] = {}  # noqa: RUF012 (pydantic copies it); old and new
+    choices: Mapping[str, tuple[Setting, Setting]] = {}  # old and new
     edits: tuple[Edit, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.choices or self.edits)
 
-    def choices_over(self, params: dict[str, Any]) -> dict[str, Any]:
+    def choices_over(self, saved: StudyChoice) -> StudyChoice:
         """The choices, laid over params that may have changed since. Such a change stands."""
-        choices = {}
+        choices = dict(saved)
         for key, (old, new) in self.choices.items():
-            if isinstance(params[key], list):
-                staying = [name for name in params[key] if name in new or name not in old]
+            if isinstance(old, tuple) and isinstance(new, tuple):
+                staying = [name for name in choices[key] if name in new or name not in old]
                 choices[key] = staying + [name for name in new if name not in [*old, *staying]]
-            elif params[key] == old:
+            elif choices[key] == old:
                 choices[key] = new
-        return choices
+        return saved.changed(**choices)
 
     @classmethod
-    def read(cls, text: bytes, params: dict[str, Any]) -> Self:
+    def read(cls, text: bytes, saved: StudyChoice) -> Self:
         fields = json.loads(text)
         if "variables" not in fields:
             return cls.model_validate(fields)
@@ -46,5 +68,5 @@ class Draft(Record):
             for bins in map(Bins.model_validate, fields["variables"])
             if bins != old.get(bins.name) and (bins.notes or bins.overrides or bins.locked)
         ]
-        choices = {key: (params[key], new) for key, new in fields["choices"].items()}
+        choices = {key: (dict(saved)[key], new) for key, new in fields["choices"].items()}
         return cls(choices=choices, edits=tuple(edits))

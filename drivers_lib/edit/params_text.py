@@ -7,7 +7,6 @@ import io
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
@@ -18,7 +17,7 @@ from drivers_lib.core.errors import DriversError
 BOM = "\ufeff"
 
 
-def with_settings(text: str, settings: Mapping[str, Any]) -> str:
+def with_settings(text: str, settings: Mapping[str, object]) -> str:
     """The YAML text with each setting replaced in place, or else added at the end."""
     if text.startswith(BOM):
         return BOM + with_settings(text.removeprefix(BOM), settings)
@@ -49,7 +48,7 @@ def _span(whole: CommentedMap, key: str, lines: list[str]) -> tuple[int, int]:
     return starts[key], end
 
 
-def _round_trip(entry: str, key: str, value: Any) -> str:
+def _round_trip(entry: str, key: str, value: object) -> str:
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 100
     settings = yaml.load(entry) or CommentedMap()

@@ -1,103 +1,96 @@
 """An editing session on a params file: the report's own training rows, and a Save that it heeds."""
 
 import os
-import shutil
-from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from drivers_lib.build.checks import checked_values
+from drivers_lib.build.sources import read_source
+from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.files import replacing
-from drivers_lib.data.labels import Labels
-from drivers_lib.data.spec import READING
+from drivers_lib.data.spec import READING, DataSpec
 from drivers_lib.data.study import load_study
-from drivers_lib.data.table import column_names
 from drivers_lib.edit.desk import Desk
-from drivers_lib.edit.draft import Draft
+from drivers_lib.edit.draft import Draft, Setting, StudyChoice
 from drivers_lib.edit.params_text import with_settings
-from drivers_lib.edit.sample import Sample
-from drivers_lib.edit.session import Choice, Session
+from drivers_lib.edit.session import Session
 from drivers_lib.edit.store import Store
-from drivers_lib.scorecard.samples import split_at_random
-from drivers_lib.scorecard.selection import Rules
-from drivers_lib.scorecard.setup import prepare
 from drivers_lib.scorecard.values import as_text
-
-VALIDATION = 0.25  # of the report's training sample
 
 
 class StaleError(DriversError):
     """A file changed since it was read."""
 
 
-class Project:
-    """`read_values` gives a params file's checked values, with its files as full paths."""
+def open_project(params_path: str | Path) -> "Project":
+    """The editing state for a scorecard's params file, with its saved bins.
 
-    def __init__(self, path: Path, read_values: Callable[[Path], dict[str, Any]]) -> None:
-        self.path, self._read_values = path, read_values
+    Its `session` holds the bins and takes edits, and `save()` hands them to the report.
+    """
+    return Project(Path(params_path).resolve())
+
+
+def read_values(path: Path) -> dict[str, Any]:  # Any, since the notebook declares their types
+    """A scorecard's checked parameters, with their defaults, and its files as full paths."""
+    try:
+        source = read_source(path, path.resolve().parent.parent / "reports")
+        declared = source.params.notebook.parameters
+        if "bins" not in declared or not source.params.values.get("target"):
+            raise DriversError("The editor needs a scorecard's params, with target and predictors.")
+        if source.params.values.get("for_each"):
+            raise DriversError("Bins are edited for one report. Use a filter instead of for_each.")
+        bins = source.params.values.pop("bins", None)  # the first Save may have yet to write it
+        source.check_files()
+        values = checked_values(source.params, source.files)
+    except DriversError as error:
+        raise DriversError(f"{path}: {error}") from error
+    # The defaults are the notebook's own code, which the report runs in any case.
+    defaults = {key: eval(p.default, {}) for key, p in declared.items() if p.default}
+    files = {key: source.files[values[key]] for key, _ in source.params.inputs()}
+    return defaults | values | files | {"bins": source.files.get(str(bins))}
+
+
+class Project(Displayed):
+    _overview = "edit.page.drawing:overview"
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.values = path, read_values(path)
         self.desk: Desk | None = None  # a page has one; a script keeps no draft, and owns nothing
-        self.values = read_values(path)
-        layout = {key: self.values[key] for key in ("encoding", "sheet", "header_row")}
-        self.columns = column_names(self.values["data"], **layout)
-        self.labels = Labels({}, {})
-        choice = _choice(self.values)
+        options = {key: self.values[key] for key in ("filter", "missing_codes", *READING)}
+        self.spec = DataSpec(self.values["data"], **options)
+        self.columns = self.spec.open().columns
+        choice = StudyChoice.among(self.values)
         if choice.target_category is None:
             choice = choice.changed(target_category=self._likely_category(choice.target))
-        store = Store(path.parent, path.stem, self.values["bins"])
-        self.session = Session(choice, self._load, store)
-
-    def reopened(self) -> "Project":
-        return Project(self.path, self._read_values)
+        self.session = Session(self.values, choice, Store(path, self.values["bins"]))
 
     def resume(self, desk: Desk) -> list[str]:
         """Take up the draft, and keep every later step in it. Returns what to warn of."""
-        warnings: list[str] = []
+        session, warnings = self.session, []
         if path := desk.waiting():
-            whole, warnings = self._restore(path)
+            try:
+                draft = Draft.read(path.read_bytes(), session.saved.choice)
+                whole = session.restore(draft)
+            except (ValueError, LookupError, TypeError):
+                draft, whole = Draft(), False
+            warnings = [
+                f"{session.label(edit.name)} was also changed in the bin file: Save replaces that."
+                for edit in draft.edits
+                if session.store.variables(edit.outcome).get(edit.name) not in (edit.old, edit.new)
+            ]
             if desk.owned and (path != desk.draft or not whole):
                 copy = desk.set_aside(path).relative_to(self.path.parent)
-                desk.keep(self.session.draft())
+                desk.keep(session.draft())
                 if not whole:
                     warnings.append(f"Some edits no longer suit this study. They are in {copy}.")
-        self.desk, self.session.keep = desk, desk.keep
+        self.desk, session.keep = desk, desk.keep
         return warnings
-
-    def _restore(self, path: Path) -> tuple[bool, list[str]]:
-        """Returns whether all of the draft could be used, and what to warn of."""
-        session, whole = self.session, True
-        try:
-            draft = Draft.read(path.read_bytes(), session.saved.choice.model_dump(mode="json"))
-            try:
-                session.restore(draft)
-            except DriversError:
-                session.restore(draft.changed(choices={}))
-                whole = False
-        except (ValueError, LookupError, TypeError):
-            return False, []
-        return whole, [
-            f"{self.label(edit.name)} was also changed in the bin file: Save replaces that."
-            for edit in draft.edits
-            if session.store.variables(edit.outcome).get(edit.name) not in (edit.old, edit.new)
-        ]
-
-    def _load(self, choice: Choice) -> Sample:
-        setup = prepare(self.values | choice.model_dump(mode="json") | {"bins": None})
-        frequencies, seed = setup.binner.weight_kind == "frequency", self.values["seed"]
-        parts = split_at_random(setup.training, VALIDATION, seed, frequencies=frequencies)
-        if not all(0 < part.events.sum() < len(part.events) for part in parts):
-            raise DriversError("One of the target's values has too few rows to validate on.")
-        rules = Rules.checked({key: getattr(setup.card, key) for key in Rules.model_fields})
-        training, validation = ((part.X, part.y, part.weights) for part in parts)
-        self.labels.columns.update(setup.study.labels.columns)
-        self.labels.values.update(setup.study.labels.values)
-        return Sample(training, validation, setup.binner, rules)
 
     def _likely_category(self, target: str) -> str | None:
         """The rarer of the target's values; none is needed for 0 and 1."""
-        options = {key: self.values[key] for key in ("filter", "missing_codes", *READING)}
-        study = load_study(self.values["data"], None, [target], ratings=False, **options)
-        counts = study.X[target].value_counts()
+        counts = load_study(self.spec, None, [target], ratings=False).X[target].value_counts()
         values = counts.index[counts > 0].tolist()
         if len(values) != 2:
             raise DriversError(f"A target needs two values, and {target!r} has {len(values):,}.")
@@ -109,44 +102,34 @@ class Project:
         category = saved.target_category if known else self._likely_category(target)
         self.session.choose(target=target, target_category=category)
 
-    def label(self, column: str) -> str:
-        return self.labels.columns.get(column, column)
-
     @property
     def bin_file(self) -> Path:
-        return self.session.store.path(self.session.state.sample.outcome)
+        return self.session.store.path(self.session.sample.outcome)
 
-    def params_changes(self) -> dict[str, Any]:
+    def params_changes(self) -> dict[str, Setting]:
         """What Save will set in the params file, so that the report models what the page shows."""
-        changes = self.session.state.choice.beyond(_choice(self.values))
+        changes = self.session.state.choice.beyond(StudyChoice.among(self.values))
         if self.bin_file != self.values["bins"]:
             changes["bins"] = Path(os.path.relpath(self.bin_file, self.path.parent)).as_posix()
         return changes
 
     def stale_file(self) -> Path | None:
         """A file that no longer says what was read from it."""
-        if repr(self._read_values(self.path)) != repr(self.values):  # as text, for the sake of NaN
+        if repr(read_values(self.path)) != repr(self.values):  # as text, for the sake of NaN
             return self.path
         return self.bin_file if self.session.store.is_stale(self.bin_file) else None
 
-    def save(self) -> dict[str, Any]:
+    def save(self) -> dict[str, Setting]:
         """Write the bin file and the params. Returns what changed in the params."""
         with self.desk.writing() if self.desk else nullcontext():
             if stale := self.stale_file():
                 raise StaleError(f"{stale.name} changed since it was read, so nothing was saved.")
-            old, changes = self.path.read_bytes().decode(), self.params_changes()
-            text = with_settings(old, changes)
-
-            def write_params() -> None:
-                if text != old:
-                    with replacing(self.path) as draft:
-                        draft.write_bytes(text.encode())
-                        shutil.copymode(self.path, draft)
-                    self.values = self._read_values(self.path)
-
-            self.session.save(write_params)
+            changes = self.params_changes()
+            text = with_settings(self.path.read_bytes().decode(), changes)
+            self.session.write_bins()
+            if changes:
+                with replacing(self.path) as draft:
+                    draft.write_bytes(text.encode())
+                self.values = read_values(self.path)
+            self.session.count_as_saved()
         return changes
-
-
-def _choice(values: dict[str, Any]) -> Choice:
-    return Choice.checked({key: values[key] for key in Choice.model_fields})

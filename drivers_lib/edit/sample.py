@@ -1,5 +1,6 @@
-"""A report's training rows, parted once more into rows to bin on and rows to validate on."""
+"""A report's training rows, parted into rows to bin on and to validate on, and what they show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
@@ -7,51 +8,81 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.scorecard.binner import WoEBinner
+from drivers_lib.core.metrics import auc
+from drivers_lib.scorecard.binner import woe_matrix
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import Counts, count_column
-from drivers_lib.scorecard.evidence import Evidence, weigh
+from drivers_lib.scorecard.editing.rebinning import highest_iv
+from drivers_lib.scorecard.evidence import Evidence, broken_constraints, weigh
 from drivers_lib.scorecard.outcomes import Outcomes
+from drivers_lib.scorecard.samples import split_at_random
 from drivers_lib.scorecard.search import find_bins
-from drivers_lib.scorecard.selection import Rules
+from drivers_lib.scorecard.selection import Decision, Rules, Selector
 from drivers_lib.scorecard.settings import BinSettings, Value
+from drivers_lib.scorecard.setup import Setup
 from drivers_lib.scorecard.values import Holds, as_text
 
+VALIDATION = 0.25  # of the report's training sample
+MOST_PER_CLASS = 20_000  # rows behind the live fit; leaving out others moves only its intercept
 Column = tuple[str, Holds, tuple[Value, ...]]  # its name, how it is read, and its missing codes
-Rows = tuple[pd.DataFrame, pd.Series, np.ndarray | None]  # X, y and weights
 
 
 @dataclass(frozen=True)
-class Part:
-    """Some rows. Each column is sorted once, after which any bins are counted without them."""
+class CountedRows:
+    """Each column is sorted once, after which any bins are counted without the rows."""
 
     frame: pd.DataFrame
     outcomes: Outcomes
-    counters: dict[tuple, Counts] = field(default_factory=dict)
+    counters: dict[Column, Counts] = field(default_factory=dict)
 
-    def counts(self, name: str, holds: Holds, codes: tuple[Value, ...]) -> Counts:
+    def column(self, name: str, holds: Holds, codes: tuple[Value, ...]) -> Counts:
         if (name, holds, codes) not in self.counters:
             counts = count_column(self.frame[name], self.outcomes, missing_codes=codes, holds=holds)
             self.counters[name, holds, codes] = counts
         return self.counters[name, holds, codes]
 
+    def counts(self, bins: Bins) -> Counts:
+        return self.column(bins.name, bins.holds, bins.missing_codes)
+
     def weigh(self, bins: Bins) -> Evidence:
-        return weigh(self.counts(*column_of(bins)), bins)
+        return weigh(self.counts(bins), bins)
 
 
-class Sample:
-    """`binner` and `rules` are the report's, and say what automatic means."""
+@dataclass(frozen=True)
+class BinReview:
+    training: Evidence
+    validation: Evidence  # as observed, with no override
+    optimum: float  # the IV of optimal bins under the same constraints
+    broken: list[str]
+    broken_in_report: list[str]  # only once the validation rows are counted too
 
-    def __init__(self, training: Rows, validation: Rows, binner: WoEBinner, rules: Rules) -> None:
+
+@dataclass(frozen=True)
+class Assessment:
+    gini: float  # on the validation rows
+    decisions: dict[str, Decision]
+
+
+class EditorSample:
+    """`setup` is the report's, and says what automatic means."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.binner, self.labels = setup.binner, setup.study.labels
+        self.rules = Rules.checked({key: getattr(setup.card, key) for key in Rules.model_fields})
+        self.frequencies, seed = self.binner.weight_kind == "frequency", self.rules.random_state
+        parts = split_at_random(setup.training, VALIDATION, seed, frequencies=self.frequencies)
+        if not all(0 < part.events.sum() < len(part.events) for part in parts):
+            raise DriversError("One of the target's values has too few rows to validate on.")
         self.training, self.validation = (
-            Part(X, binner.outcomes(y, weights, len(X))) for X, y, weights in (training, validation)
+            CountedRows(part.X, self.binner.outcomes(part.y, part.weights, len(part.X)))
+            for part in parts
         )
-        self.binner, self.rules, self.names = binner, rules, list(self.training.frame.columns)
-        y, events = training[1], self.training.outcomes.events
+        self.names = list(self.training.frame.columns)
+        y, events = parts[0].y, self.training.outcomes.events
         self.classes = y.iloc[[events.argmax(), events.argmin()]].tolist()  # the target's first
         self.outcome = str(y.name), as_text(self.classes[0])
         self.automatic = cache(self._automatic)
-        self.find = lru_cache(4096)(self._find)
+        self.review, self._found = lru_cache(4096)(self._review), lru_cache(4096)(self._search)
 
     def _automatic(self, name: str) -> Bins:
         """The bins that the report's settings give, on the training part."""
@@ -59,17 +90,38 @@ class Sample:
         self.training.counters[name, counts.holds, counts.missing_codes] = counts
         return find_bins(counts, self.binner.settings_for(name))
 
-    def _find(self, column: Column, settings: BinSettings) -> Evidence:
-        name, holds, codes = column
-        if settings.treatment == "interval":
-            holds = "numbers"  # which digits kept as text can be
+    def find(self, bins: Bins, settings: BinSettings) -> Evidence:
+        """New bins for the same variable. Digits that are kept as text can be intervals too."""
+        holds = "numbers" if settings.treatment == "interval" else bins.holds
+        return self._found((bins.name, holds, bins.missing_codes), settings)
+
+    def _search(self, column: Column, settings: BinSettings) -> Evidence:
         try:
-            self.validation.counts(name, holds, codes)
-            counts = self.training.counts(name, holds, codes)
+            self.validation.column(*column)
+            counts = self.training.column(*column)
         except DriversError:
             raise DriversError("It holds text, so it can be nominal or ordinal.") from None
         return weigh(counts, find_bins(counts, settings))
 
+    def _review(self, bins: Bins) -> BinReview:
+        training = self.training.weigh(bins)
+        validation = self.validation.weigh(bins.changed(overrides=()))
+        both = zip(training.rows, training.counts + validation.counts, strict=True)
+        rows = [row.changed(non_targets=good, targets=bad) for row, (good, bad) in both]
+        broken = broken_constraints(training)
+        in_report = [] if broken else broken_constraints(training.changed(rows=rows))
+        return BinReview(training, validation, highest_iv(self.find, bins), broken, in_report)
 
-def column_of(bins: Bins) -> Column:
-    return bins.name, bins.holds, bins.missing_codes
+    def assess(self, variables: Sequence[Bins], rules: Rules) -> Assessment:
+        """Select and fit as the report does, on the training part, and score the other."""
+        evidence = {bins.name: self.training.weigh(bins) for bins in variables}
+        rng, events = np.random.default_rng(rules.random_state), self.training.outcomes.events
+        classes = [rng.permutation(np.flatnonzero(flags)) for flags in (events, ~events)]
+        rows = np.sort(np.concatenate([rows[:MOST_PER_CLASS] for rows in classes]))
+        outcomes = Outcomes.of(events[rows], self.training.outcomes.frequencies[rows])
+        frame, held = self.training.frame.iloc[rows], self.validation
+        selector = Selector(list(evidence.values()), frame, outcomes, rules)
+        selection = selector.select(rows_repeat=self.frequencies)
+        woe = woe_matrix([evidence[name] for name in selection.fitted], held.frame)
+        gini = 2 * auc(held.outcomes.events, woe @ selection.fit.coef, held.outcomes.weights) - 1
+        return Assessment(gini, {decision.variable: decision for decision in selection.log})

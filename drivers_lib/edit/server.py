@@ -1,4 +1,4 @@
-"""Opening the bin editor on a params file: in a notebook, or as a page of its own."""
+"""Serving the bin editor as a page of its own."""
 
 import os
 import secrets
@@ -8,57 +8,28 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from drivers_lib.build.checks import checked_values
 from drivers_lib.build.notebooks import find_notebook
-from drivers_lib.build.sources import read_source
 from drivers_lib.core.errors import DriversError
+from drivers_lib.edit.project import open_project
 
 if TYPE_CHECKING:
-    from drivers_lib.edit.project import Project
+    from voila.app import Voila
 
 HOST = "127.0.0.1"
 TEMPLATE = Path(__file__).parent / "template"
 IDLE_SECONDS = 600  # after which a closed tab's kernel ends; its edits are in the draft
 
 
-def read_values(path: Path) -> dict[str, Any]:
-    """A scorecard's checked parameters, with their defaults, and its files as full paths."""
-    try:
-        source = read_source(path, path.resolve().parent.parent / "reports")
-        declared = source.params.notebook.parameters
-        if "bins" not in declared or not source.params.values.get("target"):
-            raise DriversError("The editor needs a scorecard's params, with target and predictors.")
-        if source.params.values.get("for_each"):
-            raise DriversError("Bins are edited for one report. Use a filter instead of for_each.")
-        bins = source.params.values.pop("bins", None)  # the first Save may have yet to write it
-        source.check_files()
-        values = checked_values(source.params, source.files)
-    except DriversError as error:
-        raise DriversError(f"{path}: {error}") from error
-    # The defaults are the notebook's own code, which the report runs in any case.
-    defaults = {key: eval(p.default, {}) for key, p in declared.items() if p.default}
-    files = {key: source.files[values[key]] for key, _ in source.params.inputs()}
-    return defaults | values | files | {"bins": source.files.get(str(bins))}
-
-
-def open_project(params_path: str | Path) -> "Project":
-    """The editing state for a params file, with its saved bins."""
-    from drivers_lib.edit.project import Project
-
-    return Project(Path(params_path).resolve(), read_values)
-
-
 def edit(params_path: str | Path, *, port: int | None = None, open_browser: bool = True) -> None:
     """Serve the editor on this computer alone, behind a token, until interrupted."""
     path = Path(params_path)
-    read_values(path)
+    open_project(path)  # so that a mistake in the data is one line here, and not a broken page
     if not os.access(path.resolve().parent, os.W_OK):
         raise DriversError(f"The editor keeps its work beside {path}, and can't write there.")
     if not find_spec("voila"):
         raise DriversError('The editor needs Voila: pip install "voila>=0.5.8", or use make edit.')
-    open_project(path)  # so that a mistake in the data is one line here, and not a broken page
     token = secrets.token_urlsafe(24)
     with TemporaryDirectory(prefix="drivers-edit-") as scratch:
         server = _server(_notebook_for(path, Path(scratch)), port, token)
@@ -96,7 +67,7 @@ def _notebook_for(params: Path, scratch: Path) -> Path:
     return copy
 
 
-def _server(notebook: Path, port: int | None, token: str) -> Any:
+def _server(notebook: Path, port: int | None, token: str) -> "Voila":
     from traitlets.config import Config
     from voila.app import Voila
     from voila.configuration import VoilaConfiguration

@@ -1,63 +1,53 @@
 """The editor's state: what is being modelled, every variable's bins, and their history."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
-from drivers_lib.edit.draft import Draft, Edit
-from drivers_lib.edit.review import Assessment, Review, assess, review
-from drivers_lib.edit.sample import Sample, column_of
-from drivers_lib.edit.store import Outcome, Store
+from drivers_lib.core.errors import DriversError
+from drivers_lib.edit.draft import Draft, Edit, StudyChoice
+from drivers_lib.edit.sample import Assessment, BinReview, EditorSample
+from drivers_lib.edit.store import OutcomeKey, Store
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import Counts
 from drivers_lib.scorecard.editing import rebinning
-from drivers_lib.scorecard.records import Record
+from drivers_lib.scorecard.setup import prepare
 
-Own = dict[Outcome, dict[str, Bins]]  # the user's bins, saved or not; all others are automatic
-
-
-class Choice(Record):
-    """What is being modelled. Each field is the report's parameter of that name."""
-
-    target: str
-    target_category: str | int | float | bool | None = None
-    weight: str | None = None
-    predictors: tuple[str, ...]
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-
-    def beyond(self, other: "Choice") -> dict[str, Any]:
-        """The fields that differ from another's."""
-        return {key: value for key, value in self if value != getattr(other, key)}
+Own = dict[OutcomeKey, dict[str, Bins]]  # the user's bins, saved or not; all others are automatic
 
 
 @dataclass(frozen=True)
 class State:
-    choice: Choice
-    sample: Sample
+    choice: StudyChoice
+    sample: EditorSample
     own: Own
     variables: dict[str, Bins]  # also those of a bin file's variables that are not predictors
 
     def assess(self) -> Assessment:
         rules = self.sample.rules.changed(include=self.choice.include, exclude=self.choice.exclude)
-        return assess(self.sample, [self.variables[name] for name in self.sample.names], rules)
+        return self.sample.assess([self.variables[name] for name in self.sample.names], rules)
 
 
 class Session:
     """A step that raises a DriversError changes nothing."""
 
-    def __init__(self, choice: Choice, load: Callable[[Choice], Sample], store: Store) -> None:
-        self.store, self._load, self._review = store, lru_cache(2)(load), lru_cache(4096)(review)
+    def __init__(self, params: Mapping[str, object], choice: StudyChoice, store: Store) -> None:
+        @lru_cache(2)
+        def load(choice: StudyChoice) -> EditorSample:
+            return EditorSample(prepare({**params, **choice.model_dump(mode="json"), "bins": None}))
+
+        self.store = store
+        self._sample = lambda choice: load(choice.changed(include=(), exclude=()))
         self.keep: Callable[[Draft], None] = lambda draft: None  # before each step; it may refuse
         self.saved = self.state = self._state(choice, {})
         self.past: list[State] = []
         self.future: list[State] = []
 
-    def _sample(self, choice: Choice) -> Sample:
-        return self._load(choice.changed(include=(), exclude=()))
+    @property
+    def sample(self) -> EditorSample:
+        return self.state.sample
 
-    def _state(self, choice: Choice, own: Own) -> State:
+    def _state(self, choice: StudyChoice, own: Own) -> State:
         """An outcome that `own` lacks has the bins of its file."""
         sample = self._sample(choice)
         own = {sample.outcome: self.store.variables(sample.outcome)} | own
@@ -67,7 +57,7 @@ class Session:
             bins = variables.get(name, automatic)
             if codes := [c for c in automatic.missing_codes if c not in bins.missing_codes]:
                 bins = bins.changed(missing_codes=[*bins.missing_codes, *codes])
-            self._review(sample, bins)  # which refuses bins that don't suit the data
+            sample.review(bins)  # which refuses bins that don't suit the data
             variables[name] = bins
         return State(choice, sample, own, variables)
 
@@ -91,24 +81,26 @@ class Session:
         return self.state.variables[name]
 
     def counts(self, name: str) -> Counts:
-        return self.state.sample.training.counts(*column_of(self.bins(name)))
+        return self.sample.training.counts(self.bins(name))
 
-    def review(self, name: str) -> Review:
-        return self._review(self.state.sample, self.bins(name))
+    def review(self, name: str) -> BinReview:
+        return self.sample.review(self.bins(name))
+
+    def label(self, column: str) -> str:
+        return self.sample.labels.columns.get(column, column)
 
     def edited(self, name: str) -> bool:
         return bool(self.bins(name).notes or self.bins(name).overrides)
 
     def settled(self, name: str) -> bool:
         """Whether Save writes these bins. The report goes on finding untouched ones for itself."""
-        return name in self.state.own[self.state.sample.outcome]
+        return name in self.state.own[self.sample.outcome]
 
     def put(self, *variables: Bins) -> None:
         """Replace some variables' bins, as one step."""
-        sample = self.state.sample
-        own = dict(self.state.own[sample.outcome])
+        sample, own = self.sample, dict(self.state.own[self.sample.outcome])
         for bins in variables:
-            self._review(sample, bins)
+            sample.review(bins)
             if bins.name in sample.names and bins == sample.automatic(bins.name):
                 own.pop(bins.name, None)
             elif bins != self.state.variables.get(bins.name):
@@ -116,13 +108,13 @@ class Session:
         self._step(self._state(self.state.choice, self.state.own | {sample.outcome: own}))
 
     def set(self, name: str, key: str, typed: str) -> None:
-        self.put(rebinning.with_setting(self.state.sample, self.bins(name), key, typed))
+        self.put(rebinning.with_setting(self.sample.find, self.bins(name), key, typed))
 
     def reset(self, name: str) -> None:
-        self.put(self.state.sample.automatic(name))
+        self.put(self.sample.automatic(name))
 
     def optimise(self, *names: str) -> None:
-        self.put(*(rebinning.optimised(self.state.sample, self.bins(name)) for name in names))
+        self.put(*(rebinning.optimised(self.sample.find, self.bins(name)) for name in names))
 
     def optimise_all(self) -> list[str]:
         """Returns the variables that were optimised: the chosen ones that are not locked."""
@@ -131,19 +123,18 @@ class Session:
         return names
 
     def chosen(self) -> list[str]:
-        return [name for name in self.state.sample.names if name not in self.state.choice.exclude]
+        return [name for name in self.sample.names if name not in self.state.choice.exclude]
 
     def use(self, name: str, used: bool) -> None:
         """Let a column compete for a place in the scorecard, or keep it out."""
         choice = self.state.choice
-        known = name in self.state.sample.names
-        self.choose(
-            predictors=choice.predictors if known else [*choice.predictors, name],
-            include=[other for other in choice.include if used or other != name],
-            exclude=[*(other for other in choice.exclude if other != name), *[name] * (not used)],
-        )
+        predictors = choice.predictors if name in self.sample.names else [*choice.predictors, name]
+        include = [other for other in choice.include if used or other != name]
+        others = [other for other in choice.exclude if other != name]
+        exclude = others if used else [*others, name]
+        self.choose(predictors=predictors, include=include, exclude=exclude)
 
-    def choose(self, **changes: Any) -> None:
+    def choose(self, **changes: object) -> None:
         """Bins never pass to another outcome. With another weight, the reviewed ones stay."""
         old, choice = self.state, self.state.choice.changed(**changes)
         sample = self._sample(choice)
@@ -177,24 +168,27 @@ class Session:
             self._travel([state], self.past)
             self.future.clear()
 
-    def restore(self, draft: Draft) -> None:
-        """Lay a draft over the files as they are now, as one step."""
-        choice = self.saved.choice
+    def restore(self, draft: Draft) -> bool:
+        """Lay a draft over the files as they are now. Returns whether its choices suit them too."""
         own = {edit.outcome: self.store.variables(edit.outcome) for edit in draft.edits}
         for edit in draft.edits:
             if edit.new:
                 own[edit.outcome][edit.name] = edit.new
             else:
                 own[edit.outcome].pop(edit.name, None)
-        choices = draft.choices_over(choice.model_dump(mode="json"))
-        self._step(self._state(choice.changed(**choices), own))
+        try:
+            self._step(self._state(draft.choices_over(self.saved.choice), own))
+        except DriversError:
+            self._step(self._state(self.saved.choice, own))
+            return False
+        return True
 
-    def save(self, then: Callable[[], None] = lambda: None) -> None:
-        """Write this outcome's bin file. The choices count as saved once `then` has run too."""
+    def write_bins(self) -> None:
         settled = tuple(bins for name, bins in self.state.variables.items() if self.settled(name))
-        outcome = self.state.sample.outcome
-        self.store.save(outcome, settled)
-        then()
-        others = {other: own for other, own in self.state.own.items() if other != outcome}
+        self.store.save(self.sample.outcome, settled)
+
+    def count_as_saved(self) -> None:
+        """Once the params hold the choices too. Edits under other outcomes go on waiting."""
+        others = {key: own for key, own in self.state.own.items() if key != self.sample.outcome}
         self.saved = self.state = self._state(self.state.choice, others)
         self.keep(self.draft())

@@ -7,17 +7,17 @@ from pathlib import Path
 from drivers_lib.scorecard.bins import BinFile, Bins
 from drivers_lib.scorecard.values import key
 
-Outcome = tuple[str, str]  # the target, and its category
+OutcomeKey = tuple[str, str]  # the target, and its category
 
 
 class Store:
     """Each outcome has a bin file of its own, so a new target never replaces reviewed bins."""
 
-    def __init__(self, folder: Path, name: str, named: Path | None = None) -> None:
-        self.folder, self.name, self.named = folder, name, named
+    def __init__(self, params: Path, named: Path | None) -> None:
+        self.folder, self.name, self.named = params.parent, params.stem, named
         self.seen: dict[Path, BinFile | None] = {}  # as first read, or last written
 
-    def path(self, outcome: Outcome) -> Path:
+    def path(self, outcome: OutcomeKey) -> Path:
         """The outcome's bin file, or else the first name that is free."""
         if self.named and not self._file(self.named):
             return self.named
@@ -30,14 +30,14 @@ class Store:
                 return path
         return next(p for p in chain(usual, paths) if not self._file(p) or self._is_for(p, outcome))
 
-    def variables(self, outcome: Outcome) -> dict[str, Bins]:
+    def variables(self, outcome: OutcomeKey) -> dict[str, Bins]:
         file = self._file(self.path(outcome))
         return {bins.name: bins for bins in file.variables} if file else {}
 
     def is_stale(self, path: Path) -> bool:
         return _read(path) != self._file(path)
 
-    def save(self, outcome: Outcome, variables: tuple[Bins, ...]) -> None:
+    def save(self, outcome: OutcomeKey, variables: tuple[Bins, ...]) -> None:
         path = self.path(outcome)
         file = BinFile(target=outcome[0], target_category=outcome[1], variables=variables)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -49,7 +49,7 @@ class Store:
             self.seen[path] = _read(path)
         return self.seen[path]
 
-    def _is_for(self, path: Path, outcome: Outcome) -> bool:
+    def _is_for(self, path: Path, outcome: OutcomeKey) -> bool:
         if not (file := self._file(path)):
             return False
         pairs = zip((file.target, file.target_category), outcome, strict=True)

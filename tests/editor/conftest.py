@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from drivers_lib.edit import open_project
-from drivers_lib.edit.page.editor import Editor
+from drivers_lib.edit import Editor, open_project
 
 PARAMS = """\
 # Simulated loans

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from drivers_lib import DriversError
-from drivers_lib.edit.server import open_project, read_values
+from drivers_lib.edit.project import open_project, read_values
 from drivers_lib.scorecard.bins import BinFile
 from drivers_lib.scorecard.editing import edits
 
@@ -36,7 +36,7 @@ def test_a_second_page_is_read_only_and_takes_over_with_the_draft(params, open_p
     age = merge(first.context, "age")
     second = open_page()
     assert "read-only" in second.notice.value and second.save.disabled
-    assert all(widget.disabled for widget in second.controls.editing)
+    assert all(widget.disabled for widget in second.context.editing)
     with pytest.raises(DriversError, match="Another page"):
         second.context.session.discard()
     income = merge(first.context, "income")
@@ -82,7 +82,7 @@ def test_params_changed_by_hand_are_taken_in_and_not_overwritten(params, open_pa
     add_line(params, "exclude: [home,  # why\n  income]")
     text = params.read_text()
     page.save.click()
-    assert "nothing was saved" in page.controls.complaint.value and params.read_text() == text
+    assert "nothing was saved" in page.context.complaint.value and params.read_text() == text
     assert page.take_over.description == "Reload"
     page.take_over.click()
     add_line(params, "# A comment needs no reload")
@@ -111,7 +111,7 @@ def test_taking_over_broken_params_leaves_the_draft_alone(params, open_page):
     age = merge(first.context, "age")
     add_line(params, "max_bins: [")
     second.take_over.click()
-    assert "Line" in second.controls.complaint.value and second.save.disabled
+    assert "Line" in second.context.complaint.value and second.save.disabled
     params.write_text(text)
     second.take_over.click()
     assert second.context.session.bins("age") == age and not second.save.disabled

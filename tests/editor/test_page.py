@@ -19,10 +19,10 @@ DRIVERS = Path(sys.executable).with_name("drivers")
 def test_widgets_pass_entries_on_and_show_text_as_text(open_page):
     editor = open_page()
     session, panel = editor.context.session, editor.variable
-    editor.study.rows.items[editor.study.names.index("home")].button.click()
+    editor.study.rows.items[editor.study.names.index("home")].open.click()
     assert "&lt;b&gt;$boat$" in panel.charts.value and "<b>$" not in panel.detail.value
     panel.settings.fields["treatment"].value = "interval"
-    assert "holds text" in editor.controls.complaint.value
+    assert "holds text" in editor.context.complaint.value
     assert panel.settings.fields["treatment"].value == "auto" and not session.past
     panel.table.rows.items[0].woe.value = "0.25"
     panel.edits.rows.items[0].reason.value = "Policy"
@@ -38,7 +38,7 @@ def test_every_category_is_listed_in_its_bin(params, loans, open_page):
     homes = [f"place {row % 300}" for row in range(len(loans))]
     loans.assign(home=homes).to_csv(params.with_name("loans.csv"), index=False)
     editor = open_page()
-    editor.study.rows.items[editor.study.names.index("home")].button.click()
+    editor.study.rows.items[editor.study.names.index("home")].open.click()
     groups = editor.context.session.bins("home").groups
     assert max(map(len, groups)) > 100
     for row, group in zip(editor.variable.table.rows.items, groups, strict=False):

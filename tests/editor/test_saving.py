@@ -3,7 +3,7 @@ import pytest
 from drivers_lib import DriversError
 from drivers_lib.build.yaml_files import read_yaml
 from drivers_lib.edit.params_text import with_settings
-from drivers_lib.edit.server import open_project, read_values
+from drivers_lib.edit.project import open_project, read_values
 from drivers_lib.scorecard.bins import BinFile
 from drivers_lib.scorecard.editing import edits
 from drivers_lib.scorecard.setup import prepare

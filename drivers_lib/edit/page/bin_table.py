@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-import ipywidgets as widgets
 import numpy as np
-from markupsafe import Markup, escape
+from ipywidgets import Dropdown, Text
+from markupsafe import escape
 
-from drivers_lib.edit.page import drawing
-from drivers_lib.edit.page.context import Context
-from drivers_lib.edit.page.controls import Pool, box, heading, html, make, mark, set_options, show
-from drivers_lib.edit.sample import column_of
+from drivers_lib.edit.page.context import Action, Context, Panel, Pool
+from drivers_lib.edit.page.controls import box, heading, html, make, mark, set_options, show
+from drivers_lib.edit.page.drawing import ShownBin, brief, markup
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.editing import edits
 from drivers_lib.scorecard.values import as_text
@@ -23,62 +21,58 @@ MOST_LISTED = 2_000  # categories in the menu; the largest
 MISSING = APART = ()  # None would mean that nothing is chosen
 
 
-class BinRow:
+class BinRow(Panel):
     def __init__(self, context: Context, place: int) -> None:
+        super().__init__(context)
         self.bin = place
-        controls, problem = context.controls, context.controls.problem()
 
-        def at_bin(edit: Callable[..., Bins]) -> Callable:
+        def at_bin(edit: Callable[..., Bins]) -> Action:
             return lambda *typed: context.edit(edit, self.bin, *typed)
 
-        def counted(edit: Callable[..., Bins]) -> Callable:
+        def counted(edit: Callable[..., Bins], **options: bool) -> Action:
+            edit = partial(edit, **options)
             return lambda: context.edit(edit, context.session.counts(context.name), self.bin)
 
-        def nudge(words: str, tip: str, up: bool) -> Any:
-            action = counted(partial(edits.nudge_cut, up=up))
-            return controls.button(words, tip, action, problem, "nudge")
-
         self.name, self.figures = html("bin"), html("figures")
-        self.cut = controls.text(f"Cut above bin {place + 1}", at_bin(edits.move_cut), problem)
-        down, up = nudge("‹", "Move the cut down", False), nudge("›", "Move the cut up", True)
+        self.cut = self.field(Text, f"Cut above bin {place + 1}", at_bin(edits.move_cut))
+        down = self.button("‹", "Move the cut down", counted(edits.nudge_cut, up=False), "nudge")
+        up = self.button("›", "Move the cut up", counted(edits.nudge_cut, up=True), "nudge")
         self.cutting = box("cut", down, self.cut, up)
-        self.woe = controls.text(f"WoE of bin {place + 1}", at_bin(edits.override), problem)
-        self.woe.tooltip = "Type a WoE to override it. Clear it to get the observed one back."
-        self.split = controls.button(
-            "Split", "Split where it gains most", counted(edits.split), problem
-        )
-        self.merge = controls.button("Merge ↓", "Merge with the next", at_bin(edits.merge), problem)
-        parts = self.name, self.cutting, self.figures, mark(self.woe, "woe")
-        self.box = box("row", box("line", *parts, box("actions", self.split, self.merge)), problem)
+        tip = "Type a WoE to override it. Clear it to get the observed one back."
+        self.woe = self.field(Text, f"WoE of bin {place + 1}", at_bin(edits.override), tooltip=tip)
+        self.split = self.button("Split", "Split where it gains most", counted(edits.split))
+        self.merge = self.button("Merge ↓", "Merge with the next", at_bin(edits.merge))
+        actions = box("actions", self.split, self.merge)
+        line = box("line", self.name, self.cutting, self.figures, mark(self.woe, "woe"), actions)
+        self.box = box("row", line, self.problem)
 
-    def draw(self, bins: Bins, bin: int, woe: float) -> None:
-        self.bin = bin
+    def draw(self, bins: Bins, shown: ShownBin) -> None:
+        self.bin = bin = shown.bin
+        self.name.value = markup("bin_name", shown, shown.flag)
+        mark(self.box, "long", len(shown.label) > LONG)
+        self.figures.value = markup("cells", "span", shown.training, "rows share targets rate iv")
         show(self.cutting, bins.groups is None)
         mark(self.cutting, "blank", bin >= len(bins.cuts))
         self.cut.value = as_text(bins.cuts[bin]) if bin < len(bins.cuts) else ""
-        overridden = any(override.bin == bin for override in bins.overrides)
-        self.woe.value = as_text(woe) if overridden else number(woe, ".3f")
+        overridden = [as_text(override.woe) for override in bins.overrides if override.bin == bin]
+        self.woe.value = overridden[0] if overridden else number(shown.training["woe"], ".3f")
         mark(self.split, "blank", bin >= bins.regular)
         self.split.disabled = bool(bins.groups and bin < bins.regular and not bins.groups[bin][1:])
         mark(self.merge, "blank", bin >= bins.regular - 1)
 
 
-class BinTable:
+class BinTable(Panel):
     def __init__(self, context: Context) -> None:
-        self.context, controls = context, context.controls
-        self.head, self.more = html("head"), html("hint")
-        self.rows = Pool(partial(BinRow, context), "rows")
-        problem = controls.problem()
-        self.new_cut = controls.text("Add a cut at", self._add_cut, problem)
-        self.new_cut.placeholder = "type, then Enter"
-        self.what, self.where = (
-            make(widgets.Dropdown, description=words) for words in ("Move", "to")
-        )
-        move = controls.button("Move", "Move it to that bin", self._move, problem)
+        super().__init__(context)
+        self.head, self.rows = html("head"), Pool(partial(BinRow, context), "rows")
+        self.more = html("hint", f"Only the first {MOST_ROWS} bins are listed.")
+        self.new_cut = self.field(Text, "Add a cut at", self._add, placeholder="type, then Enter")
+        self.what, self.where = make(Dropdown, description="Move"), make(Dropdown, description="to")
+        move = self.button("Move", "Move it to that bin", self._move)
         tools = box("tools", self.new_cut, self.what, self.where, move)
-        self.box = box("card table", self.head, self.rows.box, self.more, tools, problem)
+        self.box = box("card table", self.head, self.rows.box, self.more, tools, self.problem)
 
-    def _add_cut(self, typed: str) -> None:
+    def _add(self, typed: str) -> None:
         if typed.strip():
             self.context.edit(edits.add_cut, typed)
 
@@ -86,53 +80,35 @@ class BinTable:
         value, to = self.what.value, self.where.value
         self.context.edit(edits.move, *(None if part == () else part for part in (value, to)))
 
-    def draw(self, shown: drawing.Shown) -> None:
-        training = shown.review.training
-        bins, flags, counts = training.bins, training.flags(), training.counts
-        titles = drawing.cells("span", ["Rows", "Share", "Targets", "Rate", "IV"])
-        self.head.value = Markup(
-            '<span class="dl-bin">Bin</span>{}<span class="dl-figures"><span>{}</span></span>'
-            '<span class="dl-woe">WoE</span><span class="dl-actions"></span>'
-        ).format(Markup('<span class="dl-cut">Upper cut</span>') * (bins.groups is None), titles)
-        sizes, shares, rates = shown.sizes()
-        ivs, woes = training.iv_parts, training.woe
-        for place, row in enumerate(self.rows.take(min(len(shown.numbers), MOST_ROWS))):
-            bin = shown.numbers[place]
-            values = sizes[place], shares[place], counts[bin, 1], rates[place], ivs[bin]
-            texts = map(number, values, [",.0f", ",.1%", ",.0f", ".1%", ".3f"])
-            row.name.value = drawing.bin_name(place, shown.labels[place], flags[bin])
-            mark(row.box, "long", len(shown.labels[place]) > LONG)
-            row.figures.value = drawing.cells("span", texts)
-            row.draw(bins, bin, woes[bin])
-        self.more.value = f"Only the first {MOST_ROWS} bins are listed."
-        show(self.more, len(shown.numbers) > MOST_ROWS)
+    def draw(self, bins: Bins, shown: list[ShownBin]) -> None:
+        self.head.value = markup("table_head", bins.groups is None)
+        for row, each in zip(self.rows.take(min(len(shown), MOST_ROWS)), shown, strict=False):
+            row.draw(bins, each)
+        show(self.more, len(shown) > MOST_ROWS)
         self.new_cut.value = ""
         show(self.new_cut, bins.groups is None)
         set_options(self.what, self._movable(bins), self.what.value)
-        places = [(drawing.brief(f"{b + 1}: {shown.labels[b]}"), b) for b in range(bins.regular)]
+        places = [(brief(f"{b.badge}: {b.label}"), b.bin) for b in shown[: bins.regular]]
         set_options(self.where, [*places, ("A bin of its own", APART)], self.where.value)
 
-    def _movable(self, bins: Bins) -> list[tuple[str, Any]]:
-        values = [special.code for special in bins.special]
+    def _movable(self, bins: Bins) -> list[tuple[str, object]]:
+        sample, values = self.context.session.sample, [special.code for special in bins.special]
         if bins.groups is not None:
-            sample = self.context.session.state.sample
             for part in (sample.training, sample.validation):
-                categories, counts = part.counts(*column_of(bins)).levels()
+                categories, counts = part.counts(bins).levels()
                 largest = np.argsort(-counts.sum(axis=1), kind="stable")[:MOST_LISTED]
                 values += [categories[place] for place in sorted(largest)]
-        label = partial(self.context.project.labels.of_value, bins.name)
-        listed = [(label(value), value) for value in dict.fromkeys(values)]
+        listed = [(sample.labels.of_value(bins.name, v), v) for v in dict.fromkeys(values)]
         return [*listed, ("Missing values", MISSING)]
 
 
-class EditRow:
+class EditRow(Panel):
     def __init__(self, context: Context, place: int) -> None:
-        problem = context.controls.problem()
-        self.action = html("action")
-        give = partial(context.edit, edits.give_reason, place)
-        self.reason = context.controls.text(f"Reason for edit {place + 1}", give, problem)
+        super().__init__(context)
+        self.action, give = html("action"), partial(context.edit, edits.give_reason, place)
+        self.reason = self.field(Text, f"Reason for edit {place + 1}", give)
         self.reason.placeholder = "Why? Type a reason for the report"
-        self.box = box("row", box("line", self.action, mark(self.reason, "reason")), problem)
+        self.box = box("row", box("line", self.action, mark(self.reason, "reason")), self.problem)
 
 
 class EditList:

@@ -1,63 +1,74 @@
-"""One variable's live charts and read-only tables, as SVG and HTML that are quick to write."""
+"""What parts.html.j2 shows of a variable's bins, and what a project shows in a notebook."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from markupsafe import Markup, escape
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+from drivers_lib import show
 from drivers_lib.data.labels import Labels
-from drivers_lib.edit.review import Review
-from drivers_lib.scorecard.bins import Bins
-from drivers_lib.show.numbers import number
+from drivers_lib.edit.project import Project
+from drivers_lib.edit.sample import BinReview
+from drivers_lib.scorecard.evidence import Evidence
+from drivers_lib.scorecard.settings import Value
 
 WIDTH, HEIGHT, TOP, BOTTOM = 260, 168, 16, 22
 LETTER = 6  # the width of a letter in the charts
-AUTOMATIC = (
-    "Automatic bins. The report finds its own, on the validation rows too. "
-    "Edit or lock these to use them exactly."
-)
 
 
-@dataclass(frozen=True)
-class Shown:
-    """The bins that are on the page: the regular ones, and any other that a row or value is in."""
-
-    review: Review
-    numbers: list[int]
-    labels: list[str]
-
-    @classmethod
-    def of(cls, review: Review, labels: Labels) -> "Shown":
-        bins = review.training.bins
-        names = full_labels(bins, labels)
-        filled = (review.training.counts + review.validation.counts).any(axis=1)
-        numbers = sorted(
-            {*range(bins.regular), bins.missing_goes_to, *bins.special_goes_to}
-            | {*np.flatnonzero(filled).tolist(), *(override.bin for override in bins.overrides)}
-        )
-        return cls(review, numbers, [names[bin] for bin in numbers])
-
-    def sizes(self, *, validation: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each bin's rows, share of rows and target rate."""
-        evidence = self.review.validation if validation else self.review.training
-        counts = evidence.counts[self.numbers]
-        rows = counts.sum(axis=1)
-        return rows, rows / rows.sum(), counts[:, 1] / np.where(rows > 0, rows, np.nan)
+@cache
+def _macros() -> object:
+    jinja = Environment(
+        loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined
+    )
+    jinja.filters["number"] = show.number
+    return jinja.get_template("parts.html.j2").module
 
 
-def full_labels(bins: Bins, labels: Labels) -> list[str]:
-    """Each bin's name, with every one of its categories. Unordered ones go by the alphabet."""
-    if bins.groups is None:
-        return bins.labels()
-    lists = []
-    for group in bins.groups:
+def markup(macro: str, *arguments: object) -> Markup:
+    """One of the template's parts. Every text in it is escaped."""
+    return getattr(_macros(), macro)(*arguments)
+
+
+class ShownBin(NamedTuple):
+    bin: int
+    badge: int  # its number on the page
+    label: str
+    flag: str
+    training: dict[str, float]  # rows, share, targets, rate, woe and iv
+    validation: dict[str, float]
+
+
+def shown_bins(review: BinReview, labels: Labels) -> list[ShownBin]:
+    """The regular bins, and any other that a row or value is in, named with every category."""
+    bins = review.training.bins
+
+    def describe(group: Sequence[Value]) -> str:
         names = [labels.of_value(bins.name, value) for value in group]
         if bins.holds == "text" and not bins.ordered:
             names.sort(key=str.casefold)
-        separator = "; " if any("," in name for name in names) else ", "
-        lists.append([separator.join(names)])
-    return bins.model_copy(update={"groups": lists}).labels()
+        return ("; " if any("," in name for name in names) else ", ").join(names)
+
+    filled = np.flatnonzero((review.training.counts + review.validation.counts).any(axis=1))
+    numbers = {*range(bins.regular), bins.missing_goes_to, *bins.special_goes_to, *filled.tolist()}
+    names, flags = bins.labels(describe), review.training.flags()
+    training, validation = _figures(review.training), _figures(review.validation)
+    return [
+        ShownBin(bin, badge, names[bin], flags[bin], training[bin], validation[bin])
+        for badge, bin in enumerate(sorted(numbers | {each.bin for each in bins.overrides}), 1)
+    ]
+
+
+def _figures(evidence: Evidence) -> list[dict[str, float]]:
+    rows, targets = evidence.counts.sum(axis=1), evidence.counts[:, 1]
+    rates = targets / np.where(rows > 0, rows, np.nan)
+    table = np.c_[rows, rows / rows.sum(), targets, rates, evidence.woe, evidence.iv_parts]
+    names = "rows", "share", "targets", "rate", "woe", "iv"
+    return [dict(zip(names, line, strict=True)) for line in table.tolist()]
 
 
 def brief(label: str) -> str:
@@ -65,154 +76,58 @@ def brief(label: str) -> str:
     return label if len(label) <= 60 else f"{label[:59]}…"
 
 
-def joined(parts: Iterable[Markup]) -> Markup:
-    return Markup().join(parts)
-
-
-def cells(tag: str, values: Iterable[object]) -> Markup:
-    return Markup("".join(f"<{tag}>{escape(value)}</{tag}>" for value in values))
-
-
-def charts(shown: Shown) -> Markup:
-    training = shown.review.training
-    woe = training.woe[shown.numbers]
-    rows, shares, rates = shown.sizes()
-    held_rows, _, held_rates = shown.sizes(validation=True)
-    drawn = np.flatnonzero((rows + held_rows > 0) | (woe != 0) | (shares.cumsum() < 1 - 1e-9))
-    names = [(int(place) + 1, brief(shown.labels[place])) for place in drawn]
-    floor = training.bins.settings.floor(rows.sum()) / rows.sum()
-    both = {"training": rates[drawn], "validation": held_rates[drawn]}
-    return joined(
-        [
-            _chart("Weight of evidence", names, {"woe": woe[drawn]}, ".2f"),
-            _chart("Bin sizes", names, {"size": shares[drawn]}, ".0%", limit=floor),
-            _chart("Target rate, %", names, both, ".0%"),
-        ]
+def charts(review: BinReview, shown: list[ShownBin]) -> Markup:
+    """Empty bins at the end are left out."""
+    rows = review.training.counts.sum()
+    last = max(each.badge for each in shown if each.training["rows"])
+    shown = [b for b in shown if b.badge <= last or b.validation["rows"] or b.training["woe"]]
+    woe, shares, rates = ([b.training[key] for b in shown] for key in ("woe", "share", "rate"))
+    both = {"training": rates, "validation": [each.validation["rate"] for each in shown]}
+    floor = review.training.bins.settings.floor(rows) / rows
+    return (
+        _chart("Weight of evidence", shown, {"woe": woe}, ".2f")
+        + _chart("Bin sizes", shown, {"size": shares}, ".0%", limit=floor)
+        + _chart("Target rate, %", shown, both, ".0%")
     )
 
 
 def _chart(
-    title: str,
-    names: list[tuple[int, str]],
-    series: dict[str, np.ndarray],
-    spec: str,
-    limit: float = 0,
+    title: str, shown: list[ShownBin], series: dict[str, list[float]], spec: str, limit: float = 0
 ) -> Markup:
     every = np.nan_to_num(np.r_[0, limit, *series.values()])
     low, high = every.min(), every.max()
-    scale = (HEIGHT - TOP - BOTTOM - 14 * (low < 0)) / ((high - low) or 1)
-    zero, slot = TOP + high * scale, WIDTH / max(len(names), 1)
+    scale = (HEIGHT - TOP - BOTTOM - (14 if low < 0 else 0)) / ((high - low) or 1)
+    zero, slot = TOP + high * scale, WIDTH / len(shown)
     width = min(0.8 * slot, 56) / len(series)
     spec = ".1%" if spec == ".0%" and high < 0.1 else spec
-    marks = []
-    for offset, (kind, values) in enumerate(series.items()):
-        for place, value in enumerate(values):
-            left = (place + 0.5) * slot + (offset - len(series) / 2) * width
-            if not np.isnan(value):
-                tip, room = f"{names[place][1]}: {number(value, spec)}", slot / len(series)
-                words = number(value, spec).removesuffix("%" if title.endswith("%") else "")
-                words = words if len(words) * LETTER < room else ""
-                marks.append(_bar(kind, left, width, zero, value * scale, words, tip))
-    spelled = all(len(label) * LETTER < slot for _, label in names)
-    for place, (badge, label) in enumerate(names):
-        marks.append(_text((place + 0.5) * slot, HEIGHT - 6, label if spelled else str(badge)))
-    marks.append(_line("axis", zero))
-    keys = list(series) if len(series) > 1 else []
-    if limit:
-        marks.append(_line("limit", zero - limit * scale))
-        keys.append("minimum")
-    legend = joined(Markup('<i class="{0}"></i>{0}').format(key) for key in keys)
-    return Markup(
-        "<figure><figcaption><b>{0}</b><span>{1}</span></figcaption>"
-        '<svg viewBox="0 0 {2} {3}" role="img" aria-label="{0}">{4}</svg></figure>'
-    ).format(title, legend, WIDTH, HEIGHT, joined(marks))
+    spelled = all(len(each.label) * LETTER < slot for each in shown)
+    bars, texts = [], []
+    for place, each in enumerate(shown):
+        middle = (place + 0.5) * slot
+        texts.append((middle, HEIGHT - 6, each.label if spelled else str(each.badge)))
+        for offset, (kind, values) in enumerate(series.items()):
+            if np.isnan(value := values[place]):
+                continue
+            left, end = middle + (offset - len(series) / 2) * width, zero - value * scale
+            words = show.number(value, spec)
+            tip = f"{brief(each.label)}: {words}"
+            bars.append(("risky" if value < 0 else kind, left, min(zero, end), max(zero, end), tip))
+            words = words.removesuffix("%") if title.endswith("%") else words
+            if len(words) * LETTER < slot / len(series):
+                texts.append((left + width / 2, end + (11 if value < 0 else -4), words))
+    lines = {"axis": zero, "minimum": zero - limit * scale} if limit else {"axis": zero}
+    return markup("chart", title, list(series), (WIDTH, HEIGHT), width, bars, texts, lines)
 
 
-def _bar(
-    kind: str, left: float, width: float, zero: float, height: float, words: str, tip: str
-) -> Markup:
-    bar = Markup(
-        '<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" rx="2">'
-        "<title>{}</title></rect>"
-    ).format("risky" if height < 0 else kind, left, zero - max(height, 0), width, abs(height), tip)
-    return bar + _text(left + width / 2, zero - height + (11 if height < 0 else -4), words)
-
-
-def _text(x: float, y: float, words: str) -> Markup:
-    return Markup('<text x="{:.1f}" y="{:.1f}">{}</text>').format(x, y, words)
-
-
-def _line(kind: str, y: float) -> Markup:
-    return Markup('<path class="{}" d="M0 {:.1f}H{}"/>').format(kind, y, WIDTH)
-
-
-def bin_name(place: int, label: str, flag: str = "") -> Markup:
-    tag = Markup(' <em class="dl-tag warn">{}</em>').format(flag) if flag else ""
-    name = Markup('<span class="dl-name"><b class="dl-badge">{}</b><span>{}</span>{}</span>')
-    return name.format(place + 1, label, tag)
-
-
-def characteristic_analysis(shown: Shown) -> Markup:
-    """Training beside validation."""
-    columns: list[list[str]] = []
-    totals: list[str] = []
-    for validation, evidence in enumerate([shown.review.training, shown.review.validation]):
-        rows, shares, rates = shown.sizes(validation=bool(validation))
-        parts = [rows, shares, rates, evidence.woe[shown.numbers], evidence.iv_parts[shown.numbers]]
-        specs = [",.0f", ".1%", ".1%", ".3f", ".3f"]
-        columns += [[number(v, s) for v in part] for part, s in zip(parts, specs, strict=True)]
-        rate = evidence.counts[:, 1].sum() / rows.sum()
-        totals += map(number, [rows.sum(), 1, rate, "", evidence.iv], specs)
-    lines = [
-        cells("td", [bin_name(place, label), *(column[place] for column in columns)])
-        for place, label in enumerate(shown.labels)
-    ]
-    return Markup(
-        '<table><thead><tr><th></th><th colspan="5">Training</th><th colspan="5">Validation</th>'
-        "</tr><tr>{}</tr></thead><tbody>{}</tbody><tfoot><tr>{}</tr></tfoot></table>"
-    ).format(
-        cells("th", ["Bin", *["Rows", "Share", "Rate", "WoE", "IV"] * 2]),
-        cells("tr", lines),
-        cells("td", ["All", *totals]),
-    )
-
-
-def tile(value: str, caption: str, tip: str = "") -> Markup:
-    layout = Markup('<div class="dl-tile" title="{}"><b>{}</b><span>{}</span></div>')
-    return layout.format(tip, value, caption)
-
-
-def figures(review: Review) -> Markup:
-    iv, optimum = review.training.iv, review.optimum
-    gap = round(optimum - iv, 3)
-    tip = "The optimum is the highest IV that this variable's settings allow."
-    against = f"IV {'given up against' if gap >= 0 else 'above'} the optimum, {optimum:.3f}"
-    return joined(
-        [
-            tile(number(iv, ".3f"), "IV, training", "Information value"),
-            tile(number(review.validation.iv, ".3f"), "IV, validation", "Information value"),
-            tile(number(abs(gap), ".3f"), against, tip),
-            tile(trend(review), "Trend of the target rate") * review.training.bins.ordered,
-        ]
-    )
-
-
-def trend(review: Review) -> str:
-    if not review.training.bins.ordered:
-        return "nominal"
-    return "no trend" if review.training.trend == "none" else review.training.trend
-
-
-def constraints(review: Review, *, settled: bool) -> Markup:
-    if review.broken:
-        return note("warn", *review.broken)
-    if not (settled or review.training.bins.settings.manual):
-        return note("info", AUTOMATIC)
-    if review.broken_in_report:
-        lead = "Once the validation rows are counted too, as in the report:"
-        return note("warn", lead, *review.broken_in_report)
-    return note("fine", "These bins meet every constraint.")
-
-
-def note(kind: str, *sentences: str) -> Markup:
-    return Markup('<p class="dl-note {}">{}</p>').format(kind, " ".join(filter(None, sentences)))
+def overview(project: Project) -> show.Table:
+    session, rows = project.session, []
+    for name in session.chosen():
+        review = session.review(name)
+        ivs, bins = (review.training.iv, review.validation.iv), session.bins(name)
+        rows.append((session.label(name), bins.regular, *ivs, len(bins.notes), bins.locked))
+    fields = ["Variable", "Bins", "IV, training", "IV, validation", "Edits", "Locked"]
+    frame = pd.DataFrame(rows, columns=fields).sort_values("IV, training", ascending=False)
+    columns = {field: (field, ".3f") if field.startswith("IV") else field for field in fields}
+    caption = "Variables that may predict {} = {}".format(*session.sample.outcome)
+    note = "Some edits are unsaved." if session.unsaved else ""
+    return show.Table("variables", frame, caption, columns, note=note)

@@ -1,12 +1,15 @@
 """One variable's settings."""
 
 from functools import partial
-from typing import Any
+from typing import Literal, get_args, get_origin
 
-from drivers_lib.edit.page.context import Context
+from ipywidgets import Dropdown, Text, Widget
+
+from drivers_lib.edit.page.context import Context, Panel
 from drivers_lib.edit.page.controls import box, heading, html, show
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.editing.rebinning import as_typed, is_held
+from drivers_lib.scorecard.settings import BinSettings
 
 # By section: each setting's label, and the tip that explains it.
 SECTIONS = {
@@ -32,15 +35,9 @@ SECTIONS = {
         "special_codes": ("Special codes", "Values that get a bin each, as in: -1; 999"),
     },
 }
-CHOICES = {
-    "treatment": {"auto": "Automatic", "interval": "", "ordinal": "", "nominal": ""},
-    "method": dict.fromkeys(["optimal", "equal_width", "equal_height", "winsorized", "manual"], ""),
-    "measure": {"iv": "IV", "gini": "", "entropy": "", "chi_square": "Chi-square"},
-    "trend": {"auto": "Automatic"}
-    | dict.fromkeys(["monotonic", "ascending", "descending", "peak", "valley"], "")
-    | {"none": "Any"},
-    "missing": {"separate": "Own bin", "nearest": "Nearest rate", "exclude": ""},
-}
+# The choices that a menu does not call by their own names.
+WORDS = {"auto": "Automatic", "iv": "IV", "chi_square": "Chi-square", "none": "Any"}
+WORDS |= {"separate": "Own bin", "nearest": "Nearest rate"}
 BY_HAND = (
     "Manual, locked or overridden bins stay, and are checked against these settings. "
     "Optimise applies the settings instead."
@@ -50,28 +47,26 @@ BY_HAND = (
 class SettingsPanel:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.fields: dict[str, Any] = {}
+        self.fields: dict[str, Widget] = {}
         self.by_hand = html("hint", BY_HAND)
         sections = []
         for title, settings in SECTIONS.items():
             parts = [heading(title)]
             for key, (label, tip) in settings.items():
-                problem = context.controls.problem()
-                self.fields[key] = self._field(key, label, tip, problem)
-                parts += [self.fields[key], problem]
+                panel = Panel(context)
+                self.fields[key] = self._field(panel, key, label, tip)
+                parts += [self.fields[key], panel.problem]
             sections.append(box("settings", *parts))
         self.fields["neighbour_p_value"].placeholder = "off"
         self.fields["special_codes"].placeholder = "none"
         self.box = box("card sections", *sections, self.by_hand)
 
-    def _field(self, key: str, label: str, tip: str, problem: Any) -> Any:
-        controls, action = self.context.controls, partial(self._set, key)
-        if key not in CHOICES:
-            return controls.text(label, action, problem, tooltip=tip)
-        options = [
-            (words or v.replace("_", " ").capitalize(), v) for v, words in CHOICES[key].items()
-        ]
-        return controls.dropdown(label, action, problem, tooltip=tip, options=options)
+    def _field(self, panel: Panel, key: str, label: str, tip: str) -> Widget:
+        kind, action = BinSettings.model_fields[key].annotation, partial(self._set, key)
+        if get_origin(kind) is not Literal:
+            return panel.field(Text, label, action, tooltip=tip)
+        options = [(WORDS.get(v, v.replace("_", " ").capitalize()), v) for v in get_args(kind)]
+        return panel.field(Dropdown, label, action, tooltip=tip, options=options)
 
     def _set(self, key: str, typed: str) -> None:
         self.context.session.set(self.context.name, key, typed)

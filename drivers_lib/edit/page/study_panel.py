@@ -2,25 +2,25 @@
 
 from functools import partial
 
-from markupsafe import Markup
+from ipywidgets import Checkbox, Dropdown
 
 from drivers_lib.core.errors import listing
-from drivers_lib.edit.page import drawing
-from drivers_lib.edit.page.context import Context
-from drivers_lib.edit.page.controls import Pool, box, heading, html, mark, set_options
-from drivers_lib.edit.sample import Sample
+from drivers_lib.edit.page.context import Context, Panel, Pool
+from drivers_lib.edit.page.controls import box, heading, html, mark, set_options
+from drivers_lib.edit.page.drawing import markup
+from drivers_lib.edit.sample import EditorSample
 from drivers_lib.scorecard.values import as_text
-from drivers_lib.show.numbers import count, number
+from drivers_lib.show.numbers import count
 
 
-class VariableRow:
+class VariableRow(Panel):
     def __init__(self, context: Context, place: int) -> None:
-        self.context, self.name = context, ""
-        controls, problem = context.controls, context.controls.problem()
-        self.used = controls.checkbox("", self._use, problem, tooltip="Untick to keep it out")
-        self.button = controls.free_button("", "", self._open, problem, "open")
-        self.facts = html("facts")
-        self.box = box("entry", self.used, self.button, self.facts, problem)
+        super().__init__(context)
+        self.name, self.facts = "", html("facts")
+        self.used = self.field(Checkbox, "", self._use, indent=False)
+        self.used.tooltip = "Untick to keep it out"
+        self.open = self.button("", "", self._open, "open", edits=False)
+        self.box = box("entry", self.used, self.open, self.facts, self.problem)
 
     def _use(self, used: bool) -> None:
         self.context.session.use(self.name, used)
@@ -29,58 +29,40 @@ class VariableRow:
         self.context.name = self.name
 
     def draw(self, name: str) -> None:
-        context, self.name = self.context, name
-        session, label = context.session, context.project.label(name)
-        review = session.review(name)
+        context, session, self.name = self.context, self.context.session, name
+        review, label = session.review(name), session.label(name)
         self.used.value = name not in session.state.choice.exclude
         self.used.description = f"Use {label}"
-        self.button.description = self.button.tooltip = label
+        self.open.description = self.open.tooltip = label
         decision = context.assessment and context.assessment.decisions.get(name)
+        broken = review.broken or (review.broken_in_report and session.settled(name))
         tags = [
-            ("edited", "edit", session.edited(name)),
-            ("locked", "lock", session.bins(name).locked),
-            (
-                "warning",
-                "warn",
-                review.broken or (review.broken_in_report and session.settled(name)),
-            ),
-            ("left out", "out", decision and not decision.selected),
+            ("edit", "edited", session.edited(name)),
+            ("lock", "locked", session.bins(name).locked),
+            ("warn", "warning", broken),
+            ("out", "left out", decision and not decision.selected),
         ]
-        tag = Markup('<em class="dl-tag {}">{}</em>')
-        self.facts.value = Markup("<b>{}</b><span>{}{}</span>").format(
-            number(review.training.iv, ".3f"),
-            drawing.trend(review),
-            drawing.joined(tag.format(kind, words) for words, kind, holds in tags if holds),
-        )
+        self.facts.value = markup("facts", review.training, tags)
         mark(self.box, "current", name == context.name)
 
 
-class StudyPanel:
+class StudyPanel(Panel):
     def __init__(self, context: Context) -> None:
-        self.context, controls = context, context.controls
-        self.sample: Sample | None = None
+        super().__init__(context)
+        self.sample: EditorSample | None = None
         self.names: list[str] = []
-        actions = {
-            "Target": self._choose_target,
-            "Category": self._choose_category,
-            "Frequency": lambda name: context.session.choose(weight=name or None),
-        }
-        self.fields, parts = [], []
-        for label, action in actions.items():
-            problem = controls.problem()
-            self.fields.append(controls.dropdown(label, action, problem))
-            parts += [self.fields[-1], problem]
+        aim = Panel(context)
+        self.target = aim.field(Dropdown, "Target", self._choose_target)
+        self.category = aim.field(Dropdown, "Category", self._choose_category)
+        self.weight = aim.field(Dropdown, "Frequency", self._choose_weight)
         self.rows = Pool(partial(VariableRow, context), "list")
-        problem = controls.problem()
-        self.add = controls.dropdown("Add", self._add, problem)
+        self.add = self.field(Dropdown, "Add", self._add)
         tip = "Find the best bins for every ticked variable that is not locked"
-        optimise = controls.button("Optimise all", tip, self._optimise_all, problem)
+        optimise = self.button("Optimise all", tip, self._optimise_all)
         top = box("line", mark(heading("Variables, by IV"), "grow"), optimise)
-        self.box = box(
-            "side",
-            box("card settings", heading("What to predict"), *parts),
-            box("card settings", top, self.rows.box, self.add, problem),
-        )
+        menus = heading("What to predict"), self.target, self.category, self.weight, aim.problem
+        variables = box("card settings", top, self.rows.box, self.add, self.problem)
+        self.box = box("side", box("card settings", *menus), variables)
 
     def _choose_target(self, target: str) -> None:
         self.context.project.choose_target(target)
@@ -90,10 +72,13 @@ class StudyPanel:
         self.context.session.choose(target_category=category)
         self._tell_of_new_outcome()
 
+    def _choose_weight(self, name: str) -> None:
+        self.context.session.choose(weight=name or None)
+
     def _tell_of_new_outcome(self) -> None:
         name = self.context.project.bin_file.name
         words = f"Each target and category has bins of its own; these go in {name}."
-        self.context.notice = drawing.note("info", words, "Undo goes back to the ones you had.")
+        self.context.notice = markup("note", "info", words, "Undo goes back to the ones you had.")
 
     def _add(self, name: str) -> None:
         if name:
@@ -104,32 +89,28 @@ class StudyPanel:
         session = self.context.session
         before, names = session.state.variables, session.optimise_all()
         locked = len(session.chosen()) - len(names)
-        changed = [self.context.project.label(n) for n in names if session.bins(n) != before[n]]
-        self.context.notice = drawing.note(
-            "info",
-            f"Optimised {count(len(names), 'variable')}, and kept {locked} locked.",
-            f"That changed {listing(changed)}; Undo goes back." if changed else "Nothing changed.",
-        )
+        changed = listing(session.label(n) for n in names if session.bins(n) != before[n])
+        done = f"Optimised {count(len(names), 'variable')}, and kept {locked} locked."
+        effect = f"That changed {changed}; Undo goes back." if changed else "Nothing changed."
+        self.context.notice = markup("note", "info", done, effect)
 
     def ranked(self) -> list[str]:
         """By IV when the data were loaded, so that no row jumps away under an edit."""
         session = self.context.session
-        if self.sample is not session.state.sample:
-            self.sample = session.state.sample
+        if self.sample is not session.sample:
+            self.sample = session.sample
             self.names = sorted(self.sample.names, key=lambda n: -session.review(n).training.iv)
         return self.names
 
     def draw(self) -> None:
-        project, state = self.context.project, self.context.session.state
-        choice, (target, category, weight) = state.choice, self.fields
-        columns = [(project.label(name), name) for name in project.columns]
-        set_options(target, columns, choice.target)
-        classes = [
-            (project.labels.of_value(choice.target, v), as_text(v)) for v in state.sample.classes
-        ]
-        set_options(category, classes, state.sample.outcome[1])
-        set_options(weight, [("None", ""), *columns], choice.weight)
-        taken = {*state.sample.names, choice.target, choice.weight, project.values["sample"]}
+        project, session = self.context.project, self.context.session
+        choice, sample = session.state.choice, session.sample
+        columns = [(session.label(name), name) for name in project.columns]
+        set_options(self.target, columns, choice.target)
+        classes = [(sample.labels.of_value(choice.target, v), as_text(v)) for v in sample.classes]
+        set_options(self.category, classes, sample.outcome[1])
+        set_options(self.weight, [("None", ""), *columns], choice.weight)
+        taken = {*sample.names, choice.target, choice.weight, project.values["sample"]}
         others = [column for column in columns if column[1] not in taken]
         set_options(self.add, [("Another column…", ""), *others], "")
         self.add.disabled = not others

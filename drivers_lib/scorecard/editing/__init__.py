@@ -1,1 +1,1 @@
-"""The bin editor's state, with no widgets."""
+"""Edits to one variable's bins, with no widgets and no files."""

@@ -1,7 +1,6 @@
 """Manual edits. Each takes a variable's bins and returns new ones, or says why it can't."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -69,9 +68,8 @@ def split(bins: Bins, counts: Counts, bin: int) -> Bins:
         assert isinstance(counts, NumberCounts)
         low, high = _edges(bins)[bin : bin + 2]
         cuts = _cuts_inside(counts, low, high)
-        return add_cut(
-            bins, cuts[_best(counts.between([low, *cuts, high])[1:-1], bins, counts) - 1]
-        )
+        parts = counts.between([low, *cuts, high])[1:-1]
+        return add_cut(bins, cuts[_best(parts, bins, counts) - 1])
     group = bins.groups[bin]
     singles = Bins(name=bins.name, holds=bins.holds, groups=tuple((value,) for value in group))
     categories, levels = counts.levels()
@@ -89,14 +87,11 @@ def merge(bins: Bins, bin: int) -> Bins:
     """Merge a bin with the next."""
     if bin >= bins.regular - 1:
         raise DriversError("There is no next bin to merge with.")
-    labels = bins.labels()
-    changes: dict[str, Any] = {}
-    if (groups := bins.groups) is None:
-        changes["cuts"] = [*bins.cuts[:bin], *bins.cuts[bin + 1 :]]
-    else:
-        changes["groups"] = [*groups[:bin], groups[bin] + groups[bin + 1], *groups[bin + 2 :]]
+    labels, old = bins.labels(), bins.groups
     action = f"Merged {labels[bin]} with {labels[bin + 1]}"
-    return _by_hand(bins, action, lambda old: old - (old > bin), **changes)
+    cuts = [*bins.cuts[:bin], *bins.cuts[bin + 1 :]]
+    groups = old and [*old[:bin], old[bin] + old[bin + 1], *old[bin + 2 :]]
+    return _by_hand(bins, action, lambda place: place - (place > bin), cuts=cuts, groups=groups)
 
 
 def move(bins: Bins, value: Value | None, to: int | None) -> Bins:
@@ -193,16 +188,12 @@ def _best(parts: np.ndarray, bins: Bins, counts: Counts) -> int:
 
 
 def _by_hand(
-    bins: Bins, action: str, renumber: Callable[[int], int] = lambda old: old, **changes: Any
+    bins: Bins, action: str, renumber: Callable[[int], int] = lambda old: old, **changes: object
 ) -> Bins:
     """`renumber` says where each regular bin went, for the values that were merged into it."""
-
-    def follow(bin: int | None) -> int | None:
-        return None if bin is None else renumber(bin)
-
-    followed: dict[str, Any] = {
-        "missing_bin": follow(bins.missing_bin),
-        "special": [special.changed(bin=follow(special.bin)) for special in bins.special],
+    followed: dict = {
+        "missing_bin": None if bins.missing_bin is None else renumber(bins.missing_bin),
+        "special": [s if s.bin is None else s.changed(bin=renumber(s.bin)) for s in bins.special],
         "settings": bins.settings.changed(method="manual", cuts=None, groups=None),
     }
     return with_overrides_noted(bins, bins.edited(action, **followed | changes))

@@ -1,15 +1,16 @@
 """Changing a variable's settings, and finding its bins again."""
 
 import re
-from typing import Any
+from collections.abc import Callable
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.edit.sample import Sample, column_of
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins, Note
 from drivers_lib.scorecard.editing.edits import read_number, with_overrides_noted
+from drivers_lib.scorecard.evidence import Evidence
 from drivers_lib.scorecard.settings import BinSettings
 
+Find = Callable[[Bins, BinSettings], Evidence]  # a variable's new bins, under these settings
 SETTING = "Changed the setting "
 PERCENTAGES = ("min_bin_share", "tail_share")
 NUMBERS = {  # what each may be, in words
@@ -33,7 +34,7 @@ def as_typed(settings: BinSettings, key: str) -> str:
     return "" if value is None else raw.as_text(value)
 
 
-def with_setting(sample: Sample, bins: Bins, key: str, typed: str) -> Bins:
+def with_setting(find: Find, bins: Bins, key: str, typed: str) -> Bins:
     """Bins for the new setting. Those that are held stay, and are checked against it."""
     try:
         settings = bins.settings.changed(**{key: _read(key, typed.strip(), bins)})
@@ -54,10 +55,10 @@ def with_setting(sample: Sample, bins: Bins, key: str, typed: str) -> Bins:
             raise DriversError("That would replace locked bins. Unlock them first.")
         if bins.overrides or any(reasons):
             raise DriversError("That would drop your overrides or reasons. Optimise first.")
-        return _found(sample, bins, _not_manual(settings))
+        return _found(find, bins, _not_manual(settings))
     if not (settings.manual or is_held(bins)):
-        return _found(sample, bins, settings)
-    kept = _kept(sample, bins, settings, key)
+        return _found(find, bins, settings)
+    kept = _kept(find, bins, settings, key)
     if len(kept.overrides) < len(bins.overrides):
         raise DriversError("That would remove a bin whose WoE you set. Clear the WoE first.")
     return with_overrides_noted(bins, kept)
@@ -68,20 +69,20 @@ def is_held(bins: Bins) -> bool:
     return bins.settings.manual or bins.locked or bool(bins.overrides)
 
 
-def optimised(sample: Sample, bins: Bins) -> Bins:
+def optimised(find: Find, bins: Bins) -> Bins:
     """The optimum under the variable's own settings."""
     notes = [note for note in bins.notes if not note.action.startswith(f"{SETTING}method ")]
     settings = _not_manual(bins.settings).changed(method="optimal")
-    return _found(sample, bins.changed(notes=notes), settings)
+    return _found(find, bins.changed(notes=notes), settings)
 
 
-def highest_iv(sample: Sample, bins: Bins) -> float:
+def highest_iv(find: Find, bins: Bins) -> float:
     """Of any bins that meet the variable's constraints."""
     settings = _not_manual(bins.settings).changed(method="optimal", measure="iv")
-    return sample.find(column_of(bins), settings).iv
+    return find(bins, settings).iv
 
 
-def _read(key: str, typed: str, bins: Bins) -> Any:
+def _read(key: str, typed: str, bins: Bins) -> object:
     if key == "special_codes":
         words = list(filter(None, (word.strip() for word in re.split(r";|,\s", typed))))
         return words if bins.holds == "text" else [read_number(word) for word in words]
@@ -97,17 +98,17 @@ def _not_manual(settings: BinSettings) -> BinSettings:
     return settings.changed(method=method, cuts=None, groups=None)
 
 
-def _found(sample: Sample, bins: Bins, settings: BinSettings) -> Bins:
+def _found(find: Find, bins: Bins, settings: BinSettings) -> Bins:
     """Of the notes, only those on settings still describe the new bins."""
     notes = [note for note in bins.notes if note.action.startswith(SETTING)]
-    return sample.find(column_of(bins), settings).bins.changed(notes=notes, locked=bins.locked)
+    return find(bins, settings).bins.changed(notes=notes, locked=bins.locked)
 
 
-def _kept(sample: Sample, bins: Bins, settings: BinSettings, key: str) -> Bins:
-    changes: dict[str, Any] = {"settings": settings}
+def _kept(find: Find, bins: Bins, settings: BinSettings, key: str) -> Bins:
+    changes: dict[str, object] = {"settings": settings}
     if key in ("missing", "special_codes"):
         same = {"cuts": bins.cuts} if bins.groups is None else {"groups": bins.groups}
-        found = sample.find(column_of(bins), settings.changed(**same)).bins
+        found = find(bins, settings.changed(**same)).bins
         merged = {special.code: special for special in bins.special}
         changes["special"] = [merged.get(special.code, special) for special in found.special]
         changes["missing_bin"] = found.missing_bin if key == "missing" else bins.missing_bin

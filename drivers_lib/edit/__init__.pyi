@@ -1,0 +1,2 @@
+from .page.editor import Editor
+from .project import open_project
