@@ -84,7 +84,7 @@ def check_counts(editor: Editor) -> None:
 
 
 def run(rows: int, *, awkward: bool = False) -> None:
-    shape = f"{rows:,} × 20{', weights, gaps and 500 categories' * awkward}"
+    shape = f"{rows:,} × 20" + (", weights, gaps and 500 categories" if awkward else "")
     with TemporaryDirectory() as folder:
         params = simulate(Path(folder), rows, awkward=awkward)
         opened = measure(lambda: open_project(params), budget=0)
@@ -93,7 +93,7 @@ def run(rows: int, *, awkward: bool = False) -> None:
         seconds, job = slowest_redraw(editor)
         editor.close()
         check_counts(editor)
-        note = f"{job}; the limit is {LIMIT:g} s{' MISSED' * (seconds > LIMIT)}"
+        note = f"{job}; the limit is {LIMIT:g} s" + (" MISSED" if seconds > LIMIT else "")
         alone(f"Slowest redraw, {shape}", Run(seconds, 0, None), note)
         alone(f"Validation Gini, {shape}", measure(opened.result.session.state.assess, budget=0))
 

@@ -28,6 +28,10 @@ def open_project(params_path: str | Path) -> "Project":
     """The editing state for a scorecard's params file, with its saved bins.
 
     Its `session` holds the bins and takes edits, and `save()` hands them to the report.
+
+    >>> project = open_project("params/german_credit.yml")
+    >>> project.session.bins("age").regular
+    3
     """
     return Project(Path(params_path).resolve())
 

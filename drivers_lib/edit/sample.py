@@ -79,7 +79,7 @@ class EditorSample:
         )
         self.names = list(self.training.frame.columns)
         y, events = parts[0].y, self.training.outcomes.events
-        self.classes = y.iloc[[events.argmax(), events.argmin()]].tolist()  # the target's first
+        self.classes = y.iloc[np.r_[events.argmax(), events.argmin()]].tolist()  # the target first
         self.outcome = str(y.name), as_text(self.classes[0])
         self.automatic = cache(self._automatic)
         self.review, self._found = lru_cache(4096)(self._review), lru_cache(4096)(self._search)

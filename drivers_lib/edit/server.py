@@ -22,14 +22,13 @@ TEMPLATE = Path(__file__).parent / "template"
 IDLE_SECONDS = 600  # after which a closed tab's kernel ends; its edits are in the draft
 
 
-def edit(params_path: str | Path, *, port: int | None = None, open_browser: bool = True) -> None:
+def edit(path: Path, *, port: int | None = None, open_browser: bool = True) -> None:
     """Serve the editor on this computer alone, behind a token, until interrupted."""
-    path = Path(params_path)
+    if not find_spec("voila"):
+        raise DriversError('The editor needs Voila: pip install "voila>=0.5.8", or use make edit.')
     open_project(path)  # so that a mistake in the data is one line here, and not a broken page
     if not os.access(path.resolve().parent, os.W_OK):
         raise DriversError(f"The editor keeps its work beside {path}, and can't write there.")
-    if not find_spec("voila"):
-        raise DriversError('The editor needs Voila: pip install "voila>=0.5.8", or use make edit.')
     token = secrets.token_urlsafe(24)
     with TemporaryDirectory(prefix="drivers-edit-") as scratch:
         server = _server(_notebook_for(path, Path(scratch)), port, token)

@@ -46,6 +46,17 @@ def test_a_second_page_is_read_only_and_takes_over_with_the_draft(params, open_p
     assert saved(params) == {"age": age, "income": income}
 
 
+def test_a_cell_that_runs_again_takes_over_from_its_own_kernel_only(open_page, monkeypatch):
+    first = open_page()
+    age, second = merge(first.context, "age"), open_page()
+    second._ipython_display_()
+    assert not second.save.disabled and second.context.session.bins("age") == age
+    monkeypatch.setattr("drivers_lib.edit.page.editor.PROCESS", "another kernel")
+    third = open_page()
+    third._ipython_display_()
+    assert third.save.disabled and second.desk.owned
+
+
 def test_a_page_that_was_taken_over_can_write_nothing(params, open_page):
     first, second = open_page(), open_page()
     merge(first.context, "age")

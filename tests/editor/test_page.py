@@ -1,3 +1,4 @@
+import doctest
 import re
 import shutil
 import socket
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 from drivers_lib import DriversError
+from drivers_lib.edit import open_project
 from drivers_lib.edit.server import _notebook_for, _server, edit
 
 DRIVERS = Path(sys.executable).with_name("drivers")
@@ -43,6 +45,27 @@ def test_every_category_is_listed_in_its_bin(params, loans, open_page):
     assert max(map(len, groups)) > 100
     for row, group in zip(editor.variable.table.rows.items, groups, strict=False):
         assert re.findall(r"place \d+", row.name.value) == sorted(group)
+
+
+def test_a_bin_without_validation_rows_leaves_the_charts_whole(open_page):
+    editor = open_page()
+    editor.study.rows.items[editor.study.names.index("age")].open.click()
+    editor.variable.table.new_cut.value = "1"
+    sizes = re.findall(r"--(?:low|high|value): ([^;\"]+)", editor.variable.charts.value)
+    assert editor.context.session.bins("age").cuts[0] == 1 and sizes and "nan" not in sizes
+
+
+def test_a_project_shows_its_variables(params):
+    params.write_text(params.read_text() + "labels: {age: <Age>}\n")
+    project = open_project(params)
+    shown = project._repr_html_()
+    assert "&lt;Age&gt;" in shown and f"{project.session.review('age').training.iv:.3f}" in shown
+
+
+def test_the_docstrings_example_runs(root, monkeypatch):
+    monkeypatch.chdir(root)
+    failed, tried = doctest.testmod(sys.modules[open_project.__module__])
+    assert tried and not failed
 
 
 def test_no_ping_can_cut_a_page_off(params):
@@ -158,6 +181,7 @@ def test_edit_undo_save_reopen_and_rebuild(page, root, tmp_path):
         assert "/login" in page.request.get(home, max_redirects=0).headers["location"]
         open_duration(address)
         expect(page.locator(".dl-gini")).to_contain_text("Validation Gini")
+        expect(page.locator(".drivers")).to_have_count(0)  # the cell for looking around
         enter("Add a cut at", "two years")
         expect(page.get_by_role("alert")).to_contain_text("is not a number")
         expect(page.get_by_role("button", name="Undo")).to_be_disabled()

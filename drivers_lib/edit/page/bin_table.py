@@ -7,9 +7,9 @@ import numpy as np
 from ipywidgets import Dropdown, Text
 from markupsafe import escape
 
-from drivers_lib.edit.page.context import Action, Context, Panel, Pool
-from drivers_lib.edit.page.controls import box, heading, html, make, mark, set_options, show
-from drivers_lib.edit.page.drawing import ShownBin, brief, markup
+from drivers_lib.edit.page import controls as ui
+from drivers_lib.edit.page.controls import Context, Panel, Pool, box, html, mark
+from drivers_lib.edit.page.drawing import ShownBin, markup
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.editing import edits
 from drivers_lib.scorecard.values import as_text
@@ -17,6 +17,7 @@ from drivers_lib.show.numbers import number
 
 MOST_ROWS = 100
 LONG = 120  # letters in a bin's name, beyond which it gets the table's whole width
+BRIEF = 80  # letters of it in a menu, beside the table that has the whole
 MOST_LISTED = 2_000  # categories in the menu; the largest
 MISSING = APART = ()  # None would mean that nothing is chosen
 
@@ -26,10 +27,10 @@ class BinRow(Panel):
         super().__init__(context)
         self.bin = place
 
-        def at_bin(edit: Callable[..., Bins]) -> Action:
+        def at_bin(edit: Callable[..., Bins]) -> ui.Action:
             return lambda *typed: context.edit(edit, self.bin, *typed)
 
-        def counted(edit: Callable[..., Bins], **options: bool) -> Action:
+        def counted(edit: Callable[..., Bins], **options: bool) -> ui.Action:
             edit = partial(edit, **options)
             return lambda: context.edit(edit, context.session.counts(context.name), self.bin)
 
@@ -51,7 +52,7 @@ class BinRow(Panel):
         self.name.value = markup("bin_name", shown, shown.flag)
         mark(self.box, "long", len(shown.label) > LONG)
         self.figures.value = markup("cells", "span", shown.training, "rows share targets rate iv")
-        show(self.cutting, bins.groups is None)
+        ui.show(self.cutting, bins.groups is None)
         mark(self.cutting, "blank", bin >= len(bins.cuts))
         self.cut.value = as_text(bins.cuts[bin]) if bin < len(bins.cuts) else ""
         overridden = [as_text(override.woe) for override in bins.overrides if override.bin == bin]
@@ -67,7 +68,7 @@ class BinTable(Panel):
         self.head, self.rows = html("head"), Pool(partial(BinRow, context), "rows")
         self.more = html("hint", f"Only the first {MOST_ROWS} bins are listed.")
         self.new_cut = self.field(Text, "Add a cut at", self._add, placeholder="type, then Enter")
-        self.what, self.where = make(Dropdown, description="Move"), make(Dropdown, description="to")
+        self.what, self.where = (ui.make(Dropdown, description=words) for words in ("Move", "to"))
         move = self.button("Move", "Move it to that bin", self._move)
         tools = box("tools", self.new_cut, self.what, self.where, move)
         self.box = box("card table", self.head, self.rows.box, self.more, tools, self.problem)
@@ -84,12 +85,12 @@ class BinTable(Panel):
         self.head.value = markup("table_head", bins.groups is None)
         for row, each in zip(self.rows.take(min(len(shown), MOST_ROWS)), shown, strict=False):
             row.draw(bins, each)
-        show(self.more, len(shown) > MOST_ROWS)
+        ui.show(self.more, len(shown) > MOST_ROWS)
         self.new_cut.value = ""
-        show(self.new_cut, bins.groups is None)
-        set_options(self.what, self._movable(bins), self.what.value)
-        places = [(brief(f"{b.badge}: {b.label}"), b.bin) for b in shown[: bins.regular]]
-        set_options(self.where, [*places, ("A bin of its own", APART)], self.where.value)
+        ui.show(self.new_cut, bins.groups is None)
+        ui.set_options(self.what, self._movable(bins), self.what.value)
+        places = [(f"{b.badge}: {b.label}"[:BRIEF], b.bin) for b in shown[: bins.regular]]
+        ui.set_options(self.where, [*places, ("A bin of its own", APART)], self.where.value)
 
     def _movable(self, bins: Bins) -> list[tuple[str, object]]:
         sample, values = self.context.session.sample, [special.code for special in bins.special]
@@ -115,9 +116,9 @@ class EditList:
     def __init__(self, context: Context) -> None:
         self.rows = Pool(partial(EditRow, context), "rows")
         self.empty = html("hint", "None yet. Each edit will be listed here, and in the report.")
-        self.box = box("card", heading("Edits and reasons"), self.rows.box, self.empty)
+        self.box = box("card", ui.heading("Edits and reasons"), self.rows.box, self.empty)
 
     def draw(self, bins: Bins) -> None:
         for row, note in zip(self.rows.take(len(bins.notes)), bins.notes, strict=True):
             row.action.value, row.reason.value = escape(note.action), note.reason
-        show(self.empty, not bins.notes)
+        ui.show(self.empty, not bins.notes)

@@ -1,12 +1,11 @@
 """What parts.html.j2 shows of a variable's bins, and what a project shows in a notebook."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from drivers_lib import show
@@ -16,22 +15,14 @@ from drivers_lib.edit.sample import BinReview
 from drivers_lib.scorecard.evidence import Evidence
 from drivers_lib.scorecard.settings import Value
 
-WIDTH, HEIGHT, TOP, BOTTOM = 260, 168, 16, 22
-LETTER = 6  # the width of a letter in the charts
-
-
-@cache
-def _macros() -> object:
-    jinja = Environment(
-        loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined
-    )
-    jinja.filters["number"] = show.number
-    return jinja.get_template("parts.html.j2").module
+JINJA = Environment(loader=PackageLoader(__package__, ""), autoescape=True)
+JINJA.filters["number"] = show.number
+MACROS = JINJA.get_template("parts.html.j2").module
 
 
 def markup(macro: str, *arguments: object) -> Markup:
     """One of the template's parts. Every text in it is escaped."""
-    return getattr(_macros(), macro)(*arguments)
+    return getattr(MACROS, macro)(*arguments)
 
 
 class ShownBin(NamedTuple):
@@ -71,52 +62,10 @@ def _figures(evidence: Evidence) -> list[dict[str, float]]:
     return [dict(zip(names, line, strict=True)) for line in table.tolist()]
 
 
-def brief(label: str) -> str:
-    """For a tip or a menu, beside a table that has the whole."""
-    return label if len(label) <= 60 else f"{label[:59]}…"
-
-
-def charts(review: BinReview, shown: list[ShownBin]) -> Markup:
-    """Empty bins at the end are left out."""
-    rows = review.training.counts.sum()
+def charted(shown: list[ShownBin]) -> list[ShownBin]:
+    """Without the empty bins at the end."""
     last = max(each.badge for each in shown if each.training["rows"])
-    shown = [b for b in shown if b.badge <= last or b.validation["rows"] or b.training["woe"]]
-    woe, shares, rates = ([b.training[key] for b in shown] for key in ("woe", "share", "rate"))
-    both = {"training": rates, "validation": [each.validation["rate"] for each in shown]}
-    floor = review.training.bins.settings.floor(rows) / rows
-    return (
-        _chart("Weight of evidence", shown, {"woe": woe}, ".2f")
-        + _chart("Bin sizes", shown, {"size": shares}, ".0%", limit=floor)
-        + _chart("Target rate, %", shown, both, ".0%")
-    )
-
-
-def _chart(
-    title: str, shown: list[ShownBin], series: dict[str, list[float]], spec: str, limit: float = 0
-) -> Markup:
-    every = np.nan_to_num(np.r_[0, limit, *series.values()])
-    low, high = every.min(), every.max()
-    scale = (HEIGHT - TOP - BOTTOM - (14 if low < 0 else 0)) / ((high - low) or 1)
-    zero, slot = TOP + high * scale, WIDTH / len(shown)
-    width = min(0.8 * slot, 56) / len(series)
-    spec = ".1%" if spec == ".0%" and high < 0.1 else spec
-    spelled = all(len(each.label) * LETTER < slot for each in shown)
-    bars, texts = [], []
-    for place, each in enumerate(shown):
-        middle = (place + 0.5) * slot
-        texts.append((middle, HEIGHT - 6, each.label if spelled else str(each.badge)))
-        for offset, (kind, values) in enumerate(series.items()):
-            if np.isnan(value := values[place]):
-                continue
-            left, end = middle + (offset - len(series) / 2) * width, zero - value * scale
-            words = show.number(value, spec)
-            tip = f"{brief(each.label)}: {words}"
-            bars.append(("risky" if value < 0 else kind, left, min(zero, end), max(zero, end), tip))
-            words = words.removesuffix("%") if title.endswith("%") else words
-            if len(words) * LETTER < slot / len(series):
-                texts.append((left + width / 2, end + (11 if value < 0 else -4), words))
-    lines = {"axis": zero, "minimum": zero - limit * scale} if limit else {"axis": zero}
-    return markup("chart", title, list(series), (WIDTH, HEIGHT), width, bars, texts, lines)
+    return [b for b in shown if b.badge <= last or b.validation["rows"] or b.training["woe"]]
 
 
 def overview(project: Project) -> show.Table:

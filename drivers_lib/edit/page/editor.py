@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.resources import files
 from threading import Event, Thread
 
@@ -9,8 +10,7 @@ from IPython.display import display
 
 from drivers_lib.core.errors import listing
 from drivers_lib.edit.desk import PROCESS, Desk
-from drivers_lib.edit.page.context import Context, Panel
-from drivers_lib.edit.page.controls import box, html, mark, show
+from drivers_lib.edit.page.controls import Context, Panel, box, html, mark, show
 from drivers_lib.edit.page.drawing import markup
 from drivers_lib.edit.page.study_panel import StudyPanel
 from drivers_lib.edit.page.variable_panel import VariablePanel
@@ -40,7 +40,7 @@ class Editor:
         self.desk, self.closed = Desk(project.path), Event()
         self.resumed = False  # whether the project was read, with the draft, since the last claim
         self.stale = self.read_only = False
-        self.bar = bar = Panel(context)
+        bar = Panel(context)
         self.title, self.gini, self.status = html("title grow"), html("gini"), html("status")
         self.undo = bar.button("Undo", "Undo the last change", lambda: self._travel(Session.undo))
         self.redo = bar.button("Redo", "Make it again", lambda: self._travel(Session.redo))
@@ -49,7 +49,8 @@ class Editor:
         tip = "Write the bin file that the report uses"
         self.save = bar.button("Save", tip, self._save, "primary")
         tip = "Read the params and the bin file again, and keep the unsaved edits"
-        self.take_over = bar.button("Take over", tip, self._take_over, "primary", edits=False)
+        take_over = partial(self._open, afresh=True)
+        self.take_over = bar.button("Take over", tip, take_over, "primary", edits=False)
         self.notice = html("grow")
         self.study, self.variable = StudyPanel(context), VariablePanel(context)
         buttons = box("line", self.status, self.undo, self.redo, self.discard, self.save)
@@ -63,7 +64,7 @@ class Editor:
     def _ipython_display_(self) -> None:
         # A cell that runs again replaces its page, which must not keep the study from the new one.
         if self.read_only and self.desk.owner.startswith(PROCESS):
-            self.bar.run(self._take_over)
+            self.take_over.click()
         display(self.box)
 
     def close(self) -> None:
@@ -77,9 +78,6 @@ class Editor:
             with self.context.turn():
                 if not (self.read_only or self.desk.owned):
                     self._draw_top()
-
-    def _take_over(self) -> None:
-        self._open(afresh=True)
 
     def _open(self, *, afresh: bool = False) -> None:
         project, self.resumed = self.context.project, False
@@ -168,10 +166,11 @@ class Editor:
         """Runs beside the page, so that an edit never waits for it."""
         if state is not self.fitted:
             return
+        assessment = None
         try:
             assessment = state.assess()
         except ValueError as error:
-            assessment, tile = None, markup("tile", "–", f"No Gini: {error}")
+            tile = markup("tile", "–", f"No Gini: {error}")
         else:
             key, gini = (state.sample.outcome, state.choice.weight), assessment.gini
             change = gini - self.first_gini.setdefault(key, gini)

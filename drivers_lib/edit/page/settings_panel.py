@@ -1,12 +1,10 @@
 """One variable's settings."""
 
-from functools import partial
 from typing import Literal, get_args, get_origin
 
 from ipywidgets import Dropdown, Text, Widget
 
-from drivers_lib.edit.page.context import Context, Panel
-from drivers_lib.edit.page.controls import box, heading, html, show
+from drivers_lib.edit.page.controls import Context, Panel, box, heading, html, show
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.editing.rebinning import as_typed, is_held
 from drivers_lib.scorecard.settings import BinSettings
@@ -46,7 +44,6 @@ BY_HAND = (
 
 class SettingsPanel:
     def __init__(self, context: Context) -> None:
-        self.context = context
         self.fields: dict[str, Widget] = {}
         self.by_hand = html("hint", BY_HAND)
         sections = []
@@ -62,14 +59,14 @@ class SettingsPanel:
         self.box = box("card sections", *sections, self.by_hand)
 
     def _field(self, panel: Panel, key: str, label: str, tip: str) -> Widget:
-        kind, action = BinSettings.model_fields[key].annotation, partial(self._set, key)
+        def action(typed: str) -> None:
+            panel.context.session.set(panel.context.name, key, typed)
+
+        kind = BinSettings.model_fields[key].annotation
         if get_origin(kind) is not Literal:
             return panel.field(Text, label, action, tooltip=tip)
         options = [(WORDS.get(v, v.replace("_", " ").capitalize()), v) for v in get_args(kind)]
         return panel.field(Dropdown, label, action, tooltip=tip, options=options)
-
-    def _set(self, key: str, typed: str) -> None:
-        self.context.session.set(self.context.name, key, typed)
 
     def draw(self, bins: Bins) -> None:
         for key, field in self.fields.items():

@@ -5,8 +5,8 @@ from functools import partial
 from ipywidgets import Checkbox, Dropdown
 
 from drivers_lib.core.errors import listing
-from drivers_lib.edit.page.context import Context, Panel, Pool
-from drivers_lib.edit.page.controls import box, heading, html, mark, set_options
+from drivers_lib.edit.page import controls as ui
+from drivers_lib.edit.page.controls import Context, Panel, Pool, box, html, mark
 from drivers_lib.edit.page.drawing import markup
 from drivers_lib.edit.sample import EditorSample
 from drivers_lib.scorecard.values import as_text
@@ -17,13 +17,10 @@ class VariableRow(Panel):
     def __init__(self, context: Context, place: int) -> None:
         super().__init__(context)
         self.name, self.facts = "", html("facts")
-        self.used = self.field(Checkbox, "", self._use, indent=False)
-        self.used.tooltip = "Untick to keep it out"
+        self.used = self.field(Checkbox, "", lambda used: context.session.use(self.name, used))
+        self.used.indent, self.used.tooltip = False, "Untick to keep it out"
         self.open = self.button("", "", self._open, "open", edits=False)
         self.box = box("entry", self.used, self.open, self.facts, self.problem)
-
-    def _use(self, used: bool) -> None:
-        self.context.session.use(self.name, used)
 
     def _open(self) -> None:
         self.context.name = self.name
@@ -59,8 +56,8 @@ class StudyPanel(Panel):
         self.add = self.field(Dropdown, "Add", self._add)
         tip = "Find the best bins for every ticked variable that is not locked"
         optimise = self.button("Optimise all", tip, self._optimise_all)
-        top = box("line", mark(heading("Variables, by IV"), "grow"), optimise)
-        menus = heading("What to predict"), self.target, self.category, self.weight, aim.problem
+        top = box("line", mark(ui.heading("Variables, by IV"), "grow"), optimise)
+        menus = ui.heading("What to predict"), self.target, self.category, self.weight, aim.problem
         variables = box("card settings", top, self.rows.box, self.add, self.problem)
         self.box = box("side", box("card settings", *menus), variables)
 
@@ -106,13 +103,13 @@ class StudyPanel(Panel):
         project, session = self.context.project, self.context.session
         choice, sample = session.state.choice, session.sample
         columns = [(session.label(name), name) for name in project.columns]
-        set_options(self.target, columns, choice.target)
+        ui.set_options(self.target, columns, choice.target)
         classes = [(sample.labels.of_value(choice.target, v), as_text(v)) for v in sample.classes]
-        set_options(self.category, classes, sample.outcome[1])
-        set_options(self.weight, [("None", ""), *columns], choice.weight)
+        ui.set_options(self.category, classes, sample.outcome[1])
+        ui.set_options(self.weight, [("None", ""), *columns], choice.weight)
         taken = {*sample.names, choice.target, choice.weight, project.values["sample"]}
         others = [column for column in columns if column[1] not in taken]
-        set_options(self.add, [("Another column…", ""), *others], "")
+        ui.set_options(self.add, [("Another column…", ""), *others], "")
         self.add.disabled = not others
         self.draw_list()
 

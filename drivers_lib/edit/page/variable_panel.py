@@ -5,9 +5,8 @@ from markupsafe import Markup, escape
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.edit.page.bin_table import BinTable, EditList
-from drivers_lib.edit.page.context import Context, Panel
-from drivers_lib.edit.page.controls import box, html, make, show
-from drivers_lib.edit.page.drawing import charts, markup, shown_bins
+from drivers_lib.edit.page.controls import Context, Panel, box, html, make, show
+from drivers_lib.edit.page.drawing import charted, markup, shown_bins
 from drivers_lib.edit.page.settings_panel import SettingsPanel
 from drivers_lib.scorecard.export import Export
 from drivers_lib.scorecard.sas import to_sas
@@ -50,7 +49,8 @@ class VariablePanel(Panel):
         shown = shown_bins(review, session.sample.labels)
         self.title.value = markup("variable_title", session.label(name), name)
         self.locked.value = bins.locked
-        self.figures.value, self.charts.value = markup("tiles", review), charts(review, shown)
+        self.figures.value = markup("tiles", review)
+        self.charts.value = markup("charts", review.training, charted(shown))
         self.constraints.value = markup("constraints", review, session.settled(name))
         self.table.draw(bins, shown)
         self.edits.draw(bins)

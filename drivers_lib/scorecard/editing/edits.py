@@ -14,6 +14,7 @@ from drivers_lib.scorecard.settings import Value
 
 STEPS = 100  # a cut is nudged by about one row in this many
 LARGEST_WOE = 20
+Renumber = Callable[[int], int]  # where each bin went, for the values that were merged into it
 
 
 def read_number(typed: str | float) -> float:
@@ -188,15 +189,14 @@ def _best(parts: np.ndarray, bins: Bins, counts: Counts) -> int:
 
 
 def _by_hand(
-    bins: Bins, action: str, renumber: Callable[[int], int] = lambda old: old, **changes: object
+    bins: Bins, action: str, renumber: Renumber = lambda b: b, reason: str = "", **changes: object
 ) -> Bins:
-    """`renumber` says where each regular bin went, for the values that were merged into it."""
-    followed: dict = {
+    followed = {
         "missing_bin": None if bins.missing_bin is None else renumber(bins.missing_bin),
         "special": [s if s.bin is None else s.changed(bin=renumber(s.bin)) for s in bins.special],
         "settings": bins.settings.changed(method="manual", cuts=None, groups=None),
     }
-    return with_overrides_noted(bins, bins.edited(action, **followed | changes))
+    return with_overrides_noted(bins, bins.edited(action, reason, **followed | changes))
 
 
 def with_overrides_noted(old: Bins, new: Bins) -> Bins:

@@ -112,4 +112,4 @@ def _kept(find: Find, bins: Bins, settings: BinSettings, key: str) -> Bins:
         merged = {special.code: special for special in bins.special}
         changes["special"] = [merged.get(special.code, special) for special in found.special]
         changes["missing_bin"] = found.missing_bin if key == "missing" else bins.missing_bin
-    return bins.edited("", notes=bins.notes, **changes)
+    return bins.edited("", "", notes=bins.notes, **changes)
