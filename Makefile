@@ -39,7 +39,7 @@ bench: .venv-bench/.has-peers
 	.venv-bench/bin/python benchmarks/run.py $(FLAGS)
 
 lab: $(ENV)/.has-lab
-	$(BIN)/jupyter lab notebooks $(FLAGS)
+	$(BIN)/jupyter lab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks $(FLAGS)
 
 edit: $(ENV)/.has-editor
 	$(BIN)/drivers edit $(or $(PARAMS),params/german_credit.yml)

@@ -65,6 +65,7 @@ def batch(study: Path, markets: int) -> Run:
 def stock_tools(study: Path, markets: int) -> Run:
     """The same notebook by plain papermill and nbconvert, as many at a time as there are cores."""
     values = tracker(study, markets)
+    command(study, "drivers", "copy", "key_drivers")
 
     def one(market: int) -> float:
         own = json.dumps(values | {"filter": {"market": [f"m{market:03}"]}})

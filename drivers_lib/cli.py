@@ -4,12 +4,15 @@ import shlex
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from drivers_lib.core.errors import DriversError
+from drivers_lib.core.errors import DriversError, listing
+
+if TYPE_CHECKING:
+    from drivers_lib.data.spec import Reading
 
 app = typer.Typer(
     help="Find what drives an outcome, and build reports that defend the answer.",
@@ -35,7 +38,7 @@ def build(
     timeout: Annotated[int, Option(min=1, help="Seconds that any one cell may take.")] = 900,
 ) -> None:
     """Build the reports that are out of date."""
-    from drivers_lib.build.run import Options, build
+    from drivers_lib.build.run import BuildOptions, build
     from drivers_lib.build.shelf import retire_all
     from drivers_lib.build.sources import params_files
 
@@ -48,17 +51,28 @@ def build(
             retire_all(out)
         raise DriversError(f"There is no .yml file in {places[0]}/. Start with: drivers init DIR")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if not build(paths, Options(out, jobs, force, pdf, scheduler, timeout, whole_study=not params)):
+    if not build(
+        paths, BuildOptions(out, jobs, force, pdf, scheduler, timeout, whole_study=not params)
+    ):
         raise typer.Exit(1)
 
 
 @app.command()
 def init(folder: Annotated[Path, Argument(metavar="DIR", help="The study's new folder.")]) -> None:
-    """Make a study folder, with the notebooks, examples and a Makefile."""
+    """Make a study folder, with the examples and a Makefile."""
     from drivers_lib.build.studies import make_study
 
     make_study(folder)
     print(f"Made {folder}. Next: cd {shlex.quote(str(folder))} && drivers build")
+
+
+@app.command()
+def copy(notebook: Annotated[str, Argument(help="Such as key_drivers or learn_woe.")]) -> None:
+    """Copy one of our notebooks into this study's notebooks/, to open or change it."""
+    from drivers_lib.build.studies import copy_notebook
+
+    written = copy_notebook(notebook.removesuffix(".ipynb"), Path())
+    print(f"Wrote {listing(written)}. This study now builds with that notebook; make lab opens it.")
 
 
 @app.command()
@@ -125,9 +139,10 @@ def clean(out: Reports = Path("reports")) -> None:
     clean(out)
 
 
-def _reading(*given: Any) -> dict[str, Any]:
-    options = zip(("encoding", "sheet", "header_row", "decimal"), given, strict=True)
-    return {key: value for key, value in options if value is not None}
+def _reading(
+    encoding: str | None, sheet: str | None, header_row: int | None, decimal: str | None
+) -> "Reading":
+    return {"encoding": encoding, "sheet": sheet, "header_row": header_row, "decimal": decimal}
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Checking a params file's values against the notebook's annotations and the data's columns."""
 
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,37 +29,30 @@ def checked_values(params: Params, files: Mapping[str, Path]) -> dict[str, Any]:
 
     `files` says where each input, as typed, is.
     """
-    values = check_types(params.values, params.declared)
+    values = _check_types(params)
     if isinstance(values.get("data"), str) and values["data"] in files:
         options = {key: values.get(key) for key in ("encoding", "sheet", "header_row")}
-        values = check_types(
-            values, params.declared, column_names(files[values["data"]], **options)
-        )
+        values = _check_types(params, column_names(files[values["data"]], **options))
     return values
 
 
-def check_types(
-    values: Mapping[str, Any], declared: Mapping[str, Parameter], columns: list[str] | None = None
-) -> dict[str, Any]:
+def _check_types(params: Params, columns: list[str] | None = None) -> dict[str, Any]:
     types = {**vars(typing), "Path": str, "Column": str, "Pattern": str}
     if columns is not None:
-        types["Column"] = _text(lambda name: find_column(name, columns))
-        types["Pattern"] = _text(lambda pattern: match_columns(pattern, columns) and pattern)
+        types["Column"] = Annotated[str, AfterValidator(lambda name: find_column(name, columns))]
+        matching = AfterValidator(lambda pattern: match_columns(pattern, columns) and pattern)
+        types["Pattern"] = Annotated[str, matching]
     checked = {}
-    for key, parameter in declared.items():
+    for key, parameter in params.declared.items():
         # A key with nothing after it is as good as left out.
-        if values.get(key) is not None:
-            checked[key] = _check(key, values[key], parameter, types)
+        if params.values.get(key) is not None:
+            checked[key] = _check(key, params.values[key], parameter, types)
         elif parameter.default is None:
             raise DriversError(f"{key} is required: {parameter.comment or 'give it a value'}.")
     return checked
 
 
-def _text(check: Callable[[str], Any]) -> Any:
-    return Annotated[str, AfterValidator(check)]
-
-
-def _check(key: str, value: Any, parameter: Parameter, types: dict[str, Any]) -> Any:
+def _check(key: str, value: object, parameter: Parameter, types: dict[str, object]) -> object:
     try:
         # The annotation is the notebook's own code, which is about to run in any case.
         annotation = eval(parameter.annotation, types)
@@ -78,7 +71,7 @@ def _check(key: str, value: Any, parameter: Parameter, types: dict[str, Any]) ->
     return checked
 
 
-def _explain(error: ValidationError, annotation: Any) -> str:
+def _explain(error: ValidationError, annotation: object) -> str:
     """One line, from the alternatives that came nearest to fitting."""
     problems = error.errors()
     if wrong_names := [problem for problem in problems if problem["type"] == "value_error"]:
@@ -95,7 +88,7 @@ def _explain(error: ValidationError, annotation: Any) -> str:
     return f"expected {listing(expected, last='or')}, not {value!r:.80}."
 
 
-def _literals(annotation: Any) -> list[Any]:
+def _literals(annotation: object) -> list[object]:
     parts = typing.get_args(annotation)
     if typing.get_origin(annotation) is typing.Literal:
         return list(parts)

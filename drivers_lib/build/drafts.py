@@ -5,36 +5,25 @@ import json
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from drivers_lib.build.notebooks import Parameter, find_notebook, read_notebook
 from drivers_lib.build.params import BUILD_KEYS
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.core.files import relative_path
+from drivers_lib.core.files import relative_path, write_new
 from drivers_lib.data.proposal import Proposal, propose
+from drivers_lib.data.spec import Reading
 
 KEYWORDS = ("true", "false", "null", "yes", "no", "on", "off", "y", "n")
 
 
-def save_draft(
-    out: Path, name: str, data: Path, target: str | None, reading: dict[str, Any]
-) -> None:
-    """Write a new params file, whole or not at all."""
+def save_draft(out: Path, name: str, data: Path, target: str | None, reading: Reading) -> None:
     if out.exists() or out.is_symlink():
         raise DriversError(f"{out} exists already. Choose another name, or delete it first.")
-    content = draft_params(name, data, target, reading, out.parent).encode()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    file = out.open("xb")  # it may have appeared while the data were read
-    try:
-        with file:
-            file.write(content)
-    except BaseException:
-        out.unlink()
-        raise
+    write_new(out, draft_params(name, data, target, reading, out.parent).encode())
 
 
 def draft_params(
-    name: str, data: Path, target: str | None, reading: dict[str, Any], folder: Path | None = None
+    name: str, data: Path, target: str | None, reading: Reading, folder: Path | None = None
 ) -> str:
     """The text of a params file in `folder`, or if that is unknown, most likely in params/."""
     own = name.endswith(".ipynb")
@@ -42,7 +31,7 @@ def draft_params(
     parameters = read_notebook(find_notebook(name, home)).parameters
     binned = "bins" in parameters  # a scorecard, or a user's copy of one
     proposal = propose(data, target, ratings=not binned, **reading)
-    found = reading | vars(proposal) | {"data": _way_to(data, folder)}
+    found = {**reading, **vars(proposal), "data": _way_to(data, folder)}
     choices = _choices(proposal, binned=binned)
     chosen = [f"notebook: {_inline(_way_to(Path(name), folder) if own else name)}"]
     optional = []
@@ -80,7 +69,7 @@ def _predictors(proposal: Proposal) -> list[str]:
     ]
 
 
-def _setting(key: str, value: Any, parameter: Parameter) -> str:
+def _setting(key: str, value: object, parameter: Parameter) -> str:
     if not isinstance(value, dict):
         return f"{key}: {_inline(value)}{_comment(parameter)}"
     entries = (f"\n  {_inline(column)}: {_inline(entry)}" for column, entry in value.items())
@@ -100,19 +89,17 @@ def _way_to(path: Path, folder: Path | None) -> str:
     return path.resolve().as_posix()
 
 
-def _default(source: str) -> Any:
+def _default(source: str) -> object:
     with suppress(ValueError):
         return ast.literal_eval(source)
     return source
 
 
-def _inline(value: Any) -> str:
+def _inline(value: object) -> str:
     """A value as YAML on one line: a plain word as it is, and all else as JSON."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_inline(k)}: {_inline(v)}" for k, v in value.items()) + "}"
-    is_word = isinstance(value, str) and re.fullmatch(r"([^\W\d]|\.?\./|/)[\w./-]*", value)
-    return (
-        value
-        if is_word and value.lower() not in KEYWORDS
-        else json.dumps(value, ensure_ascii=False)
-    )
+    word = isinstance(value, str) and re.fullmatch(r"([^\W\d]|\.?\./|/)[\w./-]*", value)
+    if word and word[0].lower() not in KEYWORDS:
+        return word[0]
+    return json.dumps(value, ensure_ascii=False)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,23 +9,25 @@ from typing import Any
 
 import nbformat
 import papermill
+from jupyter_client import AsyncKernelClient, AsyncKernelManager, KernelConnectionInfo
 from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 from jupyter_client.provisioning import LocalProvisioner
 from jupyter_core.utils import run_sync
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
 from drivers_lib.build import kernel
 from drivers_lib.build.jobs import Job, NotebookFailure
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.records import BRAND_COLORS, BUILDING, FOR_EACH
+from drivers_lib.export.executed import is_injected
 
 # Failures are raised, and the build words them.
 logging.getLogger("papermill").setLevel(logging.CRITICAL)
 
 
-def execute(job: Job, values: dict[str, Any], folder: Path, scratch: Path) -> NotebookNode:
+def execute(job: Job, values: dict[str, object], folder: Path, scratch: Path) -> NotebookNode:
     notebook = nbformat.reads(job.notebook.text, as_version=4)
     notebook.cells = [cell for cell in notebook.cells if not is_injected(cell)]
     variables = {BUILDING: "1", FOR_EACH: job.for_each, BRAND_COLORS: ",".join(job.brand.colors)}
@@ -45,7 +46,7 @@ def execute(job: Job, values: dict[str, Any], folder: Path, scratch: Path) -> No
                 coalesce_streams=True,
             )
     except papermill.PapermillExecutionError as error:
-        raise _failure(job, error.exec_count, error.ename, error.evalue, error.traceback) from None
+        raise _failure(job.notebook.name, error) from None
     except CellTimeoutError:
         limit = f"A cell ran for longer than the limit of {job.timeout:,} seconds"
         raise DriversError(f"{limit}. If it needs more, raise --timeout.") from None
@@ -58,11 +59,7 @@ def execute(job: Job, values: dict[str, Any], folder: Path, scratch: Path) -> No
     return executed
 
 
-def is_injected(cell: NotebookNode) -> bool:
-    return "injected-parameters" in cell.metadata.get("tags", [])
-
-
-def _with_text_keys(value: Any) -> Any:
+def _with_text_keys(value: object) -> object:
     """papermill hands keys to the notebook as text, but first sorts them, and fails on a mix."""
     if isinstance(value, dict):
         return {str(key): _with_text_keys(item) for key, item in value.items()}
@@ -71,11 +68,11 @@ def _with_text_keys(value: Any) -> Any:
     return value
 
 
-def _failure(job: Job, cell: int, kind: str, message: str, traceback: list[str]) -> Exception:
-    if kind == DriversError.__name__:
-        return DriversError(message)
-    plain = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(traceback))
-    return NotebookFailure(f"{job.notebook.name} failed at In [{cell}]: {kind}: {message}\n{plain}")
+def _failure(notebook: str, error: papermill.PapermillExecutionError) -> Exception:
+    if error.ename == DriversError.__name__:
+        return DriversError(error.evalue)
+    cause = f"{notebook} failed at In [{error.exec_count}]: {error.ename}: {error.evalue}"
+    return NotebookFailure(strip_ansi("\n".join([cause, *error.traceback])))
 
 
 @contextmanager
@@ -110,9 +107,9 @@ def _kernel_manager(
 class _Manager(AsyncKernelManager):
     """Remembers its clients: nbclient leaves their sockets open when it is lent a manager."""
 
-    clients: tuple[Any, ...] = ()
+    clients: tuple[AsyncKernelClient, ...] = ()
 
-    def client(self, **options: Any) -> Any:
+    def client(self, **options: object) -> Any:  # the base classes disagree on its type
         self.clients += (super().client(context=self.context, **options),)
         return self.clients[-1]
 
@@ -120,9 +117,9 @@ class _Manager(AsyncKernelManager):
 class _Provisioner(LocalProvisioner):
     """Starts our own process where Jupyter would run a command."""
 
-    unstarted: Any
+    unstarted: Any  # a Process, in the place of a Popen
 
-    async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
+    async def launch_kernel(self, cmd: list[str], **options: object) -> KernelConnectionInfo:
         self.process = self.unstarted
         self.unstarted.start()
         return self.connection_info

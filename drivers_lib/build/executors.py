@@ -10,12 +10,12 @@ from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
 
 from drivers_lib.build import kernel
-from drivers_lib.build.jobs import Built, Job
+from drivers_lib.build.jobs import Job
 from drivers_lib.build.provenance import check_same_software, library_hash, versions
 from drivers_lib.core.errors import DriversError
+from drivers_lib.export.description import Built
 
 WORKER = "drivers_lib.build.worker"
 PATIENCE = 20  # seconds to wait for a scheduler, and then for its first worker
@@ -37,10 +37,10 @@ def local_pool(workers: int) -> Iterator[tuple[Executor, int]]:
             for _ in range(workers):
                 pool.submit(int)  # a pool starts a worker only when it is given work
             yield pool, workers
-        except BrokenExecutor as error:
+        except BrokenExecutor:
             raise DriversError(
                 "A worker was killed, perhaps for lack of memory. Try -j 1."
-            ) from error
+            ) from None
         finally:
             # Workers hold nothing of value and their kernels follow them, so don't wait for them.
             for process in set(multiprocessing.active_children()) - set(before):
@@ -55,7 +55,7 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
     from distributed import Client
 
     try:
-        client: Any = Client(address, timeout=PATIENCE, set_as_default=False)
+        client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise DriversError(f"No Dask scheduler answers at {address}.") from error
     with client:
@@ -63,8 +63,8 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
             client.wait_for_workers(1, timeout=PATIENCE)
         except TimeoutError as error:
             raise DriversError(f"The scheduler at {address} has no workers.") from error
-        software = {"library": library_hash(), "packages": versions()}
-        for worker, problem in client.run(check_same_software, software, on_error="return").items():
+        problems = client.run(check_same_software, library_hash(), versions(), on_error="return")
+        for worker, problem in problems.items():
             if problem is not None:
                 raise DriversError(f"Refused {worker}. {problem}")
         yield client.get_executor(pure=False), sum(client.nthreads().values())

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from drivers_lib.build.old_copies import usable
 from drivers_lib.core.bundle import BUNDLE
 from drivers_lib.core.errors import DriversError, suggestion
 
@@ -37,14 +38,15 @@ class Notebook:
 def find_notebook(name: str, folder: Path) -> Path:
     """A path from `folder`; or a name, among the study's notebooks and then the bundled ones."""
     if name.endswith(".ipynb"):
-        if not (folder / name).is_file():
+        if not (path := folder / name).is_file():
             raise DriversError(f"notebook: there is no file {name!r}.")
-        return folder / name
-    homes = [BUNDLE / "notebooks", folder.absolute().parent / "notebooks"]
-    known = {path.stem: path for home in homes for path in sorted(home.glob("*.ipynb"))}
-    if name not in known:
-        raise DriversError(f"notebook: there is no {name!r}. {suggestion(name, known)}")
-    return known[name]
+    else:
+        homes = [BUNDLE / "notebooks", folder.absolute().parent / "notebooks"]
+        known = {path.stem: path for home in homes for path in sorted(home.glob("*.ipynb"))}
+        if name not in known:
+            raise DriversError(f"notebook: there is no {name!r}. {suggestion(name, known)}")
+        path = known[name]
+    return usable(path, read_notebook(path).text)
 
 
 def read_notebook(path: Path) -> Notebook:

@@ -4,23 +4,22 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 from drivers_lib.build.checks import checked_values
 from drivers_lib.build.jobs import Job
 from drivers_lib.build.params import MIN_ROWS
 from drivers_lib.build.provenance import text_hash
-from drivers_lib.build.sources import Source
+from drivers_lib.build.sources import ReportSource
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.selection import value_counts
-from drivers_lib.data.spec import DataSpec
+from drivers_lib.data.spec import READING, DataSpec
 
 MOST_VALUES = 2_000
-SELECTING = ("filter", "labels", "missing_codes", "encoding", "sheet", "header_row", "decimal")
+SELECTING = ("filter", "labels", "missing_codes", *READING)
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
-def plan(source: Source, job: Job) -> tuple[dict[str, Job], dict[str, tuple[str, str]]]:
+def plan(source: ReportSource, job: Job) -> tuple[dict[str, Job], dict[str, tuple[str, str]]]:
     """By their reports' names: the jobs, and the label and reason of each value that gets none."""
     values = checked_values(source.params, source.files)
     job = replace(job, values={k: v for k, v in values.items() if k in job.notebook.parameters})
@@ -34,11 +33,12 @@ def plan(source: Source, job: Job) -> tuple[dict[str, Job], dict[str, tuple[str,
         if rows < min_rows:
             skipped[name] = label, f"Too few rows: {rows:,}, and min_rows is {min_rows:,}."
         else:
-            jobs[name] = _narrowed(job, column, value, label)
+            narrowed = job.values | {"filter": job.values.get("filter", {}) | {column: [value]}}
+            jobs[name] = replace(job, values=narrowed, subject=label, for_each=column)
     return jobs, skipped
 
 
-def _values_of(column: str, job: Job) -> list[tuple[Any, str, int]]:
+def _values_of(column: str, job: Job) -> list[tuple[object, str, int]]:
     if not {"data", "filter"} <= job.notebook.parameters.keys():
         raise DriversError("for_each needs a notebook with the parameters data and filter.")
     options = {key: job.values[key] for key in SELECTING if key in job.values}
@@ -47,11 +47,6 @@ def _values_of(column: str, job: Job) -> list[tuple[Any, str, int]]:
         limit = f"a batch takes 1 to {MOST_VALUES:,}"
         raise DriversError(f"for_each: {column!r} has {len(found):,} values, and {limit}.")
     return found
-
-
-def _narrowed(job: Job, column: str, value: Any, label: str) -> Job:
-    values = job.values | {"filter": job.values.get("filter", {}) | {column: [value]}}
-    return replace(job, values=values, subject=label, for_each=column)
 
 
 def folder_names(values: list[tuple[object, str]]) -> list[str]:

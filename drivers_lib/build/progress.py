@@ -3,10 +3,13 @@
 import sys
 import traceback
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from drivers_lib.build.jobs import NotebookFailure
 from drivers_lib.core.errors import DriversError
+
+if TYPE_CHECKING:
+    import rich.progress
 
 
 def say(line: str) -> None:
@@ -16,23 +19,19 @@ def say(line: str) -> None:
 class Progress:
     def __init__(self) -> None:
         self.current = self.successes = self.failures = self.waiting = 0
-        self._bar: Any = None
+        self._bar: rich.progress.Progress | None = None
 
     def expect(self, reports: int) -> None:
         self.waiting = reports
         if not reports:
             return
-        say(f"Building {reports} report{'s' * (reports != 1)}")
+        say(f"Building {reports} {'report' if reports == 1 else 'reports'}")
         if sys.stdout.isatty():
-            from rich import progress
+            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
             self.close()
-            columns = (
-                progress.BarColumn(),
-                progress.MofNCompleteColumn(),
-                progress.TimeElapsedColumn(),
-            )
-            self._bar = progress.Progress(*columns, transient=True)
+            columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+            self._bar = Progress(*columns, transient=True)
             self._bar.add_task("", total=reports)
             self._bar.start()
 

@@ -9,15 +9,15 @@ from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from drivers_lib.build.params import Params
 from drivers_lib.core.bundle import PACKAGE
 from drivers_lib.core.errors import DriversError
+from drivers_lib.core.records import Provenance
 from drivers_lib.export.brand import Brand
 
 
-def provenance(params: Params, files: Mapping[str, Path], brand: Brand) -> dict[str, Any]:
+def provenance(params: Params, files: Mapping[str, Path], brand: Brand) -> Provenance:
     seed = params.notebook.parameters.get("seed")
     default_seed = int(str(seed.default)) if seed and str(seed.default).isdigit() else None
     return {
@@ -31,18 +31,18 @@ def provenance(params: Params, files: Mapping[str, Path], brand: Brand) -> dict[
     }
 
 
-def fingerprint(made_from: Mapping[str, Any]) -> str:
+def fingerprint(made_from: Provenance) -> str:
     return text_hash(json.dumps(made_from, default=str))
 
 
-def check_same_software(made_from: Mapping[str, Any]) -> None:
+def check_same_software(library: str, packages: Mapping[str, str]) -> None:
     """Run on a worker: refuse to build what would differ from a local build."""
-    if library_hash() != made_from["library"]:
+    if library_hash() != library:
         raise DriversError(
             "A worker has another version of drivers-lib. Install the same one there."
         )
-    here = versions() | _installed(made_from["packages"])
-    for name, version in made_from["packages"].items():
+    here = versions() | _installed(packages)
+    for name, version in packages.items():
         if here.get(name) != version:
             found = f"{name} {here[name]}" if name in here else f"no {name}"
             raise DriversError(

@@ -7,19 +7,20 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from drivers_lib.build.brands import read_brand
 from drivers_lib.build.executors import dask_cluster, local_pool, run_job
-from drivers_lib.build.jobs import Built, Job
+from drivers_lib.build.jobs import Job
 from drivers_lib.build.progress import Progress, say
 from drivers_lib.build.provenance import Watch, fingerprint, provenance
 from drivers_lib.build.shelf import PDF, Shelf, locked, tell_left
-from drivers_lib.build.sources import Source, read_sources, stages
+from drivers_lib.build.sources import ReportSource, read_sources, stages
 from drivers_lib.core.errors import DriversError
-from drivers_lib.export.brand import read_brand
+from drivers_lib.export.description import Built
 from drivers_lib.export.pdf import find_browser, print_pdf
 
 
 @dataclass(frozen=True)
-class Options:
+class BuildOptions:
     out: Path
     jobs: int | None
     force: bool
@@ -29,7 +30,7 @@ class Options:
     whole_study: bool  # whether these are all the params files that there are
 
 
-def build(paths: list[Path], options: Options) -> bool:
+def build(paths: list[Path], options: BuildOptions) -> bool:
     """Build the reports of these params files. Returns whether all of them succeeded."""
     if options.pdf:
         find_browser()
@@ -52,7 +53,7 @@ def build(paths: list[Path], options: Options) -> bool:
 
 
 class _Build:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: BuildOptions) -> None:
         self.options = options
         self.shelf = Shelf(options.out)
         self.progress = Progress()
@@ -63,7 +64,7 @@ class _Build:
         self.progress.close()
         self.shelf.close()
 
-    def build(self, stage: list[Source]) -> None:
+    def build(self, stage: list[ReportSource]) -> None:
         stale = [(source, job) for source in stage if (job := self._if_stale(source))]
         if not stale:
             return
@@ -95,7 +96,7 @@ class _Build:
         for member in (self.shelf.family(name) or [name]) if remember else []:
             self.shelf.mark(member, state="failed", problem=problem)
 
-    def _if_stale(self, source: Source) -> Job | None:
+    def _if_stale(self, source: ReportSource) -> Job | None:
         """The source's job, still without its values, unless all its reports are up to date."""
         params = source.params
         try:
@@ -118,7 +119,7 @@ class _Build:
     def _is_current(self, name: str, job: Job) -> bool:
         return not self.options.force and self.shelf.is_current(name, fingerprint(job.provenance))
 
-    def _plan(self, source: Source, job: Job) -> dict[str, Job]:
+    def _plan(self, source: ReportSource, job: Job) -> dict[str, Job]:
         """The jobs to run, by their reports' names."""
         # This loads pydantic and pandas, which an up-to-date build does without.
         from drivers_lib.build.planning import plan
@@ -159,9 +160,8 @@ class _Build:
         # Few jobs are in flight at a time, so memory doesn't grow with the batch.
         for name, job in jobs.items():
             if self.options.scheduler:
-                job = replace(
-                    job, contents={typed: read(path) for typed, path in job.files.items()}
-                )
+                contents = {typed: read(path) for typed, path in job.files.items()}
+                job = replace(job, contents=contents)
             running[executor.submit(run_job, job)] = name
             while len(running) > width:
                 self._collect(running, jobs)
@@ -180,14 +180,9 @@ class _Build:
             except Exception as error:
                 self.fail(name, error, name)
             else:
+                words = {"title": built.title, "headline": built.headline}
                 stamp = fingerprint(jobs[name].provenance)
-                self.shelf.mark(
-                    name,
-                    state="built",
-                    fingerprint=stamp,
-                    title=built.title,
-                    headline=built.headline,
-                )
+                self.shelf.mark(name, state="built", fingerprint=stamp, **words)
                 self.progress.built(self.shelf.folder / name / "report.html", built.warnings)
             self.shelf.save()
 

@@ -12,7 +12,7 @@ ENDINGS = (".yml", ".yaml")
 
 
 @dataclass(frozen=True)
-class Source:
+class ReportSource:
     params: Params
     files: dict[str, Path]  # where each input, as typed, is
     needs: list[Path]  # the params files of the reports that write some of them
@@ -32,7 +32,7 @@ def params_files(folder: Path) -> list[Path]:
 
 def read_sources(
     paths: list[Path], out: Path
-) -> tuple[dict[str, Source], dict[Path, DriversError]]:
+) -> tuple[dict[str, ReportSource], dict[Path, DriversError]]:
     """By name, the sources and any whose outputs they read; and the files that can't be read."""
     sources, problems = {}, {}
     seen: dict[str, Path] = {}
@@ -53,7 +53,7 @@ def read_sources(
     return sources, problems
 
 
-def read_source(path: Path, out: Path) -> Source:
+def read_source(path: Path, out: Path) -> ReportSource:
     params = read_params(path)
     siblings = {sibling.stem: sibling for sibling in params_files(path.parent)}
     files, needs = {}, []
@@ -66,15 +66,13 @@ def read_source(path: Path, out: Path) -> Source:
                 files[typed] = out.resolve().joinpath(*parts)
                 needs.append(siblings[parts[0]])
                 break
-        if (
-            files[typed].suffix.lower() == ".sas7bdat"
-        ):  # its value labels are in a catalog beside it
+        if files[typed].suffix.lower() == ".sas7bdat":  # its value labels are in a file beside it
             for catalog in sorted(files[typed].parent.glob("*.sas7bcat")):
                 files[str(Path(typed).with_name(catalog.name))] = catalog
-    return Source(params, files, needs)
+    return ReportSource(params, files, needs)
 
 
-def stages(sources: dict[str, Source]) -> list[list[Source]]:
+def stages(sources: dict[str, ReportSource]) -> list[list[ReportSource]]:
     """Groups of sources, each of which reads only the outputs of earlier groups."""
     order = TopologicalSorter({name: [p.stem for p in s.needs] for name, s in sources.items()})
     try:

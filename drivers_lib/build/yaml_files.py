@@ -50,7 +50,7 @@ def parse_yaml(content: bytes) -> dict[str, Any]:
     return {str(key): value for key, value in (settings or {}).items()}
 
 
-def _walk(value: Any, level: int = 0) -> Iterator[bool]:
+def _walk(value: object, level: int = 0) -> Iterator[bool]:
     if level > MOST_LEVELS:
         raise DriversError(f"Settings are nested deeper than the limit of {MOST_LEVELS} levels.")
     yield True

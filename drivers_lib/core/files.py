@@ -66,6 +66,18 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", newline="\n")
 
 
+def write_new(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all, and never over another."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        path.unlink()
+        raise
+
+
 def relative_path(path: Path, folder: Path) -> str:
     """A way from `folder` to `path`, through the links that `path` names if that gets there."""
     folder, direct = folder.resolve(), path.parent.resolve() / path.name

@@ -1,10 +1,11 @@
-"""What `show` and `report` agree on: how a cell's output carries its data.
+"""What `show` and `export` agree on: how a cell's output carries its data.
 
-Showing anything also stores a JSON record under MIME, with a `kind`: title, findings, caution,
-table, figure or attachment. Every file that a build writes is read from those records.
+Showing anything also stores a JSON record under MIME. Every file that a build writes is read from
+those records. In them, a missing or infinite number is None.
 """
 
 import os
+from typing import Literal, NotRequired, TypedDict
 
 MIME = "application/vnd.drivers.record+json"
 
@@ -22,3 +23,94 @@ COLORS = ("#0b6aa2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#6b
 def palette() -> list[str]:
     brand = list(filter(None, os.environ.get(BRAND_COLORS, "").split(",")))
     return [*brand, *COLORS[len(brand) :]]
+
+
+class ShownTitle(TypedDict):
+    kind: Literal["title"]
+    title: str
+    subtitle: str
+
+
+class ShownFindings(TypedDict):
+    kind: Literal["findings"]
+    headline: str
+    points: list[str]
+
+
+class ShownCaution(TypedDict):
+    kind: Literal["caution"]
+    words: str
+
+
+class ShownAttachment(TypedDict):
+    kind: Literal["attachment"]
+    filename: str
+    content: str
+
+
+class _Captioned(TypedDict):
+    caption: str
+    finding: str
+    note: str
+    slide: bool
+    number: NotRequired[str]  # such as "Table 2", which the export adds
+
+
+class ShownColumn(TypedDict):
+    field: str
+    header: str
+    format: str
+    numeric: bool
+    cells: list[str]
+    marked: list[bool]
+
+
+class ShownTable(_Captioned):
+    kind: Literal["table"]
+    name: str
+    columns: list[ShownColumn]
+    rows: list[dict[str, object]]
+
+
+class ShownSeries(TypedDict):
+    name: str
+    values: list[float | None]
+
+
+class ShownChart(TypedDict):
+    """The fields of a `show.Chart`, with its data as `index` and `series`."""
+
+    kind: Literal["bar", "column", "line", "scatter", "pie"]
+    index: list[object]
+    series: list[ShownSeries]
+    x_label: str
+    y_label: str
+    format: str
+    x_format: str
+    low: list[float | None] | None
+    high: list[float | None] | None
+    accented: list[bool] | None
+    crosshair: list[float] | None
+    labels: NotRequired[list[tuple[str, float, float]]]  # a scatter's, each with its x and y
+
+
+class ShownFigure(_Captioned):
+    kind: Literal["figure"]
+    alt: str
+    chart: NotRequired[ShownChart]
+    png: NotRequired[str]  # in base 64, for the slide of any other drawing
+
+
+Shown = ShownTitle | ShownFindings | ShownCaution | ShownAttachment | ShownTable | ShownFigure
+
+
+class Provenance(TypedDict):
+    """What a report was made from. Each text is a SHA-256."""
+
+    inputs: list[dict[Literal["file", "sha256"], str]]
+    params: str
+    notebook: str
+    brand: str | None
+    library: str
+    seed: object
+    packages: dict[str, str]  # their versions

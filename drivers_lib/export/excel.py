@@ -3,28 +3,30 @@
 import io
 import re
 from datetime import datetime
-from functools import cache
-from typing import Any
 
 from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
 
+from drivers_lib.core.records import ShownTable
 from drivers_lib.export.brand import Brand
 
 HEADER_ROW = 3
+CELL = {"bottom": 1, "bottom_color": "#e4e7eb", "valign": "top", "text_wrap": True}
+MARKED = {"bold": True, "bg_color": "#fdeee3"}
 
 
-def new_workbook(buffer: io.BytesIO) -> Workbook:
+class TextWorkbook(Workbook):
     """A workbook in which text stays text, and whose bytes don't depend on the day."""
-    book = Workbook(
-        buffer, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    )
-    book.set_properties({"created": datetime(2000, 1, 1)})
-    return book
 
+    def __init__(self, buffer: io.BytesIO) -> None:
+        super().__init__(buffer, {"in_memory": True})
+        self.set_properties({"created": datetime(2000, 1, 1)})
 
-def write_value(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
-    # `write` would take "{=1+1}" for an array formula, whatever the workbook's options.
-    (sheet.write_string if isinstance(value, str) else sheet.write)(row, column, value, style)
+    def add_worksheet(self, name: str | None = None) -> Worksheet:
+        sheet = super().add_worksheet(name)
+        # `write` would take "{=1+1}" for an array formula, whatever the workbook's options.
+        sheet.add_write_handler(str, Worksheet.write_string)
+        return sheet
 
 
 def excel_format(spec: str) -> str:
@@ -37,42 +39,27 @@ def excel_format(spec: str) -> str:
     return f"+{digits};-{digits};{digits}" if signed else digits
 
 
-def workbook(title: str, tables: list[dict[str, Any]], brand: Brand) -> bytes:
-    buffer = io.BytesIO()
-    book = new_workbook(buffer)
-    style = cache(lambda **options: book.add_format(options))
+def workbook(title: str, tables: list[ShownTable], brand: Brand) -> bytes:
     header = {"bold": True, "font_color": "white", "bg_color": brand.palette[0], "text_wrap": True}
-
-    contents = _sheet(book, "Contents", title, brand.credits, style)
-    contents.write_row(HEADER_ROW, 0, ["Table", "Contents"], style(**header))
-    contents.set_column(0, 0, 11)
-    contents.set_column(1, 1, 110)
-    for row, table in enumerate(tables, HEADER_ROW + 1):
-        name = re.sub(r"\W", "_", table["name"])[:31]
-        if name.lower() in ["", "history", *(sheet.lower() for sheet in book.sheetnames)]:
-            name = table["number"]
-        contents.write_url(row, 0, f"internal:'{name}'!A1", string=table["number"])
-        contents.write_string(row, 1, table["caption"])
-        sheet = _sheet(
-            book, name, f"{table['number']}. {table['caption']}", table["finding"], style
-        )
-        for place, column in enumerate(table["columns"]):
-            side = "right" if column["numeric"] else "left"
-            sheet.write_string(
-                HEADER_ROW, place, column["header"], style(**header, align=side, indent=1)
-            )
-            _write_column(sheet, place, column, table["rows"], style)
-        sheet.write_string(
-            HEADER_ROW + len(table["rows"]) + 2, 0, table["note"], style(italic=True)
-        )
-    book.close()
+    with TextWorkbook(buffer := io.BytesIO()) as book:
+        contents = _sheet(book, "Contents", title, brand.credits)
+        contents.write_row(HEADER_ROW, 0, ["Table", "Contents"], book.add_format(header))
+        contents.set_column(0, 0, 11)
+        contents.set_column(1, 1, 110)
+        for row, table in enumerate(tables, HEADER_ROW + 1):
+            name = re.sub(r"\W", "_", table["name"])[:31]
+            if name.lower() in ["", "history", *(sheet.lower() for sheet in book.sheetnames)]:
+                name = table["number"]
+            contents.write_url(row, 0, f"internal:'{name}'!A1", string=table["number"])
+            contents.write(row, 1, table["caption"])
+            _add_table(book, name, table, header)
     return buffer.getvalue()
 
 
-def _sheet(book: Workbook, name: str, title: str, subtitle: str, style: Any) -> Any:
+def _sheet(book: Workbook, name: str, title: str, subtitle: str) -> Worksheet:
     sheet = book.add_worksheet(name)
-    sheet.write_string(0, 0, title, style(bold=True, font_size=13))
-    sheet.write_string(1, 0, subtitle)
+    sheet.write(0, 0, title, book.add_format({"bold": True, "font_size": 13}))
+    sheet.write(1, 0, subtitle)
     sheet.freeze_panes(HEADER_ROW + 1, 0)
     sheet.hide_gridlines(2)
     sheet.set_landscape()
@@ -80,21 +67,19 @@ def _sheet(book: Workbook, name: str, title: str, subtitle: str, style: Any) -> 
     return sheet
 
 
-def _write_column(
-    sheet: Any, place: int, column: dict[str, Any], rows: list[dict[str, Any]], style: Any
-) -> None:
-    plain = {"num_format": excel_format(column["format"]), "bottom": 1, "bottom_color": "#e4e7eb"}
-    plain |= {
-        "align": "right" if column["numeric"] else "left",
-        "valign": "top",
-        "indent": 1,
-        "text_wrap": True,
-    }
-    styles = [style(**plain), style(**plain, bold=True, bg_color="#fdeee3")]
-    cells = zip(rows, column["cells"], column["marked"], strict=True)
-    for position, (row, shown, marked) in enumerate(cells, HEADER_ROW + 1):
-        value = row[column["field"]]
-        in_words = isinstance(value, bool) or "∞" in shown
-        write_value(sheet, position, place, shown if in_words else value, styles[marked])
-    longest = max(map(len, [*column["cells"], *column["header"].split()]), default=0)
-    sheet.set_column(place, place, min(60, max(12, longest + 4)))
+def _add_table(book: Workbook, name: str, table: ShownTable, header: dict[str, object]) -> None:
+    sheet = _sheet(book, name, f"{table['number']}. {table['caption']}", table["finding"])
+    for place, column in enumerate(table["columns"]):
+        side = {"align": "right" if column["numeric"] else "left", "indent": 1}
+        sheet.write(HEADER_ROW, place, column["header"], book.add_format(header | side))
+        plain = CELL | side | {"num_format": excel_format(column["format"])}
+        styles = {False: book.add_format(plain), True: book.add_format(plain | MARKED)}
+        cells = zip(table["rows"], column["cells"], column["marked"], strict=True)
+        for position, (row, shown, marked) in enumerate(cells, HEADER_ROW + 1):
+            value = row[column["field"]]
+            in_words = isinstance(value, bool) or "∞" in shown
+            sheet.write(position, place, shown if in_words else value, styles[marked])
+        longest = max(map(len, [*column["cells"], *column["header"].split()]), default=0)
+        sheet.set_column(place, place, min(60, max(12, longest + 4)))
+    below = HEADER_ROW + len(table["rows"]) + 2
+    sheet.write(below, 0, table["note"], book.add_format({"italic": True}))

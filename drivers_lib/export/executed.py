@@ -2,25 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 from nbformat import NotebookNode
 from papermill.translators import PythonTranslator
 
-from drivers_lib.build.execution import is_injected
 from drivers_lib.core.errors import DriversError
-from drivers_lib.core.records import MIME
+from drivers_lib.core.records import MIME, Shown
 
-Record = dict[str, Any]
 WITHHELD = "# The settings stay in the params file, since they may name rows outside this report."
 
 
-def records(notebook: NotebookNode, *kinds: str) -> list[Record]:
-    return [bundle[MIME] for bundle in _bundles(notebook) if bundle[MIME]["kind"] in kinds]
+def is_injected(cell: NotebookNode) -> bool:
+    return "injected-parameters" in cell.metadata.get("tags", [])
 
 
-def make_repeatable(notebook: NotebookNode, shown_values: Mapping[str, Any]) -> list[str]:
+def make_repeatable(notebook: NotebookNode, settings: Mapping[str, object]) -> list[str]:
     """Remove times, random ids and this machine's paths. Returns the warnings, which hold paths."""
     warnings = []
     notebook.metadata.pop("papermill", None)
@@ -31,7 +28,7 @@ def make_repeatable(notebook: NotebookNode, shown_values: Mapping[str, Any]) -> 
         cell.metadata.pop("papermill", None)
         cell.metadata.pop("execution", None)
         if is_injected(cell):
-            lines = (f"{k} = {PythonTranslator.translate(v)}" for k, v in shown_values.items())
+            lines = (f"{k} = {PythonTranslator.translate(v)}" for k, v in settings.items())
             cell.source = "\n".join(lines) or WITHHELD
         if cell.cell_type == "code":
             warnings += [out.text.strip() for out in cell.outputs if out.get("name") == "stderr"]
@@ -41,29 +38,25 @@ def make_repeatable(notebook: NotebookNode, shown_values: Mapping[str, Any]) -> 
     return warnings
 
 
-def number_exhibits(notebook: NotebookNode) -> None:
-    """Give each table and figure its number, in its record and its caption."""
+def numbered_records(notebook: NotebookNode) -> list[Shown]:
+    """The records in order. Each table and figure gets its number, there and in its caption."""
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    bundles = [output.data for output in outputs if MIME in output.get("data", {})]
+    records: list[Shown] = [bundle[MIME] for bundle in bundles]
     seen: Counter[str] = Counter()
-    for bundle in _bundles(notebook):
-        record = bundle[MIME]
-        if record["kind"] in ("table", "figure"):
+    for record, bundle in zip(records, bundles, strict=True):
+        if record["kind"] == "table" or record["kind"] == "figure":
             seen[record["kind"]] += 1
             record["number"] = f"{record['kind'].title()} {seen[record['kind']]}"
             caption = f"<figcaption><b>{record['number']}.</b> "
             bundle["text/html"] = bundle["text/html"].replace("<figcaption>", caption, 1)
-    for name, uses in Counter(table["name"] for table in records(notebook, "table")).items():
+    for name, uses in Counter(each["name"] for each in records if each["kind"] == "table").items():
         if uses > 1:
             raise DriversError(f"The notebook shows {uses} tables named {name!r}. Rename one.")
+    return records
 
 
-def _bundles(notebook: NotebookNode) -> Iterator[dict[str, Any]]:
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            if MIME in output.get("data", {}):
-                yield output.data
-
-
-def _rename_styler(bundle: dict[str, Any], name: str) -> None:
+def _rename_styler(bundle: dict[str, str], name: str) -> None:
     if "Styler at 0x" in bundle.get("text/plain", ""):
         del bundle["text/plain"]
         bundle["text/html"] = re.sub(r'(?<=[#"])T_[0-9a-f]{5}', name, bundle["text/html"])

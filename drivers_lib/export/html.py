@@ -3,7 +3,6 @@
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from latex2mathml.converter import convert
 from markupsafe import Markup
@@ -14,25 +13,15 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from drivers_lib.build.jobs import Job
+from drivers_lib.export.description import ReportDescription
 from drivers_lib.export.pages import page
 
 CELLS = Path(__file__).parent / "templates" / "cells.html.j2"
-SHOWN_TYPES = [
-    "text/html",
-    "text/markdown",
-    "image/svg+xml",
-    "image/png",
-    "image/jpeg",
-    "text/plain",
-]
+SHOWN_TYPES = "text/html", "text/markdown", "image/svg+xml", "image/png", "image/jpeg", "text/plain"
 
 
-def report_html(notebook: NotebookNode, title: str, job: Job) -> str:
-    declared = job.notebook.parameters.get("show_code")
-    show_code = job.values.get("show_code", bool(declared and declared.default == "True"))
-    body, _ = _exporter().from_notebook_node(notebook, {"show_code": show_code})
-
+def report_html(notebook: NotebookNode, title: str, about: ReportDescription) -> str:
+    body, _ = _exporter().from_notebook_node(notebook, {"show_code": about.show_code})
     sections: list[Markup] = []
 
     def anchor(heading: re.Match[str]) -> str:
@@ -53,9 +42,8 @@ def report_html(notebook: NotebookNode, title: str, job: Job) -> str:
         lead=Markup(body[:divide]),
         body=Markup(body[divide:]),
         sections=sections,
-        job=job,
-        brand=job.brand,
-        code_styles=Markup(HtmlFormatter().get_style_defs(".highlight") if show_code else ""),
+        about=about,
+        code_styles=Markup(HtmlFormatter().get_style_defs(".highlight") if about.show_code else ""),
     )
 
 
@@ -72,7 +60,7 @@ class _Renderer(IPythonRenderer):
         return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
 
 
-def _markdown(source: str, attachments: Any = None) -> str:
+def _markdown(source: str, attachments: NotebookNode | None = None) -> str:
     renderer = _Renderer(escape=False, exclude_anchor_links=True, attachments=attachments or {})
     return MarkdownWithMath(renderer=renderer).render(source)
 

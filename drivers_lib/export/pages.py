@@ -1,7 +1,6 @@
 """The templates of the report's page and of the index."""
 
 from base64 import b64encode
-from typing import Any
 
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
@@ -11,7 +10,7 @@ TEMPLATES = Environment(
 )
 
 
-def page(name: str, **values: Any) -> str:
+def page(name: str, **values: object) -> str:
     template = TEMPLATES.get_template(f"export/templates/{name}.html.j2")
     return template.render(values, css_text=_css_text, picture=_picture)
 

@@ -37,17 +37,11 @@ def find_browser() -> str:
 def print_pdf(html: Path, timeout: int) -> bytes:
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         pdf = Path(scratch) / "report.pdf"
-        command = [
-            find_browser(),
-            *FLAGS.split(),
-            f"--user-data-dir={scratch}",
-            f"--print-to-pdf={pdf}",
-        ]
+        command = [find_browser(), *FLAGS.split(), html.resolve().as_uri()]
+        command += [f"--user-data-dir={scratch}", f"--print-to-pdf={pdf}"]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             command.append("--no-sandbox")  # Chromium won't start as root without it
-        run = subprocess.run(
-            [*command, html.resolve().as_uri()], capture_output=True, timeout=timeout
-        )
+        run = subprocess.run(command, capture_output=True, timeout=timeout)
         if not pdf.exists():
             said = run.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise DriversError(f"The browser printed no PDF. It said: {said}")

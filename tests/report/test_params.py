@@ -1,11 +1,11 @@
 import pytest
 
 from drivers_lib import DriversError
+from drivers_lib.build.brands import read_brand
 from drivers_lib.build.checks import checked_values
 from drivers_lib.build.planning import folder_names
 from drivers_lib.build.sources import read_source, read_sources, stages
 from drivers_lib.build.yaml_files import read_yaml
-from drivers_lib.export.brand import read_brand
 
 
 def check(study, **values):

@@ -9,8 +9,10 @@ all:
 reports/%/report.html: always
 	@$(DRIVERS) build params/$(firstword $(subst /, ,$*)).yml $(FLAGS)
 
+# To open one of our notebooks there, copy it first, as in: drivers copy learn_woe
 lab:
-	jupyter lab notebooks $(FLAGS)
+	@mkdir -p notebooks
+	jupyter lab --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks $(FLAGS)
 
 clean:
 	@$(DRIVERS) clean

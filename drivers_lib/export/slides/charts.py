@@ -2,104 +2,97 @@
 
 import io
 import math
+from collections.abc import Iterable
 from typing import Any
 
+from pptx.chart.axis import ValueAxis
+from pptx.chart.chart import Chart
 from pptx.chart.data import CategoryChartData, XyChartData
-from pptx.enum.chart import (
-    XL_CHART_TYPE,
-    XL_LABEL_POSITION,
-    XL_LEGEND_POSITION,
-    XL_MARKER_STYLE,
-    XL_TICK_LABEL_POSITION,
-    XL_TICK_MARK,
-)
+from pptx.chart.point import Point
+from pptx.chart.series import BarSeries, PieSeries
+from pptx.enum import chart as xl
 from pptx.enum.dml import MSO_LINE
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
+from pptx.slide import Slide
 from pptx.util import Pt
 
-from drivers_lib.export.excel import excel_format, new_workbook, write_value
+from drivers_lib.core.errors import DriversError
+from drivers_lib.core.records import ShownChart
+from drivers_lib.export.excel import TextWorkbook, excel_format
 from drivers_lib.export.slides.shapes import Box, Paint, describe, fill, set_color
 
 MOST_BARS, MOST_LABELS = 25, 28
 PLOT_SHARE = 0.88  # about how much of a chart's width or height lies within its axes
 TYPES = {
-    "bar": XL_CHART_TYPE.BAR_CLUSTERED,
-    "column": XL_CHART_TYPE.COLUMN_CLUSTERED,
-    "line": XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS,
-    "scatter": XL_CHART_TYPE.XY_SCATTER,
-    "pie": XL_CHART_TYPE.PIE,
+    "bar": xl.XL_CHART_TYPE.BAR_CLUSTERED,
+    "column": xl.XL_CHART_TYPE.COLUMN_CLUSTERED,
+    "line": xl.XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS,
+    "scatter": xl.XL_CHART_TYPE.XY_SCATTER,
+    "pie": xl.XL_CHART_TYPE.PIE,
 }
 NO_LEADER_LINES = (
     f'<c:extLst {nsdecls("c")}><c:ext uri="{{CE6537A1-D6FC-4f65-9D91-7224C49458BB}}" '
     'xmlns:c15="http://schemas.microsoft.com/office/drawing/2012/chart">'
     '<c15:showLeaderLines val="0"/></c:ext></c:extLst>'
 )
-Spec = dict[str, Any]
 
 
-def add_chart(slide: Any, box: Box, spec: Spec, paints: list[Paint], alt: str) -> None:
+def add_chart(slide: Slide, box: Box, spec: ShownChart, paints: list[Paint], alt: str) -> None:
     kind = spec["kind"]
-    data, columns = _xy_data(spec) if kind in ("line", "scatter") else _category_data(spec)
-    frame = slide.shapes.add_chart(TYPES[kind], *box, data)
+    data: Any = _xy_data(spec) if kind in ("line", "scatter") else _category_data(spec)
+    # python-pptx annotates both the data that this takes and the frame that it returns wrongly.
+    frame: Any = slide.shapes.add_chart(TYPES[kind], *box.lengths, data)
     describe(frame, alt)
     chart = frame.chart
-    # python-pptx's own workbook would turn a label such as "=1+1" into a formula.
-    chart.part.chart_workbook.update_from_xlsx_blob(_workbook(columns))
+    chart.part.chart_workbook.update_from_xlsx_blob(_workbook(data, spec))
     chart.font.size = Pt(10 if kind == "bar" and len(spec["index"]) > 14 else 12)
     chart.has_title = False
     chart.has_legend = kind == "pie" or len(data) > 1
     if chart.has_legend:
-        chart.legend.position = (
-            XL_LEGEND_POSITION.RIGHT if kind == "pie" else XL_LEGEND_POSITION.TOP
-        )
+        sides = xl.XL_LEGEND_POSITION
+        chart.legend.position = sides.RIGHT if kind == "pie" else sides.TOP
         chart.legend.include_in_layout = False
     if kind != "pie":
         _style_axes(chart, spec)
     painters = {"bar": _bars, "column": _bars, "line": _lines, "scatter": _scatter, "pie": _pie}
-    painters[kind](chart, spec, paints * len(spec["index"] + spec["series"]))
+    painters[kind](chart, spec, paints * (len(spec["index"]) + len(spec["series"])))
 
 
-def _category_data(spec: Spec) -> tuple[Any, list[list[Any]]]:
-    """The chart's data, and the same as the columns of its sheet."""
+def _category_data(spec: ShownChart) -> CategoryChartData:
     shown = slice(MOST_BARS if spec["kind"] == "bar" else None)
-    data: Any = CategoryChartData(number_format=excel_format(spec["format"]))
-    data.categories = names = [str(name) for name in spec["index"][shown]]
+    data = CategoryChartData(number_format=excel_format(spec["format"]))
+    data.categories = [str(name) for name in spec["index"][shown]]
     for series in spec["series"]:
         data.add_series(series["name"], series["values"][shown])
-    return data, [[None, *names], *([s["name"], *s["values"][shown]] for s in spec["series"])]
+    return data
 
 
-def _xy_data(spec: Spec) -> tuple[Any, list[list[Any]]]:
-    xs, lines = spec["index"], spec["series"]
-    if spec["kind"] == "scatter":
-        xs, lines = lines[0]["values"], lines[1:]
-    data: Any = XyChartData()
-    left: list[Any] = []
-    right: list[Any] = []
-    for line in lines:
-        points = [(x, y) for x, y in zip(xs, line["values"], strict=True) if None not in (x, y)]
+def _xy_data(spec: ShownChart) -> XyChartData:
+    is_scatter = spec["kind"] == "scatter"
+    xs = spec["series"][0]["values"] if is_scatter else spec["index"]
+    if any(isinstance(x, str) for x in xs):
+        raise DriversError("A line on a slide needs numbers for its x values. Use a column chart.")
+    data = XyChartData()
+    for line in spec["series"][1:] if is_scatter else spec["series"]:
         series = data.add_series(line["name"])
-        for point in points:
-            series.add_data_point(*point)
-        # The sheet stacks the series, each under its name, with an empty row between.
-        left += [None, *(x for x, _ in points), None]
-        right += [line["name"], *(y for _, y in points), None]
-    labels = [None, *spec["index"]] if spec["kind"] == "scatter" else []
-    return data, [left, right, labels]
+        for point in zip(xs, line["values"], strict=True):
+            if None not in point:
+                series.add_data_point(*point)
+    return data
 
 
-def _workbook(columns: list[list[Any]]) -> bytes:
-    buffer = io.BytesIO()
-    with new_workbook(buffer) as book:
+def _workbook(data: CategoryChartData | XyChartData, spec: ShownChart) -> bytes:
+    """python-pptx's own workbook would turn a label such as "=1+1" into a formula."""
+    with TextWorkbook(buffer := io.BytesIO()) as book:
         sheet = book.add_worksheet()
-        for place, column in enumerate(columns):
-            for row, value in enumerate(column):
-                write_value(sheet, row, place, value)
+        data._workbook_writer._populate_worksheet(book, sheet)
+        if spec["kind"] == "scatter":
+            sheet.write_column(1, 2, spec["index"])
     return buffer.getvalue()
 
 
-def _style_axes(chart: Any, spec: Spec) -> None:
+def _style_axes(chart: Chart, spec: ShownChart) -> None:
     across, up = chart.category_axis, chart.value_axis
     up.tick_labels.number_format = excel_format(spec["format"].replace(".1%", ".0%"))
     if spec["kind"] in ("line", "scatter"):
@@ -112,48 +105,48 @@ def _style_axes(chart: Any, spec: Spec) -> None:
         across.reverse_order = True
         across, up = up, across
     for axis, label in [(across, spec["x_label"]), (up, spec["y_label"])]:
-        axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
-        axis.major_tick_mark = XL_TICK_MARK.NONE
+        axis.tick_label_position = xl.XL_TICK_LABEL_POSITION.LOW
+        axis.major_tick_mark = xl.XL_TICK_MARK.NONE
         if label:
             axis.axis_title.text_frame.text = label
             font = axis.axis_title.text_frame.paragraphs[0].runs[0].font
             font.size, font.bold = Pt(11), False
     if spec["kind"] == "bar":  # the reversed order has put "low" at the top
-        across.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
+        across.tick_label_position = xl.XL_TICK_LABEL_POSITION.HIGH
 
 
-def _bars(chart: Any, spec: Spec, paints: list[Paint]) -> None:
+def _bars(chart: Chart, spec: ShownChart, paints: list[Paint]) -> None:
     plot = chart.plots[0]
     plot.gap_width, plot.vary_by_categories = 45, False
     bars = sum(len(series.values) for series in plot.series)
     for series, paint in zip(plot.series, paints, strict=False):
-        fill(series.format, paint)
+        fill(series.format.fill, paint)
         series.invert_if_negative = False
         for point, accented in zip(series.points, spec["accented"] or [], strict=False):
             if accented:
-                fill(point.format, paints[1])
+                fill(point.format.fill, paints[1])
         if bars <= MOST_LABELS:
             _label_values(series, spec)
             series.data_labels.font.size = Pt(12 if bars <= 16 else 9)
     for point in chart.part._element.xpath(".//c:dPt/c:idx"):
         point.addnext(parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
-    if spec["low"]:
-        _add_intervals(chart, spec)
+    if spec["low"] and spec["high"]:
+        _add_intervals(chart, spec["low"], spec["high"])
         span = _scale(chart.value_axis, [0, *spec["low"], *spec["high"]])
         for place, (value, high) in enumerate(zip(series.values, spec["high"], strict=False)):
-            if None not in (value, high) and value >= 0:
+            if value is not None and high is not None and value >= 0:
                 # A label at the bar's end would lie on the interval.
                 beyond = 0.8 * max(0, high - value) / span
                 shift = (beyond, 0) if spec["kind"] == "bar" else (0, -beyond)
-                _move_label(series, place, shift, spec["format"])
+                _move_label(series.points[place], shift, spec["format"])
         # A line from the bar to its label would look like more of the interval.
         chart.part._element.xpath(".//c:ser/c:dLbls")[0].append(parse_xml(NO_LEADER_LINES))
 
 
-def _add_intervals(chart: Any, spec: Spec) -> None:
+def _add_intervals(chart: Chart, low: list[float | None], high: list[float | None]) -> None:
     values = chart.plots[0].series[0].values
     sides = ""
-    for side, ends, sign in [("plus", spec["high"], 1), ("minus", spec["low"], -1)]:
+    for side, ends, sign in [("plus", high, 1), ("minus", low, -1)]:
         points = "".join(
             f'<c:pt idx="{place}"><c:v>{sign * (end - value)}</c:v></c:pt>'
             for place, (value, end) in enumerate(zip(values, ends, strict=False))
@@ -166,7 +159,7 @@ def _add_intervals(chart: Any, spec: Spec) -> None:
     chart.part._element.xpath(".//c:ser/c:cat")[0].addprevious(bars)
 
 
-def _lines(chart: Any, spec: Spec, paints: list[Paint]) -> None:
+def _lines(chart: Chart, spec: ShownChart, paints: list[Paint]) -> None:
     _scale(chart.category_axis, spec["index"])
     _scale(chart.value_axis, [value for line in spec["series"] for value in line["values"]])
     for series, paint in zip(chart.plots[0].series, paints, strict=False):
@@ -174,10 +167,10 @@ def _lines(chart: Any, spec: Spec, paints: list[Paint]) -> None:
         series.format.line.width = Pt(2)
 
 
-def _scatter(chart: Any, spec: Spec, paints: list[Paint]) -> None:
+def _scatter(chart: Chart, spec: ShownChart, paints: list[Paint]) -> None:
     series = chart.plots[0].series[0]
-    series.marker.style, series.marker.size = XL_MARKER_STYLE.CIRCLE, 8
-    fill(series.marker.format, paints[0])
+    series.marker.style, series.marker.size = xl.XL_MARKER_STYLE.CIRCLE, 8
+    fill(series.marker.format.fill, paints[0])
     series.marker.format.line.fill.background()
     if spec["crosshair"]:
         # Each of these settings places the other axis along the one that it is set on.
@@ -188,33 +181,35 @@ def _scatter(chart: Any, spec: Spec, paints: list[Paint]) -> None:
     xs, ys = (column["values"] for column in spec["series"])
     width = _scale(chart.category_axis, xs + [x for _, x, _ in spec["labels"]])
     height = _scale(chart.value_axis, ys + [y for _, _, y in spec["labels"]])
-    for place, (words, x, y) in enumerate(spec["labels"]):
-        label = series.points[place].data_label
-        label.text_frame.text, label.position = words, XL_LABEL_POSITION.CENTER
+    labelled = zip(xs, ys, spec["labels"], strict=True)
+    drawn = [(x, y, label) for x, y, label in labelled if x is not None and y is not None]
+    for point, (x, y, (words, label_x, label_y)) in zip(series.points, drawn, strict=True):
+        label = point.data_label
+        label.text_frame.text, label.position = words, xl.XL_LABEL_POSITION.CENTER
         for paragraph in label.text_frame.paragraphs:
             for run in paragraph.runs:
                 run.font.size = Pt(9)
-        shift = PLOT_SHARE * (x - xs[place]) / width, PLOT_SHARE * (ys[place] - y) / height
-        _move_label(series, place, shift)
+        shift = PLOT_SHARE * (label_x - x) / width, PLOT_SHARE * (y - label_y) / height
+        _move_label(point, shift)
 
 
-def _pie(chart: Any, spec: Spec, paints: list[Paint]) -> None:
+def _pie(chart: Chart, spec: ShownChart, paints: list[Paint]) -> None:
     series = chart.plots[0].series[0]
     for point, paint in zip(series.points, paints, strict=False):
-        fill(point.format, paint)
+        fill(point.format.fill, paint)
     _label_values(series, spec)
 
 
-def _label_values(series: Any, spec: Spec) -> None:
+def _label_values(series: BarSeries | PieSeries, spec: ShownChart) -> None:
     labels = series.data_labels
-    labels.show_value, labels.position = True, XL_LABEL_POSITION.OUTSIDE_END
+    labels.show_value, labels.position = True, xl.XL_LABEL_POSITION.OUTSIDE_END
     labels.number_format = excel_format(spec["format"])
 
 
-def _move_label(series: Any, place: int, shift: tuple[float, float], spec: str = "") -> None:
+def _move_label(point: Point, shift: tuple[float, float], spec: str = "") -> None:
     """Shift one label by shares of the chart's size."""
     right, down = shift
-    label = series.points[place].data_label._get_or_add_dLbl()
+    label = point.data_label._get_or_add_dLbl()
     manual = f'<c:manualLayout><c:x val="{right:.5f}"/><c:y val="{down:.5f}"/></c:manualLayout>'
     layout = parse_xml(f"<c:layout {nsdecls('c')}>{manual}</c:layout>")
     label.idx.addnext(layout)
@@ -224,9 +219,9 @@ def _move_label(series: Any, place: int, shift: tuple[float, float], spec: str =
         layout.addnext(parse_xml(f"<c:numFmt {nsdecls('c')} {code}/>"))
 
 
-def _scale(axis: Any, values: list[float | None]) -> float:
+def _scale(axis: ValueAxis, values: Iterable[object]) -> float:
     """Fix an axis at round limits that hold the values. Returns its length."""
-    known = [value for value in values if value is not None]
+    known = [value for value in values if isinstance(value, int | float)]
     low, high = min(known, default=0), max(known, default=0)
     rough = (high - low) / 9 or 1
     power = 10 ** math.floor(math.log10(rough))

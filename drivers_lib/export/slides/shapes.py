@@ -2,11 +2,15 @@
 
 import io
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pptx.dml.color import RGBColor
+from pptx.dml.color import ColorFormat, RGBColor
+from pptx.dml.fill import FillFormat
 from pptx.enum.dml import MSO_THEME_COLOR
-from pptx.util import Pt
+from pptx.shapes.autoshape import Shape
+from pptx.shapes.base import BaseShape
+from pptx.slide import Slide
+from pptx.util import Emu, Pt
 
 from drivers_lib.export.brand import Brand
 
@@ -20,6 +24,10 @@ class Box(NamedTuple):
     width: int
     height: int
 
+    @property
+    def lengths(self) -> tuple[Emu, Emu, Emu, Emu]:
+        return Emu(self.left), Emu(self.top), Emu(self.width), Emu(self.height)
+
 
 def paints(brand: Brand) -> list[Paint]:
     """The series' colours: the brand's first, then those of its template's theme, or else ours."""
@@ -28,16 +36,16 @@ def paints(brand: Brand) -> list[Paint]:
     return [*brand.colors, *rest[len(brand.colors) :]]
 
 
-def set_color(color: Any, paint: Paint) -> None:
+def set_color(color: ColorFormat, paint: Paint) -> None:
     if isinstance(paint, str):
         color.rgb = RGBColor.from_string(paint[1:])
     else:
         color.theme_color = paint
 
 
-def fill(shape: Any, paint: Paint) -> None:
-    shape.fill.solid()
-    set_color(shape.fill.fore_color, paint)
+def fill(inside: FillFormat, paint: Paint) -> None:
+    inside.solid()
+    set_color(inside.fore_color, paint)
 
 
 def text_height(text: str, width: float, size: int) -> float:
@@ -51,21 +59,30 @@ def fitting_size(text: str, width: float, height: float, *, largest: int) -> int
     return next((s for s in range(largest, 8, -1) if text_height(text, width, s) <= height), 8)
 
 
-def add_text(slide: Any, box: Box, text: str, largest: int) -> Any:
-    shape = slide.shapes.add_textbox(*box)
-    shape.text, shape.text_frame.word_wrap = text, True
+def write(shape: Shape, text: str, largest: int) -> None:
+    """Fill a shape with text, at the largest size that fits."""
+    shape.text = text
     for paragraph in shape.text_frame.paragraphs:
-        paragraph.font.size = Pt(fitting_size(text, box.width, box.height, largest=largest))
+        paragraph.font.size = Pt(fitting_size(text, shape.width, shape.height, largest=largest))
+
+
+def add_text(slide: Slide, box: Box, text: str, largest: int) -> Shape:
+    shape = slide.shapes.add_textbox(*box.lengths)
+    shape.text_frame.word_wrap = True
+    write(shape, text, largest)
     return shape
 
 
-def add_picture(slide: Any, box: Box, content: bytes, alt: str) -> None:
-    picture = slide.shapes.add_picture(io.BytesIO(content), box.left, box.top)
+def add_picture(slide: Slide, box: Box, content: bytes, alt: str) -> None:
+    picture = slide.shapes.add_picture(io.BytesIO(content), Emu(box.left), Emu(box.top))
     scale = min(box.width / picture.width, box.height / picture.height)
-    picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
-    picture.left += (box.width - picture.width) // 2
+    picture.width, picture.height = (
+        Emu(int(picture.width * scale)),
+        Emu(int(picture.height * scale)),
+    )
+    picture.left = Emu(box.left + (box.width - picture.width) // 2)
     describe(picture, alt)
 
 
-def describe(shape: Any, alt: str) -> None:
+def describe(shape: BaseShape, alt: str) -> None:
     shape.element.xpath(".//p:cNvPr")[0].set("descr", " ".join(alt.split()))

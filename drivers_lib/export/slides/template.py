@@ -10,6 +10,7 @@ from pptx.opc.constants import RELATIONSHIP_TYPE as Link
 from pptx.opc.package import Part, XmlPart
 from pptx.oxml.ns import nsdecls, qn
 from pptx.presentation import Presentation as Deck
+from pptx.slide import SlideLayout
 from pptx.util import Inches
 
 from drivers_lib.core.errors import DriversError
@@ -17,6 +18,7 @@ from drivers_lib.export.brand import Brand
 
 FURNITURE = (Role.DATE, Role.FOOTER, Role.SLIDE_NUMBER)
 TITLES = (Role.TITLE, Role.CENTER_TITLE)
+BODIES = [Role.OBJECT, Role.BODY]
 # The parts of a template that make its look. Views, comments and revisions are not among them.
 DESIGN = (
     Link.SLIDE_MASTER,
@@ -39,7 +41,7 @@ PLACES = {
 }
 
 
-def open_template(brand: Brand) -> Any:
+def open_template(brand: Brand) -> Deck:
     if not brand.template:
         return _plain(brand.palette[0])
     try:
@@ -78,38 +80,32 @@ def _unlink(part: Part, key: str) -> None:
                 mention.getparent().remove(mention)
 
 
-def find_layout(presentation: Any, body: Role | None) -> Any:
+def find_layout(presentation: Deck, body: Role | None) -> SlideLayout:
     """The layout with a title that comes nearest to having this body and nothing else."""
-    wanted = {None: [], Role.OBJECT: [Role.OBJECT, Role.BODY]}.get(body, [body])
+    wanted = BODIES if body == Role.OBJECT else [body] if body else []
 
-    def distance(layout: Any) -> tuple[bool, bool, int, int]:
-        roles = [role for role in _roles(layout) if role not in FURNITURE]
-        is_cover = Role.CENTER_TITLE in roles
-        lacks_body = bool(wanted) and not any(role in wanted for role in roles)
-        bodies = [p for p in layout.placeholders if p.placeholder_format.type in wanted]
+    def distance(layout: SlideLayout) -> tuple[bool, bool, int, int]:
+        bodies = placeholders(layout, *wanted)
+        lacks_body = bool(wanted) and not bodies
+        is_cover = bool(placeholders(layout, Role.CENTER_TITLE))
+        parts = len(layout.placeholders) - len(placeholders(layout, *FURNITURE))
         room = max(((p.width or 0) * (p.height or 0) for p in bodies), default=0)
-        return (
-            lacks_body,
-            is_cover != (body == Role.SUBTITLE),
-            len(roles),
-            -room * (body == Role.OBJECT),
-        )
+        wants_cover, wants_room = body == Role.SUBTITLE, body == Role.OBJECT
+        return lacks_body, is_cover != wants_cover, parts, -room if wants_room else 0
 
-    # A template may have one master for covers and another for content.
-    masters = (
-        presentation.slide_masters
-        if body
-        else [find_layout(presentation, Role.OBJECT).slide_master]
-    )
+    masters = list(presentation.slide_masters)
+    if not body:  # a template may have one master for covers and another for content
+        masters = [find_layout(presentation, Role.OBJECT).slide_master]
     layouts = [layout for master in masters for layout in master.slide_layouts]
-    titled = [layout for layout in layouts if set(_roles(layout)) & set(TITLES)]
+    titled = [layout for layout in layouts if placeholders(layout, *TITLES)]
     if not titled:
         raise DriversError("The brand's template has no layout with a title.")
     return min(titled, key=distance)
 
 
-def _roles(layout: Any) -> list[Role]:
-    return [holder.placeholder_format.type for holder in layout.placeholders]
+def placeholders(page: Any, *roles: Role) -> list[Any]:
+    """Those of a slide or a layout. python-pptx's annotations don't let either be iterated."""
+    return [holder for holder in page.placeholders if holder.placeholder_format.type in roles]
 
 
 def rezipped(content: bytes) -> bytes:
@@ -124,8 +120,8 @@ def rezipped(content: bytes) -> bytes:
     return buffer.getvalue()
 
 
-def _plain(color: str) -> Any:
-    presentation: Any = Presentation()
+def _plain(color: str) -> Deck:
+    presentation = Presentation()
     presentation.slide_width, presentation.slide_height = Inches(13.333), Inches(7.5)
     presentation.element.xpath("p:sldSz")[0].attrib.pop("type")
     for layout in list(presentation.slide_layouts):
@@ -135,10 +131,9 @@ def _plain(color: str) -> Any:
     for holder in [*master.placeholders, *list(cover.placeholders)[:2]]:
         place = PLACES[holder.placeholder_format.type]
         holder.left, holder.top, holder.width, holder.height = map(Inches, place)
-    for paragraph in master.element.xpath(".//a:lvl1pPr[@algn='ctr']"):
-        paragraph.set("algn", "l")
     subtitle = cover.element.xpath(".//a:lvl1pPr[@algn='ctr']")[0]
-    subtitle.set("algn", "l")
+    for paragraph in [subtitle, *master.element.xpath(".//a:lvl1pPr[@algn='ctr']")]:
+        paragraph.set("algn", "l")
     subtitle.xpath("*[local-name()='defRPr']")[0].set("sz", "1800")
     master.element.xpath(".//p:titleStyle//a:defRPr")[0].attrib.update({"b": "1", "sz": "2200"})
     ink = master.element.xpath(".//p:titleStyle//a:schemeClr")[0]
