@@ -19,8 +19,8 @@ from drivers_lib.build.studies import make_study
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BIN = Path(sys.executable).parent
-# These install, time or serve. CI runs the first two itself, and tests/editor drives the last.
-NOT_RUN = re.compile(r"^(make (test|lint|bench)|drivers edit).*", re.MULTILINE)
+# These check, time or serve. CI runs the first two itself, and tests/editor drives the last.
+NOT_RUN = re.compile(r"^(make (test|lint|bench|lab)|drivers edit).*", re.MULTILINE)
 
 
 def blocks(page, language):
@@ -91,6 +91,7 @@ def test_your_own_notebook_builds_as_described(study):
     page = ROOT / "docs/own-notebook.md"
     cells = [nbformat.v4.new_code_cell(source) for source in blocks(page, "python")]
     cells[1].metadata.tags = ["parameters"]
+    (study / "notebooks").mkdir()
     nbformat.write(nbformat.v4.new_notebook(cells=cells), study / "notebooks/averages.ipynb")
     [(path, params)] = yaml_files(page).items()
     (study / path).write_text(params)

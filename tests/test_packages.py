@@ -79,8 +79,12 @@ def check_wheel(checkout, folder):
         )
 
 
-def test_a_new_study_holds_only_the_examples(used, tmp_path):
+def test_a_new_study_and_its_copies_hold_only_the_examples(used, tmp_path):
     run(used, "-c", "from drivers_lib.cli import main; main()", "init", tmp_path)
+    assert not (tmp_path / "notebooks").exists()
+    copy = "import sys; from drivers_lib.build.studies import Path, copy_notebook\n"
+    copy += "for name in sys.argv[2:]: copy_notebook(name, Path(sys.argv[1]))"
+    run(used, "-c", copy, tmp_path, *(notebook.stem for notebook in NOTEBOOKS))
     check_examples(files_in(tmp_path))
 
 

@@ -30,7 +30,7 @@ def usable(path: Path, text: str) -> Path:
             name = path.stem if is_copy else "NOTEBOOK"
             raise DriversError(
                 f"{path.name} is a copy from an earlier release, and drivers_lib.{module} is gone. "
-                f"Move it out of {path.parent}, run 'drivers copy {name}', and redo your changes."
+                f"Move it away, run 'drivers copy {name}', and make your changes again."
             )
     return path
 

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from importlib import import_module
+from pkgutil import resolve_name
 
 VARIABLES = {
     # A parallel sum's rounding depends on its number of threads, and a report must not.
@@ -14,11 +14,12 @@ VARIABLES = {
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or the debugger warns as it is imported
 }
-MODULES = (
-    "ipykernel.kernelapp",
-    "ipykernel.debugger",
-    "drivers_lib.about_data",
-    "drivers_lib.key_drivers.estimator",
+# Our packages are lazy, so it takes a name in one to load the libraries behind it.
+NAMES = (
+    "ipykernel.kernelapp:",
+    "ipykernel.debugger:",
+    "drivers_lib:describe_data",
+    "drivers_lib:ShapleyRegression",
 )
 
 
@@ -35,8 +36,8 @@ def _warm_up() -> None:
 
 os.environ.update(VARIABLES)
 gc.disable()  # imports make many objects and no garbage
-for module in MODULES:
-    import_module(module)
+for name in NAMES:
+    resolve_name(name)
 _warm_up()
 gc.freeze()  # a kernel's collector would otherwise walk, and so copy, every imported object
 gc.enable()

@@ -85,6 +85,19 @@ def test_failures_keep_the_old_report_and_spare_the_others(study):
     assert study.read("mistake/report.html") == before
 
 
+def test_a_kernel_starts_with_the_libraries_that_a_report_imports(study):
+    check = """
+before = set(sys.modules)
+from drivers_lib import ShapleyRegression, describe_data
+from drivers_lib.key_drivers import analyse, summary
+cold = {name.split(".")[0] for name in set(sys.modules) - before}
+assert not cold & {"matplotlib", "numba", "scipy", "sklearn"}, cold
+"""
+    study.notebook("warm", check)
+    study.params("a", notebook="warm")
+    assert "1 built" in study.run("build")
+
+
 def test_a_broken_notebook_is_named(study):
     cells = {
         "bug": "1 / 0",

@@ -8,7 +8,9 @@ import subprocess
 import zipfile
 from base64 import b64decode
 from html import escape
+from typing import get_args
 
+import nbformat
 import openpyxl
 import pandas as pd
 import pytest
@@ -21,6 +23,8 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Inches
 
+from drivers_lib import DriversError, show
+from drivers_lib.core import records
 from drivers_lib.export.brand import Brand
 from drivers_lib.export.excel import excel_format
 from drivers_lib.export.slides.deck import deck
@@ -90,6 +94,23 @@ def test_the_report_states_its_provenance_and_no_path(built):
     assert built.read("a/model.sql") == "SELECT 1"
 
 
+def test_the_record_types_have_the_fields_that_show_writes(built):
+    def check(record, kind):
+        assert kind.__required_keys__ <= record.keys() <= kind.__annotations__.keys()
+
+    kinds = {get_args(each.__annotations__["kind"])[0]: each for each in get_args(records.Shown)}
+    cells = nbformat.read(built.reports / "a/report.ipynb", 4).cells
+    bundles = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    shown = [bundle[records.MIME] for bundle in bundles if records.MIME in bundle]
+    assert {record["kind"] for record in shown} == set(kinds)
+    for record in shown:
+        check(record, kinds[record["kind"]])
+        for column in record.get("columns", []):
+            check(column, records.ShownColumn)
+        if "chart" in record:
+            check(record["chart"], records.ShownChart)
+
+
 def test_the_page_asks_for_nothing_and_shows_text_as_typed(built, page):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -157,6 +178,27 @@ def test_slides_are_native_and_titled_with_findings(built):
     assert [row.cells[0].text for row in rows] == AWKWARD + [str(n) for n in range(25)]
     assert all(shape.top + shape.height <= presentation.slide_height for shape in shapes)
     assert sum(shape.has_text_frame and shape.text == '"</style>' for shape in shapes) == 11
+
+
+def native_chart(monkeypatch, kind, frame):
+    shown = []
+    monkeypatch.setattr(show.exhibit, "display", lambda bundle, raw: shown.append(bundle))
+    show.chart(show.Chart(kind, frame), "Caption", slide=True)
+    record = shown[0][records.MIME] | {"number": "Figure 1"}
+    slide = Presentation(io.BytesIO(deck("Title", "", [record], Brand()))).slides[1]
+    return next(shape.chart for shape in slide.shapes if shape.has_chart)
+
+
+def test_a_scatter_with_a_missing_point_labels_the_others(monkeypatch):
+    frame = pd.DataFrame({"x": [1, None, 3], "y": [4, 5, 6]}, index=[*"abc"])
+    series = native_chart(monkeypatch, "scatter", frame).plots[0].series[0]
+    assert list(series.values) == [4, 6]
+    assert [point.data_label.text_frame.text for point in series.points] == ["a", "c"]
+
+
+def test_a_line_over_words_gets_one_line(monkeypatch):
+    with pytest.raises(DriversError, match="needs numbers for its x values"):
+        native_chart(monkeypatch, "line", pd.DataFrame({"y": [1, 2]}, index=["May", "June"]))
 
 
 def test_a_template_is_honoured_without_its_own_slides():
