@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 from harness import Run, alone, measure
 
-from drivers_lib.edit import open_project
-from drivers_lib.edit.page.editor import Editor
+from drivers_lib.edit import Editor, open_project
 
 LIMIT = 0.2  # seconds
 
@@ -60,7 +59,7 @@ def slowest_redraw(editor: Editor) -> tuple[float, str]:
     """The worst kind of edit, by its median, while the Gini is being refitted beside it."""
     times = {}
     for name in ("x0", "kind"):
-        editor.study.rows.items[editor.study.names.index(name)].button.click()
+        editor.study.rows.items[editor.study.names.index(name)].open.click()
         for job, enter in entries(editor).items():
             if name == "kind" and "cut" in job:
                 continue
@@ -69,7 +68,7 @@ def slowest_redraw(editor: Editor) -> tuple[float, str]:
                 before, start = editor.context.session.state, time.perf_counter()
                 enter(number)
                 seconds.append(time.perf_counter() - start)
-                assert editor.context.session.state is not before, editor.controls.complaint.value
+                assert editor.context.session.state is not before, editor.context.complaint.value
             times[f"{job} in {name}"] = float(np.median(seconds))
     return max((seconds, job) for job, seconds in times.items())
 
@@ -85,7 +84,7 @@ def check_counts(editor: Editor) -> None:
 
 
 def run(rows: int, *, awkward: bool = False) -> None:
-    shape = f"{rows:,} × 20{', weights, gaps and 500 categories' * awkward}"
+    shape = f"{rows:,} × 20" + (", weights, gaps and 500 categories" if awkward else "")
     with TemporaryDirectory() as folder:
         params = simulate(Path(folder), rows, awkward=awkward)
         opened = measure(lambda: open_project(params), budget=0)
@@ -94,7 +93,7 @@ def run(rows: int, *, awkward: bool = False) -> None:
         seconds, job = slowest_redraw(editor)
         editor.close()
         check_counts(editor)
-        note = f"{job}; the limit is {LIMIT:g} s{' MISSED' * (seconds > LIMIT)}"
+        note = f"{job}; the limit is {LIMIT:g} s" + (" MISSED" if seconds > LIMIT else "")
         alone(f"Slowest redraw, {shape}", Run(seconds, 0, None), note)
         alone(f"Validation Gini, {shape}", measure(opened.result.session.state.assess, budget=0))
 

@@ -7,18 +7,21 @@ from itertools import combinations
 from matplotlib.axes import Axes
 
 from drivers_lib.core.games import Game, joining_weights, players_of
-from drivers_lib.show import theme
-from drivers_lib.show.numbers import number
+from drivers_lib.show import number, theme
 
 
-def lattice(
+def draw_lattice(
     game: Game,
     *,
     highlight: Hashable = None,
     name: Callable[[Hashable], str] = str,
     value: Callable[[float], str] = number,
 ) -> Axes:
-    """Each level's edges share one weight. The edges on which `highlight` joins show its gains."""
+    """For `show.figure`. A level's edges share a weight; those of `highlight` show its gains.
+
+    >>> from drivers_lib import coalitions, explanations
+    >>> ax = explanations.draw_lattice({S: len(S) for S in coalitions("ab")}, highlight="a")
+    """
     players = players_of(game)
     ax = theme.axes(height=0.6 + 1.05 * len(players))
     places = {}
@@ -37,7 +40,7 @@ def lattice(
             ax.plot([x, to_x], [y, to_y], color=color, linewidth=width, zorder=1 + marked)
             if marked:
                 gain = game[joined] - game[coalition]
-                words = ("+" * (gain > 0) + value(gain)).replace("%", " pp")
+                words = (f"+{value(gain)}" if gain > 0 else value(gain)).replace("%", " pp")
                 box = {"boxstyle": "square,pad=0.15", "facecolor": "white", "edgecolor": "none"}
                 middle = (0.58 * x + 0.42 * to_x, y - 0.42)
                 ax.text(*middle, words, color=color, ha="center", va="center", bbox=box, zorder=3)
