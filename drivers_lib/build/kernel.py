@@ -16,6 +16,8 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from drivers_lib.core.errors import DriversError
+
 PRELOAD = "drivers_lib.build.preload"
 FORKING = sys.platform == "linux"
 CONTEXT = (
@@ -72,4 +74,12 @@ def run_kernel(connection_file: Path, folder: Path, variables: dict[str, str]) -
     with Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 1)
         os.dup2(nowhere.fileno(), 2)
-    IPKernelApp.launch_instance(["-f", str(connection_file), "--HistoryManager.enabled=False"])
+    app = IPKernelApp.instance()
+    app.initialize(["-f", str(connection_file), "--HistoryManager.enabled=False"])
+    assert app.shell is not None
+    # The build sees only an error's name, so every kind of DriversError must go by that one.
+    app.shell.set_custom_exc(
+        (DriversError,),
+        lambda shell, _, error, trace, tb_offset: shell.showtraceback((DriversError, error, trace)),
+    )
+    app.start()

@@ -38,7 +38,5 @@ def usable(path: Path, text: str) -> Path:
 def digest(cells: list[dict]) -> str:
     """Of what a build would use. Running and saving a notebook doesn't change it."""
     parts = [("".join(cell["source"]), cell["metadata"].get("tags", [])) for cell in cells]
-    used = [
-        (source, tags) for source, tags in parts if source and "injected-parameters" not in tags
-    ]
+    used = [(text, tags) for text, tags in parts if text and "injected-parameters" not in tags]
     return hashlib.sha256(json.dumps(used).encode()).hexdigest()[:12]

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 
+import nbformat
 import psutil
 import pytest
 
@@ -112,6 +113,17 @@ def test_a_broken_notebook_is_named(study):
     for cause in ("ZeroDivisionError", "called sys.exit", "kernel died", "limit of 4 seconds"):
         assert cause in said
     assert not list(study.reports.glob("*/report.html"))
+
+
+def test_a_cell_for_looking_around_leaves_no_output(study):
+    study.notebook("means", "1 / 0")
+    notebook = nbformat.read(path := study.folder / "notebooks/means.ipynb", 4)
+    notebook.cells[-1].metadata.tags = ["skip-execution"]
+    notebook.cells[-1].outputs = [nbformat.v4.new_output("stream", text="Saved rows")]
+    nbformat.write(notebook, path)
+    study.params("a", show_code=True)
+    study.run("build")
+    assert "Saved rows" not in study.read("a/report.html") + study.read("a/report.ipynb")
 
 
 def test_no_state_passes_between_reports(study):
