@@ -88,7 +88,7 @@ def _columns(study: Study) -> show.Exhibits:
     by_codes: dict[str, list[str]] = {}
     for name, codes in study.account.codes_met.items():
         by_codes.setdefault(listing(map(plain, codes), most=10), []).append(study.label(name))
-    everywhere = study.X.shape[1] + (study.y is not None)
+    everywhere = study.X.shape[1] + bool(study.target)
     coded = [
         f"{codes} in {'every variable' if len(names) == everywhere else listing(names, most=4)}"
         for codes, names in by_codes.items()
@@ -101,7 +101,7 @@ def _columns(study: Study) -> show.Exhibits:
 
 
 def _variables(study: Study) -> show.Table:
-    columns = [*([] if study.y is None else [study.y]), *(each for _, each in study.X.items())]
+    columns = [*([study.y] if study.target else []), *(each for _, each in study.X.items())]
     shown = pd.DataFrame([_summary(study, column) for column in columns[:MOST_VARIABLES]])
     note = "Unweighted, among the rows with an answer."
     if not all(is_scale(column) for column in columns if column.dtype == float):

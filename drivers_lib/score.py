@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import Unpack
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +14,7 @@ from pyarrow import csv, parquet
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.files import replacing
+from drivers_lib.data.spec import Reading
 from drivers_lib.data.table import read_chunks
 from drivers_lib.scorecard.model import Model
 
@@ -28,7 +30,7 @@ class Tally:
     decimal_comma: bool = False  # the input's, which a text file written from it keeps
 
 
-def score_file(model_path: Path, data: Path, out: Path, **reading: object) -> Tally:
+def score_file(model_path: Path, data: Path, out: Path, **reading: Unpack[Reading]) -> Tally:
     """Write `out` whole or not at all, in memory that doesn't grow with a CSV or Parquet file."""
     if not out.name.lower().endswith(ENDINGS):
         raise DriversError(f"The output's name must end in {listing(ENDINGS, last='or')}.")
@@ -60,7 +62,9 @@ def _with_commas(table: pa.Table, tally: Tally) -> pa.Table:
     return table.set_column(table.column_names.index(name), name, written)
 
 
-def _scored(model: Model, data: Path, tally: Tally, **reading: object) -> Iterator[pa.Table]:
+def _scored(
+    model: Model, data: Path, tally: Tally, **reading: Unpack[Reading]
+) -> Iterator[pa.Table]:
     bins = [variable.bins for variable in model.variables]
     for chunk in read_chunks(
         data,

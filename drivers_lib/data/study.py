@@ -35,10 +35,10 @@ class Study(Displayed):
     _overview = "about_data:describe_data"
 
     X: pd.DataFrame
-    y: Any  # a Series, or None without a target
+    y: pd.Series  # all NaN without a target
     weights: pd.Series | None
     kept: pd.DataFrame
-    target: Any  # the column's name in the file, or None
+    target: str  # the column's name in the file; empty without one
     missing_codes: dict[str, list]  # as applied, with those that the file declares
     labels: Labels
     account: Account
@@ -147,10 +147,10 @@ def load_study(
     }
     return Study(
         X=frame[roles.predictors],
-        y=frame[roles.target] if roles.target else None,
+        y=frame[roles.target] if roles.target else pd.Series(np.nan, frame.index),
         weights=frame[roles.weight] if roles.weight else None,
         kept=frame[list(roles.kept.values())].set_axis(list(roles.kept), axis=1),
-        target=roles.target,
+        target=roles.target or "",
         missing_codes={name: listed for name, listed in applied.items() if listed},
         labels=_distinct(named.within(frame), roles.modelled),
         account=account,

@@ -25,7 +25,7 @@ MOST_EXACT_PLAYERS = 22
 MOST_PREDICTORS = 2_000
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Explanation(Displayed):
     """Each row of `values` adds up to its prediction less `base_value`."""
 

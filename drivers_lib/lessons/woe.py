@@ -9,6 +9,7 @@ from matplotlib.patches import Circle
 from matplotlib.ticker import PercentFormatter
 from sklearn.pipeline import Pipeline
 
+from drivers_lib.core.metrics import auc
 from drivers_lib.core.models import fit_weighted as fit_weighted
 from drivers_lib.core.models import stock_model as stock_model
 from drivers_lib.scorecard.binner import WoEBinner
@@ -72,6 +73,12 @@ def bin_sizes(tables: Mapping[str, pd.DataFrame], floor: float) -> Axes:
         ax.invert_yaxis()
         ax.set(title=name, xlabel="Share of the rows")
     return panels[0]
+
+
+def auc_error(y: pd.Series, chance: np.ndarray, seed: int) -> float:
+    """The standard deviation of the AUC over 100 resamples of the rows."""
+    draws = np.random.default_rng(seed).integers(len(y), size=(100, len(y)))
+    return float(np.std([auc(y.to_numpy()[rows], chance[rows]) for rows in draws]))
 
 
 def _frame(ax: Axes, radius: float) -> None:

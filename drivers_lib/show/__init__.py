@@ -12,7 +12,7 @@ lower case displays it at once.
 from collections.abc import Callable
 from functools import wraps
 
-from drivers_lib.show.charts import Chart, Figure
+from drivers_lib.show.charts import Chart, Figure, draw
 from drivers_lib.show.exhibit import Exhibit
 from drivers_lib.show.numbers import count, number
 from drivers_lib.show.prose import (

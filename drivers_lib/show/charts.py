@@ -1,6 +1,7 @@
 """Figures. A common chart is a small record that PowerPoint can draw too; others are pictures."""
 
 import io
+import sys
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -68,6 +69,9 @@ class Figure(Exhibit):
             record["chart"] = _native(chart, drawing)
         elif self.slide:
             record["png"] = _encode(drawing, "png", dpi=170)
+        # Or Jupyter would show one of pyplot's figures a second time.
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close(drawing.get_figure(root=True))
         return captioned("figure", image_html(drawing, alt), **words), record
 
 

@@ -60,7 +60,7 @@ def test_roles_and_rows(saved):
     assert study.y.to_dict() == {2: 2, 5: 5}
     assert study.kept.region.tolist() == ["North", "South"]
     assert study.account.rows_left_out == {"No outcome": 1, "A weight of zero": 1}
-    assert load_study(saved(SMALL), None, ["x"]).y is None
+    assert load_study(saved(SMALL), None, ["x"]).y.isna().all()
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def woe_chart(
     evidence: Evidence, label: str, result: Validation | None = None, *, slide: bool = False
 ) -> show.Figure:
     table, caption = _shown(evidence, result), f"Weight of evidence by bin: {label}"
-    return show.Figure(_bars(table), caption, finding=_finding(table, label), slide=slide)
+    return show.Figure(_bars(table), caption, finding=_finding(evidence, table, label), slide=slide)
 
 
 def woe_table(
@@ -72,9 +72,9 @@ def _shown(evidence: Evidence, result: Validation | None) -> pd.DataFrame:
     return table[~result.training.thin(evidence.bins)[table.index]]
 
 
-def _finding(table: pd.DataFrame, label: str) -> str:
+def _finding(evidence: Evidence, table: pd.DataFrame, label: str) -> str:
     """Where the target is rarest and commonest, among the bins large enough to have a WoE."""
-    table = table[table["rate"].notna() & ~table["flag"].str.contains("too few rows")]
+    table = table[table["rate"].notna() & ~evidence.too_few[table.index]]
     if table["rate"].nunique() < 2:
         return f"{label} does not separate the outcomes."
     low, high = (
