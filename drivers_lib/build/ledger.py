@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Literal
 
-from drivers_lib.core.files import write_text
-
 LEDGER = ".drivers.json"
 
 
@@ -27,9 +25,6 @@ class Entry:
 class Ledger:
     reports: dict[str, Entry] = field(default_factory=dict)
     index: list[str] = field(default_factory=list)  # the hashes of index.html as written
-
-    def save(self, folder: Path) -> None:
-        write_text(folder / LEDGER, json.dumps(self, default=vars))
 
 
 def read_ledger(folder: Path) -> Ledger:

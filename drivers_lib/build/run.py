@@ -3,7 +3,7 @@
 import os
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -35,7 +35,8 @@ def build(paths: list[Path], options: BuildOptions) -> bool:
     if options.pdf:
         find_browser()
     options.out.mkdir(parents=True, exist_ok=True)
-    with locked(options.out), closing(_Build(options)) as run:
+    with locked(options.out), closing(Shelf(options.out)) as shelf, closing(Progress()) as progress:
+        run = _Build(options, shelf, progress)
         # Only now, because the params may have been edited during the wait.
         sources, unreadable = read_sources(paths, options.out)
         try:
@@ -47,22 +48,18 @@ def build(paths: list[Path], options: BuildOptions) -> bool:
                 run.print_pdfs(list(sources))
         finally:
             read = [*unreadable, *(source.params.path for source in sources.values())]
-            run.shelf.note_params(read, whole_study=options.whole_study)
-    run.progress.summarise(options.out)
+            shelf.note_params(read, whole_study=options.whole_study)
+    progress.summarise(options.out)
     return not run.failed
 
 
+@dataclass
 class _Build:
-    def __init__(self, options: BuildOptions) -> None:
-        self.options = options
-        self.shelf = Shelf(options.out)
-        self.progress = Progress()
-        self.failed: list[str] = []
-        self.watches: dict[str, Watch] = {}  # by the params file's name
-
-    def close(self) -> None:
-        self.progress.close()
-        self.shelf.close()
+    options: BuildOptions
+    shelf: Shelf
+    progress: Progress
+    failed: list[str] = field(default_factory=list)
+    watches: dict[str, Watch] = field(default_factory=dict)  # by the params file's name
 
     def build(self, stage: list[ReportSource]) -> None:
         stale = [(source, job) for source in stage if (job := self._if_stale(source))]

@@ -1,5 +1,6 @@
 """The folder of reports: putting reports there, taking them away, and their index."""
 
+import json
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -14,7 +15,7 @@ from drivers_lib.build.ledger import LEDGER, Entry, read_ledger
 from drivers_lib.build.progress import say
 from drivers_lib.build.swap import content_hash, hash_on_disk, swap
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.core.files import relative_path
+from drivers_lib.core.files import relative_path, write_text
 
 LOCK, INDEX, PDF = ".drivers.lock", "index.html", "report.pdf"
 
@@ -109,7 +110,7 @@ class Shelf:
                 self.remove(name)
 
     def save(self) -> None:
-        self.ledger.save(self.folder)
+        write_text(self.folder / LEDGER, json.dumps(self.ledger, default=vars))
 
     def close(self) -> None:
         try:

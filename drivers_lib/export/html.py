@@ -1,12 +1,9 @@
 """report.html: one file that asks nothing of the network."""
 
 import re
-from functools import cache
-from pathlib import Path
 
 from latex2mathml.converter import convert
 from markupsafe import Markup
-from nbconvert import TemplateExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 from pygments import highlight
@@ -16,12 +13,11 @@ from pygments.lexers.python import PythonLexer
 from drivers_lib.export.description import ReportDescription
 from drivers_lib.export.pages import page
 
-CELLS = Path(__file__).parent / "templates" / "cells.html.j2"
-SHOWN_TYPES = "text/html", "text/markdown", "image/svg+xml", "image/png", "image/jpeg", "text/plain"
-
 
 def report_html(notebook: NotebookNode, title: str, about: ReportDescription) -> str:
-    body, _ = _exporter().from_notebook_node(notebook, {"show_code": about.show_code})
+    body = page(
+        "cells", cells=notebook.cells, show_code=about.show_code, markdown=_markdown, python=_python
+    )
     sections: list[Markup] = []
 
     def anchor(heading: re.Match[str]) -> str:
@@ -65,16 +61,5 @@ def _markdown(source: str, attachments: NotebookNode | None = None) -> str:
     return MarkdownWithMath(renderer=renderer).render(source)
 
 
-@cache
-def _exporter() -> TemplateExporter:
-    filters = {
-        "markdown": _markdown,
-        "python": lambda source: highlight(source, PythonLexer(), HtmlFormatter()),
-        "filter_data_type": lambda bundle: [kind for kind in SHOWN_TYPES if kind in bundle][:1],
-    }
-    return TemplateExporter(
-        raw_template=CELLS.read_text(encoding="utf-8"),
-        template_name="base",
-        filters=filters,
-        default_preprocessors=[],
-    )
+def _python(source: str) -> str:
+    return highlight(source, PythonLexer(), HtmlFormatter())

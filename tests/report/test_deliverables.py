@@ -131,6 +131,21 @@ def test_the_page_asks_for_nothing_and_shows_text_as_typed(built, page):
     assert "show.attachment" in page.inner_text("main")
 
 
+def test_ordinary_outputs_appear_in_the_page(study):
+    study.notebook(
+        "means",
+        "print('<printed>')",
+        "'<last>'",
+        "from IPython.display import Markdown\nMarkdown('**bold**')",
+        "import matplotlib.pyplot as plt\nplt.plot([1, 2]);",
+    )
+    study.params("a")
+    study.run("build")
+    html = study.read("a/report.html")
+    for part in ("&lt;printed&gt;", "&lt;last&gt;", "<strong>bold</strong>", 'alt="A figure"'):
+        assert part in html
+
+
 def test_charts_hold_labels_as_typed_and_the_brands_colour(built):
     svg = b64decode(re.search(r"svg\+xml;base64,([^\"]+)", built.read("a/report.html"))[1]).decode()
     assert all(f">{escape(label)}</text>" in svg for label in AWKWARD)
