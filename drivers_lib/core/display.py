@@ -15,9 +15,9 @@ class Displayed:
     def _repr_html_(self) -> str:
         return resolve_name(f"drivers_lib.{self._overview}")(self)._repr_html_()
 
-    def __repr__(self) -> str:
-        """Short, since a notebook saves it, and the fields may hold respondents' rows."""
-        return f"<{type(self).__name__}>"
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """A notebook saves the plain text too, and the fields may hold people's rows."""
+        return {"text/plain": f"<{type(self).__name__}>", "text/html": self._repr_html_()}
 
 
 class DisplayedEstimator:

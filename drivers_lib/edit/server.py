@@ -1,5 +1,6 @@
 """Serving the bin editor as a page of its own."""
 
+import asyncio
 import os
 import secrets
 import signal
@@ -34,6 +35,10 @@ def edit(path: Path, *, port: int | None = None, open_browser: bool = True) -> N
         server = _server(_notebook_for(path, Path(scratch)), port, token)
 
         def announce() -> None:
+            # An exception could land in a task that swallows it, so the loop stops between tasks.
+            loop = asyncio.get_event_loop()
+            for name in {"SIGINT", "SIGTERM", "SIGHUP"} & vars(signal).keys():
+                signal.signal(vars(signal)[name], lambda *_: loop.call_soon_threadsafe(loop.stop))
             address = f"http://{HOST}:{server.port}/?token={token}"
             print(f"The editor is at {address}\nPress Ctrl+C to stop it.", flush=True)
             if open_browser:
@@ -43,8 +48,6 @@ def edit(path: Path, *, port: int | None = None, open_browser: bool = True) -> N
                 Thread(target=webbrowser.open, args=[door.as_uri()], daemon=True).start()
 
         server.launch_browser = announce  # Voila calls it once the port is open
-        for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
-            signal.signal(getattr(signal, name), signal.default_int_handler)
         try:
             server.start()
         except SystemExit:

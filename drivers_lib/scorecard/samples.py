@@ -167,6 +167,6 @@ def _later(whole: Sample, study: Study, path: str | Path) -> Sample:
         missing_codes=study.missing_codes,
         target=study.target,
     )
-    classes = study.y.iloc[[whole.events.argmin(), whole.events.argmax()]].tolist()
+    classes = study.y.iloc[np.r_[whole.events.argmin(), whole.events.argmax()]].tolist()
     events = events_of(y, classes, Path(path).name)
     return Sample("Later", X, y, events, weights, later=True).part("Later", ~np.isnan(events))

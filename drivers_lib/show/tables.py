@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, TypedDict
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
+from drivers_lib.core.records import ShownColumn
 from drivers_lib.show.exhibit import Exhibit, Record, captioned
 from drivers_lib.show.numbers import number
 
@@ -24,15 +25,6 @@ class Fields(dict[str, Field]):
         for entry in entries:
             picked.update({entry: self[entry]} if isinstance(entry, str) else entry)
         return picked
-
-
-class _Column(TypedDict):
-    field: str
-    header: str
-    format: str
-    numeric: bool
-    cells: list[str]
-    marked: list[bool]
 
 
 @dataclass(eq=False)
@@ -61,10 +53,10 @@ class Table(Exhibit):
         record: Record = {"kind": "table", "name": self.name, **words, **data}
         return captioned("table", _html(layout), **words), record
 
-    def _column(self, field: Hashable, entry: Field) -> _Column:
+    def _column(self, field: Hashable, entry: Field) -> ShownColumn:
         header, spec = (entry, "") if isinstance(entry, str) else entry
         values = self.frame[field]
-        return _Column(
+        return ShownColumn(
             field=str(field),
             header=header,
             format=spec,
@@ -74,7 +66,7 @@ class Table(Exhibit):
         )
 
 
-def _html(layout: list[_Column]) -> Markup:
+def _html(layout: list[ShownColumn]) -> Markup:
     head, body = [], []
     for column in layout:
         longest = max(map(len, column["cells"]), default=0)

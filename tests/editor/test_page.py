@@ -104,7 +104,9 @@ def serving(params):
         address = re.search(r"http://127\.0\.0\.1:\S+", line.decode())[0]
         yield address, server
         token, family = address.split("=")[1], [server, *server.children(recursive=True)]
-        assert family[1:] and not any(token in " ".join(p.cmdline()) for p in family)
+        # A closed page's kernel may be ending just now, which process_iter allows for.
+        commands = [p.info["cmdline"] for p in psutil.process_iter(["cmdline"]) if p in family]
+        assert commands[1:] and not any(token in " ".join(words or ()) for words in commands)
     finally:
         family = [server, *server.children(recursive=True)]
         server.terminate()

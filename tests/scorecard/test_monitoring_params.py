@@ -5,7 +5,7 @@ import json
 import pytest
 
 from drivers_lib import DriversError
-from drivers_lib.build.checks import check_types
+from drivers_lib.build.checks import checked_values
 from drivers_lib.build.params import read_params
 
 
@@ -13,7 +13,7 @@ def checked(folder, **values):
     usual = {"notebook": "scorecard", "model": "model.json", "data": "new.csv"}
     (folder / "watch.yml").write_text(json.dumps(usual | values))
     params = read_params(folder / "watch.yml")
-    return params.notebook.name, check_types(params.values, params.declared)
+    return params.notebook.name, checked_values(params, {})
 
 
 def test_settings_for_building_are_let_through(tmp_path):
