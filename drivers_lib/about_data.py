@@ -35,13 +35,10 @@ def describe_data(study: Study) -> show.Exhibits:
 
 def _reading(study: Study) -> show.Text:
     account = study.account
-    remarks = (
-        f"{start} {listing(map(study.label, columns), most=4)}."
-        for start, columns in account.remarks.items()
-    )
-    return show.Text(
-        f"{account.file} was read as {account.form}.", *account.notes, _footers(account), *remarks
-    )
+    parts = [f"{account.file} was read as {account.form}.", *account.notes, _footers(account)]
+    for start, columns in account.remarks.items():
+        parts.append(f"{start} {listing(map(study.label, columns), most=4)}.")
+    return show.Text(*parts)
 
 
 def _footers(account: Account) -> str:

@@ -20,17 +20,15 @@ class Displayed:
         return {"text/plain": f"<{type(self).__name__}>", "text/html": self._repr_html_()}
 
 
-class DisplayedEstimator:
+class DisplayedEstimator(Displayed):
     """The same for a scikit-learn estimator, which keeps its usual diagram until it is fitted."""
-
-    _overview: ClassVar[str]
 
     def _repr_html_(self) -> str:
         from sklearn.utils import estimator_html_repr
 
         if not any(name.endswith("_") for name in vars(self)):
             return estimator_html_repr(self)
-        return resolve_name(f"drivers_lib.{self._overview}")(self)._repr_html_()
+        return super()._repr_html_()
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}

@@ -39,9 +39,8 @@ def fit_normal(
         scatter = filled.T @ filled - np.outer(shift, shift) + (doubt + doubt.T) / 2
         return np.vstack([state[0] + shift, (1 - prior) * scatter + prior * np.eye(columns)])
 
-    state = _fixed_point(
-        step, np.vstack([mean, (1 - prior) * cov + prior * np.eye(columns)]), tolerance
-    )
+    start = np.vstack([mean, (1 - prior) * cov + prior * np.eye(columns)])
+    state = _fixed_point(step, start, tolerance)
     return state[0], state[1:]
 
 

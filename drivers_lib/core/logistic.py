@@ -16,9 +16,6 @@ class LogisticFit:
     coef: np.ndarray  # (p,), in the data's units
     covariance: np.ndarray  # (p + 1, p + 1), intercept first; weights count as frequencies
 
-    def probability(self, X: np.ndarray) -> np.ndarray:
-        return expit(self.intercept + X @ self.coef)
-
 
 def fit_logistic(
     X: np.ndarray, events: np.ndarray, weights: np.ndarray, *, ridge: float = FAINT_RIDGE

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from drivers_lib.core.em import fill_rows, fit_normal
-from drivers_lib.core.errors import DriversError, check_choice
+from drivers_lib.core.errors import DriversError
 
-MISSING = ("em", "listwise", "pairwise")
 FEWEST_TOGETHER = 10
 # How far EM goes, in standard deviations. A resample's own noise is far above its tolerance.
 TOLERANCE, RESAMPLE_TOLERANCE = 1e-9, 2e-4
@@ -37,26 +36,20 @@ def estimate_moments(
     values: np.ndarray,
     weights: np.ndarray,
     *,
-    missing: str = "em",
+    pairwise: bool = False,
     names: Sequence[object] | None = None,
     resample_of: Moments | None = None,
 ) -> Moments:
-    """The moments of `values` (n, p + 1), in which NaN is a gap. Messages use `names`.
+    """The moments of `values` (n, p + 1), by EM or pairwise. NaN is a gap; messages use `names`.
 
     For a resample or a fold, pass the whole sample's moments as `resample_of`: EM starts from
     them, and data that were good enough as a whole are not refused for an unlucky draw.
     """
-    check_choice("missing", missing, MISSING)
     if not weights.all():
         values, weights = values[weights > 0], weights[weights > 0]
     gaps = np.isnan(values)
     if not gaps.any():
         return _complete(values, weights)
-    if missing == "listwise":
-        whole = ~gaps.any(axis=1)
-        if not whole.any():
-            raise DriversError("No row has every answer: set missing to 'em'.")
-        return _complete(values[whole], weights[whole])
     if resample_of is None:
         _check_overlap(~gaps, names)
 
@@ -66,7 +59,7 @@ def estimate_moments(
     standard = np.ascontiguousarray((values - observed.mean)[:, live] / spread)
     mean, cov = observed.mean.copy(), observed.cov.copy()
     units = np.outer(spread, spread)
-    if missing == "pairwise":
+    if pairwise:
         cov[both] = units * _pairwise(standard, weights, repair=resample_of is not None)
     elif not np.isnan(standard).any():
         cov[both] = units * _complete(standard, weights).cov

@@ -1,6 +1,5 @@
 """Where each driver stands, and the outcome that the model expects if it moved."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -24,22 +23,19 @@ class Advice:
     analysis: Analysis = field(repr=False)
     standings: pd.DataFrame  # the numeric drivers, by rank, each with a `step` toward the goal
     direction: int  # 1 if the aim is a higher outcome, and -1 if a lower one
-    noise: float
 
     @classmethod
-    def of(cls, analysis: Analysis, importance: pd.DataFrame, noise: float, goal: str) -> Self:
+    def of(cls, analysis: Analysis, importance: pd.DataFrame, goal: str) -> Self:
         table = standings(analysis)
         lower = goal == "lower" or (goal == "auto" and lower_is_better(table))
         direction = -1 if lower else 1
         table = importance.join(table, how="inner")
-        return cls(analysis, table.assign(step=direction * table["step"]), direction, noise)
+        return cls(analysis, table.assign(step=direction * table["step"]), direction)
 
     @cached_property
     def _rated_alike(self) -> pd.Series:
-        tops = self.standings["highest"]
-        return (self.standings["step"] > 0) & tops.between(
-            0.8 * tops.median(), 1.25 * tops.median()
-        )
+        tops, usual = self.standings["highest"], self.standings["highest"].median()
+        return (self.standings["step"] > 0) & tops.between(0.8 * usual, 1.25 * usual)
 
     @property
     def shares_a_scale(self) -> bool:
@@ -64,7 +60,7 @@ class Advice:
             return self.standings.head(0)
         points = self.performance
         shortfall = points["performance"].mean() - points["performance"]
-        important = points["share"] > max(points["share"].mean(), self.noise)
+        important = points["share"] > max(points["share"].mean(), self.analysis.noise_share())
         stakes = shortfall * points["share"] * points["answered"]
         stakes = stakes[important & (shortfall > 2 * points["error"])].nlargest(MOST_PRIORITIES)
         return points.loc[stakes.index[stakes >= stakes.max() / 4]]
@@ -72,12 +68,10 @@ class Advice:
     def what_if(self, most: int | None = None) -> pd.DataFrame:
         """The expected outcome if each of the leading drivers took its step, best first."""
         table = self.standings[["predictor", "label", "answered", "mean", "step"]].iloc[:most]
-        then = np.array([self.expected({str(k): step}) for k, step in table["step"].items()])
-        table = table.assign(expected=then, change=then - self.expected({}))
+        expected = self.analysis.expected
+        then = np.array([expected({str(name): step}) for name, step in table["step"].items()])
+        table = table.assign(expected=then, change=then - expected({}))
         return table.sort_values("change", ascending=self.direction < 0, kind="stable")
-
-    def expected(self, moves: Mapping[str, float]) -> float:
-        return expected_outcome(self.analysis, moves)
 
 
 def standings(analysis: Analysis) -> pd.DataFrame:
@@ -88,10 +82,9 @@ def standings(analysis: Analysis) -> pd.DataFrame:
     layout, design = analysis.layout, analysis.design
     signs = expected_signs(analysis.linear, analysis.settings.signs)
     rows = {}
-    for driver, name in enumerate(layout.drivers):
+    for driver, (name, column) in enumerate(zip(layout.drivers, layout.starts, strict=True)):
         if name in layout.levels or not analysis.varies[driver]:
             continue
-        column = layout.blocks[driver][0]
         answered = ~np.isnan(design.values[:, column])
         answers, weights = design.values[answered, column], design.weights[answered]
         rating = not (answers % 1).any() and np.ptp(answers) <= LONGEST_RATING_SCALE
@@ -117,15 +110,3 @@ def lower_is_better(table: pd.DataFrame) -> bool:
     leans_high = (2 * battery["mean"] - battery["lowest"] - battery["highest"]).sum() > 0
     falling = (battery["step"] < 0).sum()
     return bool(leans_high and falling >= FEWEST_IN_BATTERY and falling > len(table) / 2)
-
-
-def expected_outcome(analysis: Analysis, moves: Mapping[str, float]) -> float:
-    """The mean prediction if the answers given moved so far, up to the ends of their range."""
-    layout, design = analysis.layout, analysis.design
-    scores = analysis.model(analysis.filled)
-    for name, move in moves.items():
-        column = layout.blocks[layout.drivers.index(name)][0]
-        answers = design.values[:, column]
-        moved = np.clip(answers + move, np.nanmin(answers), np.nanmax(answers))
-        scores = scores + analysis.model.coef[column] * np.nan_to_num(moved - answers)
-    return float(np.average(analysis.fitting.respond(scores), weights=design.weights))

@@ -1,86 +1,29 @@
 """One key-driver analysis. The shares are computed at once, and the rest when it is asked for."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtri
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.core.moments import Moments, estimate_moments, fill_gaps
+from drivers_lib.core.moments import Moments, estimate_moments
 from drivers_lib.core.threads import serial_blas
 from drivers_lib.key_drivers._kernels.linear import NOTHING_LEFT
 from drivers_lib.key_drivers.adjusted import adjust
-from drivers_lib.key_drivers.design import Design, Layout
+from drivers_lib.key_drivers.design import Design
 from drivers_lib.key_drivers.lattices import Game
-from drivers_lib.key_drivers.least_squares import Equation, LeastSquares, least_squares
-from drivers_lib.key_drivers.split import Split, gains_by_size, split_total
+from drivers_lib.key_drivers.least_squares import Equation, least_squares
+from drivers_lib.key_drivers.split import gains_by_size, split_total
 
 ALPHA = 0.05
 ROUNDING = 1e-13
 
 
-class Fitting(ABC):
-    """All that depends on the outcome's family: see `families`."""
-
-    has_adjusted_model: bool
-
-    @abstractmethod
-    def game(self, design: Design, linear: LeastSquares) -> Game:
-        """The fit of any set of drivers."""
-
-    @abstractmethod
-    def r2(self, analysis: "Analysis") -> float:
-        """The ordinary model's fit, controls included."""
-
-    @abstractmethod
-    def ordinary(self, analysis: "Analysis") -> Equation:
-        """The model of all the drivers and controls."""
-
-    @abstractmethod
-    def respond(self, scores: np.ndarray) -> np.ndarray:
-        """The outcome that a model's scores predict."""
-
-    @abstractmethod
-    def beta_unit(self, analysis: "Analysis") -> float:
-        """What standardized slopes are measured in."""
-
-    @abstractmethod
-    def variances(
-        self, fitted: np.ndarray, residual_variance: float
-    ) -> tuple[np.ndarray | float, float]:
-        """For the slopes' classical errors: each row's curvature, and the scale of them all."""
-
-    @abstractmethod
-    def information(self, design: Design) -> float:
-        """The effective size, less what a lopsided outcome wastes of it."""
-
-    @abstractmethod
-    def scarcest(self, design: Design) -> float:
-        """The respondents on the outcome's thinner side, of whom every fold needs some."""
-
-    @abstractmethod
-    def noise_gain(self, analysis: "Analysis") -> float:
-        """What a column of noise adds to the fit, on average."""
-
-    @abstractmethod
-    def chance_total(self, analysis: "Analysis", columns: int) -> float:
-        """The fit that so many columns of noise would pass only one time in twenty."""
-
-    @abstractmethod
-    def resampled_values(self, analysis: "Analysis", numbers: range) -> np.ndarray:
-        """(resamples, drivers): the Shapley values in these resamples."""
-
-    @abstractmethod
-    def held_out_scores(
-        self, analysis: "Analysis", train: Design, test: Design
-    ) -> dict[str, float]:
-        """The score on `test` of the `ordinary` model, and of any `adjusted` one."""
-
-
 @dataclass(frozen=True)
 class Settings:
-    fitting: Fitting
     method: str
     missing: str
     tolerance: float | None
@@ -88,29 +31,32 @@ class Settings:
     seed: int
 
 
-@dataclass(frozen=True)
-class Analysis:
-    design: Design
-    settings: Settings
-    linear: LeastSquares
-    game: Game
-    split: Split
+class Analysis(ABC):
+    """Each of `families` is a subclass, which supplies all that depends on the kind of outcome."""
 
-    @property
-    def layout(self) -> Layout:
-        return self.design.layout
+    has_adjusted_model: bool
 
-    @property
-    def moments(self) -> Moments:
-        return self.linear.moments
-
-    @property
-    def r2(self) -> float:
-        return self.fitting.r2(self)
-
-    @property
-    def fitting(self) -> Fitting:
-        return self.settings.fitting
+    @serial_blas()
+    def __init__(self, design: Design, settings: Settings) -> None:
+        self.design, self.layout, self.settings = design, design.layout, settings
+        self.pairwise = settings.missing == "pairwise"
+        names = [name for name, _ in self.layout.columns]
+        self.moments = estimate_moments(
+            design.values, design.weights, pairwise=self.pairwise, names=names
+        )
+        _check_enough(design, self.moments, settings)
+        self.linear = least_squares(self.moments, self.layout)
+        self.game = self.make_game()
+        self.r2 = self.game.r2
+        groups = list(self.layout.groups.values())
+        self.split = split_total(
+            self.game, groups, settings.method, settings.tolerance, settings.seed
+        )
+        variances = np.diag(self.moments.cov)[: self.layout.width]
+        self.varies = np.add.reduceat(variances, self.layout.starts) > 0
+        values = self.split.values[:, 0]
+        self.shapley = np.where(self.varies & (values > ROUNDING), values, 0)
+        self.shares = shares_of(self.shapley)
 
     @cached_property
     def freedom(self) -> float:
@@ -119,26 +65,8 @@ class Analysis:
         return max(3, self.design.effective_size - used)
 
     @cached_property
-    def varies(self) -> np.ndarray:
-        starts = [block[0] for block in self.layout.blocks]
-        return np.add.reduceat(np.diag(self.moments.cov)[: self.layout.width], starts) > 0
-
-    @cached_property
-    def shapley(self) -> np.ndarray:
-        values = self.split.values[:, 0]
-        return np.where(self.varies & (values > ROUNDING), values, 0)
-
-    @property
-    def shares(self) -> np.ndarray:
-        return shares_of(self.shapley)
-
-    @cached_property
     def filled(self) -> np.ndarray:
-        return fill_gaps(self.design.values[:, :-1], self.moments)
-
-    @cached_property
-    def ordinary(self) -> Equation:
-        return self.fitting.ordinary(self)
+        return self.design.filled(self.moments)
 
     @cached_property
     def adjusted_beta(self) -> np.ndarray:
@@ -147,9 +75,7 @@ class Analysis:
     @cached_property
     def model(self) -> Equation:
         """The adjusted model, or else the ordinary one."""
-        if self.fitting.has_adjusted_model:
-            return self.linear.model(self.adjusted_beta)
-        return self.ordinary
+        return self.linear.model(self.adjusted_beta) if self.has_adjusted_model else self.ordinary
 
     @cached_property
     def dominance(self) -> np.ndarray:
@@ -157,31 +83,75 @@ class Analysis:
         gains = gains_by_size(self.game, len(self.shapley), self.settings.seed)
         return np.where(self.varies[:, None] & (gains > ROUNDING), gains, 0)
 
-    def moments_of(self, resample: Design) -> Moments:
+    def moments_of(self, part: Design) -> Moments:
         return estimate_moments(
-            resample.values,
-            resample.weights,
-            missing=self.settings.missing,
-            resample_of=self.moments,
+            part.values, part.weights, pairwise=self.pairwise, resample_of=self.moments
         )
 
+    def noise_share(self, columns: int = 1) -> float:
+        """The share that pure noise in so many columns would pass only one time in twenty."""
+        gain = chdtri(columns, ALPHA) * self.noise_gain()
+        return float(gain / max(self.shapley.sum() + gain, ROUNDING))
 
-@serial_blas()
-def analyse_design(design: Design, settings: Settings) -> Analysis:
-    layout = design.layout
-    names = [name for name, _ in layout.columns]
-    moments = estimate_moments(design.values, design.weights, missing=settings.missing, names=names)
-    _check_enough(design, moments, settings)
-    linear = least_squares(moments, layout)
-    game = settings.fitting.game(design, linear)
-    split = split_total(
-        game,
-        list(layout.groups.values()),
-        method=settings.method,
-        tolerance=settings.tolerance,
-        seed=settings.seed,
-    )
-    return Analysis(design, settings, linear, game, split)
+    def beats_chance(self) -> bool:
+        """Whether the drivers together explain more than as many columns of noise would."""
+        columns = dimensions(self.linear.partial[:-1, :-1])
+        return bool(self.shapley.sum() > self.chance_total(columns))
+
+    def expected(self, moves: Mapping[str, float]) -> float:
+        """The mean prediction if the answers given moved so far, up to the ends of their range."""
+        scores = self.model(self.filled)
+        for name, move in moves.items():
+            column = self.layout.starts[self.layout.drivers.index(name)]
+            answers = self.design.values[:, column]
+            moved = np.clip(answers + move, np.nanmin(answers), np.nanmax(answers))
+            scores = scores + self.model.coef[column] * np.nan_to_num(moved - answers)
+        return float(np.average(self.respond(scores), weights=self.design.weights))
+
+    @abstractmethod
+    def make_game(self) -> Game:
+        """The fit of any set of drivers."""
+
+    @property
+    @abstractmethod
+    def ordinary(self) -> Equation:
+        """The model of all the drivers and controls."""
+
+    @abstractmethod
+    def respond(self, scores: np.ndarray) -> np.ndarray:
+        """The outcome that a model's scores predict."""
+
+    @abstractmethod
+    def beta_unit(self) -> float:
+        """What standardized slopes are measured in."""
+
+    @abstractmethod
+    def variances(self, fitted: np.ndarray, residual: float) -> tuple[np.ndarray | float, float]:
+        """For classical errors, from the residual variance: the rows' curvature, and its scale."""
+
+    @abstractmethod
+    def information(self) -> float:
+        """The effective size, less what a lopsided outcome wastes of it."""
+
+    @abstractmethod
+    def scarcest(self) -> float:
+        """The respondents on the outcome's thinner side, of whom every fold needs some."""
+
+    @abstractmethod
+    def noise_gain(self) -> float:
+        """What a column of noise adds to the fit, on average."""
+
+    @abstractmethod
+    def chance_total(self, columns: int) -> float:
+        """The fit that so many columns of noise would pass only one time in twenty."""
+
+    @abstractmethod
+    def resampled_values(self, numbers: range) -> np.ndarray:
+        """(resamples, drivers): the Shapley values in these resamples."""
+
+    @abstractmethod
+    def held_out_scores(self, train: Design, test: Design) -> dict[str, float]:
+        """The score on `test` of the `ordinary` model, and of any `adjusted` one."""
 
 
 def dimensions(matrix: np.ndarray) -> int:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from drivers_lib.core.errors import DriversError, suggestion
 from drivers_lib.core.inputs import effective_size
+from drivers_lib.core.moments import Moments, fill_gaps
 
 MOST_LEVELS = 50
 MOST_COLUMNS = 500
@@ -28,6 +29,11 @@ class Layout:
     def width(self) -> int:
         """How many columns the drivers take."""
         return int(self.blocks[-1][-1]) + 1
+
+    @property
+    def starts(self) -> list[int]:
+        """Each driver's first column, which is a numeric driver's only one."""
+        return [block[0] for block in self.blocks]
 
     @property
     def columns(self) -> list[tuple[str, object]]:
@@ -90,6 +96,14 @@ class Design:
     @property
     def effective_size(self) -> float:
         return effective_size(np.bincount(self.respondents, self.weights))
+
+    @property
+    def default_resamples(self) -> int:
+        heavy = self.has_gaps or self.values.shape[1] > 50 or self.values.size > 1e6
+        return 200 if heavy else 1000
+
+    def filled(self, moments: Moments) -> np.ndarray:
+        return fill_gaps(self.values[:, :-1], moments)
 
     def part(self, rows: np.ndarray) -> "Design":
         fields = ("values", "weights", "positions", "respondents")

@@ -1,7 +1,7 @@
 """Shapley value regression as a scikit-learn estimator."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,17 +13,21 @@ from sklearn.utils import Tags, check_random_state
 from drivers_lib.core.display import DisplayedEstimator
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.core.inputs import Rows, as_frame, as_outcome, as_weights
-from drivers_lib.core.moments import MISSING, fill_gaps
+from drivers_lib.core.moments import fill_gaps
 from drivers_lib.core.outcome import Family, Outcome
-from drivers_lib.key_drivers.analysis import Settings, analyse_design
+from drivers_lib.key_drivers.analysis import Settings
 from drivers_lib.key_drivers.design import ColumnKey, Design, Layout, find_columns, lay_out
-from drivers_lib.key_drivers.families import FITTINGS
+from drivers_lib.key_drivers.families.linear import LinearAnalysis
+from drivers_lib.key_drivers.families.logistic import LogisticAnalysis
 from drivers_lib.key_drivers.measures import importance_table
 from drivers_lib.key_drivers.segments import Comparison, compare_segments
 from drivers_lib.key_drivers.split import METHODS, standard_errors
 from drivers_lib.key_drivers.uncertainty import Bootstrap, bootstrap
 
+ANALYSES = {Family.LINEAR: LinearAnalysis, Family.LOGISTIC: LogisticAnalysis}
 
+
+@dataclass(eq=False, repr=False)
 class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
     """Share R² among the drivers, by their mean gain over all orders of entry.
 
@@ -55,28 +59,16 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
 
     _overview = "key_drivers.sections.ranking:model_overview"
 
-    def __init__(
-        self,
-        groups: Mapping[str, Sequence[ColumnKey]] | None = None,
-        controls: Sequence[ColumnKey] | None = None,
-        family: str = "auto",
-        method: str = "auto",
-        random_state: int | np.random.RandomState | None = 0,
-        *,
-        missing: str = "em",
-        signs: Mapping[str, int] | None = None,
-        tolerance: float | None = None,
-        target_category: object = None,
-    ) -> None:
-        self.groups = groups
-        self.controls = controls
-        self.family = family
-        self.method = method
-        self.random_state = random_state
-        self.missing = missing
-        self.signs = signs
-        self.tolerance = tolerance
-        self.target_category = target_category
+    groups: Mapping[str, Sequence[ColumnKey]] | None = None
+    controls: Sequence[ColumnKey] | None = None
+    family: str = "auto"
+    method: str = "auto"
+    random_state: int | np.random.RandomState | None = 0
+    _: KW_ONLY
+    missing: str = "em"
+    signs: Mapping[str, int] | None = None
+    tolerance: float | None = None
+    target_category: object = None
 
     def fit(
         self,
@@ -87,7 +79,11 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
         respondent: pd.Series | np.ndarray | None = None,
     ) -> Self:
         """Weights are sampling weights. Rows with the same `respondent` are resampled together."""
-        self._check_settings()
+        check_choice("family", self.family, ("auto", *map(str, Family)))
+        check_choice("method", self.method, METHODS)
+        check_choice("missing", self.missing, ("em", "listwise", "pairwise"))
+        if self.tolerance is not None and not self.tolerance > 0:
+            raise DriversError(f"tolerance must be above zero, not {self.tolerance}.")
         frame = as_frame(self, X, fitting=True).infer_objects()
         outcome, weights = as_outcome(y, len(frame)), as_weights(sample_weight, len(frame))
         used = np.flatnonzero(outcome.notna().to_numpy() & (weights > 0))
@@ -104,9 +100,8 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
             values, used = values[whole], used[whole]
         people = _number_respondents(respondent, used, len(frame))
         design = Design(layout, values, weights[used], used, people, int(people.max()) + 1)
-        self.analysis_ = analysis = analyse_design(
-            design, self._settings(layout, list(frame.columns))
-        )
+        settings = self._settings(layout, list(frame.columns))
+        self.analysis_ = analysis = ANALYSES[self.outcome_.family](design, settings)
 
         players = pd.Index(list(layout.groups))
         errors = standard_errors(layout.by_group(analysis.split.squares))
@@ -124,7 +119,7 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
         """The adjusted model's prediction; if logistic, the chance of the target category."""
         frame, analysis = as_frame(self, X, fitting=False), self.analysis_
         filled = fill_gaps(analysis.layout.encode(frame), analysis.moments)
-        return analysis.fitting.respond(analysis.model(filled))
+        return analysis.respond(analysis.model(filled))
 
     def score(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The R² of `predict`. A target category counts as 1, and the other value as 0."""
@@ -155,13 +150,6 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _check_settings(self) -> None:
-        check_choice("family", self.family, ("auto", *map(str, Family)))
-        check_choice("method", self.method, METHODS)
-        check_choice("missing", self.missing, MISSING)
-        if self.tolerance is not None and not self.tolerance > 0:
-            raise DriversError(f"tolerance must be above zero, not {self.tolerance}.")
-
     def _outcome(self, y: pd.Series) -> Outcome:
         """Settle the family, and of two values, the yes."""
         levels, yes = pd.Series(y.unique()), self.target_category
@@ -183,8 +171,7 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
             signs[name] = sign
         seed = int(check_random_state(self.random_state).randint(2**31))
         stated = np.array(list(signs.values()))
-        fitting = FITTINGS[self.outcome_.family]
-        return Settings(fitting, self.method, self.missing, self.tolerance, stated, seed)
+        return Settings(self.method, self.missing, self.tolerance, stated, seed)
 
 
 def _number_respondents(

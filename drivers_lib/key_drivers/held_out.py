@@ -9,7 +9,6 @@ from drivers_lib.core.estimate import Estimate
 from drivers_lib.core.resampling import deal_folds
 from drivers_lib.core.threads import thread_map
 from drivers_lib.key_drivers.analysis import Analysis
-from drivers_lib.key_drivers.uncertainty import default_resamples
 
 FOLDS, ROUNDS = 5, 4
 
@@ -41,21 +40,21 @@ def over_splits(scores: pd.Series) -> Estimate:
 
 def hold_out(analysis: Analysis) -> HeldOut | None:
     """None where there are too few respondents to spare any."""
-    design, fitting, seed = analysis.design, analysis.fitting, analysis.settings.seed
+    design, seed = analysis.design, analysis.settings.seed
     rows, columns = design.values.shape
-    if fitting.scarcest(design) < 2 * FOLDS or rows * (1 - 1 / FOLDS) <= columns + 1:
+    if analysis.scarcest() < 2 * FOLDS or rows * (1 - 1 / FOLDS) <= columns + 1:
         return None
     rng = np.random.default_rng([seed, 0, 2])
     strata = np.bincount(design.respondents, design.outcome, design.population)
     dealt = [deal_folds(design.population, FOLDS, rng, strata=strata) for _ in range(ROUNDS)]
     tests = [folds[design.respondents] == fold for folds in dealt for fold in range(FOLDS)]
-    score = fitting.held_out_scores
-    splits = thread_map(lambda test: score(analysis, design.part(~test), design.part(test)), tests)
+    score = analysis.held_out_scores
+    splits = thread_map(lambda test: score(design.part(~test), design.part(test)), tests)
     # The resamples illustrate one split, so it is the most typical, in its error and in its gap.
     traits = np.array([[s["ordinary"], s.get("adjusted", 0) - s["ordinary"]] for s in splits])
     oddness = np.abs(traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-12)
     typical = tests[oddness.sum(axis=1).argmin()]
     train, test = design.part(~typical), design.part(typical)
-    count = min(200, default_resamples(design) // 2) if fitting.has_adjusted_model else 0
-    resamples = thread_map(lambda n: score(analysis, train.resample(seed, n), test), range(count))
+    count = min(200, design.default_resamples // 2) if analysis.has_adjusted_model else 0
+    resamples = thread_map(lambda n: score(train.resample(seed, n), test), range(count))
     return HeldOut(pd.DataFrame(splits), pd.DataFrame(resamples))

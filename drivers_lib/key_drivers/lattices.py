@@ -30,6 +30,7 @@ class Game(Protocol):
     """
 
     total: np.ndarray  # the value of all the drivers; that of none is zero
+    r2: float  # the sample's fit with all of them, controls included
     tolerance: float  # the default standard error of a sampled share
     exact_seconds: float  # the most that an exact answer may cost by default
     order_seconds: float

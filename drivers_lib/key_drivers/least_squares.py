@@ -37,10 +37,6 @@ class LeastSquares:
         """The R² that the drivers add to the controls'."""
         return float(self.beta @ self.r)
 
-    @property
-    def r2(self) -> float:
-        return min(1.0, float(1 - self.partial[-1, -1] + self.explained))
-
     def model(self, beta: np.ndarray) -> Equation:
         """The model with these standardized coefficients, and the controls refitted to suit."""
         slopes = self.scores @ beta
@@ -57,8 +53,7 @@ def least_squares(moments: Moments, layout: Layout) -> LeastSquares:
     on_controls = matrix_power(correlation[width:-1, width:-1], -1) @ across
     partial = correlation[np.ix_(rest, rest)] - across.T @ on_controls
     slopes = matrix_power(partial[:-1, :-1], -1) @ partial[:-1, -1]
-    starts = [block[0] for block in layout.blocks]
-    scores, beta = np.eye(width)[:, starts], slopes[starts]
+    scores, beta = np.eye(width)[:, layout.starts], slopes[layout.starts]
     for driver, block in enumerate(layout.blocks):
         if len(block) > 1:
             variance = slopes[block] @ correlation[np.ix_(block, block)] @ slopes[block]

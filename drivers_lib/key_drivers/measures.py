@@ -17,8 +17,7 @@ def importance_table(analysis: Analysis) -> pd.DataFrame:
         group[members] = name
     expected = expected_signs(fit, analysis.settings.signs)
     beta, beta_error = _ordinary_betas(analysis)
-    spreads = np.sqrt(np.where(np.diag(fit.C) > NEGLIGIBLE, np.diag(fit.C), np.inf))
-    johnson, car = _orthogonal_measures(fit.C / np.outer(spreads, spreads), fit.r / spreads)
+    johnson, car = _orthogonal_measures(fit)
     table = {
         "group": group,
         "shapley": analysis.shapley,
@@ -36,7 +35,7 @@ def importance_table(analysis: Analysis) -> pd.DataFrame:
         "car": car,
         "suppressor": False,
     }
-    if analysis.fitting.has_adjusted_model:
+    if analysis.has_adjusted_model:
         table["adjusted_beta"] = analysis.adjusted_beta
         table["suppressor"] = analysis.adjusted_beta * expected < 0
     return pd.DataFrame(table, index=pd.Index(layout.drivers, name="predictor"))
@@ -44,16 +43,12 @@ def importance_table(analysis: Analysis) -> pd.DataFrame:
 
 def _correlations(analysis: Analysis) -> np.ndarray:
     """With the outcome, given the controls; for several levels, the multiple correlation."""
-    partial, fit = analysis.linear.partial, analysis.linear
-    alone = np.array(
-        [
-            partial[-1, block]
-            @ matrix_power(partial[np.ix_(block, block)], -1)
-            @ partial[block, -1]
-            for block in analysis.layout.blocks
-        ]
-    )
-    signs = np.where([len(block) == 1 for block in analysis.layout.blocks], np.sign(fit.r), 1)
+    partial, blocks = analysis.linear.partial, analysis.layout.blocks
+    alone = np.empty(len(blocks))
+    for driver, block in enumerate(blocks):
+        inverse = matrix_power(partial[np.ix_(block, block)], -1)
+        alone[driver] = partial[-1, block] @ inverse @ partial[block, -1]
+    signs = np.where([len(block) == 1 for block in blocks], np.sign(analysis.linear.r), 1)
     return signs * np.sqrt(alone / max(partial[-1, -1], NEGLIGIBLE))
 
 
@@ -63,7 +58,7 @@ def _ordinary_betas(analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:
     A driver of several columns has the size of its levels' joint effect, and no standard error.
     """
     moments, blocks = analysis.moments, analysis.layout.blocks
-    unit = analysis.fitting.beta_unit(analysis)
+    unit = analysis.beta_unit()
     slopes = analysis.ordinary.coef * moments.spread[:-1] / unit
     correlation, errors = moments.correlation, _slope_errors(analysis) / unit
     betas = [
@@ -73,7 +68,7 @@ def _ordinary_betas(analysis: Analysis) -> tuple[np.ndarray, np.ndarray]:
         for block in blocks
     ]
     single = analysis.varies & [len(block) == 1 for block in blocks]
-    return np.array(betas), np.where(single, errors[[block[0] for block in blocks]], np.nan)
+    return np.array(betas), np.where(single, errors[analysis.layout.starts], np.nan)
 
 
 def _slope_errors(analysis: Analysis) -> np.ndarray:
@@ -81,10 +76,10 @@ def _slope_errors(analysis: Analysis) -> np.ndarray:
     design, moments = analysis.design, analysis.moments
     rows, shares = len(design.values), design.weights / design.weights.sum()
     X = np.c_[(analysis.filled - moments.mean[:-1]) / moments.spread[:-1], np.ones(rows)]
-    fitted = analysis.fitting.respond(analysis.ordinary(analysis.filled))
+    fitted = analysis.respond(analysis.ordinary(analysis.filled))
     residuals = design.outcome - fitted
     free = max(1, rows - int(np.count_nonzero(np.diag(moments.cov))))
-    curvature, scale = analysis.fitting.variances(fitted, shares @ residuals**2 / free)
+    curvature, scale = analysis.variances(fitted, shares @ residuals**2 / free)
     bread = matrix_power((X.T * shares * curvature) @ X, -1)
     people = design.people
     if people == rows and not design.has_gaps and np.ptp(shares) == 0:
@@ -102,8 +97,10 @@ def _inflation(fit: LeastSquares) -> np.ndarray:
     return np.where(factors > 1 / NEGLIGIBLE, np.inf, factors)
 
 
-def _orthogonal_measures(C: np.ndarray, r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _orthogonal_measures(fit: LeastSquares) -> tuple[np.ndarray, np.ndarray]:
     """Johnson's weights and squared CAR scores, from the nearest uncorrelated drivers."""
+    spreads = np.sqrt(np.where(np.diag(fit.C) > NEGLIGIBLE, np.diag(fit.C), np.inf))
+    C, r = fit.C / np.outer(spreads, spreads), fit.r / spreads
     car = (matrix_power(C, -0.5) @ r) ** 2
     loadings = matrix_power(C, 0.5) ** 2
     return loadings @ car, car

@@ -1,5 +1,7 @@
 """A study's key drivers: the fitted model, and every table about it, each computed once."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -19,15 +21,17 @@ from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.study import Study, load_study
 from drivers_lib.key_drivers.advice import Advice
 from drivers_lib.key_drivers.analysis import Analysis
-from drivers_lib.key_drivers.batteries import without_stems
 from drivers_lib.key_drivers.design import ColumnKey
 from drivers_lib.key_drivers.estimator import ShapleyRegression
 from drivers_lib.key_drivers.held_out import HeldOut, hold_out
 from drivers_lib.key_drivers.segments import Comparison
 from drivers_lib.key_drivers.stacking import BRAND, PERSON
-from drivers_lib.key_drivers.uncertainty import Bootstrap, Shares, beats_chance, noise_share
+from drivers_lib.key_drivers.uncertainty import Bootstrap, Shares
 
 MEASURES = ["shapley", "johnson", "car", "net_effect", "correlation", "first", "last"]
+# In a battery: a question's number, its stem up to the last separator, and the item.
+PARTS = re.compile(r"(?:\S*\d\S*\s+)?(?P<stem>.{25,})(?:\s[-–—]|[:?])\s+(?P<item>\w.*)")
+FEWEST_ITEMS = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,16 +63,6 @@ class KeyDrivers(Displayed):
     def bootstrap(self) -> Bootstrap:
         return self.model.bootstrap(self.resamples)
 
-    @property
-    def beats_chance(self) -> bool:
-        """Whether the drivers together explain more than as many columns of noise would."""
-        return beats_chance(self.analysis)
-
-    @cached_property
-    def noise(self) -> float:
-        """The share that a driver of pure noise would pass only one time in twenty."""
-        return noise_share(self.analysis)
-
     @cached_property
     def importance(self) -> pd.DataFrame:
         """Every measure of every driver, with intervals for its share and its rank."""
@@ -76,11 +70,11 @@ class KeyDrivers(Displayed):
         table = self._ranked(self.bootstrap.drivers).join(measures)
         table.insert(0, "predictor", table.index)
         # Noise in many categories gets more than noise in one rating.
-        sizes = map(len, analysis.layout.blocks)
-        noise = [self.noise if size == 1 else noise_share(analysis, size) for size in sizes]
+        sizes = pd.Series(map(len, analysis.layout.blocks), analysis.layout.drivers)
+        noise = {size: analysis.noise_share(size) for size in set(sizes)}
         return table.assign(
             share_error=table["shapley_error"] / (table["shapley"].sum() or 1),
-            noise=pd.Series(noise, analysis.layout.drivers),
+            noise=sizes.map(noise),
             answered=self.study.X.iloc[analysis.design.positions][table.index].notna().mean(),
         )
 
@@ -92,7 +86,7 @@ class KeyDrivers(Displayed):
     @cached_property
     def advice(self) -> Advice:
         """How each driver performs, which to look at first, and what a change would bring."""
-        return Advice.of(self.analysis, self.importance, self.noise, self.goal)
+        return Advice.of(self.analysis, self.importance, self.goal)
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -205,7 +199,7 @@ def analyse(
     model.fit(X, box.values if box else study.y, study.weights, respondent=people)
     outcome = replace(box, family=model.outcome_.family) if box else worded(study, model.outcome_)
     segment = segment or (BRAND if BRAND in study.kept else None)
-    return KeyDrivers(without_stems(study), model, outcome, segment, resamples, goal)
+    return KeyDrivers(_without_stems(study), model, outcome, segment, resamples, goal)
 
 
 @cache
@@ -224,8 +218,18 @@ def example() -> KeyDrivers:
 
 def _matching(patterns: Iterable[ColumnKey], columns: list[str], setting: str) -> list[str]:
     try:
-        return list(
-            dict.fromkeys(n for each in patterns for n in match_columns(str(each), columns))
-        )
+        names = [name for each in patterns for name in match_columns(str(each), columns)]
     except DriversError as mistake:
         raise DriversError(f"{setting} must name drivers from predictors. {mistake}") from None
+    return list(dict.fromkeys(names))
+
+
+def _without_stems(study: Study) -> Study:
+    """Label a battery's items by their own words, unless another driver would read the same."""
+    labels = {name: study.label(name) for name in study.X.columns}
+    parts = {name: match for name, label in labels.items() if (match := PARTS.fullmatch(label))}
+    stems = Counter(match["stem"] for match in parts.values())
+    items = {name: m["item"] for name, m in parts.items() if stems[m["stem"]] >= FEWEST_ITEMS}
+    uses = Counter((labels | items).values())
+    short = {name: item for name, item in items.items() if uses[item] == 1}
+    return replace(study, labels=replace(study.labels, columns=study.labels.columns | short))

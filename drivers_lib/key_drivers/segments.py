@@ -7,14 +7,8 @@ import pandas as pd
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
-from drivers_lib.key_drivers.analysis import Analysis, analyse_design
-from drivers_lib.key_drivers.uncertainty import (
-    Bootstrap,
-    Shares,
-    bootstrap,
-    default_resamples,
-    real_differences,
-)
+from drivers_lib.key_drivers.analysis import Analysis
+from drivers_lib.key_drivers.uncertainty import Bootstrap, Shares, bootstrap, real_differences
 
 MOST_SEGMENTS = 26
 FEWEST_RESPONDENTS = 20
@@ -30,9 +24,8 @@ class Segment:
     @property
     def testable(self) -> bool:
         """On a smaller base, overfitting evens out the shares, which passes for a difference."""
-        design = self.analysis.design
-        size = self.analysis.fitting.information(design)
-        return round(size) >= max(FEWEST_TESTED, FEWEST_PER_COLUMN * design.layout.width)
+        needed = max(FEWEST_TESTED, FEWEST_PER_COLUMN * self.analysis.layout.width)
+        return round(self.analysis.information()) >= needed
 
     @property
     def small_base(self) -> bool:
@@ -86,7 +79,7 @@ def compare_segments(
             f"segment has {len(values.categories):,} values, and the limit is {MOST_SEGMENTS}: "
             "choose a column with fewer."
         )
-    count = default_resamples(design) if resamples is None else resamples
+    count = design.default_resamples if resamples is None else resamples
     segments, left_out = [], {}
     for code, value in enumerate(values.categories):
         part = design.part(values.codes == code)
@@ -94,7 +87,7 @@ def compare_segments(
             left_out[value] = f"Its base of {part.people} is under {FEWEST_RESPONDENTS}."
             continue
         try:
-            within = analyse_design(part, analysis.settings)
+            within = type(analysis)(part, analysis.settings)
         except DriversError as refusal:
             left_out[value] = str(refusal)
         else:

@@ -1,7 +1,11 @@
-"""Sharing a game's total among the drivers: exactly where that is quick, and else by sampling."""
+"""Sharing a game's total among the drivers: exactly where that is quick, and else by sampling.
 
+Sampled orders of entry are drawn as Latin squares.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from math import ceil
 
 import numpy as np
@@ -9,10 +13,10 @@ import numpy as np
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.threads import thread_map
 from drivers_lib.key_drivers.lattices import Game, exact_gains_by_size, exact_seconds, exact_values
-from drivers_lib.key_drivers.orders import orders_per_square, square_gains_by_size, square_values
 
 METHODS = ("auto", "exact", "sampled")
 FEWEST_SQUARES = 4
+MOST_GAINS_AT_ONCE = 2_000_000
 # Nominal seconds: for one resample, for sampling to the default tolerance, and for anything.
 RESAMPLE_SECONDS, USUAL_SECONDS, LONGEST_SECONDS = 0.0016, 5, 1800
 
@@ -25,7 +29,7 @@ class Split:
 
 
 def split_total(
-    game: Game, groups: list[np.ndarray], *, method: str, tolerance: float | None, seed: int
+    game: Game, groups: list[np.ndarray], method: str, tolerance: float | None, seed: int
 ) -> Split:
     cost = exact_seconds(game, groups)
     if method == "sampled" or (method == "auto" and cost > game.exact_seconds):
@@ -81,6 +85,51 @@ def _sample(game: Game, groups: list[np.ndarray], tolerance: float | None, seed:
         needed = done * (error / goal) ** 2 if error > goal > 0 else 0
         more = ceil(min(needed, most, 2 * done, done + 16)) - done
     return Split(np.asarray(total) / len(squares), np.array(squares), size * len(squares))
+
+
+def square_values(game: Game, groups: list[np.ndarray], seed: int, square: int) -> np.ndarray:
+    """(drivers, m): the mean gains over one square's orders, an unbiased estimate by itself."""
+    orders = draw_orders(groups, seed, square)
+    sums = (game.gains(some).sum(axis=0) for some in _batches(game, orders))
+    return reduce(np.add, sums) / len(orders)
+
+
+def square_gains_by_size(game: Game, drivers: int, seed: int, square: int) -> np.ndarray:
+    """(drivers, drivers): one square gives each driver's gain on joining 0, 1, ... others."""
+    by_size = np.empty((drivers, drivers))
+    for some in _batches(game, draw_orders(list(np.arange(drivers)[:, None]), seed, square)):
+        by_size[some, np.arange(drivers)] = np.take_along_axis(game.gains(some)[..., 0], some, 1)
+    return by_size
+
+
+def orders_per_square(groups: list[np.ndarray]) -> int:
+    """Enough for every member of a group to lead it, unless the groups are very uneven."""
+    sizes = list(map(len, groups))
+    return len(groups) * min(max(sizes), ceil(2 * sum(sizes) / len(groups)))
+
+
+def draw_orders(groups: list[np.ndarray], seed: int, square: int) -> np.ndarray:
+    """(orders, drivers). Each group takes each place equally often, and enters as a whole."""
+    rng = np.random.default_rng([seed, square])
+    rounds, drivers = orders_per_square(groups) // len(groups), sum(map(len, groups))
+    places = np.vstack([_latin_square(len(groups), rng) for _ in range(rounds)])
+    keys = np.empty((len(places), drivers), dtype=int)
+    keys[:, np.concatenate(groups)] = drivers * np.repeat(places, list(map(len, groups)), axis=1)
+    for members in groups:
+        if len(members) > 1:
+            turns = np.repeat(np.arange(rounds) % len(members), len(groups))
+            keys[:, members] += _latin_square(len(members), rng)[turns]
+    return keys.argsort(axis=1)
+
+
+def _latin_square(size: int, rng: np.random.Generator) -> np.ndarray:
+    rows, columns, symbols = (rng.permutation(size) for _ in range(3))
+    return symbols[(rows[:, None] + columns) % size]
+
+
+def _batches(game: Game, orders: np.ndarray) -> Iterator[np.ndarray]:
+    size = max(1, MOST_GAINS_AT_ONCE // (orders.shape[1] * len(game.total)))
+    return (orders[start : start + size] for start in range(0, len(orders), size))
 
 
 def _affordable(seconds: float, each: float, most: int = 16) -> int:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtri, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
 from scipy.stats import false_discovery_control
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.threads import thread_map
-from drivers_lib.key_drivers.analysis import ALPHA, ROUNDING, Analysis, dimensions, shares_of
-from drivers_lib.key_drivers.design import Design
+from drivers_lib.key_drivers.analysis import ALPHA, ROUNDING, Analysis, shares_of
 
 TAILS = (ALPHA / 2, 1 - ALPHA / 2)
 FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 100_000
@@ -69,12 +68,11 @@ def bootstrap(analysis: Analysis, resamples: int | None = None) -> Bootstrap:
     Noise lifts small shares, and a resample lifts them again; so the draws are moved back to
     centre on the estimate. That also removes what they share of any error from sampled orders.
     """
-    count = default_resamples(analysis.design) if resamples is None else resamples
+    count = analysis.design.default_resamples if resamples is None else resamples
     if not FEWEST_RESAMPLES <= count <= MOST_RESAMPLES:
         raise DriversError(f"bootstrap must be from {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,}.")
-    redraw = analysis.fitting.resampled_values
     batches = [range(start, min(start + BATCH, count)) for start in range(0, count, BATCH)]
-    values = np.vstack(thread_map(lambda numbers: redraw(analysis, numbers), batches))
+    values = np.vstack(thread_map(analysis.resampled_values, batches))
     draws, shares, layout = shares_of(values * analysis.varies), analysis.shares, analysis.layout
     draws += shares - draws.mean(axis=0)
     freedom = analysis.freedom
@@ -82,23 +80,6 @@ def bootstrap(analysis: Analysis, resamples: int | None = None) -> Bootstrap:
         Shares(layout.drivers, shares, draws, freedom),
         Shares(list(layout.groups), layout.by_group(shares), layout.by_group(draws), freedom),
     )
-
-
-def default_resamples(design: Design) -> int:
-    heavy = design.has_gaps or design.values.shape[1] > 50 or design.values.size > 1e6
-    return 200 if heavy else 1000
-
-
-def noise_share(analysis: Analysis, columns: int = 1) -> float:
-    """The share that pure noise in so many columns would pass only one time in twenty."""
-    gain = chdtri(columns, ALPHA) * analysis.fitting.noise_gain(analysis)
-    return float(gain / max(analysis.shapley.sum() + gain, ROUNDING))
-
-
-def beats_chance(analysis: Analysis) -> bool:
-    """Whether the drivers together explain more than as many columns of noise would."""
-    columns = dimensions(analysis.linear.partial[:-1, :-1])
-    return bool(analysis.shapley.sum() > analysis.fitting.chance_total(analysis, columns))
 
 
 def real_differences(

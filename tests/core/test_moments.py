@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from drivers_lib import DriversError
+from drivers_lib import DriversError, ShapleyRegression
 from drivers_lib.core import em
 from drivers_lib.core.moments import estimate_moments, fill_gaps
 
@@ -35,10 +35,10 @@ def literal_em(values, weights):
     return mean, cov
 
 
-@pytest.mark.parametrize("missing", ["em", "listwise", "pairwise"])
-def test_complete_data_have_the_usual_moments(missing):
+@pytest.mark.parametrize("pairwise", [False, True])
+def test_complete_data_have_the_usual_moments(pairwise):
     values, weights = survey(0, gaps=0)
-    moments = estimate_moments(values, weights, missing=missing)
+    moments = estimate_moments(values, weights, pairwise=pairwise)
     assert moments.mean == pytest.approx(np.average(values, 0, weights))
     assert moments.cov == pytest.approx(np.cov(values.T, aweights=weights, ddof=0))
 
@@ -63,8 +63,9 @@ def test_a_warm_start_ends_where_a_cold_one_does():
 
 def test_listwise_and_pairwise_agree_with_pandas():
     values, frame = (values := survey(2)[0]), pd.DataFrame(values)
-    listwise = estimate_moments(values, np.ones(120), missing="listwise")
-    pairwise = estimate_moments(values, np.ones(120), missing="pairwise")
+    model = ShapleyRegression(missing="listwise").fit(values[:, :-1], values[:, -1])
+    listwise = model.analysis_.moments
+    pairwise = estimate_moments(values, np.ones(120), pairwise=True)
     assert listwise.cov == pytest.approx(frame.dropna().cov(ddof=0).to_numpy())
     assert pairwise.correlation == pytest.approx(frame.corr().to_numpy())
 
@@ -76,7 +77,7 @@ def test_contradictory_pairwise_correlations_are_refused():
             [0, 0], [[1, r], [r, 1]], 100
         )
     with pytest.raises(DriversError, match="no valid matrix"):
-        estimate_moments(values, np.ones(300), missing="pairwise")
+        estimate_moments(values, np.ones(300), pairwise=True)
 
 
 def test_a_pair_that_few_answered_together_is_named():

@@ -12,7 +12,7 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from drivers_lib import ShapleyRegression
 from drivers_lib.core.games import solve_tables
-from drivers_lib.key_drivers.orders import draw_orders
+from drivers_lib.key_drivers.split import draw_orders
 
 STRUCTURES = [
     {},

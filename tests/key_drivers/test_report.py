@@ -168,7 +168,7 @@ def test_noise_in_many_categories_is_called_noise(report):
     frame = ratings(400).assign(town=[f"t{n % 25}" for n in range(400)])
     names, tables, words = report(frame)
     share = tables["importance"].set_index("predictor").at["town", "share"]
-    assert share > names["result"].noise
+    assert share > names["result"].analysis.noise_share()
     assert "“town” gets no more than pure noise" in words
 
 

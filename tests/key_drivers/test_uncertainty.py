@@ -6,14 +6,10 @@ import pytest
 from scipy.stats import false_discovery_control, norm
 
 from drivers_lib import ShapleyRegression
-from drivers_lib.key_drivers.advice import expected_outcome, standings
+from drivers_lib.key_drivers.advice import standings
 from drivers_lib.key_drivers.held_out import hold_out
 from drivers_lib.key_drivers.segments import higher_than
-from drivers_lib.key_drivers.uncertainty import (
-    beats_chance,
-    noise_share,
-    real_differences,
-)
+from drivers_lib.key_drivers.uncertainty import real_differences
 
 
 def survey(seed, rows=400, effects=(1, 0.5, 0.5, 0), *, yes_no=False, overlap=0.7):
@@ -79,8 +75,8 @@ def test_noise_passes_its_limits_about_one_time_in_twenty(yes_no):
     for seed in range(120):
         X, y = survey(seed, 200, (1, 0.5, 0, 0), yes_no=yes_no, overlap=0)
         analysis = ShapleyRegression().fit(X, y).analysis_
-        above += list(analysis.shares[2:] > noise_share(analysis))
-        found.append(beats_chance(ShapleyRegression().fit(X[:, 2:], y).analysis_))
+        above += list(analysis.shares[2:] > analysis.noise_share())
+        found.append(ShapleyRegression().fit(X[:, 2:], y).analysis_.beats_chance())
     assert 0.02 < np.mean(above) < 0.09
     assert 0.005 < np.mean(found) < 0.11
 
@@ -136,4 +132,4 @@ def test_what_if_is_the_mean_prediction_with_moved_answers(yes_no):
     model = ShapleyRegression().fit(X, y)
     assert standings(model.analysis_)["step"].tolist()[1] == -1
     expected = model.predict(np.clip(X + np.array([1, -1, 0]), 1, 5)).mean()
-    assert expected_outcome(model.analysis_, {"x0": 1, "x1": -1}) == pytest.approx(expected)
+    assert model.analysis_.expected({"x0": 1, "x1": -1}) == pytest.approx(expected)

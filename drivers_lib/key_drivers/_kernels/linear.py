@@ -42,16 +42,8 @@ def walk_subsets(
             for lane in range(LANES):
                 work[given + entry, lane] = triangles[matrix, entry]
         for b in range(players - 1, free - 1, -1):
-            _take(
-                work,
-                homes[b + 1],
-                homes[b],
-                spare,
-                edges[b],
-                edges[b + 1],
-                taken[b - free],
-                scratch,
-            )
+            first, end = edges[b], edges[b + 1]
+            _take(work, homes[b + 1], homes[b], spare, first, end, taken[b - free], scratch)
         # Count through the subsets of players 2 and up. Each is an earlier one plus its lowest.
         for subset in range(0, 1 << free, 4):
             newest = _lowest(subset, free)

@@ -9,6 +9,7 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.core.threads import thread_map
 from drivers_lib.key_drivers._kernels.linear import LANES, walk_orders, walk_subsets
 from drivers_lib.key_drivers.lattices import Lattice
+from drivers_lib.key_drivers.least_squares import LeastSquares
 
 LANE_PLAYERS = LANES.bit_length() - 1
 CHUNK_PLAYERS, MOST_CHUNKS_LOG2 = 22, 8
@@ -18,15 +19,17 @@ JITTER = 1e-9  # lets a Cholesky factor pass copies and constants
 
 
 class LinearGame:
-    """A value has one entry for each of `matrices` (m, width + 1, width + 1), outcome last."""
+    """A value has one entry for each of the fits."""
 
     tolerance = 5e-4
     exact_seconds = 1.5 * 4 * 2**30 * UPDATE_SECONDS  # 30 drivers take 4 updates per subset
 
-    def __init__(self, matrices: np.ndarray, total: np.ndarray, blocks: list[np.ndarray]) -> None:
-        self.matrices, self.total, self.blocks = matrices, total, blocks
+    def __init__(self, fits: list[LeastSquares], blocks: list[np.ndarray]) -> None:
+        self.matrices, self.blocks = np.array([fit.partial for fit in fits]), blocks
+        self.total = np.array([fit.explained for fit in fits])
+        self.r2 = min(1.0, float(1 - self.matrices[0, -1, -1] + self.total[0]))
         self.widths = np.array(list(map(len, blocks)))
-        size = matrices.shape[1]
+        size = self.matrices.shape[1]
         self.order_seconds = 2e-6 + 1.5e-9 * size**2 + 3e-12 * size**3
 
     def lattice_seconds(self, players: Sequence[np.ndarray]) -> float:

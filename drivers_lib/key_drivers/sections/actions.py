@@ -43,13 +43,13 @@ def sliders(result: KeyDrivers) -> object:
     """The what-if as a widget: a slider for each leading driver, under the expected outcome."""
     from ipywidgets import FloatSlider, HBox, Label, VBox
 
-    advice, readout, spec = result.advice, Label(), _outcome_format(result)
-    steps = advice.standings["step"].head(wording.MOST_BARS).abs()
+    expected, readout, spec = result.analysis.expected, Label(), _outcome_format(result)
+    steps = result.advice.standings["step"].head(wording.MOST_BARS).abs()
     controls = {str(k): FloatSlider(min=-2 * s, max=2 * s, step=s / 10) for k, s in steps.items()}
-    now = number(advice.expected({}), spec)
+    now = number(expected({}), spec)
 
     def update(_: object = None) -> None:
-        then = advice.expected({name: control.value for name, control in controls.items()})
+        then = expected({name: control.value for name, control in controls.items()})
         readout.value = f"{result.outcome.label}: {now} now, {number(then, spec)} expected"
 
     rows = []
@@ -116,7 +116,7 @@ def _what_if(result: KeyDrivers) -> show.Exhibits:
         show.Chart("bar", bars, header, format=change_spec),
         f"What the {model} model expects of “{result.outcome.label}” if one driver improves",
         finding=f"Improving “{best['label']}” goes with the largest gain: from "
-        f"{number(advice.expected({}), spec)} to {number(best['expected'], spec)}.",
+        f"{number(result.analysis.expected({}), spec)} to {number(best['expected'], spec)}.",
         note=show.sentences(
             leading_note(len(top), drivers),
             "Everyone who answered moves by one point (a standard deviation, if the driver is no",

@@ -52,6 +52,7 @@ def _dominance(result: KeyDrivers) -> show.Figure:
     leader = top.iloc[0]
     lines = gains.loc[top.index].T.set_axis([shortened(label) for label in top["label"]], axis=1)
     exact = exact_by_size(result.analysis.game, len(gains))
+    sampled = "The sizes between the ends are sampled, so small wiggles mean nothing."
     return show.Figure(
         show.Chart("line", lines, "Other drivers already in the model", "Average gain in R²"),
         "What the leading drivers add to models of each size (conditional dominance)",
@@ -60,8 +61,6 @@ def _dominance(result: KeyDrivers) -> show.Figure:
         note=show.sentences(
             "A line that falls steeply belongs to a driver that the others largely repeat.",
             "Without groups, a driver's Shapley value is the average height of its line.",
-            ""
-            if exact
-            else "The sizes between the ends are sampled, so small wiggles mean nothing.",
+            "" if exact else sampled,
         ),
     )

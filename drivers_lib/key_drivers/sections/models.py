@@ -24,7 +24,7 @@ def ordinary_model(result: KeyDrivers) -> show.Exhibits:
     table, words = result.importance, wording.FAMILIES[result.outcome.family]
     shown = table.assign(net_share=result.net_shares).head(wording.MOST_ROWS)
     columns = FIELDS.pick("label", "correlation", "beta", "beta_error")
-    if result.analysis.fitting.has_adjusted_model:
+    if result.analysis.has_adjusted_model:
         columns |= FIELDS.pick("net_effect", "net_share")
     else:
         columns["share"] = ("Shapley share", ".1%")
@@ -53,22 +53,19 @@ def adjusted_model(result: KeyDrivers) -> show.Exhibits:
     >>> key_drivers.adjusted_model(key_drivers.example()).tables["adjusted"].finding
     'In the adjusted model every driver has its expected sign.'
     """
-    adjusted = result.analysis.fitting.has_adjusted_model
+    adjusted = result.analysis.has_adjusted_model
     if adjusted:
         yield _coefficients(result)
         if len(result.importance) > 1:
             yield _side_by_side(result)
     if not (levels := result.levels).empty:
-        ordinary = {"ordinary": (wording.FAMILIES[result.outcome.family].effect, "+#.3g")}
-        yield show.Table(
-            "levels",
-            levels,
-            "What each category adds to the outcome",
-            FIELDS.pick(
-                "label", "level", "baseline", ordinary, *(["adjusted"] if adjusted else [])
-            ),
-            note=f"Categories of fewer than {FEWEST_PEOPLE} rows are not listed.",
-        )
+        columns = FIELDS.pick("label", "level", "baseline")
+        columns["ordinary"] = (wording.FAMILIES[result.outcome.family].effect, "+#.3g")
+        if adjusted:
+            columns |= FIELDS.pick("adjusted")
+        caption = "What each category adds to the outcome"
+        note = f"Categories of fewer than {FEWEST_PEOPLE} rows are not listed."
+        yield show.Table("levels", levels, caption, columns, note=note)
 
 
 @show.section
@@ -125,9 +122,8 @@ def _suppressors(table: pd.DataFrame) -> str:
 
 def _coefficients(result: KeyDrivers) -> show.Table:
     table, model = result.importance, result.model
-    shown = table.assign(coefficient=pd.Series(model.coef_, model.coef_names_)).head(
-        wording.MOST_ROWS
-    )
+    per_unit = pd.Series(model.coef_, model.coef_names_)
+    shown = table.assign(coefficient=per_unit).head(wording.MOST_ROWS)
     fields = ["label", "correlation", "adjusted_beta", "coefficient", "shapley", "share"]
     return show.Table(
         "adjusted",

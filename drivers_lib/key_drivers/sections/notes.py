@@ -21,16 +21,13 @@ def method_notes(result: KeyDrivers) -> show.Exhibits:
     >>> key_drivers.method_notes(key_drivers.example()).exhibits[0].points[2]
     'The Shapley values are exact: every order of entry counts.'
     """
-    yield show.Bullets(
-        part(result) for part in (_model, _structure, _computation, _rows, _intervals)
-    )
+    parts = (_model, _structure, _computation, _rows, _intervals)
+    yield show.Bullets(part(result) for part in parts)
 
 
 def _model(result: KeyDrivers) -> str:
-    outcome, fit = (
-        result.outcome,
-        wording.FAMILIES[result.outcome.family].method.format(result.model.r2_),
-    )
+    outcome = result.outcome
+    fit = wording.FAMILIES[outcome.family].method.format(result.model.r2_)
     return f"The model is a {outcome.family} regression for “{outcome.label}”, {fit}"
 
 

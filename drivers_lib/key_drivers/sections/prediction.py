@@ -25,7 +25,7 @@ def prediction(result: KeyDrivers) -> show.Exhibits:
     >>> key_drivers.prediction(key_drivers.example()).tables["held_out"].frame["model"].iloc[0]
     'Ordinary least squares'
     """
-    rivals = result.analysis.fitting.has_adjusted_model
+    rivals = result.analysis.has_adjusted_model
     yield show.Heading("Which model predicts better" if rivals else "How well the model predicts")
     if (held := result.held_out) is None:
         yield show.Text(
@@ -55,9 +55,8 @@ def finding(result: KeyDrivers, *, figures: bool = True) -> str:
             f"On held-out respondents the model has an AUC of {means['ordinary']:.2f}, "
             "where 0.5 is guessing and 1 is perfect."
         )
-    first, second = (
-        ("ordinary", "adjusted") if held.winner == "ordinary" else ("adjusted", "ordinary")
-    )
+    first = held.winner or "adjusted"
+    second = "adjusted" if first == "ordinary" else "ordinary"
     one, other = IN_SENTENCES[first], IN_SENTENCES[second]
     errors = f"RMSE {means[first]:{_digits(held)}} against {means[second]:{_digits(held)}}"
     verdict = f"predicts better than {other}" if held.winner else f"and {other} tie"
@@ -70,10 +69,8 @@ def _digits(held: HeldOut) -> str:
 
 
 def _auc_table(result: KeyDrivers, held: HeldOut, how: str) -> show.Table:
-    auc, model = (
-        over_splits(held.splits["ordinary"]),
-        wording.FAMILIES[result.outcome.family].ordinary,
-    )
+    auc = over_splits(held.splits["ordinary"])
+    model = wording.FAMILIES[result.outcome.family].ordinary
     return show.Table(
         "held_out",
         pd.DataFrame([{"model": model, "auc": auc.value, "error": auc.error}]),
@@ -139,9 +136,8 @@ def _curve(
     grid = np.linspace(draws.min() - reach, draws.max() + reach, 300)
     density = kernel(grid)
     ax.plot(grid, density, color=color, label=label)
-    ax.fill_between(
-        grid, density, where=list(grid >= shade_from), color=color, alpha=0.25, linewidth=0
-    )
+    shaded = list(grid >= shade_from)
+    ax.fill_between(grid, density, where=shaded, color=color, alpha=0.25, linewidth=0)
 
 
 def _finish(ax: Axes, mark: float, label: str) -> None:

@@ -27,8 +27,9 @@ def importance(result: KeyDrivers) -> show.Exhibits:
     half = int((table["share"].cumsum() < 0.5).sum()) + 1
     held = table["share"].head(half).sum()
     faint = top["share"] <= top["noise"]
-    noise = format(result.noise, ".1%" if result.noise >= 0.001 else ".2%")
-    if (table["noise"] > result.noise).any():
+    limit = result.analysis.noise_share()
+    noise = format(limit, ".1%" if limit >= 0.001 else ".2%")
+    if (table["noise"] > limit).any():
         noise += ", or more if it has many categories"
     if faint.any():
         noise += "; bars in the second colour are within that"
@@ -86,7 +87,7 @@ def group_importance(result: KeyDrivers) -> show.Exhibits:
     )
     loners = len(table) > len(result.model.groups or [])
     yield show.Figure(
-        _bars(table.head(wording.MOST_BARS)),
+        _bars(table),
         "The groups, ranked by Shapley share",
         finding=group_finding(result),
         note=show.sentences(
@@ -117,15 +118,13 @@ def plot_importance(fitted: KeyDrivers | ShapleyRegression, ax: Axes | None = No
     'Share of what the drivers explain'
     """
     table = fitted.importance if isinstance(fitted, KeyDrivers) else _of_model(fitted)
-    return charts.draw(_bars(table.head(wording.MOST_BARS)), ax)
+    return charts.draw(_bars(table), ax)
 
 
 @show.section
 def model_overview(model: ShapleyRegression) -> show.Exhibits:
     table = _of_model(model)
-    yield show.Figure(
-        _bars(table.head(wording.MOST_BARS)), f"Shapley shares of an R² of {model.r2_:.3f}"
-    )
+    yield show.Figure(_bars(table), f"Shapley shares of an R² of {model.r2_:.3f}")
     columns = FIELDS.pick("label", "share", "correlation", "beta", "vif")
     yield show.Table("importance", table, "Shares, beside the ordinary fit", columns)
 
@@ -134,7 +133,7 @@ def model_overview(model: ShapleyRegression) -> show.Exhibits:
 def bootstrap_overview(bootstrap: Bootstrap) -> show.Exhibits:
     table = bootstrap.drivers.table().sort_values("rank")
     table = table.assign(label=table.index)
-    yield show.Figure(_bars(table.head(wording.MOST_BARS)), "Shapley shares, with 95% intervals")
+    yield show.Figure(_bars(table), "Shapley shares, with 95% intervals")
     columns = FIELDS.pick("rank", "label", "share", "interval", "ranks")
     yield show.Table("shares", _worded(table.assign(ahead_from=None)), "Shares and ranks", columns)
 
@@ -167,8 +166,9 @@ def _of_model(model: ShapleyRegression) -> pd.DataFrame:
 
 
 def _bars(table: pd.DataFrame, accented: pd.Series | None = None) -> show.Chart:
-    shares = table.set_index("label")[["share"]].rename(columns={"share": "Share"})
-    low, high = table.get("low"), table.get("high")
+    top = table.head(wording.MOST_BARS)
+    shares = top.set_index("label")["share"].to_frame("Share")
+    low, high = top.get("low"), top.get("high")
     return show.Chart(
         "bar", shares, wording.SHARE_AXIS, format=".1%", low=low, high=high, accented=accented
     )

@@ -145,16 +145,14 @@ def _compare(
 def _chart(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -> show.Figure:
     chosen = table.sort_values("differs", ascending=False, kind="stable").head(MOST_CHARTED_DRIVERS)
     bars = chosen.sort_values("rank").set_index("label")[[f"share_{letter}" for letter in names]]
+    bars.columns = list(names.values())
+    choice = f"Shown: any {kind}s that differ, and the leading ones."
     return show.Figure(
-        show.Chart(
-            "bar", bars.set_axis(list(names.values()), axis=1), wording.SHARE_AXIS, format=".1%"
-        ),
+        show.Chart("bar", bars, wording.SHARE_AXIS, format=".1%"),
         f"The {kind}s' shares by segment",
         finding=words,
         note=show.sentences(
-            f"Shown: any {kind}s that differ, and the leading ones."
-            if len(bars) < len(table)
-            else "",
+            choice if len(bars) < len(table) else "",
             "" if table["differs"].any() else "Gaps of this size can be chance.",
         ),
         slide=True,

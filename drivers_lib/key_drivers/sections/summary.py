@@ -2,16 +2,8 @@
 
 from drivers_lib import show
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections import (
-    actions,
-    models,
-    overlap,
-    prediction,
-    ranking,
-    segments,
-    wording,
-)
-from drivers_lib.key_drivers.sections.wording import quoted
+from drivers_lib.key_drivers.sections import actions, models, overlap, prediction, ranking, segments
+from drivers_lib.key_drivers.sections.wording import FAMILIES, quoted
 from drivers_lib.show import count
 
 MOST_NAMED, LONGEST_NAMES = 3, 70
@@ -34,12 +26,11 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
         "weighted" if result.study.weights is not None else "",
         f"{result.model.family_} Shapley value regression",
     ]
-    yield show.Title(
-        title or f"What drives “{result.outcome.label}”", " · ".join(filter(None, facts))
-    )
-    if not result.beats_chance:
+    outcome = f"“{result.outcome.label}”"
+    yield show.Title(title or f"What drives {outcome}", " · ".join(filter(None, facts)))
+    if not result.analysis.beats_chance():
         yield show.Findings(
-            f"These data do not show what drives “{result.outcome.label}”.",
+            f"These data do not show what drives {outcome}.",
             [
                 _fit(result),
                 "Drivers of pure noise could explain as much in a sample of this size, so the "
@@ -85,7 +76,7 @@ def _fit(result: KeyDrivers) -> str:
     opening = ""
     if result.outcome.two_valued:
         opening, outcome = f"{outcome} applies to {analysis.design.mean_outcome:.0%}. ", "it"
-    measure = wording.FAMILIES[result.outcome.family].fit
+    measure = FAMILIES[result.outcome.family].fit
     fit = f"The drivers explain {total:.0%} of the variation in {outcome} ({measure})"
     if controls:
         names = quoted(map(result.study.label, controls))
@@ -105,8 +96,7 @@ def _too_good(result: KeyDrivers) -> str:
 def _negatives(result: KeyDrivers) -> str:
     drivers = result.advice.standings
     against = result.advice.direction * drivers["correlation"] < 0
-    if (names := drivers["label"][against & (drivers["share"] > result.noise)]).empty:
+    if (names := drivers["label"][against & (drivers["share"] > drivers["noise"])]).empty:
         return ""
-    return (
-        f"The outcome is better where {quoted(names)} {'is' if len(names) == 1 else 'are'} lower."
-    )
+    verb = "is" if len(names) == 1 else "are"
+    return f"The outcome is better where {quoted(names)} {verb} lower."
