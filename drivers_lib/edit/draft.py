@@ -21,10 +21,6 @@ class StudyChoice(Record):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
-    @classmethod
-    def among(cls, params: Mapping[str, object]) -> Self:
-        return cls.checked({key: params[key] for key in cls.model_fields})
-
     def beyond(self, other: Self) -> dict[str, Setting]:
         """The fields that differ from another's."""
         return {key: value for key, value in self if value != getattr(other, key)}

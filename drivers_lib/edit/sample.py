@@ -1,30 +1,52 @@
 """A report's training rows, parted into rows to bin on and to validate on, and what they show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.metrics import auc
-from drivers_lib.scorecard.binner import woe_matrix
+from drivers_lib.data.spec import READING, DataSpec
+from drivers_lib.data.study import load_study
+from drivers_lib.scorecard.binner import WoEBinner, woe_matrix
 from drivers_lib.scorecard.bins import Bins
-from drivers_lib.scorecard.counts import Counts, count_column
-from drivers_lib.scorecard.editing.rebinning import highest_iv
+from drivers_lib.scorecard.counts import Counts, Outcomes, count_column
+from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.evidence import Evidence, broken_constraints, weigh
-from drivers_lib.scorecard.outcomes import Outcomes
-from drivers_lib.scorecard.samples import split_at_random
+from drivers_lib.scorecard.model import Scaling
+from drivers_lib.scorecard.samples import Samples, split, split_at_random
 from drivers_lib.scorecard.search import find_bins
-from drivers_lib.scorecard.selection import Decision, Rules, Selector
+from drivers_lib.scorecard.selection import Decision, Rules, Shortlist
 from drivers_lib.scorecard.settings import BinSettings, Value
-from drivers_lib.scorecard.setup import Setup
+from drivers_lib.scorecard.setup import set_up
 from drivers_lib.scorecard.values import Holds, as_text
 
 VALIDATION = 0.25  # of the report's training sample
 MOST_PER_CLASS = 20_000  # rows behind the live fit; leaving out others moves only its intercept
 Column = tuple[str, Holds, tuple[Value, ...]]  # its name, how it is read, and its missing codes
+LOADING = ("weight", "filter", "missing_codes", "real_codes", "labels", *READING)
+SPLITTING = ("holdout", "sample", "training_values", "later_data", "weight_kind", "seed")
+BINNING = [name for name in BinSettings.model_fields if name not in ("cuts", "groups", "order")]
+MODELLING = [name for name in Scaling.model_fields | Rules.model_fields if name != "random_state"]
+
+
+def prepare(params: Mapping[str, Any]) -> tuple[Samples, Scorecard]:
+    """The scorecard notebook's steps up to the fit, from its parameters."""
+
+    def among(keys: Iterable[str]) -> dict[str, Any]:
+        return {key: params[key] for key in keys if params.get(key) is not None}
+
+    source = DataSpec(params["data"], text=params.get("categorical", ()), **among(LOADING))
+    keep = [params.get("sample")]
+    study = load_study(source, params["target"], params["predictors"], keep=keep, ratings=False)
+    samples = split(study, params.get("target_category"), **among(SPLITTING))
+    binner = WoEBinner(**among([*BINNING, "variables", "bins", "weight_kind"]))
+    card = Scorecard(binner, random_state=params.get("seed", 0), **among(MODELLING))
+    return samples, set_up(card, samples)
 
 
 @dataclass(frozen=True)
@@ -64,13 +86,16 @@ class Assessment:
 
 
 class EditorSample:
-    """`setup` is the report's, and says what automatic means."""
+    """The report's parameters say what automatic means."""
 
-    def __init__(self, setup: Setup) -> None:
-        self.binner, self.labels = setup.binner, setup.study.labels
-        self.rules = Rules.checked({key: getattr(setup.card, key) for key in Rules.model_fields})
-        self.frequencies, seed = self.binner.weight_kind == "frequency", self.rules.random_state
-        parts = split_at_random(setup.training, VALIDATION, seed, frequencies=self.frequencies)
+    def __init__(self, params: Mapping[str, object]) -> None:
+        samples, card = prepare(params)
+        assert card.binner is not None
+        self.binner, self.labels = card.binner, samples.study.labels
+        self.rules = Rules.among(vars(card))
+        parts = split_at_random(
+            samples.training, VALIDATION, card.random_state, samples.weight_kind
+        )
         if not all(0 < part.events.sum() < len(part.events) for part in parts):
             raise DriversError("One of the target's values has too few rows to validate on.")
         self.training, self.validation = (
@@ -78,9 +103,8 @@ class EditorSample:
             for part in parts
         )
         self.names = list(self.training.frame.columns)
-        y, events = parts[0].y, self.training.outcomes.events
-        self.classes = y.iloc[np.r_[events.argmax(), events.argmin()]].tolist()  # the target first
-        self.outcome = str(y.name), as_text(self.classes[0])
+        self.classes = parts[0].classes[::-1]  # the target first
+        self.outcome = samples.study.target, as_text(self.classes[0])
         self.automatic = cache(self._automatic)
         self.review, self._found = lru_cache(4096)(self._review), lru_cache(4096)(self._search)
 
@@ -110,7 +134,8 @@ class EditorSample:
         rows = [row.changed(non_targets=good, targets=bad) for row, (good, bad) in both]
         broken = broken_constraints(training)
         in_report = [] if broken else broken_constraints(training.changed(rows=rows))
-        return BinReview(training, validation, highest_iv(self.find, bins), broken, in_report)
+        free = bins.settings.changed(method="optimal", measure="iv", cuts=None, groups=None)
+        return BinReview(training, validation, self.find(bins, free).iv, broken, in_report)
 
     def assess(self, variables: Sequence[Bins], rules: Rules) -> Assessment:
         """Select and fit as the report does, on the training part, and score the other."""
@@ -118,10 +143,9 @@ class EditorSample:
         rng, events = np.random.default_rng(rules.random_state), self.training.outcomes.events
         classes = [rng.permutation(np.flatnonzero(flags)) for flags in (events, ~events)]
         rows = np.sort(np.concatenate([rows[:MOST_PER_CLASS] for rows in classes]))
-        outcomes = Outcomes.of(events[rows], self.training.outcomes.frequencies[rows])
+        outcomes = Outcomes(events[rows], self.training.outcomes.frequencies[rows])
         frame, held = self.training.frame.iloc[rows], self.validation
-        selector = Selector(list(evidence.values()), frame, outcomes, rules)
-        selection = selector.select(rows_repeat=self.frequencies)
-        woe = woe_matrix([evidence[name] for name in selection.fitted], held.frame)
+        selection = Shortlist(evidence, frame, outcomes, rules, self.binner.weight_kind)
+        woe = woe_matrix([evidence[name] for name in selection.left], held.frame)
         gini = 2 * auc(held.outcomes.events, woe @ selection.fit.coef, held.outcomes.weights) - 1
-        return Assessment(gini, {decision.variable: decision for decision in selection.log})
+        return Assessment(gini, selection.log)

@@ -11,7 +11,6 @@ from drivers_lib.edit.store import OutcomeKey, Store
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import Counts
 from drivers_lib.scorecard.editing import rebinning
-from drivers_lib.scorecard.setup import prepare
 
 Own = dict[OutcomeKey, dict[str, Bins]]  # the user's bins, saved or not; all others are automatic
 
@@ -34,7 +33,7 @@ class Session:
     def __init__(self, params: Mapping[str, object], choice: StudyChoice, store: Store) -> None:
         @lru_cache(2)
         def load(choice: StudyChoice) -> EditorSample:
-            return EditorSample(prepare({**params, **choice.model_dump(mode="json"), "bins": None}))
+            return EditorSample({**params, **choice.model_dump(mode="json"), "bins": None})
 
         self.store = store
         self._sample = lambda choice: load(choice.changed(include=(), exclude=()))

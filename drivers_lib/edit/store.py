@@ -5,7 +5,6 @@ from itertools import chain, count
 from pathlib import Path
 
 from drivers_lib.scorecard.bins import BinFile, Bins
-from drivers_lib.scorecard.values import key
 
 OutcomeKey = tuple[str, str]  # the target, and its category
 
@@ -50,10 +49,8 @@ class Store:
         return self.seen[path]
 
     def _is_for(self, path: Path, outcome: OutcomeKey) -> bool:
-        if not (file := self._file(path)):
-            return False
-        pairs = zip((file.target, file.target_category), outcome, strict=True)
-        return all(saved is None or key(saved) == key(wanted) for saved, wanted in pairs)
+        file = self._file(path)
+        return file is not None and not file.mismatch(*outcome)
 
 
 def _read(path: Path) -> BinFile | None:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Self
 
@@ -11,19 +12,20 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from drivers_lib.core.errors import DriversError, listing, suggestion
-from drivers_lib.core.inputs import Rows
+from drivers_lib.core.errors import DriversError, check_choice, listing, suggestion
+from drivers_lib.core.inputs import Rows, as_outcome, as_weights, effective_size
+from drivers_lib.core.outcome import Outcome
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.base import BinnedEstimator
 from drivers_lib.scorecard.bins import BinFile, Bins
-from drivers_lib.scorecard.counts import Counts, count_column
+from drivers_lib.scorecard.counts import Counts, Outcomes, count_column
 from drivers_lib.scorecard.evidence import Evidence, broken_constraints, leaks, weigh
 from drivers_lib.scorecard.export import Export
-from drivers_lib.scorecard.outcomes import Outcomes
 from drivers_lib.scorecard.search import find_bins
 from drivers_lib.scorecard.settings import BinSettings, Value
 
+WEIGHT_KINDS = ("frequency", "sampling")
 MissingCodes = Sequence[Value] | Mapping[str, Sequence[Value]] | None
 
 
@@ -31,6 +33,7 @@ class LeakageWarning(UserWarning):
     """A predictor all but gives the outcome away."""
 
 
+@dataclass(eq=False, repr=False)
 class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Bin each variable, and replace its values by their bin's weight of evidence.
 
@@ -63,48 +66,27 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
     ['< 40', '≥ 40']
     """
 
-    _overview = "scorecard.sections.overviews:of_binner"
+    _overview = "scorecard.sections.candidates:overview"
 
-    def __init__(
-        self,
-        max_bins: int = 10,
-        min_bin_share: float = 0.05,
-        trend: str = "auto",
-        *,
-        min_bin_count: float = 0,
-        treatment: str = "auto",
-        method: str = "optimal",
-        measure: str = "iv",
-        fine_bins: int = 200,
-        min_category_count: float = 10,
-        missing: str = "separate",
-        special_codes: Sequence[Value] = (),
-        neighbour_p_value: float | None = None,
-        tail_share: float = 0.05,
-        variables: Mapping[str, Mapping[str, object] | BinSettings] | None = None,
-        bins: str | Path | BinFile | Sequence[Bins] | None = None,
-        target_category: object = None,
-        missing_codes: MissingCodes = None,
-        weight_kind: str = "frequency",
-    ) -> None:
-        self.max_bins = max_bins
-        self.min_bin_share = min_bin_share
-        self.trend = trend
-        self.min_bin_count = min_bin_count
-        self.treatment = treatment
-        self.method = method
-        self.measure = measure
-        self.fine_bins = fine_bins
-        self.min_category_count = min_category_count
-        self.missing = missing
-        self.special_codes = special_codes
-        self.neighbour_p_value = neighbour_p_value
-        self.tail_share = tail_share
-        self.variables = variables
-        self.bins = bins
-        self.target_category = target_category
-        self.missing_codes = missing_codes
-        self.weight_kind = weight_kind
+    max_bins: int = 10
+    min_bin_share: float = 0.05
+    trend: str = "auto"
+    _: KW_ONLY
+    min_bin_count: float = 0
+    treatment: str = "auto"
+    method: str = "optimal"
+    measure: str = "iv"
+    fine_bins: int = 200
+    min_category_count: float = 10
+    missing: str = "separate"
+    special_codes: Sequence[Value] = ()
+    neighbour_p_value: float | None = None
+    tail_share: float = 0.05
+    variables: Mapping[str, Mapping[str, object] | BinSettings] | None = None
+    bins: str | Path | BinFile | Sequence[Bins] | None = None
+    target_category: object = None
+    missing_codes: MissingCodes = None
+    weight_kind: str = "frequency"
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         frame = self._read(X, fitting=True)
@@ -139,10 +121,20 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
 
     def outcomes(self, y: ArrayLike, sample_weight: ArrayLike | None, rows: int) -> Outcomes:
         """The rows' classes and weights, as `fit` reads them."""
-        category, kind = self.target_category, self.weight_kind
-        return Outcomes.read(
-            y, sample_weight, rows=rows, target_category=category, weight_kind=kind
-        )
+        check_choice("weight_kind", self.weight_kind, WEIGHT_KINDS)
+        column = as_outcome(y, rows)
+        if column.dtype.kind == "f" and column.nunique() > 2 and (column % 1 > 0).any():
+            raise DriversError("The target is continuous, but must have two values.")
+        outcome = Outcome.of_two(column, self.target_category)
+        events = outcome.values
+        if gaps := np.isnan(events).sum():
+            raise DriversError(f"The target is missing (NaN) in {gaps:,} rows: leave them out.")
+        if sample_weight is None:
+            return Outcomes(events == 1, None, outcome.yes)
+        weights = as_weights(sample_weight, rows)
+        if not (weights @ events and weights @ (1 - events)):
+            raise DriversError("Only one class of the target has any weight.")
+        return Outcomes(events == 1, as_frequencies(weights, self.weight_kind), outcome.yes)
 
     def count(self, column: pd.Series, outcomes: Outcomes) -> Counts:
         """A column's counter, as `fit` makes it."""
@@ -168,17 +160,8 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
     def _given_bins(self) -> dict[str, Bins]:
         given = BinFile.load(self.bins) if isinstance(self.bins, str | Path) else self.bins
         if isinstance(given, BinFile):
-            if given.target and self.target_ and raw.key(given.target) != raw.key(self.target_):
-                raise DriversError(
-                    f"The bins were made for the target {given.target!r}, not {self.target_!r}. "
-                    "Run drivers edit, or remove bins."
-                )
-            # An overridden WoE would have the wrong sign for the other category.
-            saved, fitted = given.target_category, raw.as_text(self.target_category_)
-            if saved is not None and raw.key(saved) != raw.key(fitted):
-                raise DriversError(
-                    f"The bins were made for the target_category {saved!r}, not {fitted!r}."
-                )
+            if problem := given.mismatch(self.target_, raw.as_text(self.target_category_)):
+                raise DriversError(f"The bins were made for the {problem}")
             given = given.variables
         return {bins.name: bins for bins in given or ()}
 
@@ -206,6 +189,12 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
     def _export(self, woe: bool, name: str | None) -> Export:
         check_is_fitted(self)
         return Export.of_woe(self.evidence_.values())
+
+
+def as_frequencies(weights: np.ndarray, weight_kind: str) -> np.ndarray:
+    if weight_kind == "sampling":
+        return weights * (effective_size(weights) / weights.sum())
+    return weights / min(1, weights[weights > 0].mean())
 
 
 def check_names(setting: str, names: Iterable[str], known: Collection[str] | pd.Index) -> None:

@@ -125,21 +125,6 @@ class Bins(Record):
             labels[self.missing_bin] += ", or missing"
         return [*labels, "Missing", "Unseen"]
 
-    def edited(self, action: str, reason: str = "", **changes: object) -> Self:
-        """A checked copy with a note. An override lasts as long as its bin keeps its contents."""
-        notes = (*self.notes, Note(action=action, reason=reason))
-        bins = self.changed(**{"overrides": (), "notes": notes} | changes)
-        if "overrides" in changes:
-            return bins
-        old, new = self._contents(), bins._contents()
-        kept = [override for override in self.overrides if old[override.bin] in new]
-        return bins.changed(overrides=[o.changed(bin=new.index(old[o.bin])) for o in kept])
-
-    def _contents(self) -> list[object]:
-        edges = pairwise([-np.inf, *self.cuts, np.inf])
-        regular = edges if self.groups is None else map(frozenset, self.groups)
-        return [*regular, *([special.code] for special in self.special), "missing", "unseen"]
-
     def _listed(self) -> list[tuple[Value, int]]:
         grouped = [(value, bin) for bin, group in enumerate(self.groups or ()) for value in group]
         codes = [special.code for special in self.special]
@@ -236,6 +221,15 @@ class BinFile(Document):
         if len({bins.name for bins in self.variables}) < len(self.variables):
             raise ValueError("a variable is listed twice")
         return self
+
+    def mismatch(self, target: str | None, category: str) -> str:
+        """How the file's outcome differs from this one, if it does."""
+        if self.target and target and raw.key(self.target) != raw.key(target):
+            return f"target {self.target!r}, not {target!r}. Run drivers edit, or remove bins."
+        # An overridden WoE would have the wrong sign for the other category.
+        if self.target_category is not None and raw.key(self.target_category) != raw.key(category):
+            return f"target_category {self.target_category!r}, not {category!r}."
+        return ""
 
 
 def _group_label(group: Sequence[Value]) -> str:

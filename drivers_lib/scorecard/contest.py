@@ -26,7 +26,7 @@ CHALLENGERS = {
 
 @dataclass(frozen=True, repr=False)
 class Contest(Displayed):
-    _overview = "scorecard.sections.overviews:of_contest"
+    _overview = "scorecard.sections.challengers:overview"
 
     result: Validation
     table: pd.DataFrame  # each model's AUC and its gain over the scorecard, which comes first

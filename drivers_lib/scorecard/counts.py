@@ -14,10 +14,29 @@ import pandas as pd
 from drivers_lib.core.errors import DriversError
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins
-from drivers_lib.scorecard.outcomes import Outcomes
 from drivers_lib.scorecard.settings import Treatment, Value
 
 MOST_CATEGORIES = 100_000
+
+
+class Outcomes:
+    """The rows' classes and weights, prepared once for all variables."""
+
+    def __init__(self, events: np.ndarray, weights: np.ndarray | None, yes: object = True) -> None:
+        if weights is not None and weights.min() > 1 - 1e-12 and weights.max() < 1 + 1e-12:
+            weights = None
+        self.events = events  # True for the target category, which y calls `yes`
+        self.weights = weights  # frequencies; None if every row counts once
+        self.target_rows, self.yes = np.flatnonzero(events), yes
+
+    @property
+    def frequencies(self) -> np.ndarray:
+        return np.ones(len(self.events)) if self.weights is None else self.weights
+
+    def count(self, places: np.ndarray, size: int) -> np.ndarray:
+        """(size, 2): the non-targets and targets at each place."""
+        cells = 2 * places.astype(np.intp) + self.events
+        return np.bincount(cells, self.weights, 2 * size).reshape(size, 2).astype(float)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The scorecard estimator: bins, selection, a logistic fit, and points."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Self
 
@@ -18,10 +19,10 @@ from drivers_lib.scorecard.base import BinnedEstimator
 from drivers_lib.scorecard.binner import MissingCodes, WoEBinner, check_names
 from drivers_lib.scorecard.export import Export
 from drivers_lib.scorecard.model import Characteristic, Model, PointsRow, Scaling, Scored
-from drivers_lib.scorecard.outcomes import Outcomes
-from drivers_lib.scorecard.selection import Rules, Selector, Shortlist
+from drivers_lib.scorecard.selection import Rules, Shortlist
 
 
+@dataclass(eq=False, repr=False)
 class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     """A points scorecard: a high score means that the target category is unlikely.
 
@@ -39,57 +40,40 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     [524, 468, 552]
     """
 
-    _overview = "scorecard.sections.overviews:of_card"
+    _overview = "scorecard.sections.card:overview"
 
-    def __init__(
-        self,
-        binner: WoEBinner | None = None,
-        pdo: float = 20,
-        base_score: float = 600,
-        base_odds: float = 50,
-        *,
-        target_category: object = None,
-        missing_codes: MissingCodes = None,
-        weight_kind: str | None = None,
-        include: Sequence[str] = (),
-        exclude: Sequence[str] = (),
-        min_iv: float = 0.02,
-        max_correlation: float = 0.8,
-        max_p_value: float = 0.25,
-        whole_points: bool = True,
-        population_rate: float | None = None,
-        labels: Mapping[str, str] | None = None,
-        random_state: int = 0,
-    ) -> None:
-        self.binner = binner
-        self.pdo = pdo
-        self.base_score = base_score
-        self.base_odds = base_odds
-        self.target_category = target_category
-        self.missing_codes = missing_codes
-        self.weight_kind = weight_kind
-        self.include = include
-        self.exclude = exclude
-        self.min_iv = min_iv
-        self.max_correlation = max_correlation
-        self.max_p_value = max_p_value
-        self.whole_points = whole_points
-        self.population_rate = population_rate
-        self.labels = labels
-        self.random_state = random_state
+    binner: WoEBinner | None = None
+    pdo: float = 20
+    base_score: float = 600
+    base_odds: float = 50
+    _: KW_ONLY
+    target_category: object = None
+    missing_codes: MissingCodes = None
+    weight_kind: str | None = None
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    min_iv: float = 0.02
+    max_correlation: float = 0.8
+    max_p_value: float = 0.25
+    whole_points: bool = True
+    population_rate: float | None = None
+    labels: Mapping[str, str] | None = None
+    random_state: int = 0
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         frame = self._read(X, fitting=True)
-        scaling = Scaling.checked({name: getattr(self, name) for name in Scaling.model_fields})
-        rules = self._rules(frame)
+        scaling, rules = Scaling.among(vars(self)), Rules.among(vars(self))
+        check_names("include", rules.include, frame.columns)
+        check_names("exclude", rules.exclude, frame.columns)
+        if both := [name for name in rules.include if name in rules.exclude]:
+            raise DriversError(f"Both include and exclude name {listing(map(repr, both))}.")
         binner = WoEBinner() if self.binner is None else clone(self.binner)
         for key in ("target_category", "missing_codes", "weight_kind"):
             if (value := getattr(self, key)) is not None:
                 binner.set_params(**{key: value})
         self.binner_ = binner.fit(frame, y, sample_weight)
         outcomes = binner.outcomes(y, sample_weight, len(frame))
-        selector = Selector(list(binner.evidence_.values()), frame, outcomes, rules)
-        selection = selector.select(rows_repeat=binner.weight_kind == "frequency")
+        selection = Shortlist(binner.evidence_, frame, outcomes, rules, binner.weight_kind)
 
         labels, target = dict(self.labels or {}), binner.target_ or "target"
         events = outcomes.events
@@ -107,41 +91,28 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
             intercept=intercept,
             intercept_error=np.sqrt(selection.fit.covariance[0, 0]),
             base_points=0 if selection.variables else scaling.rounded(start),
-            variables=tuple(self._characteristics(selection, scaling, start, frame, outcomes)),
+            variables=tuple(self._characteristics(selection, scaling, start)),
             columns=tuple(frame.columns),
             labels={name: labels[name] for name in frame.columns if name in labels},
             rules=rules,
-            selection=tuple(d.changed(leak=d.variable in binner.leaks_) for d in selection.log),
+            selection=tuple(d.changed(leak=k in binner.leaks_) for k, d in selection.log.items()),
             training_scores=(),
         )
         scores, places = np.unique(model.total(frame).round().astype(int), return_inverse=True)
         counts = zip(scores.tolist(), outcomes.count(places, len(scores)).tolist(), strict=True)
         return self._adopt(model.changed(training_scores=[(s, *n) for s, n in counts if any(n)]))
 
-    def _rules(self, frame: pd.DataFrame) -> Rules:
-        rules = Rules.checked({name: getattr(self, name) for name in Rules.model_fields})
-        check_names("include", rules.include, frame.columns)
-        check_names("exclude", rules.exclude, frame.columns)
-        if both := [name for name in rules.include if name in rules.exclude]:
-            raise DriversError(f"Both include and exclude name {listing(map(repr, both))}.")
-        return rules
-
     def _characteristics(
-        self,
-        selection: Shortlist,
-        scaling: Scaling,
-        start: float,
-        frame: pd.DataFrame,
-        outcomes: Outcomes,
+        self, selection: Shortlist, scaling: Scaling, start: float
     ) -> Iterator[Characteristic]:
         """Each variable's points: an equal share of `start`, plus what its WoE adds."""
         errors = np.sqrt(selection.fit.covariance.diagonal()[1:])
         # A faint ridge keeps the VIF of two forced copies finite.
         vifs = np.linalg.inv(selection.correlation + 1e-12 * np.eye(len(errors))).diagonal()
-        fitted = dict(zip(selection.fitted, np.c_[selection.fit.coef, errors, vifs], strict=True))
-        people = people_per_row(outcomes.weights, self.binner_.weight_kind)
+        fitted = dict(zip(selection.left, np.c_[selection.fit.coef, errors, vifs], strict=True))
+        people = people_per_row(selection.outcomes.weights, self.binner_.weight_kind)
         for variable in selection.variables:
-            bins, column = variable.bins, frame[variable.name]
+            bins, column = variable.bins, selection.frame[variable.name]
             coefficient, error, vif = fitted.get(variable.name, (0.0, None, None))
             points = start / len(selection.variables) - scaling.factor * coefficient * variable.woe
             pairs = zip(variable.rows, map(scaling.rounded, points), strict=True)
@@ -152,7 +123,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
             merged_missing = None
             if bins.missing_bin is not None:  # monitoring needs a count that their bin hides
                 missing = bins.changed(missing_bin=None).assign(column) == bins.missing
-                merged_missing = outcomes.count(missing, 2)[1].tolist()
+                merged_missing = selection.outcomes.count(missing, 2)[1].tolist()
             yield Characteristic(
                 bins=bins,
                 rows=tuple(rows),
@@ -165,7 +136,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
 
     def _adopt(self, model: Model) -> Self:
         self.model_ = model
-        self.classes_ = np.sort(pd.Series([model.other_category, model.target_category]).to_numpy())
+        self.classes_ = np.sort(pd.Series(model.classes).to_numpy())
         return self
 
     def _frame(self, X: Rows) -> pd.DataFrame:
@@ -196,8 +167,20 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         return self.classes_[likelier]
 
     def _export(self, woe: bool, name: str | None) -> Export:
+        """The total is called score, unless the training data have a column of that name."""
         check_is_fitted(self)
-        return self.model_.export(woe=woe, name=name)
+        model = self.model_
+        if woe:
+            return Export.of_woe(model.variables)
+        taken = {column.casefold() for column in (*model.columns, model.target)}
+        if name is None:
+            name = "score"
+            while name in taken:
+                name = f"new_{name}"
+        elif name.casefold() in taken:
+            raise DriversError(f"The data already have a column {name!r}: choose another name.")
+        parts = [(v.bins, [row.points for row in v.rows]) for v in model.variables]
+        return Export(parts, name, model.base_points)
 
     def save(self, path: str | Path) -> None:
         check_is_fitted(self)

@@ -83,24 +83,23 @@ class Evidence(Record):
         sizes[: self.bins.regular] = 0
         return (sizes > 0) & (sizes < FEWEST_FOR_OWN_WOE)
 
+    def figures(self) -> dict[str, np.ndarray]:
+        """Each has an entry for every bin."""
+        (others, targets), sizes = self.counts.T, self.counts.sum(axis=1)
+        return {
+            "count": sizes,
+            "share": sizes / sizes.sum(),
+            "non_targets": others,
+            "targets": targets,
+            "rate": targets / np.where(sizes > 0, sizes, np.nan),
+            "woe": self.woe,
+            "iv": self.iv_parts,
+        }
+
     def table(self) -> pd.DataFrame:
         """The regular bins, and any other that holds rows or an override, by bin number."""
-        counts = self.counts
-        sizes = pd.Series(counts.sum(axis=1))
-        table = pd.DataFrame(
-            {
-                "bin": [row.bin for row in self.rows],
-                "count": sizes,
-                "share": sizes / sizes.sum(),
-                "non_targets": counts[:, 0],
-                "targets": counts[:, 1],
-                "rate": counts[:, 1] / sizes,
-                "woe": self.woe,
-                "iv": self.iv_parts,
-                "flag": self.flags(),
-            }
-        )
-        return table[(sizes > 0) | (table["woe"] != 0) | (table.index < self.bins.regular)]
+        table = pd.DataFrame({"bin": self.bins.labels(), **self.figures(), "flag": self.flags()})
+        return table[(table["count"] > 0) | (table["woe"] != 0) | (table.index < self.bins.regular)]
 
     def flags(self) -> list[str]:
         """What a reader should know about each bin; mostly nothing."""

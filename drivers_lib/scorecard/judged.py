@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.core.disclosure import people_per_row
+from drivers_lib.core.errors import check_choice
 from drivers_lib.core.estimate import Estimate
 from drivers_lib.scorecard import validation
+from drivers_lib.scorecard.binner import WEIGHT_KINDS, as_frequencies
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import add_up
+from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.model import Model
-from drivers_lib.scorecard.outcomes import as_frequencies
-from drivers_lib.scorecard.samples import Sample
+from drivers_lib.scorecard.rows import Sample
 from drivers_lib.scorecard.validation import Scores
 
 
@@ -30,9 +32,12 @@ class Judged:
     random: bool = False  # held out at random
 
     @classmethod
-    def of(cls, model: Model, sample: Sample, weight_kind: str) -> Self:
+    def of(cls, card: Scorecard, sample: Sample, weight_kind: str | None) -> Self:
+        if not weight_kind:
+            weight_kind = card.binner_.weight_kind if hasattr(card, "binner_") else "frequency"
+        check_choice("weight_kind", weight_kind, WEIGHT_KINDS)
         weights = 1 if sample.weights is None else as_frequencies(sample.weights, weight_kind)
-        X, sampling = sample.X, weight_kind == "sampling"
+        model, X, sampling = card.model_, sample.X, weight_kind == "sampling"
         scores = Scores.of(model.total(X), sample.events, weights, sampling=sampling)
         outcome, counts = np.nan_to_num(sample.events, nan=2).astype(np.intp), {}
         for variable in model.variables:

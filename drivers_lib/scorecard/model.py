@@ -12,7 +12,6 @@ from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard.evidence import Evidence, Row
-from drivers_lib.scorecard.export import Export
 from drivers_lib.scorecard.records import Document, Record
 from drivers_lib.scorecard.selection import Decision, Rules
 
@@ -136,6 +135,10 @@ class Model(Document):
         """The columns that scoring needs."""
         return [variable.name for variable in self.variables]
 
+    @property
+    def classes(self) -> list[Class]:
+        return [self.other_category, self.target_category]
+
     def _columns(self, frame: pd.DataFrame) -> list[tuple[Characteristic, pd.Series]]:
         if absent := [name for name in self.names if name not in frame.columns]:
             raise DriversError(f"The data lack the model's {listing(map(repr, absent))}.")
@@ -204,20 +207,3 @@ class Model(Document):
     def selection_log(self) -> pd.DataFrame:
         """Every candidate by falling IV, with the step that decided on it, and why."""
         return pd.DataFrame([dict(entry) for entry in self.selection]).astype({"value": float})
-
-    def export(self, *, woe: bool = False, name: str | None = None) -> Export:
-        """What to deploy: the total as `name`, or else the variables' WoE.
-
-        The total is called score, unless the training data have a column of that name.
-        """
-        if woe:
-            return Export.of_woe(self.variables)
-        taken = {column.casefold() for column in (*self.columns, self.target)}
-        if name is None:
-            name = "score"
-            while name in taken:
-                name = f"new_{name}"
-        elif name.casefold() in taken:
-            raise DriversError(f"The data already have a column {name!r}: choose another name.")
-        parts = [(v.bins, [row.points for row in v.rows]) for v in self.variables]
-        return Export(parts, name, self.base_points)

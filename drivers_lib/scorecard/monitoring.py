@@ -17,10 +17,9 @@ from drivers_lib.data.selection import for_another_file, select_rows
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
-from drivers_lib.scorecard.later import events_of, read_later
 from drivers_lib.scorecard.model import Characteristic, Model
-from drivers_lib.scorecard.result import Validation, classes_of, kind_of_weight, rows_of
-from drivers_lib.scorecard.samples import Sample
+from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.rows import Sample, read_later, rows_of
 from drivers_lib.scorecard.values import key
 
 
@@ -59,7 +58,7 @@ def monitor(
         rows, labels, narrowed, origin = _read(model, data, y)
     else:
         raise DriversError("With a DataSpec, y and the spec's weight name columns of the file.")
-    new = Judged.of(model, rows, kind_of_weight(card, weight_kind))
+    new = Judged.of(card, rows, weight_kind)
     origin = f"{subject} was applied, unchanged, to {origin}."
     found = card, Judged.of_training(model), (new,), new, grades, cutoffs
     return Validation(
@@ -86,14 +85,15 @@ def _read(
     for v in model.variables:
         codes[v.name] = [*v.bins.missing_codes, *codes.get(columns[v.name], [])]
     is_text = {variable.name: variable.bins.holds == "text" for variable in model.variables}
-    X, y, weights, nested = read_later(spec, is_text=is_text, missing_codes=codes, target=target)
-    events = events_of(y, classes_of(model), source.name)
+    rows, nested = read_later(
+        spec, is_text=is_text, missing_codes=codes, target=target, classes=model.classes
+    )
     chosen = select_rows(spec) if spec.filter else None
     conditions = chosen.conditions if chosen else {}
     narrowed = [
         v.name
         for v in model.variables
-        if v.name in nested or (columns[v.name] in conditions and _is_narrower(v, X[v.name]))
+        if v.name in nested or (columns[v.name] in conditions and _is_narrower(v, rows.X[v.name]))
     ]
     origin = source.name
     if rules := [f"{model.labels.get(name, name)} is {rule}" for name, rule in conditions.items()]:
@@ -101,7 +101,7 @@ def _read(
     if spec.weight:
         origin += f", weighted by {spec.weight}"
     labels = chosen.labels if chosen else gather_labels(source, spec.labels)
-    return Sample("New data", X, y, events, weights, later=True), labels, narrowed, origin
+    return rows, labels, narrowed, origin
 
 
 def _is_narrower(variable: Characteristic, column: pd.Series) -> bool:

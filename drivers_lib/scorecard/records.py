@@ -31,6 +31,11 @@ class Record(BaseModel):
             problem = first["msg"].removeprefix("Value error, ").rstrip(".")
             raise DriversError(f"{where}{place}{': ' if place else ''}{problem}.") from None
 
+    @classmethod
+    def among(cls, settings: Mapping[str, object]) -> Self:
+        """From those of the settings that are its fields."""
+        return cls.checked({name: settings[name] for name in cls.model_fields})
+
     def changed(self, **changes: object) -> Self:
         """A checked copy with some fields replaced."""
         return self.checked(dict(self) | changes)

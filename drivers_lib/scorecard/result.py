@@ -14,23 +14,20 @@ from sklearn.utils.validation import check_is_fitted
 from drivers_lib.core.bundle import example_data
 from drivers_lib.core.disclosure import batch_column, common_values
 from drivers_lib.core.display import Displayed
-from drivers_lib.core.errors import DriversError, check_choice
-from drivers_lib.core.inputs import as_outcome, as_weights
+from drivers_lib.core.errors import DriversError
 from drivers_lib.data.codes import names_nobody
 from drivers_lib.data.labels import Labels
-from drivers_lib.data.names import find_column
 from drivers_lib.data.study import load_study
 from drivers_lib.scorecard import validation
 from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.bins import BinFile, Bins
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
-from drivers_lib.scorecard.later import events_of
 from drivers_lib.scorecard.model import Model
-from drivers_lib.scorecard.samples import Sample, Samples, split
+from drivers_lib.scorecard.rows import events_of, rows_of
+from drivers_lib.scorecard.samples import Samples, split
 from drivers_lib.scorecard.settings import Value
-from drivers_lib.scorecard.setup import fit
-from drivers_lib.scorecard.sharing import OwnBins
+from drivers_lib.scorecard.setup import OwnBins, fit
 from drivers_lib.scorecard.stability import Shifts
 from drivers_lib.scorecard.values import key
 
@@ -54,7 +51,7 @@ class Validation(Displayed):
     ['Training', 'Hold-out']
     """
 
-    _overview = "scorecard.sections.overviews:of_result"
+    _overview = "scorecard.sections.summary:of_result"
 
     card: Scorecard
     training: Judged
@@ -190,9 +187,8 @@ class Validation(Displayed):
     def bin_file(self) -> tuple[str, list[str]] | None:
         """The name of the bin file, if one was used, and the variables in it."""
         given = self.binner.bins
-        if not isinstance(
-            path := given.source if isinstance(given, OwnBins) else given, str | Path
-        ):
+        path = given.source if isinstance(given, OwnBins) else given
+        if not isinstance(path, str | Path):
             return None
         return Path(path).name, [bins.name for bins in BinFile.load(path).variables]
 
@@ -240,8 +236,7 @@ def validate(
     check_is_fitted(card)
     model = card.model_
     if not isinstance(data, Samples):
-        rows = rows_of(model, data, y, sample_weight, "Hold-out")
-        main = Judged.of(model, rows, kind_of_weight(card, weight_kind))
+        main = Judged.of(card, rows_of(model, data, y, sample_weight, "Hold-out"), weight_kind)
         if not main.known.has_both_outcomes:
             raise DriversError("validate needs both outcomes in y. Without them, use monitor.")
         origin = "The training sample's figures come from the model."
@@ -249,9 +244,9 @@ def validate(
         return Validation(card, training, (main,), main, grades, cutoffs, origin=origin)
     if y is not None or sample_weight is not None or weight_kind:
         raise DriversError("Samples have their own y, sample_weight and weight_kind.")
-    if (events_of(data.training.y, classes_of(model), "The study") != data.training.events).any():
+    if (events_of(data.training.y, model.classes, "The study") != data.training.events).any():
         raise DriversError(f"Split the samples with target_category={model.target_category!r}.")
-    judged = {s: Judged.of(model, s, data.weight_kind) for s in (data.training, *data.held_out)}
+    judged = {s: Judged.of(card, s, data.weight_kind) for s in (data.training, *data.held_out)}
     (training, *others), main = judged.values(), judged[data.main or data.training]
     found = card, training, tuple(others), main, grades, cutoffs
     return Validation(*found, origin=data.origin, labels=data.study.labels, samples=data)
@@ -269,32 +264,6 @@ def example() -> Validation:
     study = load_study(example_data("german_credit.csv.gz"), "risk", predictors, ratings=False)
     samples = split(study, "bad")
     return validate(fit(Scorecard(), samples), samples)
-
-
-def rows_of(
-    model: Model, X: pd.DataFrame, y: str | ArrayLike | None, weights: ArrayLike | None, name: str
-) -> Sample:
-    """A user's own rows, without any that have no weight."""
-    if not isinstance(X, pd.DataFrame) or not len(X):
-        raise DriversError("The data must be a DataFrame with at least one row.")
-    if isinstance(y, str):
-        y = X[find_column(y, list(X.columns))]
-    elif y is None:
-        y = X.get(model.target, np.full(len(X), np.nan))
-    outcome = as_outcome(y, len(X))
-    events = events_of(outcome, classes_of(model), "The data")
-    weights = as_weights(weights, len(X))
-    return Sample(name, X, outcome, events, weights).part(name, weights > 0)
-
-
-def classes_of(model: Model) -> list[object]:
-    return [model.other_category, model.target_category]
-
-
-def kind_of_weight(card: Scorecard, given: str | None) -> str:
-    kind = given or (card.binner_.weight_kind if hasattr(card, "binner_") else "frequency")
-    check_choice("weight_kind", kind, ["frequency", "sampling"])
-    return kind
 
 
 def shown_points(model: Model) -> pd.DataFrame:

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, listing
@@ -13,7 +11,7 @@ from drivers_lib.core.outcome import Outcome
 from drivers_lib.data.codes import as_list, holds
 from drivers_lib.data.selection import for_another_file
 from drivers_lib.data.study import Study
-from drivers_lib.scorecard.later import events_of, read_later
+from drivers_lib.scorecard.rows import Sample, read_later
 
 HOLDOUT = 0.3
 MOST_SAMPLES = 12
@@ -21,26 +19,9 @@ TRAINING_WORDS = ["train", "training", "dev", "development"]
 MOST_PEOPLE = 1e9  # what numpy's hypergeometric draw accepts
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
-    name: str
-    X: pd.DataFrame
-    y: pd.Series  # as in the file
-    events: np.ndarray  # 1 for the target category, 0 for the other, NaN where unknown
-    weights: np.ndarray | None
-    later: bool = False  # from a file other than the training rows'
-    random: bool = False  # held out at random
-
-    def part(self, name: str, rows: np.ndarray) -> Self:
-        """The rows that a boolean array flags."""
-        weights = None if self.weights is None else self.weights[rows]
-        X, y, events = self.X[rows], self.y[rows], self.events[rows]
-        return replace(self, name=name, X=X, y=y, events=events, weights=weights)
-
-
 @dataclass(frozen=True, repr=False)
 class Samples(Displayed):
-    _overview = "scorecard.sections.overviews:of_samples"
+    _overview = "scorecard.sections.summary:of_samples"
 
     study: Study
     training: Sample
@@ -92,12 +73,19 @@ def split(
         if blank := study.kept[sample].isna().sum():
             origin += f" It is blank in {blank:,} of them, which are not used."
     elif holdout:
-        parts = split_at_random(whole, holdout, seed, frequencies=weight_kind == "frequency")
+        parts = split_at_random(whole, holdout, seed, weight_kind)
         origin = f"A random {holdout:.0%} of each outcome's cases was held out."
     else:
         parts, origin = [whole], f"All of {study.account.file} was used for training."
     if later_data:
-        parts.append(_later(whole, study, later_data))
+        later, _ = read_later(
+            for_another_file(study.spec, later_data),
+            is_text={name: study.X[name].dtype != float for name in study.X.columns},
+            missing_codes=study.missing_codes,
+            target=study.target,
+            classes=whole.classes,
+        )
+        parts.append(later.part("Later", ~np.isnan(later.events)))
         origin += f" The later sample is the rows of {Path(later_data).name} with an outcome."
     for part in parts:
         if not 0 < part.events.sum() < len(part.events):
@@ -108,10 +96,10 @@ def split(
     return Samples(study, parts[0], tuple(parts[1:]), outcome.yes, weight_kind, origin)
 
 
-def split_at_random(whole: Sample, share: float, seed: int, *, frequencies: bool) -> list[Sample]:
+def split_at_random(whole: Sample, share: float, seed: int, weight_kind: str) -> list[Sample]:
     """Training and hold-out samples with the same rate of targets."""
     rng = np.random.default_rng(seed)
-    tally = frequencies and _is_tally(whole)
+    tally = weight_kind == "frequency" and _is_tally(whole)
     units = np.asarray(whole.weights if tally else np.ones(len(whole.X))).astype(np.int64)
     held = np.zeros_like(units)
     # Whichever class is the target, the same rows are held out.
@@ -158,15 +146,3 @@ def _split_by_column(whole: Sample, study: Study, name: str, training: object) -
     }
     held = [whole.part(f"Hold-out ({names[v]})", (column == v).to_numpy()) for v in others]
     return [whole.part("Training", trains), *held]
-
-
-def _later(whole: Sample, study: Study, path: str | Path) -> Sample:
-    X, y, weights, _ = read_later(
-        for_another_file(study.spec, path),
-        is_text={name: study.X[name].dtype != float for name in study.X.columns},
-        missing_codes=study.missing_codes,
-        target=study.target,
-    )
-    classes = study.y.iloc[np.r_[whole.events.argmin(), whole.events.argmax()]].tolist()
-    events = events_of(y, classes, Path(path).name)
-    return Sample("Later", X, y, events, weights, later=True).part("Later", ~np.isnan(events))

@@ -1,7 +1,6 @@
 """Which variables enter a scorecard, and why each of the others does not."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
@@ -12,9 +11,8 @@ from scipy.special import ndtr
 from drivers_lib.core.logistic import LogisticFit, fit_logistic
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard.binner import woe_matrix
-from drivers_lib.scorecard.counts import count_column
+from drivers_lib.scorecard.counts import Outcomes, count_column
 from drivers_lib.scorecard.evidence import Evidence, weigh
-from drivers_lib.scorecard.outcomes import Outcomes
 from drivers_lib.scorecard.records import Record
 from drivers_lib.scorecard.search import find_bins
 
@@ -46,44 +44,38 @@ class Decision(Record):
     leak: bool = False
 
 
-@dataclass(frozen=True)
 class Shortlist:
-    log: tuple[Decision, ...]  # by falling IV
-    variables: list[Evidence]
-    fitted: list[str]  # those with a coefficient: all but forced ones whose sign was wrong
-    fit: LogisticFit
-    correlation: np.ndarray  # of the fitted variables' WoE
+    """Drops variables step by step: by request, IV, correlation, significance and sign.
 
-
-class Selector:
-    """Drops variables step by step: by request, IV, correlation, significance and sign."""
+    Those `left` have a coefficient in `fit`: all that stay, but forced ones whose sign was wrong.
+    """
 
     def __init__(
-        self, candidates: Sequence[Evidence], frame: pd.DataFrame, outcomes: Outcomes, rules: Rules
+        self,
+        candidates: Mapping[str, Evidence],
+        frame: pd.DataFrame,
+        outcomes: Outcomes,
+        rules: Rules,
+        weight_kind: str,
     ) -> None:
-        self.frame, self.outcomes, self.rules = frame, outcomes, rules
-        self.iv = {variable.name: variable.iv for variable in candidates}
-        self.candidates = {variable.name: variable for variable in candidates}
-        self.ranking = sorted(self.iv, key=lambda name: -round(self.iv[name], 12))
-        self.left = sorted(self.ranking, key=lambda name: name not in rules.include)
+        self.candidates, self.frame, self.outcomes, self.rules = candidates, frame, outcomes, rules
+        self.iv = {name: variable.iv for name, variable in candidates.items()}
+        ranking = sorted(self.iv, key=lambda name: -round(self.iv[name], 12))
+        self.left = sorted(ranking, key=lambda name: name not in rules.include)
         self.log: dict[str, Decision] = {}
-
-    def select(self, *, rows_repeat: bool) -> Shortlist:
-        """`rows_repeat` says that a weight of 3 means three people, who may fall in three folds."""
         self._screen()
         correlation = self._drop_correlated()
-        if self.rules.max_p_value < 1 and set(self.left) - set(self.rules.include):
-            self._drop_insignificant(rows_repeat)
-        fit = self._drop_wrong_signs()
+        if rules.max_p_value < 1 and set(self.left) - set(rules.include):
+            self._drop_insignificant(rows_repeat=weight_kind == "frequency")
+        self.fit = self._drop_wrong_signs()
         for name in self.left:
-            if name in self.rules.include:
+            if name in rules.include:
                 self._note(name, "forced", "Forced in.")
             elif name not in self.log:
                 self._note(name, "selected", "Passed every step.")
-        log = tuple(self.log[name] for name in self.ranking)
-        chosen = [self.candidates[entry.variable] for entry in log if entry.selected]
-        among = correlation.loc[self.left, self.left].to_numpy()
-        return Shortlist(log, chosen, self.left, fit, among)
+        self.log = {name: self.log[name] for name in ranking}
+        self.variables = [candidates[name] for name in ranking if self.log[name].selected]
+        self.correlation = correlation.loc[self.left, self.left].to_numpy()
 
     def _note(self, name: str, step: Step, reason: str, **details: object) -> None:
         fields = {"variable": name, "iv": self.iv[name], "selected": step in ("selected", "forced")}
@@ -194,6 +186,7 @@ def deal(
     """Deal people into folds: the row, the fold and the weight of each part.
 
     Equal rows are dealt together, so neither their order nor their aggregation changes the folds.
+    `rows_repeat` says that a weight of 3 means three people, who may fall in three folds.
     """
     content = pd.util.hash_pandas_object(frame, index=False).to_numpy() + outcomes.events
     weights = outcomes.frequencies
@@ -220,7 +213,7 @@ def out_of_fold_woe(
     for held_out in (fold == number for number in range(FOLDS)):
         if held_out.all():
             continue
-        outcomes = Outcomes.of(events[~held_out], weights[~held_out])
+        outcomes = Outcomes(events[~held_out], weights[~held_out])
         codes = bins.missing_codes
         counts = count_column(column[~held_out], outcomes, missing_codes=codes, holds=bins.holds)
         refitted = weigh(counts, bins if chosen else find_bins(counts, settings))

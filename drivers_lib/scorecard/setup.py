@@ -1,38 +1,31 @@
 """Fitting a scorecard to a study, so that the model reads raw rows as the study was read."""
 
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
+import pandas as pd
 from sklearn.base import clone
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data.codes import codes_by_column, names_nobody
+from drivers_lib.data.codes import as_list, codes_by_column, columns_of, names_nobody
 from drivers_lib.data.names import fold
-from drivers_lib.data.spec import READING, DataSpec
-from drivers_lib.data.study import Study, load_study
+from drivers_lib.data.study import Study
 from drivers_lib.data.table import texts_where_missing
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner, check_names
+from drivers_lib.scorecard.bins import BinFile, Bins, Note
 from drivers_lib.scorecard.estimator import Scorecard
-from drivers_lib.scorecard.model import Scaling
-from drivers_lib.scorecard.samples import Samples, split
-from drivers_lib.scorecard.selection import Rules
-from drivers_lib.scorecard.settings import BinSettings
-from drivers_lib.scorecard.sharing import keep_own_categories
+from drivers_lib.scorecard.samples import Samples
+from drivers_lib.scorecard.settings import Value
 
-LOADING = ("weight", "filter", "missing_codes", "real_codes", "labels", *READING)
-SPLITTING = ("holdout", "sample", "training_values", "later_data", "weight_kind", "seed")
-BINNING = [name for name in BinSettings.model_fields if name not in ("cuts", "groups", "order")]
-MODELLING = [name for name in Scaling.model_fields | Rules.model_fields if name != "random_state"]
+IsHeld = Callable[[Value], bool]
 
 
-@dataclass(frozen=True, repr=False)
-class Setup(Samples):
-    binner: WoEBinner  # unfitted; knows the target category, missing codes and kind of weight
-    card: Scorecard  # unfitted, around that binner
+class OwnBins(BinFile):
+    """One client's part of a bin file."""
+
+    source: Path
 
 
 def fit(card: Scorecard, samples: Samples) -> Scorecard:
@@ -44,28 +37,11 @@ def fit(card: Scorecard, samples: Samples) -> Scorecard:
     """
     rows = samples.training
     with warnings.catch_warnings(action="ignore", category=LeakageWarning):  # a summary names them
-        return _set_up(card, samples).card.fit(rows.X, rows.y, rows.weights)
+        return set_up(card, samples).fit(rows.X, rows.y, rows.weights)
 
 
-def prepare(parameters: Mapping[str, Any], folder: str | Path = ".") -> Setup:
-    """The notebook's steps up to the fit, from its parameters. Paths are relative to `folder`."""
-    params = {key: value for key, value in parameters.items() if value is not None}
-    for key in params.keys() & {"data", "later_data", "bins"}:
-        params[key] = Path(folder, Path(params[key]).expanduser())
-
-    def among(keys: Iterable[str]) -> dict[str, Any]:
-        return {key: params[key] for key in keys if key in params}
-
-    source = DataSpec(params["data"], text=params.get("categorical", ()), **among(LOADING))
-    target, predictors = params.get("target"), params.get("predictors", [])
-    study = load_study(source, target, predictors, keep=[params.get("sample")], ratings=False)
-    samples = split(study, params.get("target_category"), **among(SPLITTING))
-    binner = WoEBinner(**among([*BINNING, "variables", "bins", "weight_kind"]))
-    card = Scorecard(binner, random_state=params.get("seed", 0), **among(MODELLING))
-    return _set_up(card, samples)
-
-
-def _set_up(card: Scorecard, samples: Samples) -> Setup:
+def set_up(card: Scorecard, samples: Samples) -> Scorecard:
+    """An unfitted copy, whose binner knows the target category, missing codes and weights' kind."""
     study, card = samples.study, clone(card)
     binner, columns = card.binner or WoEBinner(), list(study.X.columns)
     kind = card.weight_kind or binner.weight_kind
@@ -89,12 +65,12 @@ def _set_up(card: Scorecard, samples: Samples) -> Setup:
     if isinstance(binner.bins, str | Path):
         binner.bins = Path(binner.bins).expanduser()
     if study.spec.for_each:
-        keep_own_categories(binner, study.X)
+        _keep_own_categories(binner, study.X)
     card.binner, card.missing_codes = binner, None
     card.exclude = [name for name in card.exclude if fold(name) not in left_out]
     labels = {name: study.label(name) for name in [*columns, study.target]}
     card.labels = labels | dict(card.labels or {})
-    return Setup(**vars(samples), binner=binner, card=card)
+    return card
 
 
 def _raw_missing_codes(study: Study) -> dict[str, list]:
@@ -113,3 +89,55 @@ def _raw_missing_codes(study: Study) -> dict[str, list]:
         }
         codes[name] += [text for key, text in words.items() if key not in known]
     return {name: listed for name, listed in codes.items() if listed}
+
+
+def _keep_own_categories(binner: WoEBinner, X: pd.DataFrame) -> None:
+    """In a batch, cut the settings and the bin file down to the categories of this client's X."""
+    held = {name: _held_by(column) for name, column in columns_of(X)}
+    shared, given = {"special_codes": binner.special_codes}, binner.variables or {}
+    binner.variables = {k: _own_settings(shared | dict(given.get(k, {})), held[k]) for k in held}
+    if isinstance(binner.bins, str | Path):
+        binner.bins = OwnBins(**dict(BinFile.load(binner.bins)), source=Path(binner.bins))
+    listed = binner.bins.variables if isinstance(binner.bins, BinFile) else binner.bins or ()
+    own = [_own_bins(bins, held[bins.name]) for bins in listed if bins.name in held]
+    binner.bins = binner.bins.changed(variables=own) if isinstance(binner.bins, BinFile) else own
+
+
+def _held_by(column: pd.Series) -> IsHeld:
+    values = column.dropna().unique().tolist()
+    keys, numbers = set(map(raw.key, values)), set(raw.numbers_among(values))
+    return lambda value: value in numbers if raw.is_number(value) else raw.key(value) in keys
+
+
+def _own_settings(settings: Mapping[str, object], is_held: IsHeld) -> dict[str, object]:
+    own = dict(settings)
+    for key in ("special_codes", "missing_codes"):
+        if key in own:
+            own[key] = [code for code in as_list(own[key]) if names_nobody(code) or is_held(code)]
+    if own.get("order"):
+        own["order"] = list(filter(is_held, as_list(own["order"])))
+    if own.get("groups"):
+        groups = (list(filter(is_held, as_list(group))) for group in as_list(own["groups"]))
+        own["groups"] = [group for group in groups if group]
+    return own
+
+
+def _own_bins(bins: Bins, is_held: IsHeld) -> Bins:
+    """Without the notes too: their words were written with all the clients in view."""
+    special = {
+        number: each
+        for number, each in enumerate(bins.special, bins.regular)
+        if names_nobody(each.code) or is_held(each.code)
+    }
+    groups = bins.groups
+    regular = [n for n in range(bins.regular) if groups is None or any(map(is_held, groups[n]))]
+    kept = [*regular, *special, bins.missing, bins.unseen]
+    place: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+    return bins.changed(
+        **_own_settings({"groups": groups, "missing_codes": bins.missing_codes}, is_held),
+        special=[each.changed(bin=place.get(each.bin)) for each in special.values()],
+        missing_bin=place.get(bins.missing_bin),
+        overrides=[o.changed(bin=place[o.bin], reason="") for o in bins.overrides if o.bin in kept],
+        notes=[Note(action="Edited for all the reports of this batch")] if bins.notes else [],
+        settings=_own_settings(dict(bins.settings), is_held),
+    )

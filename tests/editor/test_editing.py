@@ -6,9 +6,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from drivers_lib import DriversError, Scorecard, WoEBinner
+from drivers_lib.data.labels import Labels
+from drivers_lib.edit.page.drawing import shown_bins
+from drivers_lib.edit.sample import BinReview, prepare
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.editing import edits
-from drivers_lib.scorecard.setup import prepare
 
 AGE = Bins(name="age", cuts=(30, 40, 50), missing_bin=2, special=[{"code": -1, "bin": 3}])
 HOME = Bins(name="home", holds="text", groups=[["a"], ["b", "c"], ["d"]], missing_bin=0)
@@ -22,7 +24,7 @@ def counted_by_row(part, bins):
 def test_the_editor_sees_the_reports_training_rows_and_no_others(project):
     sample = project.session.state.sample
     rows = [*sample.training.frame.index, *sample.validation.frame.index]
-    assert sorted(rows) == prepare(project.values).training.X.index.tolist()
+    assert sorted(rows) == prepare(project.values)[0].training.X.index.tolist()
 
 
 @pytest.mark.parametrize("weight", [None, "people"])
@@ -230,3 +232,10 @@ def test_the_gini_is_that_of_a_scorecard_with_these_bins(session):
     card.fit(training.frame, pd.Series(training.outcomes.events))
     area = roc_auc_score(validation.outcomes.events, -card.points(validation.frame).round(9))
     assert state.assess().gini == pytest.approx(2 * area - 1)
+
+
+def test_a_category_called_missing_is_told_from_the_missing_values():
+    X = pd.DataFrame({"home": ["Missing", "Missing", "own", "own", None, None]})
+    evidence = WoEBinner(method="manual").fit(X, [0, 1] * 3).evidence_["home"]
+    shown = shown_bins(BinReview(evidence, evidence, 0, [], []), Labels({}, {}))
+    assert [each.label for each in shown] == ["'Missing'", "own", "Missing"]

@@ -4,9 +4,9 @@ from drivers_lib import DriversError
 from drivers_lib.build.yaml_files import read_yaml
 from drivers_lib.edit.params_text import with_settings
 from drivers_lib.edit.project import open_project, read_values
+from drivers_lib.edit.sample import prepare
 from drivers_lib.scorecard.bins import BinFile
 from drivers_lib.scorecard.editing import edits
-from drivers_lib.scorecard.setup import prepare
 
 
 def merge_first(project, name, bin=0):
@@ -15,8 +15,8 @@ def merge_first(project, name, bin=0):
 
 
 def bins_in_report(params):
-    setup = prepare(read_values(params))
-    binner = setup.binner.fit(setup.training.X, setup.training.y, setup.training.weights)
+    samples, card = prepare(read_values(params))
+    binner = card.binner.fit(samples.training.X, samples.training.y, samples.training.weights)
     return {name: evidence.bins for name, evidence in binner.evidence_.items()}
 
 

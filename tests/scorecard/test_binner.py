@@ -6,8 +6,8 @@ from drivers_lib import DriversError, WoEBinner
 from drivers_lib.scorecard.binner import LeakageWarning
 from drivers_lib.scorecard.bins import Bins, Override
 from drivers_lib.scorecard.counts import count_column, tally
+from drivers_lib.scorecard.editing import edits
 from drivers_lib.scorecard.evidence import broken_constraints, weigh
-from drivers_lib.scorecard.outcomes import Outcomes
 
 
 def table_of(X, y, weights=None, **settings):
@@ -201,7 +201,7 @@ def test_a_counter_is_exact_for_any_cuts(loans):
     X, y = loans
     rng = np.random.default_rng(0)
     weights = rng.random(len(X)) + 1
-    counts = count_column(X["age"], Outcomes.read(y, weights, rows=len(X)), missing_codes=[999])
+    counts = count_column(X["age"], WoEBinner().outcomes(y, weights, len(X)), missing_codes=[999])
     for _ in range(20):
         cuts = np.unique(rng.integers(10, 90, 4) + rng.choice([0, 0.5]))
         bins = Bins(name="age", cuts=cuts.tolist(), special=[{"code": 40}])
@@ -219,13 +219,14 @@ def test_a_counter_is_exact_for_any_cuts(loans):
 
 def test_an_override_follows_its_bin_and_goes_with_it(loans):
     X, y = loans
-    counts = count_column(X["age"], Outcomes.read(y, rows=len(X)), missing_codes=[999])
+    counts = count_column(X["age"], WoEBinner().outcomes(y, None, len(X)), missing_codes=[999])
     override = Override(bin=1, woe=-3, reason="Policy")
-    bins = Bins(name="age", cuts=(30, 50)).edited("Overrode", "Policy", overrides=[override])
-    split = bins.edited("Split at 25", cuts=(25, 30, 50))
+    bins = Bins(name="age", cuts=(30, 50), overrides=[override])
+    split = edits.add_cut(bins, 25)
     assert weigh(counts, split).woe[2] == -3
-    assert [note.action for note in split.notes] == ["Overrode", "Split at 25"]
-    assert not bins.edited("Moved a cut", cuts=(35, 50)).overrides
+    actions = [note.action for note in split.notes]
+    assert actions == ["Set the WoE of [30, 50) to -3", "Split < 30 at 25"]
+    assert not edits.move_cut(bins, 0, 35).overrides
     strict = split.changed(settings=split.settings.changed(trend="descending", max_bins=3))
     assert broken_constraints(weigh(counts, strict)) == [
         "There are 4 bins; the limit is 3.",

@@ -10,10 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 from drivers_lib import DriversError, Scorecard, WoEBinner
 from drivers_lib.build.yaml_files import read_yaml
+from drivers_lib.edit.sample import BINNING, MODELLING, prepare
 from drivers_lib.scorecard import contest
 from drivers_lib.scorecard.bins import BinFile, Bins, Note, Override
 from drivers_lib.scorecard.settings import BinSettings
-from drivers_lib.scorecard.setup import BINNING, MODELLING, prepare
 
 pytestmark = pytest.mark.filterwarnings("error")
 USUAL = {"target": "risk", "target_category": "bad", "predictors": ["age", "debt", "home", "noise"]}
@@ -85,7 +85,7 @@ def test_the_notebooks_defaults_are_the_librarys(run):
     defaults = WoEBinner().get_params() | Scorecard().get_params() | {"weight_kind": "frequency"}
     for key in [*BINNING, *MODELLING]:
         assert names[key] == ([] if defaults[key] == () else defaults[key]), key
-    alone = prepare(USUAL | {"data": "loans.csv"})
+    alone, _ = prepare(USUAL | {"data": "loans.csv"})
     assert alone.training.X.equals(names["samples"].training.X)
 
 
@@ -148,9 +148,9 @@ def test_a_bin_file_is_used_exactly_and_its_edits_are_listed(run):
 def test_weights_count_and_a_row_stays_in_one_sample(run):
     table = loans().assign(wt=[1, 2, 5, 1] * 500)
     report = run(table, weight="wt")
-    setup = report.names["samples"]
-    assert setup.training.X.index.intersection(setup.main.X.index).empty
-    held_out = table.loc[setup.main.X.index - 2]
+    samples = report.names["samples"]
+    assert samples.training.X.index.intersection(samples.main.X.index).empty
+    held_out = table.loc[samples.main.X.index - 2]
     assert report.tables["performance"]["auc"][1] == pytest.approx(auc_of(held_out, held_out["wt"]))
     assert report.tables["samples"]["count"].sum() == 4500
 
@@ -227,10 +227,11 @@ def test_a_leak_is_named(run):
     [("german_credit", 1000, 300), ("adult", 32561, 7841), ("lending_club", 9857, 517)],
 )
 def test_the_examples_have_their_published_sizes_and_no_protected_column(root, name, rows, targets):
-    setup = prepare(read_yaml(root / "params" / f"{name}.yml"), root / "params")
-    events = np.r_[setup.training.events, setup.main.events]
+    params = read_yaml(root / "params" / f"{name}.yml")
+    samples, _ = prepare(params | {"data": root / "params" / params["data"]})
+    events = np.r_[samples.training.events, samples.main.events]
     assert (len(events), events.sum()) == (rows, targets)
-    assert not any(setup.study.X.columns.str.contains("sex|race|foreign|country|relationship"))
+    assert not any(samples.study.X.columns.str.contains("sex|race|foreign|country|relationship"))
 
 
 def test_monitoring_shows_more_missing_values_without_outcomes(run, saved):

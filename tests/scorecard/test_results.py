@@ -10,7 +10,6 @@ from sklearn.metrics import roc_auc_score
 from drivers_lib import DataSpec, DriversError, Scorecard, WoEBinner, load_study, scorecard
 from drivers_lib.core.records import FOR_EACH
 from drivers_lib.scorecard.bins import BinFile, Bins
-from drivers_lib.scorecard.sections import overviews
 
 pytestmark = pytest.mark.filterwarnings("error")
 TABLES = ["sizes", "performance", "roc", "gains", "cutoffs", "calibration", "points"]
@@ -121,8 +120,8 @@ def test_settings_that_disagree_are_refused(card, tmp_path):
 
 def test_everything_shows_its_table_and_chart(card, loaded):
     result = scorecard.example()
-    shown = [result, scorecard.challenge(result), overviews.of_binner(card.binner_)]
-    for each in [*shown, overviews.of_card(card), overviews.of_card(loaded)]:
+    shown = [result, scorecard.challenge(result), card.binner_]
+    for each in [*shown, card, loaded]:
         assert "<table>" in each._repr_html_() and "<img" in each._repr_html_()
     assert '<td class="number">700</td>' in result.samples._repr_html_()
 

@@ -51,7 +51,7 @@ class BinRow(Panel):
         self.bin = bin = shown.bin
         self.name.value = markup("bin_name", shown, shown.flag)
         mark(self.box, "long", len(shown.label) > LONG)
-        self.figures.value = markup("cells", "span", shown.training, "rows share targets rate iv")
+        self.figures.value = markup("cells", "span", shown.training, "count share targets rate iv")
         ui.show(self.cutting, bins.groups is None)
         mark(self.cutting, "blank", bin >= len(bins.cuts))
         self.cut.value = as_text(bins.cuts[bin]) if bin < len(bins.cuts) else ""

@@ -14,6 +14,7 @@ from drivers_lib.edit.project import Project
 from drivers_lib.edit.sample import BinReview
 from drivers_lib.scorecard.evidence import Evidence
 from drivers_lib.scorecard.settings import Value
+from drivers_lib.scorecard.values import joined
 
 JINJA = Environment(loader=PackageLoader(__package__, ""), autoescape=True)
 JINJA.filters["number"] = show.number
@@ -30,7 +31,7 @@ class ShownBin(NamedTuple):
     badge: int  # its number on the page
     label: str
     flag: str
-    training: dict[str, float]  # rows, share, targets, rate, woe and iv
+    training: dict[str, float]  # its entry in each of Evidence.figures
     validation: dict[str, float]
 
 
@@ -42,7 +43,7 @@ def shown_bins(review: BinReview, labels: Labels) -> list[ShownBin]:
         names = [labels.of_value(bins.name, value) for value in group]
         if bins.holds == "text" and not bins.ordered:
             names.sort(key=str.casefold)
-        return ("; " if any("," in name for name in names) else ", ").join(names)
+        return joined(names)
 
     filled = np.flatnonzero((review.training.counts + review.validation.counts).any(axis=1))
     numbers = {*range(bins.regular), bins.missing_goes_to, *bins.special_goes_to, *filled.tolist()}
@@ -55,17 +56,14 @@ def shown_bins(review: BinReview, labels: Labels) -> list[ShownBin]:
 
 
 def _figures(evidence: Evidence) -> list[dict[str, float]]:
-    rows, targets = evidence.counts.sum(axis=1), evidence.counts[:, 1]
-    rates = targets / np.where(rows > 0, rows, np.nan)
-    table = np.c_[rows, rows / rows.sum(), targets, rates, evidence.woe, evidence.iv_parts]
-    names = "rows", "share", "targets", "rate", "woe", "iv"
-    return [dict(zip(names, line, strict=True)) for line in table.tolist()]
+    columns = {name: values.tolist() for name, values in evidence.figures().items()}
+    return [{name: columns[name][bin] for name in columns} for bin in range(len(evidence.rows))]
 
 
 def charted(shown: list[ShownBin]) -> list[ShownBin]:
     """Without the empty bins at the end."""
-    last = max(each.badge for each in shown if each.training["rows"])
-    return [b for b in shown if b.badge <= last or b.validation["rows"] or b.training["woe"]]
+    last = max(each.badge for each in shown if each.training["count"])
+    return [b for b in shown if b.badge <= last or b.validation["count"] or b.training["woe"]]
 
 
 def overview(project: Project) -> show.Table:

@@ -1,6 +1,7 @@
 """Manual edits. Each takes a variable's bins and returns new ones, or says why it can't."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -196,11 +197,22 @@ def _by_hand(
         "special": [s if s.bin is None else s.changed(bin=renumber(s.bin)) for s in bins.special],
         "settings": bins.settings.changed(method="manual", cuts=None, groups=None),
     }
-    return with_overrides_noted(bins, bins.edited(action, reason, **followed | changes))
+    notes = [*bins.notes, Note(action=action, reason=reason)]
+    return revised(bins, notes=notes, **followed | changes)
 
 
-def with_overrides_noted(old: Bins, new: Bins) -> Bins:
-    """An edit can end an override, or rename its bin. The notes say what holds now."""
+def revised(old: Bins, **changes: object) -> Bins:
+    """An override lasts as long as its bin keeps its contents. The notes say what holds now."""
+    new = old.changed(overrides=(), **changes)
+    before, after = _contents(old), _contents(new)
+    kept = [
+        o.changed(bin=after.index(before[o.bin])) for o in old.overrides if before[o.bin] in after
+    ]
     stale = {_note(old, override).action for override in old.overrides}
     others = [note for note in new.notes if note.action not in stale]
-    return new.changed(notes=[*(_note(new, override) for override in new.overrides), *others])
+    return new.changed(overrides=kept, notes=[*(_note(new, each) for each in kept), *others])
+
+
+def _contents(bins: Bins) -> list[object]:
+    regular = pairwise(_edges(bins)) if bins.groups is None else map(frozenset, bins.groups)
+    return [*regular, *([special.code] for special in bins.special), "missing", "unseen"]

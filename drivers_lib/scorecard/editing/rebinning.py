@@ -6,7 +6,7 @@ from collections.abc import Callable
 from drivers_lib.core.errors import DriversError
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.bins import Bins, Note
-from drivers_lib.scorecard.editing.edits import read_number, with_overrides_noted
+from drivers_lib.scorecard.editing.edits import read_number, revised
 from drivers_lib.scorecard.evidence import Evidence
 from drivers_lib.scorecard.settings import BinSettings
 
@@ -61,7 +61,7 @@ def with_setting(find: Find, bins: Bins, key: str, typed: str) -> Bins:
     kept = _kept(find, bins, settings, key)
     if len(kept.overrides) < len(bins.overrides):
         raise DriversError("That would remove a bin whose WoE you set. Clear the WoE first.")
-    return with_overrides_noted(bins, kept)
+    return kept
 
 
 def is_held(bins: Bins) -> bool:
@@ -74,12 +74,6 @@ def optimised(find: Find, bins: Bins) -> Bins:
     notes = [note for note in bins.notes if not note.action.startswith(f"{SETTING}method ")]
     settings = _not_manual(bins.settings).changed(method="optimal")
     return _found(find, bins.changed(notes=notes), settings)
-
-
-def highest_iv(find: Find, bins: Bins) -> float:
-    """Of any bins that meet the variable's constraints."""
-    settings = _not_manual(bins.settings).changed(method="optimal", measure="iv")
-    return find(bins, settings).iv
 
 
 def _read(key: str, typed: str, bins: Bins) -> object:
@@ -112,4 +106,4 @@ def _kept(find: Find, bins: Bins, settings: BinSettings, key: str) -> Bins:
         merged = {special.code: special for special in bins.special}
         changes["special"] = [merged.get(special.code, special) for special in found.special]
         changes["missing_bin"] = found.missing_bin if key == "missing" else bins.missing_bin
-    return bins.edited("", "", notes=bins.notes, **changes)
+    return revised(bins, **changes)

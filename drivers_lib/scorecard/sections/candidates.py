@@ -6,6 +6,7 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.sections.edits import manual_edits
 from drivers_lib.scorecard.sections.variables import strength, woe_chart, woe_table
 from drivers_lib.scorecard.sections.wording import FIELDS, MOST_BARS
 from drivers_lib.scorecard.selection import Decision
@@ -23,21 +24,28 @@ INFORMATION = FIELDS.pick(
 
 @show.section
 def candidates(result: Validation) -> show.Exhibits:
-    """Every candidate's information value, why it stayed or left, and the fit on those that stayed.
+    """Each candidate's IV and why it stayed or left; then the fit, any edits, and the chosen bins.
 
     >>> from drivers_lib import scorecard
-    >>> list(scorecard.candidates(scorecard.example()).tables)
-    ['information_value', 'selection', 'coefficients']
+    >>> list(scorecard.candidates(scorecard.example()).tables)[:4]
+    ['information_value', 'selection', 'coefficients', 'woe_checking_account']
     """
     log = result.model.selection_log()
     log["label"] = log["variable"].map(result.label)
-    yield from _information(described(result.binner, log))
+    yield from _information(_described(result.binner, log))
     yield from _selection(result, log)
     if result.model.variables:
         yield _coefficients(result.model.coefficients())
+    yield from manual_edits(result)
+    if result.model.variables:
+        yield show.Heading("The variables in the scorecard")
+    for place, variable in enumerate(result.model.variables):
+        evidence = result.binner.evidence_[variable.name]
+        yield woe_chart(evidence, variable.label, result, slide=place < MOST_SLIDES)
+        yield woe_table(evidence, variable.label, result)
 
 
-def described(binner: WoEBinner, table: pd.DataFrame) -> pd.DataFrame:
+def _described(binner: WoEBinner, table: pd.DataFrame) -> pd.DataFrame:
     evidence = [binner.evidence_[name] for name in table["variable"]]
     return table.assign(
         strength=table["iv"].map(strength).mask(table["leak"], "possible leak"),
@@ -46,7 +54,7 @@ def described(binner: WoEBinner, table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def information_bars(table: pd.DataFrame, accented: pd.Series | None = None) -> show.Chart:
+def _bars(table: pd.DataFrame, accented: pd.Series | None = None) -> show.Chart:
     values = table.set_index("label")["iv"].to_frame("IV")
     return show.Chart("bar", values, "Information value", format=".3f", accented=accented)
 
@@ -61,7 +69,7 @@ def _information(table: pd.DataFrame) -> show.Exhibits:
     top, first = table.head(MOST_BARS), table.iloc[0]
     some = f", for the first {len(top)} of {len(table)} variables" if len(top) < len(table) else ""
     yield show.Figure(
-        information_bars(top, ~top["selected"]),
+        _bars(top, ~top["selected"]),
         f"Information value in the training sample{some}",
         finding=f"{first['label']} carries the most information on its own."
         if first["iv"]
@@ -125,22 +133,6 @@ def _coefficients(table: pd.DataFrame) -> show.Table:
 
 
 @show.section
-def chosen_bins(result: Validation) -> show.Exhibits:
-    """The bins of each variable in the scorecard.
-
-    >>> from drivers_lib import scorecard
-    >>> list(scorecard.chosen_bins(scorecard.example()).tables)[0]
-    'woe_checking_account'
-    """
-    if result.model.variables:
-        yield show.Heading("The variables in the scorecard")
-    for place, variable in enumerate(result.model.variables):
-        evidence = result.binner.evidence_[variable.name]
-        yield woe_chart(evidence, variable.label, result, slide=place < MOST_SLIDES)
-        yield woe_table(evidence, variable.label, result)
-
-
-@show.section
 def other_bins(result: Validation) -> show.Exhibits:
     """The bins of each variable that was left out, if any was.
 
@@ -157,10 +149,17 @@ def other_bins(result: Validation) -> show.Exhibits:
     if len(left) - len(flat) > MOST_CHARTS:
         yield show.Text(f"The {MOST_CHARTS} strongest have a chart as well as a table.")
     for place, decision in enumerate(decision for decision in left if decision.iv != 0):
-        evidence, label = (
-            result.binner.evidence_[decision.variable],
-            result.label(decision.variable),
-        )
+        evidence = result.binner.evidence_[decision.variable]
+        label = result.label(decision.variable)
         if place < MOST_CHARTS:
             yield woe_chart(evidence, label, result)
         yield woe_table(evidence, label, result, note=f"Left out. {_reason(result, decision)}")
+
+
+@show.section
+def overview(binner: WoEBinner) -> show.Exhibits:
+    iv = binner.iv_.sort_values(ascending=False, kind="stable")
+    table = iv.to_frame("iv").assign(variable=iv.index, label=iv.index)
+    table = _described(binner, table.assign(leak=iv.index.isin(binner.leaks_)))
+    yield show.Figure(_bars(table.head(MOST_BARS)), "Information value")
+    yield show.Table("information_value", table, "Each variable's bins", INFORMATION)

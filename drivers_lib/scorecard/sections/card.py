@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.core.errors import listing
 from drivers_lib.data.codes import names_nobody
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.model import Model
-from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.result import Validation, shown_points
 from drivers_lib.scorecard.sections.wording import FIELDS, MOST_BARS, bin_names, inserted, target
 from drivers_lib.scorecard.values import as_text
 
@@ -39,7 +40,7 @@ def points(result: Validation) -> show.Exhibits:
         f"An unseen category is any that {unseen}.",
         _missing_codes(result),
     )
-    yield from chart_and_table(model, table, note)
+    yield from _chart_and_table(model, table, note)
 
 
 def points_ranges(model: Model) -> pd.Series:
@@ -49,7 +50,7 @@ def points_ranges(model: Model) -> pd.Series:
     return series.sort_values(ascending=False, kind="stable")
 
 
-def chart_and_table(model: Model, table: pd.DataFrame, note: str) -> show.Exhibits:
+def _chart_and_table(model: Model, table: pd.DataFrame, note: str) -> show.Exhibits:
     spec, ranges = ".0f" if model.scaling.whole_points else ".2f", points_ranges(model)
     yield show.Figure(
         show.Chart("bar", ranges.head(MOST_BARS).to_frame(), "Points", format=spec),
@@ -108,3 +109,27 @@ def deployment(
     for name, (what, source) in files.items():
         yield show.Code(source, f"{name}: {what}")
         yield show.Attachment(name, source.rstrip("\n") + "\n")
+
+
+@show.section
+def overview(card: Scorecard) -> show.Exhibits:
+    model = card.model_
+    if leaks := leak_finding(model):
+        yield show.Caution(leaks)
+    if model.variables:
+        note = "Counts and rates are the training sample's."
+        yield from _chart_and_table(model, shown_points(model), note)
+    else:
+        yield show.Text(f"No variable passed selection: every case scores {model.base_points:g}.")
+
+
+def leak_finding(model: Model) -> str:
+    names = listing(
+        model.labels.get(d.variable, d.variable) + (" (in the scorecard)" if d.selected else "")
+        for d in model.selection
+        if d.leak
+    )
+    return names and (
+        f"Possible leakage: the outcome is all but given away by {names}. If that is only known "
+        "after the outcome, take it out of the predictors before trusting any figure here."
+    )

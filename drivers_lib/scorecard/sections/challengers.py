@@ -55,3 +55,12 @@ def contest_finding(contest: Contest) -> str:
         f"The challenger “{best['model']}” ranks better than the scorecard: "
         f"its AUC is {best['auc']:.3f} against {table['auc'][0]:.3f}."
     )
+
+
+@show.section
+def overview(contest: Contest) -> show.Exhibits:
+    table = contest.table.set_index("model")
+    low, high = table["auc_low"], table["auc_high"]
+    spec = show.Chart("bar", table[["auc"]], "AUC", format=".3f", low=low, high=high)
+    yield show.Figure(spec, "Each model's AUC, with its 95% interval")
+    yield challengers(contest).tables["challengers"]

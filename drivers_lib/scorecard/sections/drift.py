@@ -43,14 +43,13 @@ def drift(result: Validation) -> show.Exhibits:
             "have differed from the whole training sample.",
         )
     yield score_chart(result)
+    table = result.score_stability
     yield show.Table(
         "score_stability",
-        result.score_stability,
+        table,
         "The score's stability against the training sample",
         FIELDS.pick("sample", "psi", {"chance": ("Chance gives up to", ".3f")}, "verdict"),
-        marks={
-            "verdict": result.score_stability["verdict"].isin([Movement.MODERATE, Movement.LARGE])
-        },
+        marks={"verdict": table["verdict"].isin([Movement.MODERATE, Movement.LARGE])},
     )
     if result.shifts.compared:
         yield variable_table(result)
@@ -98,10 +97,8 @@ def score_chart(result: Validation) -> show.Figure:
 def variable_table(result: Validation) -> show.Table:
     table, moves = result.variable_stability, []
     for name, top in zip(table["variable"], table["largest_move"], strict=True):
-        moved, names = (
-            result.shifts.of_variable(name),
-            bin_names(result, result.shifts.compared[name].bins),
-        )
+        moved = result.shifts.of_variable(name)
+        names = bin_names(result, result.shifts.compared[name].bins)
         moves.append(f"{names[top]}: {moved.before[top]:.1%} to {moved.after[top]:.1%}")
     effects = {"points": ("Effect on mean score", "+.1f"), "unseen": ("Unseen", ",.0f")}
     return show.Table(

@@ -47,14 +47,7 @@ def breach_log(result: Validation) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["variable", "label", "selected", "breach"])
 
 
-@show.section
 def manual_edits(result: Validation) -> show.Exhibits:
-    """What was decided about the bins by hand, and the constraints that are broken, if any.
-
-    >>> from drivers_lib import scorecard
-    >>> scorecard.manual_edits(scorecard.example()).exhibits
-    []
-    """
     edited, broken = edit_log(result), breach_log(result)
     if not (result.bin_file or len(edited) or len(broken)):
         return

@@ -13,15 +13,20 @@ from drivers_lib.show import charts, number, theme
 
 
 @show.section
-def discrimination(result: Validation) -> show.Exhibits:
-    """AUC, Gini, KS, gains and cut-offs, if there are variables and both outcomes.
+def performance(result: Validation) -> show.Exhibits:
+    """AUC, Gini, KS, gains, cut-offs and calibration, as far as there are variables and outcomes.
 
     >>> from drivers_lib import scorecard
-    >>> list(scorecard.discrimination(scorecard.example()).tables)
-    ['performance', 'gains', 'cutoffs']
+    >>> list(scorecard.performance(scorecard.example()).tables)
+    ['performance', 'gains', 'cutoffs', 'calibration']
     """
-    if not result.can_rank:
-        return
+    if result.can_rank:
+        yield from _discrimination(result)
+    if result.model.variables and len(result.main.known.values):
+        yield from _calibration(result)
+
+
+def _discrimination(result: Validation) -> show.Exhibits:
     yield show.Heading("How well it ranks")
     yield show.Text(
         "AUC is the chance that a non-target outscores a target: 0.5 is a coin toss, and 1 is",
@@ -56,9 +61,8 @@ def ranking_finding(result: Validation) -> str:
     finding = f"Gini is {number(after.value, '.2f')} in {where(result)}"
     if not result.narrowed:  # the training sample's Gini also ranks by those variables
         finding += f", against {before.value:.2f} in training"
-        if before.value - after.value > np.hypot(
-            before.value - before.low, after.high - after.value
-        ):
+        by_chance = np.hypot(before.value - before.low, after.high - after.value)
+        if before.value - after.value > by_chance:
             finding += ": more of a fall than chance explains"
     return f"{finding}."
 
@@ -170,16 +174,7 @@ def calibration_finding(result: Validation) -> str:
     )
 
 
-@show.section
-def calibration(result: Validation) -> show.Exhibits:
-    """Predicted and observed rates by grade, if there are variables and outcomes.
-
-    >>> from drivers_lib import scorecard
-    >>> scorecard.calibration(scorecard.example()).figures[0].caption
-    'Predicted and observed rates in the hold-out sample'
-    """
-    if not result.model.variables or not len(result.main.known.values):
-        return
+def _calibration(result: Validation) -> show.Exhibits:
     yield show.Heading("Calibration")
     yield show.Text(
         "Each score stands for a probability. The Jeffreys test asks whether that prediction is",

@@ -1,11 +1,13 @@
 """The report's opening, its samples, and its limits."""
 
+import pandas as pd
+
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.core.estimate import Estimate
 from drivers_lib.scorecard.contest import Contest
-from drivers_lib.scorecard.model import Model
 from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.samples import Samples
 from drivers_lib.scorecard.sections import card, drift, edits, performance
 from drivers_lib.scorecard.sections.challengers import contest_finding
 from drivers_lib.scorecard.sections.wording import FIELDS, span, target, where
@@ -33,21 +35,9 @@ def summary(
         headline, points = _built(result) if result.model.variables else _empty(result)
     points.append(contest_finding(contest) if contest else "")
     points.append(_edits(result) if result.developed else "")
-    yield show.Findings(headline, [leak_finding(result.model), *points])
+    yield show.Findings(headline, [card.leak_finding(result.model), *points])
     if note:
         yield show.Caution(note)
-
-
-def leak_finding(model: Model) -> str:
-    names = listing(
-        model.labels.get(d.variable, d.variable) + (" (in the scorecard)" if d.selected else "")
-        for d in model.selection
-        if d.leak
-    )
-    return names and (
-        f"Possible leakage: the outcome is all but given away by {names}. If that is only known "
-        "after the outcome, take it out of the predictors before trusting any figure here."
-    )
 
 
 def _built(result: Validation) -> tuple[str, list[str]]:
@@ -172,3 +162,23 @@ def limits(result: Validation) -> show.Exhibits:
         "when that is left out.",
     ]
     yield show.Bullets(points)
+
+
+@show.section
+def of_samples(samples: Samples) -> show.Exhibits:
+    rows = [(s.name, len(s.X), s.events.sum()) for s in (samples.training, *samples.held_out)]
+    table = pd.DataFrame(rows, columns=["sample", "rows", "targets"])
+    columns = FIELDS.pick("sample", {"rows": ("Rows", ",.0f")}, "targets")
+    yield show.Table("samples", table, "The samples, unweighted", columns, note=samples.origin)
+
+
+@show.section
+def of_result(result: Validation) -> show.Exhibits:
+    if result.monitoring:
+        yield drift.score_chart(result)
+        if result.shifts.compared:
+            yield drift.variable_table(result)
+    if result.can_rank:
+        yield from performance.measures(result)
+    else:
+        yield describe_samples(result)

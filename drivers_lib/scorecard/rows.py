@@ -1,20 +1,63 @@
-"""Reading a file that a scorecard was not built on, by the scorecard's rules."""
+"""A sample of rows, and making one from data that a scorecard was not built on."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from drivers_lib.core.errors import DriversError
+from drivers_lib.core.inputs import as_outcome, as_weights
 from drivers_lib.data import checks
 from drivers_lib.data.codes import holds
 from drivers_lib.data.names import find_column
 from drivers_lib.data.selection import select_rows
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.table import read_table
+from drivers_lib.scorecard.model import Model
 from drivers_lib.scorecard.values import read_numbers
 
 NESTED = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    name: str
+    X: pd.DataFrame
+    y: pd.Series  # as in the file
+    events: np.ndarray  # 1 for the target category, 0 for the other, NaN where unknown
+    weights: np.ndarray | None
+    later: bool = False  # from a file other than the training rows'
+    random: bool = False  # held out at random
+
+    @property
+    def classes(self) -> list:
+        """The other category, then the target's, as y has them."""
+        return self.y.iloc[np.r_[self.events.argmin(), self.events.argmax()]].tolist()
+
+    def part(self, name: str, rows: np.ndarray) -> Self:
+        """The rows that a boolean array flags."""
+        weights = None if self.weights is None else self.weights[rows]
+        X, y, events = self.X[rows], self.y[rows], self.events[rows]
+        return replace(self, name=name, X=X, y=y, events=events, weights=weights)
+
+
+def rows_of(
+    model: Model, X: pd.DataFrame, y: str | ArrayLike | None, weights: ArrayLike | None, name: str
+) -> Sample:
+    """A user's own rows, without any that have no weight."""
+    if not isinstance(X, pd.DataFrame) or not len(X):
+        raise DriversError("The data must be a DataFrame with at least one row.")
+    if isinstance(y, str):
+        y = X[find_column(y, list(X.columns))]
+    elif y is None:
+        y = X.get(model.target, np.full(len(X), np.nan))
+    outcome = as_outcome(y, len(X))
+    events = events_of(outcome, model.classes, "The data")
+    weights = as_weights(weights, len(X))
+    return Sample(name, X, outcome, events, weights).part(name, weights > 0)
 
 
 def read_later(
@@ -23,7 +66,8 @@ def read_later(
     is_text: Mapping[str, bool],
     missing_codes: Mapping[str, list],
     target: str | None,
-) -> tuple[pd.DataFrame, pd.Series, np.ndarray | None, list[str]]:
+    classes: Sequence[object],
+) -> tuple[Sample, list[str]]:
     """The predictors in `is_text`, and any outcomes and weights.
 
     Unlike a study, it keeps a column that has gone empty and rows with no outcome yet. It also
@@ -60,7 +104,7 @@ def read_later(
     )
     y = frame[found[target]] if target else pd.Series(np.nan, frame.index)
     weights = frame[found[weight]].to_numpy() if weight else None
-    return X, y, weights, nested
+    return Sample("New data", X, y, events_of(y, classes, source.name), weights, later=True), nested
 
 
 def _nested(one: pd.Series, other: pd.Series) -> bool:
