@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone, is_classifier
 
 from drivers_lib.components.estimators import ComponentModel
-from drivers_lib.components.families import LINEUPS
 from drivers_lib.components.folds import Round, Seed, deal_rounds, each_round
-from drivers_lib.components.scoring import R2, Measure, squared_correlation
-from drivers_lib.components.step_down import step_down
+from drivers_lib.components.scoring import AUC, R2, Measure, squared_correlation
+from drivers_lib.components.solvers import step_down
 from drivers_lib.components.training import Training, WeightedRows, filled
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
@@ -162,4 +161,4 @@ def plan_folds(
                 "use fewer folds, or more rows of the rarer value."
             )
     centre = float(np.average(rows.y, weights=rows.weights))
-    return FoldPlan(rows, dealt, LINEUPS[estimator.family].measure, centre)
+    return FoldPlan(rows, dealt, R2 if classes is None else AUC, centre)

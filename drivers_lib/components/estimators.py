@@ -1,5 +1,6 @@
 """CCR, PLS and CCR-logistic as scikit-learn estimators."""
 
+from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral, Real
 from typing import Self
 
@@ -11,13 +12,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_clas
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 
-from drivers_lib.components.solvers import Solver, linear_solver, logistic_solver
-from drivers_lib.components.step_down import step_down, step_sizes
+from drivers_lib.components.solvers import (
+    Solver,
+    linear_solver,
+    logistic_solver,
+    step_down,
+    step_sizes,
+)
 from drivers_lib.components.training import Training, WeightedRows, filled, summarise
 from drivers_lib.core.display import DisplayedEstimator
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.inputs import Rows, as_frame, as_outcome, as_weights
-from drivers_lib.core.outcome import Family, Outcome
+from drivers_lib.core.outcome import Outcome
 
 
 def check_count(setting: str, value: object, *, least: int = 1) -> int:
@@ -26,6 +32,7 @@ def check_count(setting: str, value: object, *, least: int = 1) -> int:
     return int(value)
 
 
+@dataclass(eq=False, repr=False)
 class ComponentModel(DisplayedEstimator, BaseEstimator):
     """A regression on a few weighted sums of the predictors.
 
@@ -45,14 +52,11 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
     """
 
     _overview = "components.sections.drivers:model_overview"
-    family = Family.LINEAR
 
-    def __init__(
-        self, n_components: int = 2, *, n_predictors: int | None = None, drop_share: float = 0.2
-    ) -> None:
-        self.n_components = n_components
-        self.n_predictors = n_predictors
-        self.drop_share = drop_share
+    n_components: int = 2
+    _: KW_ONLY
+    n_predictors: int | None = None
+    drop_share: float = 0.2
 
     def solver(self, training: Training) -> Solver:
         """The method itself, bound to some training rows."""
@@ -107,7 +111,10 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
         self.coef_[self.support_], self.intercept_ = models[-1, :-1], float(models[-1, -1])
         unit = 1 if is_classifier(self) else training.spread[-1] or 1
         self.standardized_coef_ = self.coef_ * self.scale_ / unit
-        self.component_weights_ = _weights(self.loadings_ * self.scale_, self.coef_ * self.scale_)
+        standard = self.loadings_ * self.scale_
+        lengths = np.linalg.norm(standard, axis=1)
+        weights = np.linalg.lstsq(standard.T / lengths, self.coef_ * self.scale_, rcond=None)[0]
+        self.component_weights_ = weights / lengths
         return self
 
     def fill_gaps(self, X: Rows) -> np.ndarray:
@@ -120,6 +127,9 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
 
     def linear_predictor(self, X: Rows) -> np.ndarray:
         return self.fill_gaps(X) @ self.coef_ + self.intercept_
+
+    def predict(self, X: Rows) -> np.ndarray:
+        return self.linear_predictor(X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -141,10 +151,8 @@ class CCR(RegressorMixin, ComponentModel):
     def solver(self, training: Training) -> Solver:
         return linear_solver(training, None)
 
-    def predict(self, X: Rows) -> np.ndarray:
-        return self.linear_predictor(X)
 
-
+@dataclass(eq=False, repr=False)
 class PLS(RegressorMixin, ComponentModel):
     """Partial least squares for one outcome. See `ComponentModel` for options and attributes.
 
@@ -157,24 +165,13 @@ class PLS(RegressorMixin, ComponentModel):
     array([0. , 0.8])
     """
 
-    def __init__(
-        self,
-        n_components: int = 2,
-        scale: bool = True,
-        *,
-        n_predictors: int | None = None,
-        drop_share: float = 0.2,
-    ) -> None:
-        super().__init__(n_components, n_predictors=n_predictors, drop_share=drop_share)
-        self.scale = scale
+    scale: bool = True
 
     def solver(self, training: Training) -> Solver:
         return linear_solver(training, training.spread ** (2 if self.scale else 0))
 
-    def predict(self, X: Rows) -> np.ndarray:
-        return self.linear_predictor(X)
 
-
+@dataclass(eq=False, repr=False)
 class CCRLogistic(ClassifierMixin, ComponentModel):
     """CCR for a two-valued outcome: the log odds of `classes_[1]`. See `ComponentModel`.
 
@@ -186,18 +183,7 @@ class CCRLogistic(ClassifierMixin, ComponentModel):
     ['yes']
     """
 
-    family = Family.LOGISTIC
-
-    def __init__(
-        self,
-        n_components: int = 2,
-        *,
-        n_predictors: int | None = None,
-        drop_share: float = 0.2,
-        ridge: float = 1e-3,
-    ) -> None:
-        super().__init__(n_components, n_predictors=n_predictors, drop_share=drop_share)
-        self.ridge = ridge
+    ridge: float = field(default=1e-3, kw_only=True)
 
     def solver(self, training: Training) -> Solver:
         return logistic_solver(training, self.ridge)
@@ -209,12 +195,8 @@ class CCRLogistic(ClassifierMixin, ComponentModel):
 
     def _coded(self, y: pd.Series, used: np.ndarray) -> np.ndarray:
         check_classification_targets(y.to_numpy())
-        return Outcome.of_two(y[used], np.unique(y)[-1]).values
-
-    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        super().fit(X, y, sample_weight)
-        self.classes_ = np.unique(np.asarray(y))
-        return self
+        self.classes_ = np.unique(y)
+        return Outcome.of_two(y[used], self.classes_[-1]).values
 
     def decision_function(self, X: Rows) -> np.ndarray:
         return self.linear_predictor(X)
@@ -243,8 +225,3 @@ def _as_numbers(frame: pd.DataFrame) -> np.ndarray:
         endless = frame.columns[np.isinf(X).any(axis=0)]
         raise DriversError(f"There is an infinity in {listing(map(repr, endless))}: make it a gap.")
     return X
-
-
-def _weights(loadings: np.ndarray, coef: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(loadings, axis=1)
-    return np.linalg.lstsq(loadings.T / lengths, coef, rcond=None)[0] / lengths

@@ -1,7 +1,7 @@
 """CCR, both kinds of PLS and ordinary regression, each tuned and scored on the same folds."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,10 @@ from sklearn.base import clone, is_classifier
 
 from drivers_lib.components.cross_validation import FoldPlan, plan_folds
 from drivers_lib.components.estimators import PLS, ComponentModel, check_count
-from drivers_lib.components.families import LINEUPS
-from drivers_lib.components.indicators import with_indicators
+from drivers_lib.components.lineup import LINEUPS, affordable_rounds, with_indicators
 from drivers_lib.components.roles import predictor_roles
-from drivers_lib.components.selection import ChosenModel, ComponentSelection, search_all
-from drivers_lib.components.step_down import step_sizes
+from drivers_lib.components.selection import ChosenModel, search_all
+from drivers_lib.components.solvers import step_sizes
 from drivers_lib.components.training import summarise
 from drivers_lib.core.bundle import example_data
 from drivers_lib.core.display import Displayed
@@ -47,18 +46,15 @@ class MethodComparison(Displayed):
     outcome: Outcome
     labels: pd.Series  # of the predictors, by name
     plan: FoldPlan
-    selections: dict[str, ComponentSelection]  # by method
+    chosen: dict[str, ChosenModel]  # each method's final model, with its score
+    curves: pd.DataFrame  # each method's cross-validated score, by n_predictors and n_components
+    counts: pd.DataFrame  # by method and predictor, the folds of each round that kept it
     too_large: bool  # for step-down, which was therefore left out
 
     @cached_property
     def X(self) -> pd.DataFrame:
         """The predictors as the models take them, with categories as 0/1 columns."""
         return pd.DataFrame(self.plan.rows.X, columns=self.labels.index)
-
-    @property
-    def chosen(self) -> dict[str, ChosenModel]:
-        """Each method's final model, with its score."""
-        return {method: selection.chosen for method, selection in self.selections.items()}
 
     @property
     def ccr(self) -> ComponentModel:
@@ -119,17 +115,6 @@ class MethodComparison(Displayed):
     def roles(self) -> pd.DataFrame:
         """The prime predictors and suppressors of the final CCR model: see `predictor_roles`."""
         return predictor_roles(self.ccr, self.X, self.plan.rows.y, self.plan.rows.weights)
-
-    @cached_property
-    def curves(self) -> pd.DataFrame:
-        """Each method's cross-validated score, by n_predictors and n_components."""
-        return pd.DataFrame({method: self.selections[method].scores["score"] for method in METHODS})
-
-    @cached_property
-    def counts(self) -> pd.DataFrame:
-        """By method and predictor, the folds of each round that kept it."""
-        tables = {m: self.selections[m].counts[self.chosen[m].model.n_components] for m in METHODS}
-        return pd.concat(tables, names=["method", "predictor"])
 
     @cached_property
     def full_models(self) -> pd.DataFrame:
@@ -212,9 +197,9 @@ def analyse(
     if not (X.max() > X.min()).any():
         raise DriversError("Every predictor is the same in all rows: check predictors and filter.")
     outcome, (rows, predictors) = outcome_of(study, target_category), X.shape
-    lineup = LINEUPS[outcome.family]
-    depth = lineup.max_components if max_components is None else max_components
-    ccr = lineup.ccr(check_count("max_components", depth), drop_share=drop_share)
+    correlated, ordinary, usual_depth = LINEUPS[outcome.family]
+    depth = usual_depth if max_components is None else max_components
+    ccr = correlated(check_count("max_components", depth), drop_share=drop_share)
     ccr.check_settings()
 
     given, strata = (_column(study, name) if name else None for name in (fold, stratify))
@@ -222,21 +207,27 @@ def analyse(
         strata = pd.qcut(strata, 4, duplicates="drop")
     count = min(check_count("folds", folds, least=2), rows) if given is None else given.nunique()
     sizes = step_sizes(predictors, drop_share)
-    too_large = step_down is None and not lineup.affordable_rounds(rows, sizes, depth, count)
+    affordable = partial(affordable_rounds, outcome.family, rows, depth, count)
+    too_large = step_down is None and not affordable(sizes)
     step_down = not too_large if step_down is None else step_down
     if not step_down:
         ccr.n_predictors, sizes = predictors, sizes[:1]
     if rounds is None:
-        rounds = lineup.affordable_rounds(rows, sizes, depth, count) or 1
+        rounds = affordable(sizes) or 1
 
     data, dealing = (X, outcome.values, study.weights), folds if given is None else given
     plan = plan_folds(ccr, *data, dealing, rounds, random_state, strata, nested=True)
     pls = PLS(depth, n_predictors=ccr.n_predictors, drop_share=drop_share)
     models = {UNSCALED: clone(pls).set_params(scale=False), SCALED: pls, CORRELATED: ccr}
     if rows - np.bincount(plan.dealt[0]).max() > predictors + 1:
-        models[ORDINARY] = lineup.ordinary(1, n_predictors=predictors)
-    found = (search.result(*data) for search in search_all([*models.values()], plan))
-    return MethodComparison(outcome, labels, plan, dict(zip(models, found, strict=True)), too_large)
+        models[ORDINARY] = ordinary(1, n_predictors=predictors)
+    searches = dict(zip(models, search_all([*models.values()], plan), strict=True))
+    found = {method: search.result(*data) for method, search in searches.items()}
+    chosen = {method: it.chosen for method, it in found.items()}
+    curves = pd.DataFrame({method: found[method].scores["score"] for method in METHODS})
+    kept = {method: found[method].counts[chosen[method].model.n_components] for method in METHODS}
+    counts = pd.concat(kept, names=["method", "predictor"])
+    return MethodComparison(outcome, labels, plan, chosen, curves, counts, too_large)
 
 
 @cache

@@ -15,7 +15,7 @@ from sklearn.base import clone
 from drivers_lib.components.cross_validation import FoldPlan, candidates, plan_folds
 from drivers_lib.components.estimators import ComponentModel
 from drivers_lib.components.folds import Seed, each_round
-from drivers_lib.components.step_down import TIE, step_sizes
+from drivers_lib.components.solvers import TIE, step_sizes
 from drivers_lib.components.training import Training, WeightedRows
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError

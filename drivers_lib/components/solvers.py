@@ -1,6 +1,6 @@
-"""The methods themselves, each bound to some training rows."""
+"""The methods themselves, each bound to some training rows, and step-down over any of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from drivers_lib.components.training import Training, filled
 # (jobs,), ascending to K. It gives the loadings, (jobs, K, m), and the model after each component,
 # (jobs, K, m + 1): slopes, then the intercept. A model out of components repeats its last.
 Solver = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+ONE_BY_ONE = 20  # from this many predictors down, each step drops one
+TIE = 1e-9  # standardized coefficients that agree to this share of the largest are tied
 
 
 def linear_solver(training: Training, divisor: np.ndarray | None) -> Solver:
@@ -50,3 +53,35 @@ def logistic_solver(training: Training, ridge: float) -> Solver:
         return loadings, models
 
     return solve
+
+
+def step_sizes(predictors: int, drop_share: float, *, fewest: int = 1) -> list[int]:
+    """The numbers of predictors that step-down visits, from all of them down to `fewest`."""
+    sizes = [predictors]
+    while (size := sizes[-1]) > fewest:
+        after_share = max(size - int(size * drop_share), ONE_BY_ONE)
+        sizes.append(max(min(after_share, size - 1), fewest))
+    return sizes
+
+
+def step_down(
+    solve: Solver, spread: np.ndarray, depths: np.ndarray, sizes: Sequence[int]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Fit, drop the smallest standardized coefficient, and repeat.
+
+    Gives for each size the predictors kept, (depths, size), and the models, (depths, size + 1).
+    Each number of components takes its own path. Of tied predictors, the earlier column stays.
+    """
+    everything = np.arange(sizes[0])[None]
+    # With all predictors in, the smaller models are stages of the largest.
+    models = solve(everything, depths[-1:])[1][0, depths - 1]
+    columns = everything.repeat(len(depths), axis=0)
+    yield columns, models
+    paths = np.arange(len(depths))[:, None]
+    for size in sizes[1:]:
+        strength = np.abs(models[:, :-1]) * spread[columns]
+        ranks = np.rint(strength / (TIE * strength.max(axis=1, keepdims=True) + 1e-300))
+        strongest = np.argsort(-ranks, axis=1, kind="stable")[:, :size]
+        columns = columns[paths, np.sort(strongest, axis=1)]
+        models = solve(columns, depths)[1][:, -1]
+        yield columns, models

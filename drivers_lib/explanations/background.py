@@ -29,7 +29,7 @@ MOST_PREDICTORS = 2_000
 class Explanation(Displayed):
     """Each row of `values` adds up to its prediction less `base_value`."""
 
-    _overview = "explanations.sections.plots:overview"
+    _overview = "explanations.sections.figures:overview"
 
     values: pd.DataFrame
     base_value: float

@@ -29,7 +29,7 @@ OUTPUTS = {Family.LINEAR: Output.AMOUNT, Family.LOGISTIC: Output.CHANCE}
 class Subject(Displayed):
     """A model to explain, and its study, whose X holds just the model's predictors."""
 
-    _overview = "explanations.sections.quality:quality"
+    _overview = "explanations.sections.summary:quality"
 
     study: Study
     outcome: Outcome

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from drivers_lib import show
 from drivers_lib.components.cross_validation import cross_validate_components
 from drivers_lib.components.estimators import CCR, PLS
-from drivers_lib.components.sections import tuning
+from drivers_lib.components.sections.tuning import count_table, draw_curves
 from drivers_lib.components.selection import select_components
 from drivers_lib.core.errors import listing
 from drivers_lib.show import theme
@@ -65,7 +65,7 @@ def stepped_down(
     found = select_components(clone(model).set_params(n_predictors=None), X, y, FOLDS, ROUNDS, seed)
     curve = found.scores["score"].xs(components, level="n_components").to_frame("Ours")
     name = "CCR" if isinstance(model, CCR) else "Scaled PLS" if model.scale else "Unscaled PLS"
-    ax = tuning.draw_curves(curve, "Predictors kept", "CV-R²", curve.idxmax().tolist())
+    ax = draw_curves(curve, "Predictors kept", "CV-R²", curve.idxmax().tolist())
     size = np.array(model.n_predictors)
     ax.plot(size, printed.cv_r2, "D", color=theme.ACCENT, label="The slide's choice")
     theme.legend_above(ax)
@@ -75,7 +75,7 @@ def stepped_down(
         note="The ring is our best. The slide's score is on the real prices.",
     )
     counts = found.counts[components]
-    yield tuning.count_table(f"slide_{slide}_counts", name, counts, FOLDS)
+    yield count_table(f"slide_{slide}_counts", name, counts, FOLDS)
     table = _pair(printed, model, X, y, seed).rename(columns=str.capitalize)
     table["Fits that kept it, slide"] = pd.Series(printed.counts, PREDICTORS)
     table["Fits that kept it, ours"] = counts.sum(axis=1)

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from drivers_lib import CCR, PLS, CCRLogistic, DriversError
 from drivers_lib.components import predictor_roles
-from drivers_lib.components.step_down import step_sizes
+from drivers_lib.components.solvers import step_sizes
 from drivers_lib.core.logistic import fit_logistic
 
 SHAPES = [(40, 6), (15, 40)]

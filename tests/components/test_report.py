@@ -6,8 +6,8 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from drivers_lib import CCR, PLS, DriversError, cross_validate_components, load_study
-from drivers_lib.components import analyse, example, families
-from drivers_lib.components.indicators import with_indicators
+from drivers_lib.components import analyse, example, lineup
+from drivers_lib.components.lineup import with_indicators
 from drivers_lib.data.outcomes import outcome_of
 from drivers_lib.lessons import cars as slides
 
@@ -95,7 +95,7 @@ def test_logistic_work_is_bounded_by_default(simulate, study_of, monkeypatch):
     one_round = 200 * 15 * (4 * 5 + 10 * (4 + 3 + 2 + 1))
 
     def work(budget, **options):
-        monkeypatch.setattr(families, "MOST_WORK", budget)
+        monkeypatch.setattr(lineup, "MOST_WORK", budget)
         result = analyse(study, **options)
         sizes = result.curves.index.unique("n_predictors")
         return len(result.plan.dealt), len(sizes), result.too_large
@@ -146,3 +146,9 @@ def test_no_part_of_a_result_names_a_rare_category(survey, study_of):
     parts = [result.X.T, result.coefficients, result.equations, result.roles, result.counts]
     for text in [*(part.to_csv() for part in parts), result.ccr._repr_html_()]:
         assert "area = rare category 1" in text and "Lundy" not in text
+
+
+def test_the_walkthroughs_step_down_curve_has_one_legend(cars):
+    (figure,) = slides.stepped_down(11, CCR(2, n_predictors=3), *cars, seed=0).figures
+    (legend,) = figure.drawing.figure.legends
+    assert [text.get_text().strip() for text in legend.texts] == ["Ours", "The slide's choice"]

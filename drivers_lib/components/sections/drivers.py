@@ -11,7 +11,7 @@ from drivers_lib.components.roles import SUBSTANTIAL
 from drivers_lib.components.sections import wording
 from drivers_lib.components.sections.wording import FIELDS, MOST_ROWS, leading, names, places, words
 from drivers_lib.core.errors import listing
-from drivers_lib.show import charts, theme
+from drivers_lib.show import theme
 
 LEADING_SHARE = 0.5  # of the largest coefficient, to be named in the headline
 MOST_NAMED = 4
@@ -105,8 +105,8 @@ def plot_coefficients(fitted: MethodComparison | ComponentModel, ax: Axes | None
     'Standardized coefficient'
     """
     if isinstance(fitted, MethodComparison):
-        return charts.draw(_bars(_largest(fitted.ccr, fitted.labels)["beta"].head(MOST_ROWS)), ax)
-    return charts.draw(_bars(_largest(fitted)["beta"].head(MOST_ROWS)), ax)
+        return show.draw(_bars(_largest(fitted.ccr, fitted.labels)["beta"].head(MOST_ROWS)), ax)
+    return show.draw(_bars(_largest(fitted)["beta"].head(MOST_ROWS)), ax)
 
 
 @show.section

@@ -1,9 +1,12 @@
-"""What the comparison found, and the scores behind it."""
+"""What the comparison found, the scores behind it, and how the methods differ."""
+
+import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.components.result import CORRELATED, ERRORS, METHODS, ORDINARY, MethodComparison
-from drivers_lib.components.sections import drivers, units
-from drivers_lib.components.sections.wording import FIELDS, names, target
+from drivers_lib.components.sections import drivers
+from drivers_lib.components.sections.units import units_finding
+from drivers_lib.components.sections.wording import FIELDS, names, target, words
 from drivers_lib.core.errors import listing
 
 VERDICTS = {1: "better than", 0: "too close to call against", -1: "worse than"}
@@ -75,6 +78,44 @@ def prediction(result: MethodComparison) -> show.Exhibits:
         )
 
 
+def properties() -> show.Table:
+    """How CCR and PLS differ, on any data.
+
+    >>> from drivers_lib import components
+    >>> components.properties().frame["ignores_units"].tolist()
+    [False, True]
+    """
+    columns = {
+        "method": "Method",
+        "ignores_units": "Same predictions in any units?",
+        "correlated_components": "Components correlated?",
+    }
+    return show.Table(
+        "properties",
+        pd.DataFrame([("PLS", False, False), ("CCR", True, True)], columns=list(columns)),
+        "Two differences, with fewer components than predictors",
+        columns,
+        note="Scaled PLS escapes the units by fixing one choice of them: a standard deviation.",
+    )
+
+
+@show.section
+def method_notes(result: MethodComparison) -> show.Exhibits:
+    """The parts of the method that depend on the data.
+
+    >>> from drivers_lib import components
+    >>> components.method_notes(components.example()).exhibits[0].words[:11]
+    'Held-out R²'
+    """
+    yield show.Text(words(result).measure.format(target(result)))
+    if result.X.isna().any(axis=None):
+        yield show.Text(
+            "Gaps are handled inside each fold, by EM under a normal model; a prediction fills",
+            "a gap from the row's other predictors, dropped ones included. Where the rows are too",
+            "few for that, a gap takes the predictor's mean.",
+        )
+
+
 def _findings(result: MethodComparison) -> list[str]:
     name, digits = names(result), _digits(result)
     score = {method: show.number(it.nested.score, digits) for method, it in result.chosen.items()}
@@ -97,7 +138,7 @@ def _findings(result: MethodComparison) -> list[str]:
         f"{name[CORRELATED]} {predicts} of {score[CORRELATED]}: {', and '.join(verdicts)}.",
         drivers.model_finding(result),
         drivers.suppressor_finding(result),
-        units.finding(result),
+        units_finding(result),
         f"{name[ORDINARY]} {ordinary}.",
     ]
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from drivers_lib import show
 from drivers_lib.components.result import METHODS, MethodComparison
@@ -28,12 +27,12 @@ Validated = MethodComparison | ComponentSelection | pd.DataFrame
 
 
 @show.section
-def curves(result: MethodComparison) -> show.Exhibits:
-    """Cross-validated scores by the number of components, and of predictors.
+def tuning(result: MethodComparison) -> show.Exhibits:
+    """Cross-validated scores by components and by predictors, and how often each one was kept.
 
     >>> from drivers_lib import components
-    >>> components.curves(components.example()).figures[1].caption
-    'Cross-validated R² as step-down drops predictors'
+    >>> list(components.tuning(components.example()).tables)
+    ['counts_unscaled_pls', 'counts_scaled_pls', 'counts_ccr']
     """
     score = f"Cross-validated {result.plan.measure.name}"
     if len(result.curves.index.unique("n_components")) > 1:
@@ -56,23 +55,12 @@ def curves(result: MethodComparison) -> show.Exhibits:
             "model has only as many components as predictors."
             + (BORROWED if result.X.isna().any(axis=None) else ""),
         )
+        for method in METHODS:
+            counts = result.counts.loc[[method]].set_axis(result.labels)
+            yield count_table(f"counts_{method}", names(result)[method], counts, result.plan.folds)
     else:
         why = TOO_LARGE if result.too_large else ""
         yield show.Text("Every model keeps all the predictors.", why)
-
-
-@show.section
-def counts(result: MethodComparison) -> show.Exhibits:
-    """How often step-down kept each predictor, if it ran.
-
-    >>> from drivers_lib import components
-    >>> list(components.counts(components.example()).tables)
-    ['counts_unscaled_pls', 'counts_scaled_pls', 'counts_ccr']
-    """
-    if len(result.curves.index.unique("n_predictors")) > 1:
-        for method in METHODS:
-            table = result.counts.loc[[method]].set_axis(result.labels)
-            yield count_table(f"counts_{method}", names(result)[method], table, result.plan.folds)
 
 
 @theme.plotting()
@@ -132,30 +120,20 @@ def count_table(name: str, method: str, table: pd.DataFrame, folds: int) -> show
 
 
 def draw_curves(
-    table: pd.DataFrame,
-    x_label: str,
-    y_label: str,
-    chosen: list[int],
-    ax: Axes | None = None,
+    table: pd.DataFrame, x_label: str, y_label: str, chosen: list[int], ax: Axes | None = None
 ) -> Axes:
-    ax = ax or show.axes(height=2.9)
+    ax = show.draw(show.Chart("line", table, x_label, y_label), ax)
     for place, (name, best) in enumerate(zip(table, chosen, strict=True)):
-        ax.plot(table.index, table[name], "o-", color=f"C{place}", markersize=3, label=name)
         ax.plot(best, table[name][best], "o", color=f"C{place}", markersize=11, fillstyle="none")
     if table.index.max() > MOST_ROWS:
         ticks = [n * 10**k for k in range(6) for n in (1, 2, 5) if n * 10**k <= table.index.max()]
         ax.set_xscale("log")
         ax.set_xticks(ticks, map(str, ticks))
         ax.minorticks_off()
-    else:
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     # A model that fails badly would flatten the curves of those that matter.
     if np.nanmin(table) < (top := np.nanmax(table)) - 1:
         ax.set_ylim(top - 1, top + 0.05)
     ax.margins(y=0.1)
-    ax.set(xlabel=x_label, ylabel=y_label)
-    ax.grid(True)
-    theme.legend_above(ax)
     return ax
 
 

@@ -13,12 +13,12 @@ NOTICEABLE = 0.2  # a change in a standardized coefficient, as a share of the la
 
 
 @show.section
-def unit_sweep(result: MethodComparison, predictor: str | None = None) -> show.Exhibits:
-    """One predictor's coefficient as its unit changes, and every predictor's standard deviation.
+def units(result: MethodComparison, predictor: str | None = None) -> show.Exhibits:
+    """One predictor's coefficient as its unit changes, then each method on all the predictors.
 
     >>> from drivers_lib import components
-    >>> components.unit_sweep(components.example(), "POWER").figures[0].caption
-    'The standardized coefficient of POWER as its unit changes'
+    >>> list(components.units(components.example(), "POWER").tables)
+    ['standard_deviations', 'six_models', 'one_component']
     """
     table, spread = result.unit_sweep(predictor), result.one_component["sd"]
     if np.count_nonzero(spread) < 2:
@@ -47,16 +47,10 @@ def unit_sweep(result: MethodComparison, predictor: str | None = None) -> show.E
         finding=widest if ratio > 1.05 else "",
         note=shortened,
     )
+    yield from _full_models(result)
 
 
-@show.section
-def full_models(result: MethodComparison) -> show.Exhibits:
-    """Each method on all predictors: with one component, and with the best number above one.
-
-    >>> from drivers_lib import components
-    >>> list(components.full_models(components.example()).tables)
-    ['six_models', 'one_component']
-    """
+def _full_models(result: MethodComparison) -> show.Exhibits:
     models, table, name = result.full_models, result.full_coefficients, names(result)
     digits = ",.3f" if table.abs().max().min() < 0.1 else ",.2f"
     columns = {
@@ -89,7 +83,7 @@ def full_models(result: MethodComparison) -> show.Exhibits:
     )
 
 
-def finding(result: MethodComparison) -> str:
+def units_finding(result: MethodComparison) -> str:
     raw, scaled = (result.full_coefficients[f"{method}_one"] for method in (UNSCALED, SCALED))
     moved = str((raw - scaled).abs().idxmax())
     if abs(raw[moved] - scaled[moved]) <= NOTICEABLE * scaled.abs().max():
