@@ -4,15 +4,12 @@ import shlex
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from drivers_lib.core.errors import DriversError, listing
-
-if TYPE_CHECKING:
-    from drivers_lib.data.spec import Reading
 
 app = typer.Typer(
     help="Find what drives an outcome, and build reports that defend the answer.",
@@ -51,9 +48,8 @@ def build(
             retire_all(out)
         raise DriversError(f"There is no .yml file in {places[0]}/. Start with: drivers init DIR")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if not build(
-        paths, BuildOptions(out, jobs, force, pdf, scheduler, timeout, whole_study=not params)
-    ):
+    options = BuildOptions(out, jobs, force, pdf, scheduler, timeout, whole_study=not params)
+    if not build(paths, options):
         raise typer.Exit(1)
 
 
@@ -89,13 +85,17 @@ def new(
     decimal: Decimal = None,
 ) -> None:
     """Draft a commented params file for a data file. Without -o, print it."""
-    from drivers_lib.build.drafts import draft_params, save_draft
+    from drivers_lib.build.drafts import draft_params
+    from drivers_lib.core.files import write_new
+    from drivers_lib.data.spec import Reading
 
-    reading = _reading(encoding, sheet, header_row, decimal)
+    reading = Reading(encoding=encoding, sheet=sheet, header_row=header_row, decimal=decimal)
     if out is None:
         sys.stdout.buffer.write(draft_params(notebook, data, target, reading).encode())
         return
-    save_draft(out, notebook, data, target, reading)
+    if out.exists() or out.is_symlink():
+        raise DriversError(f"{out} exists already. Choose another name, or delete it first.")
+    write_new(out, draft_params(notebook, data, target, reading, out.parent).encode())
     command = f"drivers build {shlex.quote(out.as_posix())}"
     print(f"Wrote {out}. Next: read it over, fill in what is blank, and run: {command}")
 
@@ -123,9 +123,11 @@ def score(
     decimal: Decimal = None,
 ) -> None:
     """Copy a file's rows, adding each one's score, probability and reasons."""
+    from drivers_lib.data.spec import Reading
     from drivers_lib.score import score_file
 
-    tally = score_file(model, data, out, **_reading(encoding, sheet, header_row, decimal))
+    reading = Reading(encoding=encoding, sheet=sheet, header_row=header_row, decimal=decimal)
+    tally = score_file(model, data, out, **reading)
     print(f"Scored {tally.rows:,} rows into {out}; the total is the column {tally.prefix}score.")
     for variable, rows in tally.unseen.most_common():
         print(f"{variable}: {rows:,} with a value not seen in training, given neutral points.")
@@ -137,12 +139,6 @@ def clean(out: Reports = Path("reports")) -> None:
     from drivers_lib.build.shelf import clean
 
     clean(out)
-
-
-def _reading(
-    encoding: str | None, sheet: str | None, header_row: int | None, decimal: str | None
-) -> "Reading":
-    return {"encoding": encoding, "sheet": sheet, "header_row": header_row, "decimal": decimal}
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from drivers_lib.build.params import Params, locate
 from drivers_lib.build.yaml_files import read_yaml
 from drivers_lib.core.errors import DriversError, suggestion
-from drivers_lib.export.brand import Brand
+from drivers_lib.export.description import Brand
 
 WORDS = ("client", "author", "footer")
 # The files that a brand may name, and the endings that both a browser and PowerPoint take.

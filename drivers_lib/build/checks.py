@@ -10,8 +10,8 @@ from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError
 from drivers_lib.build.notebooks import Parameter
 from drivers_lib.build.params import Params
 from drivers_lib.core.errors import DriversError, listing, suggestion
+from drivers_lib.data.formats import open_source
 from drivers_lib.data.names import find_column, match_columns
-from drivers_lib.data.table import column_names
 
 # What each of pydantic's kinds of error says was expected.
 EXPECTED = {
@@ -32,7 +32,7 @@ def checked_values(params: Params, files: Mapping[str, Path]) -> dict[str, Any]:
     values = _check_types(params)
     if isinstance(values.get("data"), str) and values["data"] in files:
         options = {key: values.get(key) for key in ("encoding", "sheet", "header_row")}
-        values = _check_types(params, column_names(files[values["data"]], **options))
+        values = _check_types(params, open_source(files[values["data"]], **options).columns)
     return values
 
 

@@ -8,18 +8,12 @@ from pathlib import Path
 
 from drivers_lib.build.notebooks import Parameter, find_notebook, read_notebook
 from drivers_lib.build.params import BUILD_KEYS
-from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.core.files import relative_path, write_new
+from drivers_lib.core.errors import listing
+from drivers_lib.core.files import relative_path
 from drivers_lib.data.proposal import Proposal, propose
 from drivers_lib.data.spec import Reading
 
 KEYWORDS = ("true", "false", "null", "yes", "no", "on", "off", "y", "n")
-
-
-def save_draft(out: Path, name: str, data: Path, target: str | None, reading: Reading) -> None:
-    if out.exists() or out.is_symlink():
-        raise DriversError(f"{out} exists already. Choose another name, or delete it first.")
-    write_new(out, draft_params(name, data, target, reading, out.parent).encode())
 
 
 def draft_params(

@@ -1,4 +1,4 @@
-"""Where jobs run: in processes here or on a Dask cluster, both `concurrent.futures` executors."""
+"""Jobs, and where they run: in processes here or on a Dask cluster, both as an `Executor`."""
 
 import multiprocessing
 import os
@@ -8,17 +8,37 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
 from drivers_lib.build import kernel
-from drivers_lib.build.jobs import Job
+from drivers_lib.build.notebooks import Notebook
 from drivers_lib.build.provenance import check_same_software, library_hash, versions
 from drivers_lib.core.errors import DriversError
-from drivers_lib.export.description import Built
+from drivers_lib.core.records import Provenance
+from drivers_lib.export.description import Brand, Built
 
 WORKER = "drivers_lib.build.worker"
 PATIENCE = 20  # seconds to wait for a scheduler, and then for its first worker
+
+
+@dataclass(frozen=True)
+class Job:
+    """One report's worth of work, as a worker receives it."""
+
+    notebook: Notebook
+    values: dict[str, Any]  # of the types that the notebook declares; input paths are as typed
+    files: dict[str, Path]  # where each typed path is, on the machine that started the build
+    folder: Path  # the params file's, and so the kernel's
+    brand: Brand
+    provenance: Provenance
+    timeout: int  # seconds for any one cell
+    subject: str = ""  # with for_each, such as "Region: North"
+    for_each: str = ""  # and that value's column
+    contents: dict[str, bytes] | None = None  # of the files, for a worker with no shared disk
 
 
 def run_job(job: Job) -> Built:

@@ -1,6 +1,7 @@
 """Finding a notebook, and reading what it declares: its parameters and its imports."""
 
 import ast
+import hashlib
 import io
 import json
 import re
@@ -9,9 +10,14 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from drivers_lib.build.old_copies import usable
-from drivers_lib.core.bundle import BUNDLE
+from drivers_lib.core.bundle import BUNDLE, PACKAGE
 from drivers_lib.core.errors import DriversError, suggestion
+
+# Release 0.1.0 copied every notebook into every study. These are their digests.
+UNCHANGED = {
+    *("91e7b0fe16ce", "686a6d927650", "baa6e6b077ab", "6a16d976915b", "7487018b2d2a"),
+    *("ce8e72d014cd", "6e76333cd364", "4a89acca310e", "693399eb7250"),
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ def find_notebook(name: str, folder: Path) -> Path:
         if name not in known:
             raise DriversError(f"notebook: there is no {name!r}. {suggestion(name, known)}")
         path = known[name]
-    return usable(path, read_notebook(path).text)
+    return _usable(path)
 
 
 def read_notebook(path: Path) -> Notebook:
@@ -85,3 +91,30 @@ def _parameters(source: str) -> dict[str, Parameter]:
         comment = " ".join(comments[line] for line in lines if line in comments)
         found[name] = Parameter(annotation, ast.unparse(value) if value else None, comment)
     return found
+
+
+def _usable(path: Path) -> Path:
+    """The notebook itself, or the bundled one in the place of an old copy that nobody changed."""
+    bundled, cells = BUNDLE / "notebooks" / path.name, json.loads(read_notebook(path).text)["cells"]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    is_copy = bundled.exists() and not bundled.samefile(path)
+    if is_copy and digest(cells) in UNCHANGED:
+        return bundled
+    for module in re.findall(r"^(?:from|import) drivers_lib\.([\w.]+)", code, re.MULTILINE):
+        place = PACKAGE.joinpath(*module.split("."))
+        is_gone = not (place.with_suffix(".py").exists() or (place / "__init__.py").exists())
+        # A renamed copy is known by its sections, which were in show/.
+        if is_gone and (is_copy or module.startswith("show.")):
+            name = path.stem if is_copy else "NOTEBOOK"
+            raise DriversError(
+                f"{path.name} is a copy from an earlier release, and drivers_lib.{module} is gone. "
+                f"Move it away, run 'drivers copy {name}', and make your changes again."
+            )
+    return path
+
+
+def digest(cells: list[dict]) -> str:
+    """Of what a build would use. Running and saving a notebook doesn't change it."""
+    parts = [("".join(cell["source"]), cell["metadata"].get("tags", [])) for cell in cells]
+    used = [(text, tags) for text, tags in parts if text and "injected-parameters" not in tags]
+    return hashlib.sha256(json.dumps(used).encode()).hexdigest()[:12]

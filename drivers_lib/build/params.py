@@ -85,9 +85,9 @@ def locate(folder: Path, typed: str) -> Path:
 
 
 def map_texts(value: Any, change: Callable[[str], Any]) -> Any:
-    """Apply `change` to a text, or to each text in a list or among a mapping's values."""
+    """Apply `change` to each text in a value, however deep. A mapping's keys only become text."""
     if isinstance(value, list):
         return [map_texts(item, change) for item in value]
     if isinstance(value, dict):
-        return {key: map_texts(item, change) for key, item in value.items()}
+        return {str(key): map_texts(item, change) for key, item in value.items()}
     return change(value) if isinstance(value, str) else value

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from drivers_lib.build.checks import checked_values
-from drivers_lib.build.jobs import Job
+from drivers_lib.build.executors import Job
 from drivers_lib.build.params import MIN_ROWS
 from drivers_lib.build.provenance import text_hash
 from drivers_lib.build.sources import ReportSource

@@ -5,7 +5,6 @@ import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from drivers_lib.build.jobs import NotebookFailure
 from drivers_lib.core.errors import DriversError
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ class Progress:
         self.failures += 1
         self._advance()
         cause = str(error)
-        if not isinstance(error, DriversError | NotebookFailure | OSError):
+        if not isinstance(error, DriversError | OSError):
             cause = f"{type(error).__name__}: {error}\n{''.join(traceback.format_exception(error))}"
         print(f"failed   {where}: {cause}", file=sys.stderr, flush=True)
         return cause.partition("\n")[0]

@@ -14,7 +14,7 @@ from drivers_lib.build.params import Params
 from drivers_lib.core.bundle import PACKAGE
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.records import Provenance
-from drivers_lib.export.brand import Brand
+from drivers_lib.export.description import Brand
 
 
 def provenance(params: Params, files: Mapping[str, Path], brand: Brand) -> Provenance:

@@ -8,11 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from drivers_lib.build.brands import read_brand
-from drivers_lib.build.executors import dask_cluster, local_pool, run_job
-from drivers_lib.build.jobs import Job
+from drivers_lib.build.executors import Job, dask_cluster, local_pool, run_job
 from drivers_lib.build.progress import Progress, say
 from drivers_lib.build.provenance import Watch, fingerprint, provenance
-from drivers_lib.build.shelf import PDF, Shelf, locked, tell_left
+from drivers_lib.build.shelf import PDF, Shelf, open_shelf, tell_left
 from drivers_lib.build.sources import ReportSource, read_sources, stages
 from drivers_lib.core.errors import DriversError
 from drivers_lib.export.description import Built
@@ -35,7 +34,7 @@ def build(paths: list[Path], options: BuildOptions) -> bool:
     if options.pdf:
         find_browser()
     options.out.mkdir(parents=True, exist_ok=True)
-    with locked(options.out), closing(Shelf(options.out)) as shelf, closing(Progress()) as progress:
+    with open_shelf(options.out) as shelf, closing(Progress()) as progress:
         run = _Build(options, shelf, progress)
         # Only now, because the params may have been edited during the wait.
         sources, unreadable = read_sources(paths, options.out)

@@ -1,47 +1,72 @@
-"""The folder of reports: putting reports there, taking them away, and their index."""
+"""The folder of reports: putting reports there, taking them away, their ledger and their index."""
 
 import json
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
+from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
-from drivers_lib.build.kept import KEPT, Keeper
-from drivers_lib.build.ledger import LEDGER, Entry, read_ledger
 from drivers_lib.build.progress import say
-from drivers_lib.build.swap import content_hash, hash_on_disk, swap
+from drivers_lib.build.swap import KEPT, Keeper, content_hash, hash_on_disk, swap
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.files import relative_path, write_text
 
-LOCK, INDEX, PDF = ".drivers.lock", "index.html", "report.pdf"
+LEDGER, LOCK, INDEX, PDF = ".drivers.json", ".drivers.lock", "index.html", "report.pdf"
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / LOCK)
+@dataclass(frozen=True)
+class Entry:
+    """What the ledger holds of one report."""
+
+    state: Literal["waiting", "built", "skipped", "failed"] = "waiting"
+    fingerprint: str = ""  # of what the files were made from
+    files: list[str] = field(default_factory=list)
+    hashes: list[str] = field(default_factory=list)  # of the files as written; 0.1.0 kept none
+    title: str = ""
+    headline: str = ""
+    problem: str = ""
+    params: str = ""  # the way to its params file from the folder of reports
+    retired: bool = False  # that file is gone
+
+
+def _read_ledger(folder: Path) -> tuple[dict[str, Entry], list[str]]:
+    """The reports, and the hashes of index.html as written.
+
+    Neither if the ledger is lost or damaged: then all is built again, and no file is known.
+    """
     try:
-        held = lock.acquire(timeout=0)
-    except Timeout:
-        say(f"Waiting for another build in {folder} to finish.")
-        held = lock.acquire()
-    with held:
-        yield
+        stored = json.loads((folder / LEDGER).read_bytes())
+        if not isinstance(stored.get("index"), list):  # release 0.1.0 stored the reports alone
+            stored = {"reports": stored, "index": []}
+        reports = {name: Entry(**entry) for name, entry in stored["reports"].items()}
+        if all(_is_sound(name, entry) for name, entry in reports.items()):
+            return reports, stored["index"]
+    except (FileNotFoundError, ValueError, TypeError, AttributeError, KeyError):
+        pass
+    return {}, []
+
+
+def _is_sound(name: str, entry: Entry) -> bool:
+    """Whether its fields have their types, and it names nothing outside the report's folder."""
+    if any(type(vars(entry)[key]) is not type(usual) for key, usual in vars(Entry()).items()):
+        return False
+    parts = [*name.split("/"), *entry.files]
+    return all(part not in ("", "..") and PurePath(part).name == part for part in parts)
 
 
 class Shelf:
     """Reports by name: a params file's stem, and with for_each a slash and a value's folder.
 
-    Only a file with a hash that the ledger holds is ever destroyed. The caller holds the lock.
+    Only a file with a hash that the ledger holds is ever destroyed. `open_shelf` locks it.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.ledger = read_ledger(folder)
-        self.entries = self.ledger.reports
+        self.entries, self.index_hashes = _read_ledger(folder)
         self.keeper = Keeper(folder)
         index = folder / INDEX
         if index.exists() and b'content="drivers-lib"' not in index.read_bytes():
@@ -110,7 +135,8 @@ class Shelf:
                 self.remove(name)
 
     def save(self) -> None:
-        write_text(self.folder / LEDGER, json.dumps(self.ledger, default=vars))
+        ledger = {"reports": self.entries, "index": self.index_hashes}
+        write_text(self.folder / LEDGER, json.dumps(ledger, default=vars))
 
     def close(self) -> None:
         try:
@@ -125,18 +151,30 @@ class Shelf:
         entries = dict(sorted(self.entries.items()))
         kept = KEPT if (self.folder / KEPT).is_dir() else None
         content = page("index", title="Reports", entries=entries, kept=kept).encode()
-        before = self.ledger.index
-        self.ledger.index = [*before, content_hash(content)]
+        before = self.index_hashes
+        self.index_hashes = [*before, content_hash(content)]
         self.save()
         swap(self.folder, {INDEX: content}, [], before, self.keeper)
-        self.ledger.index = [content_hash(content)]
+        self.index_hashes = [content_hash(content)]
         self.save()
+
+
+@contextmanager
+def open_shelf(folder: Path) -> Iterator[Shelf]:
+    lock = FileLock(folder / LOCK)
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        say(f"Waiting for another build in {folder} to finish.")
+        held = lock.acquire()
+    with held, closing(Shelf(folder)) as shelf:
+        yield shelf
 
 
 def retire_all(folder: Path) -> None:
     """Bring the index up to date when the study has no params file left."""
     if (folder / LEDGER).exists():
-        with locked(folder), closing(Shelf(folder)) as shelf:
+        with open_shelf(folder) as shelf:
             shelf.note_params([], whole_study=True)
 
 
@@ -150,10 +188,10 @@ def clean(folder: Path) -> None:
     """Remove what builds wrote and nobody has changed, and nothing else."""
     if not folder.is_dir():
         return
-    with locked(folder), closing(Shelf(folder)) as shelf:
+    with open_shelf(folder) as shelf:
         for name in list(shelf.entries):
             shelf.remove(name)
-        swap(folder, {}, [INDEX], shelf.ledger.index, shelf.keeper)
+        swap(folder, {}, [INDEX], shelf.index_hashes, shelf.keeper)
         shelf.changed = False  # or closing would write an index
         (folder / LEDGER).unlink(missing_ok=True)
         for path in sorted(folder.glob("[!.]*")):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from drivers_lib.build.kept import KEPT
 from drivers_lib.build.params import Params, locate, read_params
+from drivers_lib.build.swap import KEPT
 from drivers_lib.core.errors import DriversError, listing, suggestion
 
 ENDINGS = (".yml", ".yaml")

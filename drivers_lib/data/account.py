@@ -54,7 +54,7 @@ def codes_met(
 def remarks_on(table: Loaded, used: pd.DataFrame) -> dict[str, list[str]]:
     remarks: dict[str, list[str]] = {}
     for name, column in columns_of(used):
-        found = list(table.remarks[name])
+        found = list(table.parsed[name].remarks)
         if column.dtype != float and table.frame[name].dtype == float:
             found.append("Labelled codes count as categories in")
         for remark in found:

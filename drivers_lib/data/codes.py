@@ -18,11 +18,9 @@ def columns_of(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
 
 
 def as_list(values: object) -> list:
-    return (
-        list(values)
-        if isinstance(values, list | tuple | range | np.ndarray | pd.Index)
-        else [values]
-    )
+    if isinstance(values, list | tuple | range | np.ndarray | pd.Index):
+        return list(values)
+    return [values]
 
 
 def as_number(value: object) -> float | None:

@@ -20,9 +20,8 @@ from pyarrow import csv as arrow_csv
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.body import data_rows, is_all_data, is_footer
 from drivers_lib.data.header import HEAD_ROWS, Grid, Header, find_header
-from drivers_lib.data.limits import check_limit
 from drivers_lib.data.numerals import marks_in
-from drivers_lib.data.source import Block, Source
+from drivers_lib.data.source import Block, Source, check_limit
 
 BLOCK_BYTES = 1 << 22  # also the longest row
 # On a tie the earlier wins: a comma is the likeliest to be part of a cell.
@@ -59,14 +58,15 @@ def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     width = _width(path.name, head, header)
     text = _Text(path, encoding, separator, header, line_ends[header.start - 1], width)
     footers: list[int] = []
-    marks = marks_in(
-        [row[j] for j in header.numeric if j < len(row)] for row in head[header.start :]
-    )
+    marks = marks_in(row[j] for row in head[header.start :] for j in header.numeric if j < len(row))
     # Only where commas separate the columns is a point the decimal mark as a rule.
     decimal = marks.pop() if len(marks) == 1 else "." if separator == "," and not marks else None
     separators = SEPARATORS.get(separator, repr(separator))
     form = f"{ENCODINGS.get(encoding, encoding)} text separated by {separators}"
-    return header.source(path.name, form, partial(_blocks, text, footers), decimal, footers)
+    blocks = partial(_blocks, text, footers)
+    return Source(
+        path.name, form, header.names, blocks, decimal, header.labels, header.notes, footers
+    )
 
 
 def _open(path: Path) -> pa.NativeFile:
@@ -150,8 +150,9 @@ def _width(file: str, head: Grid, header: Header) -> int:
 
 def _ragged(file: str, row: int, cells: int, width: int) -> DriversError:
     cause = "the file may be cut short" if cells < width else "a cell may lack its quotes"
+    found = "1 cell" if cells == 1 else f"{cells} cells"
     return DriversError(
-        f"{file}, row {row} has {cells} cell{'s' * (cells != 1)} where {width} are expected: "
+        f"{file}, row {row} has {found} where {width} are expected: "
         f"{cause}. Correct the row, or set header_row if the column names are elsewhere."
     )
 

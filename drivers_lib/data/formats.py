@@ -11,8 +11,7 @@ import pyarrow as pa
 
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.data.delimited import open_delimited
-from drivers_lib.data.limits import check_limit
-from drivers_lib.data.source import Block, Source
+from drivers_lib.data.source import Block, Source, check_limit, check_size
 from drivers_lib.data.typed import PACKAGES, open_package, open_parquet
 from drivers_lib.data.workbooks import open_workbook
 
@@ -61,8 +60,7 @@ def read_blocks(source: Source, columns: list[str], *, whole: bool) -> Iterator[
         for block in source.blocks([positions[name] for name in columns], whole):
             rows += len(block.rows)
             if whole:
-                check_limit(source.name, rows, "rows")
-                check_limit(source.name, rows * len(columns), "cells to load")
+                check_size(source.name, rows, len(columns))
             if len(block.rows):
                 yield block
     if not rows:

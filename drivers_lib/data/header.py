@@ -1,14 +1,13 @@
 """Finding the column names in the first rows of a text file or a sheet."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data.limits import check_limit
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import NO_NUMBER, looks_numeric
-from drivers_lib.data.source import Block, Source
+from drivers_lib.data.source import check_limit
 from drivers_lib.data.vocabulary import means_no_answer
 
 HEAD_ROWS = 120  # the rows that a reader hands over
@@ -25,23 +24,7 @@ class Header:
     names: list[str]
     labels: dict[str, str]
     numeric: list[int]  # the positions of columns that begin with numbers
-
-    def source(
-        self,
-        file: str,
-        form: str,
-        blocks: Callable[[list[int], bool], Iterator[Block]],
-        decimal: str | None,
-        footers: list[int],
-    ) -> Source:
-        notes = [f"The column names are in row {self.row + 1}."] if self.row else []
-        if self.start > self.row + 1:
-            notes.append(
-                f"Question text follows the names; the data start in row {self.start + 1}."
-            )
-        return Source(
-            file, form, self.names, blocks, decimal, self.labels, notes=notes, footers=footers
-        )
+    notes: list[str]
 
 
 def find_header(file: str, head: Grid, header_row: int | None) -> Header:
@@ -54,7 +37,9 @@ def find_header(file: str, head: Grid, header_row: int | None) -> Header:
     # The later rows are data whatever stands above the table, but for a few notes below it.
     later = list(zip(*(filled[1 + len(filled) // 4 :] or filled)[-30:], strict=True))
     used = [j for j in range(width) if any(later[j])]
-    numeric = [j for j in used if _mostly_numeric(later[j])]
+    numeric = [
+        j for j in used if _mostly_numeric(c for c in later[j] if c.lower() not in NO_NUMBER)
+    ]
     if header_row is None:
         row = _header_row(file, grid, used, numeric)
     elif 1 <= header_row <= len(grid) and any(grid[header_row - 1]):
@@ -73,11 +58,14 @@ def find_header(file: str, head: Grid, header_row: int | None) -> Header:
         for name, j in zip(names, positions, strict=True)
         if _is_question(questions[j])
     }
-    return Header(row, start, positions, names, labels, numeric)
+    notes = [f"The column names are in row {row + 1}."] if row else []
+    if start > row + 1:
+        notes.append(f"Question text follows the names; the data start in row {start + 1}.")
+    return Header(row, start, positions, names, labels, numeric, notes)
 
 
-def _mostly_numeric(cells: tuple[str, ...]) -> bool:
-    judged = [looks_numeric(cell) for cell in cells if cell and cell.lower() not in NO_NUMBER]
+def _mostly_numeric(cells: Iterable[str]) -> bool:
+    judged = [looks_numeric(cell) for cell in cells if cell]
     return 2 * sum(judged) > len(judged)
 
 
@@ -87,7 +75,7 @@ def _header_row(file: str, grid: Grid, used: list[int], numeric: list[int]) -> i
     # A column of row names often has no name, so the first column need not be filled.
     counted = used[1:] or used
     wide = [i for i in rows if _fills_most(grid[i], used) or _fills_most(grid[i], counted)]
-    first = next((i for i in wide if _holds_numbers(grid[i], numeric)), None)
+    first = next((i for i in wide if _mostly_numeric(grid[i][j] for j in numeric)), None)
     if first is None:
         return max(wide or rows, key=lambda i: sum(bool(grid[i][j]) for j in counted))
     if above := [i for i in wide if i < first]:
@@ -105,11 +93,6 @@ def _header_row(file: str, grid: Grid, used: list[int], numeric: list[int]) -> i
 
 def _fills_most(row: list[str], columns: list[int]) -> bool:
     return 2 * sum(bool(row[j]) for j in columns) > len(columns)
-
-
-def _holds_numbers(row: list[str], numeric: list[int]) -> bool:
-    judged = [looks_numeric(row[j]) for j in numeric if row[j]]
-    return 2 * sum(judged) > len(judged)
 
 
 def _numbers_as_names(row: list[str], below: Grid) -> bool:

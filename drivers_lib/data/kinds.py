@@ -51,9 +51,8 @@ def bookkeeping(column: pd.Series) -> str | None:
     if _is_row_number(column):
         return "is an identifier"
     if column.dtype == float and column.min() >= 19000101 and column.max() < 21000101:
-        days = pd.to_datetime(
-            column.dropna().head(1000).map(plain), format="%Y%m%d", errors="coerce"
-        )
+        typed = column.dropna().head(1000).map(plain)
+        days = pd.to_datetime(typed, format="%Y%m%d", errors="coerce")
         return "holds dates" if days.notna().all() else None
     return None
 

@@ -81,9 +81,9 @@ def proven_marks(fits: dict[str, np.ndarray]) -> list[str]:
     return [mark for mark, other in (".,", ",.") if (fits[mark] & ~fits[other]).any()]
 
 
-def marks_in(columns: Iterable[Iterable[str]]) -> set[str]:
-    """The decimal marks that a sample's columns of numbers prove."""
-    marked = (cell for column in columns for cell in column if "." in cell or "," in cell)
+def marks_in(sample: Iterable[str]) -> set[str]:
+    """The decimal marks that a sample of cells from columns of numbers proves."""
+    marked = (cell for cell in sample if "." in cell or "," in cell)
     cells = list(islice(marked, 10_000))
     return set(proven_marks(readable(bare(pa.array(cells, pa.string())))))
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.core.moments import FEWEST_TOGETHER
-from drivers_lib.data import kinds, scales
+from drivers_lib.data import kinds
 from drivers_lib.data.codes import columns_of, without_codes
 from drivers_lib.data.formats import open_source
 from drivers_lib.data.labels import Labels, gather_labels
@@ -17,7 +17,7 @@ from drivers_lib.data.numerals import plain
 from drivers_lib.data.spec import Reading
 from drivers_lib.data.suspects import suspect_codes
 from drivers_lib.data.table import Hints, Loaded, load
-from drivers_lib.data.vocabulary import means_no_answer
+from drivers_lib.data.vocabulary import means_no_answer, numbered
 
 WEIGHT_WORDS = frozenset(["weight", "weights", "wt", "wgt", "wght", "gewicht", "poids", "peso"])
 # Beginnings of words, the likeliest first.
@@ -92,7 +92,7 @@ def _worded_scales(frame: pd.DataFrame) -> dict[str, dict[int, str]]:
         for name, column in columns_of(frame)
         if column.dtype != float and len(column.cat.categories) <= kinds.MOST_LEVELS
     }
-    return scales.numbered(answers)
+    return numbered(answers)
 
 
 def _worded_codes(table: Loaded, worded: dict[str, dict[int, str]]) -> dict[str, list]:
@@ -128,9 +128,7 @@ def _unfit(column: pd.Series, *, ratings: bool) -> str:
 def _seldom_answered(frame: pd.DataFrame, target: str | None, *, pairs: bool) -> dict[str, str]:
     """Columns with too few answers, or too few in common with a fuller one, as after routing."""
     answered = frame.notna()[frame[target].notna()] if target in frame else frame.notna()
-    counts = (
-        answered.sum().drop([target], errors="ignore").sort_values(ascending=False, kind="stable")
-    )
+    counts = answered.sum().sort_values(ascending=False, kind="stable")
     gappy = counts.index[counts < len(answered)]
     flags = answered[gappy].to_numpy(np.float32)
     together, kept, reasons = flags.T @ flags, np.zeros(len(gappy), dtype=bool), {}
@@ -150,20 +148,12 @@ def _outcomes(target: pd.Series) -> list[str]:
 
 
 def _likely_targets(frame: pd.DataFrame, labels: Labels, *, ratings: bool) -> list[str]:
-    def rank(name: str) -> int | None:
+    ranks: dict[str, int] = {}
+    for name, column in columns_of(frame):
         words = kinds.words_of(f"{name} {labels.columns.get(name, '')}")
         words = [word.lstrip("q0123456789") or word for word in words]
-        starts = (
-            place
-            for place, start in enumerate(TARGET_WORDS)
-            if any(word == start or (len(start) > 3 and word.startswith(start)) for word in words)
-        )
-        return next(starts, None)
-
-    usable = [
-        k
-        for k, column in columns_of(frame)
-        if (ratings and column.dtype == float) or column.nunique() == 2
-    ]
-    ranks = {name: place for name in usable if (place := rank(name)) is not None}
+        if (ratings and column.dtype == float) or column.nunique() == 2:
+            for place, start in enumerate(TARGET_WORDS):
+                if any(w == start or (len(start) > 3 and w.startswith(start)) for w in words):
+                    ranks.setdefault(name, place)
     return sorted(ranks, key=ranks.__getitem__)[:3]

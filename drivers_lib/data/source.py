@@ -7,7 +7,18 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from drivers_lib.core.errors import DriversError
+
 Range = tuple[float | str, float | str]  # of values that a file declares missing
+# The largest data that we read. Each limit lies well above real use.
+LIMITS = {
+    "rows": 50_000_000,
+    "columns": 50_000,
+    "cells to load": 1_000_000_000,
+    "cells on a sheet": 100_000_000,
+    "bytes of unpacked workbook": 2_000_000_000,
+    "bytes of unpacked text": 8_000_000_000,
+}
 
 
 class Block(NamedTuple):
@@ -26,11 +37,11 @@ class Source:
     blocks: Callable[[list[int], bool], Iterator[Block]]
     decimal: str | None = "."  # the mark for a column that leaves it open
     labels: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    footers: list[int] = field(default_factory=list)  # rows left out; grows as blocks are read
     value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
     missing_ranges: dict[str, list[Range]] = field(default_factory=dict)
     scales: frozenset[str] = frozenset()  # columns declared to be ordinal or continuous
-    notes: list[str] = field(default_factory=list)
-    footers: list[int] = field(default_factory=list)  # rows left out; grows as blocks are read
 
 
 def joined(blocks: list[Block]) -> Block:
@@ -40,3 +51,16 @@ def joined(blocks: list[Block]) -> Block:
 
 def part(block: Block, rows: slice) -> Block:
     return Block(block.cells[rows], block.rows[rows])
+
+
+def check_limit(file: str, amount: int, what: str) -> None:
+    if amount > LIMITS[what]:
+        raise DriversError(
+            f"{file} has more than {LIMITS[what]:,} {what}, which is the limit. "
+            "Save the part that you need as CSV or Parquet."
+        )
+
+
+def check_size(file: str, rows: int, columns: int) -> None:
+    check_limit(file, rows, "rows")
+    check_limit(file, rows * columns, "cells to load")

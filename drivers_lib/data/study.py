@@ -111,9 +111,7 @@ def load_study(
     table, named = load_labelled(source, roles.loaded, forced, codes, spec.labels)
     table.refuse_doubts([*roles.modelled, *([roles.weight] if roles.weight else [])])
     whole = without_codes(table.frame, codes)
-    vouched = (
-        {name for name in real if real[name]} if isinstance(spec.real_codes, Mapping) else set()
-    )
+    vouched = {name for name in real if real[name] and isinstance(spec.real_codes, Mapping)}
     whole = kinds.with_named_codes(whole, roles.modelled, named, source.scales | vouched)
     inside = filters.filtered(source.name, whole, roles.rules, named)
     frame, rows_left_out = _chosen_rows(source.name, whole, inside, roles)

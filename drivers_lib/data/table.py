@@ -37,8 +37,7 @@ class Loaded:
     met: dict[str, list]  # the codes that occurred and are NaN already: declared ones, and words
     value_labels: dict[str, dict[float, str]]  # found in cells such as "5 - Excellent"
     doubts: dict[str, Doubt]  # with whole messages; these columns were read as categories
-    marks: dict[str, str]
-    remarks: dict[str, tuple[str, ...]]
+    parsed: dict[str, Parsed]
 
     def refuse_doubts(self, columns: Iterable[str]) -> None:
         for column in columns:
@@ -92,11 +91,6 @@ def read_table(
     return frame
 
 
-def column_names(path: str | Path, **reading: Unpack[Reading]) -> list[str]:
-    """The names that `read_table` would give with the same encoding, sheet and header_row."""
-    return open_source(path, **reading).columns
-
-
 def read_chunks(
     path: str | Path,
     rows: int,
@@ -119,17 +113,14 @@ def read_chunks(
     for block in read_blocks(source, source.columns, whole=False):
         for start in range(0, len(block.rows), rows):
             piece = part(block, slice(start, start + rows))
-            asked_for = Block(piece.cells.select(names), piece.rows)
-            table = _table(source, asked_for, rules, _parsed(source, asked_for, rules, marks))
+            table = _table(source, Block(piece.cells.select(names), piece.rows), rules, marks)
             table.refuse_doubts(names)
-            if changed := [
-                name for name, mark in table.marks.items() if marks.get(name, mark) != mark
-            ]:
-                raise DriversError(
-                    f"{source.name}, column {changed[0]!r} changes its decimal mark near row "
-                    f"{piece.rows[0]}. Use one mark in the column, and set decimal to it."
-                )
-            marks |= table.marks
+            for name, each in table.parsed.items():
+                if each.mark and marks.setdefault(name, each.mark) != each.mark:
+                    raise DriversError(
+                        f"{source.name}, column {name!r} changes its decimal mark near row "
+                        f"{piece.rows[0]}. Use one mark in the column, and set decimal to it."
+                    )
             values = without_codes(table.frame, codes).set_axis(list(asked), axis=1)
             yield Chunk(_untouched(piece, typed="Parquet" in source.form), values, source.decimal)
 
@@ -142,10 +133,8 @@ def texts_where_missing(source: Source, frame: pd.DataFrame) -> dict[str, list[s
         for name, missing in rows.items():
             if (cells := block.cells[name]).type == pa.string_view():
                 cells = cells.cast(pa.string())
-            values = (
-                cells.filter(missing.get_indexer(pd.Index(block.rows)) >= 0).unique().to_pylist()
-            )
-            found[name].update(value for value in values if isinstance(value, str))
+            values = cells.filter(missing.get_indexer(pd.Index(block.rows)) >= 0).unique()
+            found[name].update(value for value in values.to_pylist() if isinstance(value, str))
     return {name: sorted(texts) for name, texts in found.items()}
 
 
@@ -159,14 +148,12 @@ def _untouched(block: Block, *, typed: bool) -> pd.DataFrame:
 def load(source: Source, columns: list[str], rules: Hints) -> Loaded:
     """All rows of some columns. The caller applies `rules.codes` to numbers and categories."""
     block = joined(list(read_blocks(source, list(dict.fromkeys(columns)), whole=True)))
-    parsed = _parsed(source, block, rules, {})
-    _refuse_bare_total(source.name, parsed, block.rows[-1])
-    return _table(source, block, rules, parsed)
+    table = _table(source, block, rules, {})
+    _refuse_bare_total(source.name, table.parsed, block.rows[-1])
+    return table
 
 
-def _parsed(
-    source: Source, block: Block, rules: Hints, marks: Mapping[str, str]
-) -> dict[str, Parsed]:
+def _table(source: Source, block: Block, rules: Hints, marks: Mapping[str, str]) -> Loaded:
     def read(name: str, cells: pa.ChunkedArray) -> Parsed:
         steps = {k: v for k, v in rules.value_labels.get(name, {}).items() if isinstance(k, float)}
         words = {fold(label): k for k, label in steps.items()} if is_scale(steps.values()) else {}
@@ -176,11 +163,8 @@ def _parsed(
     names = block.cells.column_names
     # On short columns, threads would only pass the interpreter lock around.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        each = pool.map if len(block.rows) > 20_000 else map
-        return dict(zip(names, each(read, names, block.cells.columns), strict=True))
-
-
-def _table(source: Source, block: Block, rules: Hints, parsed: dict[str, Parsed]) -> Loaded:
+        mapper = pool.map if len(block.rows) > 20_000 else map
+        parsed = dict(zip(names, mapper(read, names, block.cells.columns), strict=True))
     values = {name: each.values for name, each in parsed.items()}
     frame = pd.DataFrame(values, index=block.rows, copy=False)
     ranges = source.missing_ranges
@@ -196,8 +180,7 @@ def _table(source: Source, block: Block, rules: Hints, parsed: dict[str, Parsed]
         met,
         {name: each.labels for name, each in parsed.items() if each.labels},
         {k: _placed(source.name, k, block, each.doubt) for k, each in parsed.items() if each.doubt},
-        {name: each.mark for name, each in parsed.items() if each.mark},
-        {name: each.remarks for name, each in parsed.items()},
+        parsed,
     )
 
 

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from drivers_lib.data.limits import check_limit
 from drivers_lib.data.package_dates import SAS, SPSS, STATA, find_clock
-from drivers_lib.data.source import Block, Source
+from drivers_lib.data.source import Block, Source, check_size
 
 PACKAGES = {
     ".sav": ("an SPSS file", "read_sav", SPSS),
@@ -64,7 +63,7 @@ def open_package(path: Path, encoding: str | None) -> Source:
 
     def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
         wanted = [names[position] for position in positions]
-        _check_size(path.name, meta.number_rows or 0, len(wanted))
+        check_size(path.name, meta.number_rows or 0, len(wanted))
         frame = read(usecols=wanted)[0]
         cells = pa.table([column(name, frame[name]) for name in wanted], wanted)
         yield Block(cells, np.arange(len(frame)) + 1)
@@ -103,15 +102,10 @@ def open_parquet(path: Path) -> Source:
         wanted, start = [names[position] for position in positions], 1
         with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
             if whole:
-                _check_size(path.name, file.metadata.num_rows, len(wanted))
+                check_size(path.name, file.metadata.num_rows, len(wanted))
             for batch in file.iter_batches(PARQUET_ROWS, columns=wanted):
                 cells = pa.Table.from_batches([batch]).select(wanted)
                 yield Block(cells, np.arange(len(batch)) + start)
                 start += len(batch)
 
     return Source(path.name, "a Parquet file", names, blocks, decimal=None)
-
-
-def _check_size(file: str, rows: int, columns: int) -> None:
-    check_limit(file, rows, "rows")
-    check_limit(file, rows * columns, "cells to load")

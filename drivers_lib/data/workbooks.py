@@ -12,10 +12,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from drivers_lib.core.errors import DriversError, listing, suggestion
 from drivers_lib.data.body import data_rows
 from drivers_lib.data.header import HEAD_ROWS, find_header
-from drivers_lib.data.limits import check_limit
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import looks_numeric, marks_in, plain
-from drivers_lib.data.source import Block, Source
+from drivers_lib.data.source import Block, Source, check_limit
 
 
 def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -> Source:
@@ -25,9 +24,7 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
                 size = sum(member.file_size for member in archive.infolist())
             check_limit(path.name, size, "bytes of unpacked workbook")
         with CalamineWorkbook.from_path(path) as book:
-            chosen = (
-                _data_sheet(path.name, book) if sheet is None else _sheet(path.name, book, sheet)
-            )
+            chosen = _sheet(path.name, book, sheet)
     except (CalamineError, zipfile.BadZipFile) as error:
         if wanted := re.search(r"(\d+) cells requested", str(error)):
             check_limit(path.name, int(wanted[1]), "cells on a sheet")
@@ -35,7 +32,7 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
     bottom, right = chosen.end or (0, 0)
     check_limit(path.name, (bottom + 1) * (right + 1), "cells on a sheet")
     top = chosen.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (header_row or 0))
-    header = find_header(path.name, [list(map(_text, row)) for row in top], header_row)
+    header = find_header(path.name, [list(map(plain, row)) for row in top], header_row)
     footers: list[int] = []
 
     def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
@@ -46,17 +43,18 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
             block = Block(cells, np.arange(len(rows)) + header.start + 1)
             yield from data_rows(path.name, [block], positions, footers)
 
-    texts = (
-        [_text(row[j]) for j in header.numeric if isinstance(row[j], str)]
-        for row in top[header.start :]
-    )
-    marks = marks_in(texts)
+    sample = (row[j] for row in top[header.start :] for j in header.numeric)
+    marks = marks_in(cell for cell in sample if isinstance(cell, str))
     decimal = marks.pop() if len(marks) == 1 else None
     form = f"a workbook, from the sheet “{chosen.name}”"
-    return header.source(path.name, form, blocks, decimal, footers)
+    return Source(
+        path.name, form, header.names, blocks, decimal, header.labels, header.notes, footers
+    )
 
 
-def _sheet(file: str, book: CalamineWorkbook, sheet: str | int) -> CalamineSheet:
+def _sheet(file: str, book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:
+    if sheet is None:
+        return _data_sheet(file, book)
     names = book.sheet_names
     if isinstance(sheet, int) and 1 <= sheet <= len(names):
         return book.get_sheet_by_index(sheet - 1, load_merged_cells=False)
@@ -82,12 +80,8 @@ def _data_sheet(file: str, book: CalamineWorkbook) -> CalamineSheet:
 
 
 def _has_numbers(sheet: CalamineSheet) -> bool:
-    rows = [[_text(cell) for cell in row if cell != ""] for row in sheet.to_python(nrows=HEAD_ROWS)]
+    rows = [[plain(cell) for cell in row if cell != ""] for row in sheet.to_python(nrows=HEAD_ROWS)]
     return sum(len(row) > 1 and any(map(looks_numeric, row)) for row in rows) > 2
-
-
-def _text(cell: object) -> str:
-    return cell if isinstance(cell, str) else plain(cell)
 
 
 def _column(cells: Sequence[object]) -> pa.Array:
@@ -100,7 +94,6 @@ def _column(cells: Sequence[object]) -> pa.Array:
 
 def _unmistakable(cell: object) -> str:
     """The number 1.234 becomes 1.2340, which nobody takes for thousands."""
-    text = _text(cell)
-    return (
-        text + "0" if isinstance(cell, float) and text[-4:-3] == "." and "e" not in text else text
-    )
+    text = plain(cell)
+    three_decimals = isinstance(cell, float) and text[-4:-3] == "." and "e" not in text
+    return text + "0" if three_decimals else text

@@ -3,8 +3,29 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from drivers_lib.core.records import Provenance
-from drivers_lib.export.brand import Brand
+from drivers_lib.core.records import COLORS, Provenance
+
+
+@dataclass(frozen=True)
+class Brand:
+    """A study's branding, which HTML, PDF and slides share."""
+
+    client: str = ""
+    author: str = ""
+    footer: str = ""
+    colors: tuple[str, ...] = ()
+    logo: bytes = b""
+    template: bytes = b""
+
+    @property
+    def palette(self) -> tuple[str, ...]:
+        return self.colors + COLORS[len(self.colors) :]
+
+    @property
+    def credits(self) -> str:
+        """'Prepared for the client by the author', as far as they are known."""
+        client, author = self.client and f" for {self.client}", self.author and f" by {self.author}"
+        return f"Prepared{client}{author}" if client or author else ""
 
 
 @dataclass(frozen=True)

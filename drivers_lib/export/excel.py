@@ -8,7 +8,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
 from drivers_lib.core.records import ShownTable
-from drivers_lib.export.brand import Brand
+from drivers_lib.export.description import Brand
 
 HEADER_ROW = 3
 CELL = {"bottom": 1, "bottom_color": "#e4e7eb", "valign": "top", "text_wrap": True}

@@ -1,23 +1,30 @@
 """Every file of a report, read from its executed notebook."""
 
 import json
+import re
+from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 import nbformat
+from nbformat import NotebookNode
+from papermill.translators import PythonTranslator
 
 from drivers_lib.core.errors import DriversError
+from drivers_lib.core.records import MIME, Shown
 from drivers_lib.export.description import Built, ReportDescription
 from drivers_lib.export.excel import workbook
-from drivers_lib.export.executed import make_repeatable, numbered_records
 from drivers_lib.export.html import report_html
 from drivers_lib.export.slides.deck import deck
 
+WITHHELD = "# The settings stay in the params file, since they may name rows outside this report."
 
-def export_report(notebook: nbformat.NotebookNode, about: ReportDescription) -> Built:
+
+def export_report(notebook: NotebookNode, about: ReportDescription) -> Built:
     """The notebook is changed in place into what report.ipynb holds."""
-    warnings = make_repeatable(notebook, about.settings)
+    warnings = _make_repeatable(notebook, about.settings)
     notebook.metadata["provenance"] = about.provenance
-    records = numbered_records(notebook)
+    records = _numbered_records(notebook)
     titles = ((each["title"], each["subtitle"]) for each in records if each["kind"] == "title")
     title, subtitle = next(titles, (about.title, ""))
     title = ": ".join(filter(None, [title, about.subject]))
@@ -38,3 +45,52 @@ def export_report(notebook: nbformat.NotebookNode, about: ReportDescription) -> 
         files[name] = attachment["content"].encode()
     headline = next((each["headline"] for each in records if each["kind"] == "findings"), "")
     return Built(title, headline, files, warnings)
+
+
+def is_injected(cell: NotebookNode) -> bool:
+    return "injected-parameters" in cell.metadata.get("tags", [])
+
+
+def _make_repeatable(notebook: NotebookNode, settings: Mapping[str, object]) -> list[str]:
+    """Remove times, random ids and this machine's paths. Returns the warnings, which hold paths."""
+    warnings = []
+    notebook.metadata.pop("papermill", None)
+    notebook.metadata.pop("widgets", None)
+    notebook.metadata["language_info"] = {"name": "python"}
+    for position, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{position}"
+        cell.metadata.pop("papermill", None)
+        cell.metadata.pop("execution", None)
+        if is_injected(cell):
+            lines = (f"{k} = {PythonTranslator.translate(v)}" for k, v in settings.items())
+            cell.source = "\n".join(lines) or WITHHELD
+        if cell.cell_type == "code":
+            warnings += [out.text.strip() for out in cell.outputs if out.get("name") == "stderr"]
+            cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
+            for place, output in enumerate(cell.outputs):
+                _rename_styler(output.get("data", {}), f"T_{position}_{place}")
+    return warnings
+
+
+def _numbered_records(notebook: NotebookNode) -> list[Shown]:
+    """The records in order. Each table and figure gets its number, there and in its caption."""
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    bundles = [output.data for output in outputs if MIME in output.get("data", {})]
+    records: list[Shown] = [bundle[MIME] for bundle in bundles]
+    seen: Counter[str] = Counter()
+    for record, bundle in zip(records, bundles, strict=True):
+        if record["kind"] == "table" or record["kind"] == "figure":
+            seen[record["kind"]] += 1
+            record["number"] = f"{record['kind'].title()} {seen[record['kind']]}"
+            caption = f"<figcaption><b>{record['number']}.</b> "
+            bundle["text/html"] = bundle["text/html"].replace("<figcaption>", caption, 1)
+    for name, uses in Counter(each["name"] for each in records if each["kind"] == "table").items():
+        if uses > 1:
+            raise DriversError(f"The notebook shows {uses} tables named {name!r}. Rename one.")
+    return records
+
+
+def _rename_styler(bundle: dict[str, str], name: str) -> None:
+    if "Styler at 0x" in bundle.get("text/plain", ""):
+        del bundle["text/plain"]
+        bundle["text/html"] = re.sub(r'(?<=[#"])T_[0-9a-f]{5}', name, bundle["text/html"])

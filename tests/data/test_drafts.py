@@ -11,7 +11,7 @@ import pytest
 from drivers_lib import DriversError
 from drivers_lib.build.drafts import draft_params
 from drivers_lib.build.yaml_files import read_yaml
-from drivers_lib.data.scales import numbered
+from drivers_lib.data.vocabulary import numbered
 
 DRIVERS = str(Path(sys.executable).with_name("drivers"))
 AGREE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]

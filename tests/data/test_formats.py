@@ -12,7 +12,8 @@ import pytest
 import xlwt
 
 from drivers_lib import DriversError, load_study, read_table
-from drivers_lib.data import delimited, limits
+from drivers_lib.data import delimited
+from drivers_lib.data.source import LIMITS
 from drivers_lib.data.table import read_chunks
 
 FRAME = pd.DataFrame({"code": ["007", "012", "007"], "x": [1.234, np.nan, 5], "y": [1.0, 2, 3]})
@@ -96,7 +97,7 @@ def test_workbook_limits(tmp_path, monkeypatch):
     book.save(tmp_path / "far.xlsx")
     with pytest.raises(DriversError, match="cells on a sheet"):
         read_table(tmp_path / "far.xlsx")
-    monkeypatch.setitem(limits.LIMITS, "bytes of unpacked workbook", 100)
+    monkeypatch.setitem(LIMITS, "bytes of unpacked workbook", 100)
     with pytest.raises(DriversError, match="unpacked workbook"):
         read_table(tmp_path / "far.xlsx")
 

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from drivers_lib import DriversError, read_table
-from drivers_lib.data import delimited, limits
-from drivers_lib.data.table import column_names
+from drivers_lib.data import delimited
+from drivers_lib.data.formats import open_source
+from drivers_lib.data.source import LIMITS
 
 CLEAN = "id,city,price,score\n1,Zürich,1234.5,4\n2,Köln,0.25,\n3,Zürich,17,5\n"
 EXPECTED = {
@@ -63,7 +64,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(saved, form):
     path = saved(SAME[form])
     assert contents(read_table(path)) == EXPECTED
     assert contents(read_table(path, columns=["SCORE "])) == {"score": EXPECTED["score"]}
-    assert column_names(path) == list(EXPECTED)
+    assert open_source(path).columns == list(EXPECTED)
 
 
 def test_gzip(saved):
@@ -146,7 +147,7 @@ def test_a_gzip_that_is_cut_short(saved):
 
 @pytest.mark.parametrize("limit", ["rows", "columns", "cells to load", "bytes of unpacked text"])
 def test_limits(saved, monkeypatch, limit):
-    monkeypatch.setitem(limits.LIMITS, limit, 2)
+    monkeypatch.setitem(LIMITS, limit, 2)
     with pytest.raises(DriversError, match=f"more than 2 {limit}"):
         read_table(saved(gzip.compress(CLEAN.encode()), "data.csv.gz"))
 

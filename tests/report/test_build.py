@@ -10,7 +10,7 @@ import pytest
 
 from drivers_lib.build import provenance
 from drivers_lib.build.sources import read_source
-from drivers_lib.export.brand import Brand
+from drivers_lib.export.description import Brand
 
 
 def is_gone(pid):

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from drivers_lib import DriversError
-from drivers_lib.build import old_copies
+from drivers_lib.build import notebooks
 from drivers_lib.build.notebooks import find_notebook
 
 OLD = "from drivers_lib.show.data import section"
@@ -58,8 +58,8 @@ def test_an_ordinary_import_error_keeps_its_message(study):
 def test_an_old_copy_gives_way_to_ours_unless_it_was_changed(study, root, monkeypatch):
     study.notebook("key_drivers", OLD)
     path, params = study.folder / "notebooks/key_drivers.ipynb", study.folder / "params"
-    shipped = old_copies.digest(json.loads(path.read_bytes())["cells"])
-    monkeypatch.setattr(old_copies, "UNCHANGED", {shipped})
+    shipped = notebooks.digest(json.loads(path.read_bytes())["cells"])
+    monkeypatch.setattr(notebooks, "UNCHANGED", {shipped})
     notebook = nbformat.read(path, 4)
     notebook.cells[2].source = "title = 'Other example settings'"
     notebook.cells[3].outputs = [nbformat.v4.new_output("stream", text="It was run")]

@@ -25,7 +25,7 @@ from pptx.util import Inches
 
 from drivers_lib import DriversError, show
 from drivers_lib.core import records
-from drivers_lib.export.brand import Brand
+from drivers_lib.export.description import Brand
 from drivers_lib.export.excel import excel_format
 from drivers_lib.export.slides.deck import deck
 

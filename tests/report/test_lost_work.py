@@ -12,7 +12,7 @@ from drivers_lib import DriversError
 from drivers_lib.build import provenance
 from drivers_lib.build.sources import read_source, read_sources
 from drivers_lib.cli import app
-from drivers_lib.export.brand import Brand
+from drivers_lib.export.description import Brand
 
 
 def sha256(path):

@@ -12,7 +12,7 @@ from pptx.slide import Slide, SlideLayout
 from pptx.util import Inches, Pt
 
 from drivers_lib.core.records import Shown, ShownFigure, ShownTable
-from drivers_lib.export.brand import Brand
+from drivers_lib.export.description import Brand
 from drivers_lib.export.slides.charts import MOST_BARS, add_chart
 from drivers_lib.export.slides.shapes import Box, add_picture, add_text, fitting_size, paints, write
 from drivers_lib.export.slides.tables import add_table, pages

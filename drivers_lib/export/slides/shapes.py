@@ -12,7 +12,7 @@ from pptx.shapes.base import BaseShape
 from pptx.slide import Slide
 from pptx.util import Emu, Pt
 
-from drivers_lib.export.brand import Brand
+from drivers_lib.export.description import Brand
 
 Paint = str | MSO_THEME_COLOR
 LETTER_WIDTH, LINE_HEIGHT = 0.54, 1.22  # of a typical font, as shares of its size
@@ -76,10 +76,8 @@ def add_text(slide: Slide, box: Box, text: str, largest: int) -> Shape:
 def add_picture(slide: Slide, box: Box, content: bytes, alt: str) -> None:
     picture = slide.shapes.add_picture(io.BytesIO(content), Emu(box.left), Emu(box.top))
     scale = min(box.width / picture.width, box.height / picture.height)
-    picture.width, picture.height = (
-        Emu(int(picture.width * scale)),
-        Emu(int(picture.height * scale)),
-    )
+    picture.width = Emu(int(picture.width * scale))
+    picture.height = Emu(int(picture.height * scale))
     picture.left = Emu(box.left + (box.width - picture.width) // 2)
     describe(picture, alt)
 

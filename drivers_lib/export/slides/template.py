@@ -14,7 +14,7 @@ from pptx.slide import SlideLayout
 from pptx.util import Inches
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.export.brand import Brand
+from drivers_lib.export.description import Brand
 
 FURNITURE = (Role.DATE, Role.FOOTER, Role.SLIDE_NUMBER)
 TITLES = (Role.TITLE, Role.CENTER_TITLE)
