@@ -51,6 +51,20 @@ def codes_met(
     return {name: found for name, found in met.items() if found}
 
 
+def words_of_others(
+    table: Loaded, inside: np.ndarray, account: Account, columns: list[str]
+) -> dict[str, set[str]]:
+    """The categories and worded codes that occur only outside the filter."""
+    words = {}
+    for name in columns:
+        column, own = table.frame[name], account.codes_met.get(name, [])
+        everyones = table.met[name]
+        if column.dtype != float:
+            everyones, own = [*everyones, *column.cat.categories], [*own, *column[inside].unique()]
+        words[name] = set(map(fold, everyones)) - set(map(fold, own))
+    return words
+
+
 def remarks_on(table: Loaded, used: pd.DataFrame) -> dict[str, list[str]]:
     remarks: dict[str, list[str]] = {}
     for name, column in columns_of(used):

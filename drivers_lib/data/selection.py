@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from drivers_lib.data.labels import Labels, gather_labels
 from drivers_lib.data.names import find_column, fold
 from drivers_lib.data.numerals import lookalikes
 from drivers_lib.data.source import Source
-from drivers_lib.data.spec import DataSpec
+from drivers_lib.data.spec import DataSpec, Reading
 from drivers_lib.data.table import Hints, Loaded, load
 
 
@@ -32,20 +33,39 @@ def select_rows(spec: DataSpec, also: Iterable[str] = ()) -> ChosenRows:
     rules = rules_by_column(spec.filter, source.columns)
     codes = codes_by_column(spec.missing_codes, source.columns, [])
     kinds = code_kinds(rules, also)
+    kinds.update((name, "text") for name in kinds if fold(name) in map(fold, spec.text))
     table, labels = load_labelled(source, [*rules, *kinds], kinds, codes, spec.labels)
     frame = without_codes(table.frame, codes)
     inside = filters.filtered(source.name, frame, rules, labels, refuse_slips=spec.refuse_slips)
     return ChosenRows(frame, inside, labels, filters.conditions(frame[inside], rules, labels))
 
 
-def for_another_file(spec: DataSpec, path: str | Path) -> DataSpec:
-    """The same filter, labels and codes for a file that may lack some columns and values."""
-    other = replace(spec, path=path, refuse_slips=False)
-    present = set(map(fold, other.open().columns))
+def for_another_file(spec: DataSpec, path: str | Path, **reading: Unpack[Reading]) -> DataSpec:
+    """The same choice of rows in a file that may lack some columns, or code them anew."""
+    other = replace(spec, path=path, refuse_slips=False, **reading)
+    source = other.open()
+    present = {fold(name): name for name in source.columns}
     labels = {name: each for name, each in (spec.labels or {}).items() if fold(name) in present}
     if isinstance(codes := spec.missing_codes, Mapping):
         codes = {name: each for name, each in codes.items() if fold(name) in present}
-    return replace(other, labels=labels, missing_codes=codes)
+    rules, text = dict(spec.filter or {}), [name for name in spec.text if fold(name) in present]
+    listed = [
+        k for k, rule in rules.items() if fold(k) in present and not isinstance(rule, Mapping)
+    ]
+    if listed and path != spec.path:
+        first, chosen = spec.open(), select_rows(spec)
+        for typed in listed:
+            name, theirs = find_column(typed, first.columns), present[fold(typed)]
+            column = chosen.frame[name]
+            if column.dtype != float and lookalikes(column.cat.categories):
+                text.append(theirs)  # it may hold only 1.10, which would be read as 1.1
+            before, after = first.value_labels.get(name), source.value_labels.get(theirs)
+            if before and after and any(after.get(k, v) != v for k, v in before.items()):
+                own = column[chosen.inside].unique().tolist()
+                meant = {fold(before[code]) for code in own if code in before}
+                rules[typed] = [code for code, label in after.items() if fold(label) in meant]
+                labels = {k: each for k, each in labels.items() if fold(k) != fold(name)}
+    return replace(other, filter=rules, labels=labels, missing_codes=codes, text=text)
 
 
 def value_counts(spec: DataSpec, column: str) -> list[tuple[object, str, int]]:

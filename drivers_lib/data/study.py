@@ -12,7 +12,7 @@ import pandas as pd
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data import checks, filters, kinds
-from drivers_lib.data.account import Account, LeftOut, codes_met, remarks_on
+from drivers_lib.data.account import Account, LeftOut, codes_met, remarks_on, words_of_others
 from drivers_lib.data.codes import (
     as_list,
     codes_by_column,
@@ -42,6 +42,7 @@ class Study(Displayed):
     missing_codes: dict[str, list]  # as applied, with those that the file declares
     labels: Labels
     account: Account
+    others: dict[str, set[str]]  # by predictor, the folded words of only the rows filtered out
     spec: DataSpec  # as typed, so it may name rows outside the filter
 
     def label(self, column: str) -> str:
@@ -139,6 +140,7 @@ def load_study(
         | left_out,
         codes_met(source, table, inside, codes, roles.modelled),
     )
+    by_value = any(not isinstance(rule, Mapping) for rule in roles.rules.values())
     applied = {
         name: list(dict.fromkeys([*table.declared.get(name, []), *codes.get(name, [])]))
         for name in roles.modelled
@@ -152,6 +154,7 @@ def load_study(
         missing_codes={name: listed for name, listed in applied.items() if listed},
         labels=_distinct(named.within(frame), roles.modelled),
         account=account,
+        others=words_of_others(table, inside, account, roles.predictors) if by_value else {},
         spec=spec,
     )
 

@@ -38,7 +38,7 @@ def choose_cases(
     """
     study, spec, names = subject.study, subject.study.spec, list(subject.study.X.columns)
     if new_data:
-        spec = for_another_file(replace(spec, sheet=None, header_row=None), new_data)
+        spec = for_another_file(spec, new_data, sheet=None, header_row=None)
         table, noun = _new_rows(spec, study, id_column), "New row"
     elif rows:
         every = load_study(

@@ -1,12 +1,13 @@
 """Where each driver stands, and the outcome that the model expects if it moved."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from drivers_lib.core.display import Displayed
 from drivers_lib.core.inputs import effective_size
 from drivers_lib.key_drivers.adjusted import expected_signs
 from drivers_lib.key_drivers.analysis import Analysis
@@ -16,11 +17,13 @@ FEWEST_IN_BATTERY = FEWEST_ON_MAP = MOST_PRIORITIES = 3
 FIELDS = ["mean", "mean_error", "lowest", "highest", "rating", "step"]
 
 
-@dataclass(frozen=True)
-class Advice:
+@dataclass(frozen=True, repr=False)
+class Advice(Displayed):
     """What to improve. Categorical drivers have no place in it."""
 
-    analysis: Analysis = field(repr=False)
+    _overview = "key_drivers.sections.actions:advice_overview"
+
+    analysis: Analysis
     standings: pd.DataFrame  # the numeric drivers, by rank, each with a `step` toward the goal
     direction: int  # 1 if the aim is a higher outcome, and -1 if a lower one
 

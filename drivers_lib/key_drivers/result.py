@@ -182,17 +182,19 @@ def analyse(
         if column not in study.kept:
             raise DriversError(f"The study lacks {column!r}: load it with keep=[{column!r}].")
     model = model or ShapleyRegression()
-    controls = _matching(model.controls or [], [*study.X, *study.kept], "controls")
+    # The settings may name a column that the filter left nothing of, in one report of a batch.
+    gone = [name for name in study.account.columns_left_out if name not in study.kept]
+    controls = _matching(model.controls or [], [*study.X, *study.kept], gone, "controls")
     X = study.X.assign(**{name: study.kept[name] for name in controls if name not in study.X})
     drivers = [name for name in X.columns if name not in controls]
     box = None if top_box is None else top_box_of(study, top_box)
+    named = model.groups or {}
+    groups = {k: _matching(members, drivers, gone, f"groups: {k}") for k, members in named.items()}
+    signs = {find_column(k, [*X.columns, *gone]): sign for k, sign in (model.signs or {}).items()}
     model = clone(model).set_params(
         controls=controls,
-        groups={
-            str(group): _matching(members, drivers, f"groups: {group}")
-            for group, members in (model.groups or {}).items()
-        },
-        signs={find_column(name, X.columns): sign for name, sign in (model.signs or {}).items()},
+        groups={str(k): members for k, members in groups.items() if members or not named[k]},
+        signs={name: sign for name, sign in signs.items() if name not in gone},
         target_category=box.yes if box else called_yes(study, model.target_category),
     )
     people = study.kept.get(respondent or PERSON)
@@ -216,12 +218,14 @@ def example() -> KeyDrivers:
     return analyse(study, model, segment="region", resamples=100)
 
 
-def _matching(patterns: Iterable[ColumnKey], columns: list[str], setting: str) -> list[str]:
+def _matching(
+    patterns: Iterable[ColumnKey], columns: list[str], gone: list[str], setting: str
+) -> list[str]:
     try:
-        names = [name for each in patterns for name in match_columns(str(each), columns)]
+        names = [name for each in patterns for name in match_columns(str(each), columns + gone)]
     except DriversError as mistake:
         raise DriversError(f"{setting} must name drivers from predictors. {mistake}") from None
-    return list(dict.fromkeys(names))
+    return [name for name in dict.fromkeys(names) if name not in gone]
 
 
 def _without_stems(study: Study) -> Study:

@@ -85,6 +85,11 @@ class Bins(Record):
         return self.regular + len(self.special)
 
     @property
+    def personal(self) -> int:
+        """The bins below this number describe their people. A numeric special code does not."""
+        return self.regular if self.groups is None else self.missing
+
+    @property
     def unseen(self) -> int:
         return self.missing + 1
 
@@ -158,12 +163,10 @@ class Bins(Record):
         return self.look_up(column, np.arange(self.unseen + 1.0)).astype(np.int32)
 
     def thin(self, column: pd.Series, people: np.ndarray | None) -> np.ndarray:
-        """Flags the bins of categories that hold someone, but too few people to be counted."""
+        """Flags the bins of values that hold someone, but too few people to be counted."""
         numbers = np.arange(self.unseen + 1)
-        if self.groups is None:
-            return np.zeros(len(numbers), dtype=bool)
         sizes = np.bincount(self.assign(column), people, len(numbers))
-        return (numbers < self.missing) & (sizes > 0) & (sizes < FEWEST_PEOPLE)
+        return (numbers < self.personal) & (sizes > 0) & (sizes < FEWEST_PEOPLE)
 
     def look_up(
         self, column: pd.Series, per_bin: np.ndarray, out: np.ndarray | None = None

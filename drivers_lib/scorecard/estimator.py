@@ -117,7 +117,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
             points = start / len(selection.variables) - scaling.factor * coefficient * variable.woe
             pairs = zip(variable.rows, map(scaling.rounded, points), strict=True)
             rows = [PointsRow(**dict(row), points=value) for row, value in pairs]
-            # A rare category keeps its name and points, which scoring needs, but not its counts.
+            # A thin bin keeps its values and points, which scoring needs, but not its counts.
             for bin in np.flatnonzero(bins.thin(column, people)):
                 rows[bin] = rows[bin].changed(non_targets=0, targets=0)
             merged_missing = None

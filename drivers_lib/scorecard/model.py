@@ -64,19 +64,17 @@ class Characteristic(Evidence):
 
     @property
     def seen(self) -> np.ndarray:
-        """Flags the bins that training rows fell in. A rare category's has a WoE, but no counts."""
+        """Flags the bins that training rows fell in. A thin one has a WoE, but no counts."""
         seen = self.counts.sum(axis=1) > 0
-        if self.bins.groups is not None:
-            weighed = np.flatnonzero(self.woe[: self.bins.regular])
-            seen[np.setdiff1d(weighed, [override.bin for override in self.bins.overrides])] = True
+        weighed = np.flatnonzero(self.woe[: self.bins.regular])
+        seen[np.setdiff1d(weighed, [override.bin for override in self.bins.overrides])] = True
         return seen
 
     @property
     def thin(self) -> np.ndarray:
-        """Flags the bins of categories that few training rows fell in. Older files count them."""
-        of_categories = np.arange(len(self.rows)) < self.bins.missing
+        """Flags the bins of values that few training rows fell in. Older files count them."""
         few = self.seen & (self.counts.sum(axis=1) < FEWEST_PEOPLE)
-        return of_categories & few & (self.bins.groups is not None)
+        return few & (np.arange(len(self.rows)) < self.bins.personal)
 
     def with_missing_apart(self) -> Self:
         """The same points, but with merged missing values counted in a bin of their own."""

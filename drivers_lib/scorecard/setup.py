@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from itertools import chain
 from pathlib import Path
 
-import pandas as pd
 from sklearn.base import clone
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data.codes import as_list, codes_by_column, columns_of, names_nobody
+from drivers_lib.data.codes import as_list, codes_by_column, names_nobody
 from drivers_lib.data.names import fold
 from drivers_lib.data.study import Study
 from drivers_lib.data.table import texts_where_missing
@@ -64,8 +64,8 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
         binner.target_category = samples.target_category
     if isinstance(binner.bins, str | Path):
         binner.bins = Path(binner.bins).expanduser()
-    if study.spec.for_each:
-        _keep_own_categories(binner, study.X)
+    if study.spec.for_each or any(study.others.values()):
+        _keep_own_categories(binner, study)
     card.binner, card.missing_codes = binner, None
     card.exclude = [name for name in card.exclude if fold(name) not in left_out]
     labels = {name: study.label(name) for name in [*columns, study.target]}
@@ -79,8 +79,10 @@ def _raw_missing_codes(study: Study) -> dict[str, list]:
     Without those, deployed code would refuse NA, and a category #N/A would count as unseen.
     """
     codes = {name: list(study.missing_codes.get(name, [])) for name in study.X.columns}
-    if study.spec.for_each:  # a word may be another client's name; this client's come back below
-        codes = {name: list(filter(names_nobody, listed)) for name, listed in codes.items()}
+    for name, listed in codes.items():  # a word may be another's name; our own come back below
+        others = study.others.get(name, ())
+        own = [] if study.spec.for_each else [code for code in listed if fold(code) not in others]
+        codes[name] = [code for code in listed if names_nobody(code) or code in own]
     for name, texts in texts_where_missing(study.spec.open(), study.X).items():
         known = {"", *map(raw.key, codes[name])}
         numeric = study.X[name].dtype == float
@@ -91,20 +93,28 @@ def _raw_missing_codes(study: Study) -> dict[str, list]:
     return {name: listed for name, listed in codes.items() if listed}
 
 
-def _keep_own_categories(binner: WoEBinner, X: pd.DataFrame) -> None:
-    """In a batch, cut the settings and the bin file down to the categories of this client's X."""
-    held = {name: _held_by(column) for name, column in columns_of(X)}
+def _keep_own_categories(binner: WoEBinner, study: Study) -> None:
+    """Take other clients' categories out of the settings and the bin file."""
+    held = {name: _held_by(study, name) for name in study.X.columns}
     shared, given = {"special_codes": binner.special_codes}, binner.variables or {}
     binner.variables = {k: _own_settings(shared | dict(given.get(k, {})), held[k]) for k in held}
     if isinstance(binner.bins, str | Path):
         binner.bins = OwnBins(**dict(BinFile.load(binner.bins)), source=Path(binner.bins))
     listed = binner.bins.variables if isinstance(binner.bins, BinFile) else binner.bins or ()
-    own = [_own_bins(bins, held[bins.name]) for bins in listed if bins.name in held]
+    own = []
+    for bins in (bins for bins in listed if bins.name in held):
+        names = [*chain(*bins.groups or ()), *(special.code for special in bins.special)]
+        names += [*bins.missing_codes, *(bins.settings.order or ())]
+        shares = study.spec.for_each or not all(map(held[bins.name], names))
+        own.append(_own_bins(bins, held[bins.name]) if shares else bins)
     binner.bins = binner.bins.changed(variables=own) if isinstance(binner.bins, BinFile) else own
 
 
-def _held_by(column: pd.Series) -> IsHeld:
-    values = column.dropna().unique().tolist()
+def _held_by(study: Study, name: str) -> IsHeld:
+    """A batch's settings serve every client, but one report's may name a category yet to come."""
+    if not study.spec.for_each:
+        return lambda value: fold(value) not in study.others[name]
+    values = study.X[name].dropna().unique().tolist()
     keys, numbers = set(map(raw.key, values)), set(raw.numbers_among(values))
     return lambda value: value in numbers if raw.is_number(value) else raw.key(value) in keys
 
@@ -138,6 +148,6 @@ def _own_bins(bins: Bins, is_held: IsHeld) -> Bins:
         special=[each.changed(bin=place.get(each.bin)) for each in special.values()],
         missing_bin=place.get(bins.missing_bin),
         overrides=[o.changed(bin=place[o.bin], reason="") for o in bins.overrides if o.bin in kept],
-        notes=[Note(action="Edited for all the reports of this batch")] if bins.notes else [],
+        notes=[Note(action="Edited with other rows in view")] if bins.notes else [],
         settings=_own_settings(dict(bins.settings), is_held),
     )

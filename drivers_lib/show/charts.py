@@ -132,6 +132,7 @@ def _bars(spec: Chart, ax: Axes | None) -> Axes:
     names.set_ticks(range(groups), labels)
     names.set_tick_params(length=0)
     amounts.grid(True)
+    ax.set_axisbelow(True)  # the axes may be the user's
     (ax.axvline if lying else ax.axhline)(0, color=theme.MUTED, linewidth=0.6)
     ax.spines["left" if lying else "bottom"].set_visible(False)
     if lying:

@@ -1,10 +1,12 @@
 """Which rows are a report's own, and what is said of them."""
 
+import pandas as pd
+import pyreadstat
 import pytest
 
 from drivers_lib import DriversError, load_study
 from drivers_lib.core.records import MIME
-from drivers_lib.data.selection import value_counts
+from drivers_lib.data.selection import for_another_file, select_rows, value_counts
 from drivers_lib.data.spec import DataSpec
 
 
@@ -64,3 +66,28 @@ def test_the_data_section_shows_nobodys_extreme(saved, shown):
     assert "765" not in repr(bundles)
     y, income, _ = bundles[-1][MIME]["rows"]
     assert (income["min"], income["max"], y["max"]) == (1004, 1056, 9)
+
+
+def rows_in_another_file(first, second, rule, **settings):
+    spec = for_another_file(DataSpec(first, filter={"code": rule}, **settings), second)
+    return select_rows(spec).inside.tolist()
+
+
+@pytest.mark.parametrize("codes", [["1.1", "1.10"], ["1", "01"], ["01", "1"]])
+def test_a_second_file_with_only_one_of_two_lookalikes(saved, codes):
+    first, second = saved(coded(codes)), saved(coded(codes[1:]), "second.csv")
+    assert all(rows_in_another_file(first, second, codes[1:]))
+    with pytest.raises(DriversError, match="leaves no rows"):
+        rows_in_another_file(first, second, codes[:1])
+
+
+@pytest.mark.parametrize(
+    ("rule", "labels"), [([1], {}), ("Acme", {}), ("Ours", {"code": {1: "Ours", 2: "Theirs"}})]
+)
+def test_files_that_number_the_clients_differently_are_matched_by_label(tmp_path, rule, labels):
+    frame, paths = pd.DataFrame({"code": [1.0, 2, 2]}), [tmp_path / "a.sav", tmp_path / "b.sav"]
+    for path, names in zip(paths, [["Acme", "Bolt"], ["Bolt", "Acme"]], strict=True):
+        pyreadstat.write_sav(
+            frame, str(path), variable_value_labels={"code": dict(enumerate(names, 1))}
+        )
+    assert rows_in_another_file(*paths, rule, labels=labels) == [False, True, True]

@@ -14,7 +14,7 @@ def result():
     return key_drivers.example()
 
 
-@pytest.mark.parametrize("part", ["model", "bootstrap", "comparison", None])
+@pytest.mark.parametrize("part", ["model", "bootstrap", "comparison", "advice", None])
 def test_a_result_shows_its_table_and_chart(result, part):
     shown, _ = DisplayFormatter().format(getattr(result, part) if part else result)
     assert "<table>" in shown["text/html"] and "<img" in shown["text/html"]

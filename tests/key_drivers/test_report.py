@@ -216,3 +216,11 @@ def test_the_call_centre_is_its_script_and_has_the_wrong_signs(root):
     table = ShapleyRegression().fit(X, data["overall"], data["weight"]).importance_
     assert (table.loc[["Q14", "Q18c"], "net_effect"] < -0.03).all()
     assert table.index[table["adjusted_beta"] < 0].tolist() == ["Q20", "Q22"]
+
+
+def test_settings_may_name_a_column_that_the_filter_holds_to_one_value(report):
+    frame = ratings().assign(area=[1, 2] * 100, plan=[1, 2] * 100)
+    settings = {"controls": ["area"], "groups": {"Plan": ["plan"]}, "signs": {"plan": 1}}
+    _, tables, words = report(frame, filter={"area": [1], "plan": [1]}, **settings)
+    assert sorted(tables["importance"]["predictor"]) == list("abcd")
+    assert "area has one value under the filter" in words

@@ -80,6 +80,10 @@ def built(shared_study):
     study.params("typed", notebook="scorecard", later_data="../data/later.csv", **loans, **typed)
     study.params("edited", notebook="scorecard", bins="../bins.json", **loans)
     study.params("watched", notebook="scorecard", model="../card.json", target="risk", **shared)
+    for name, code in zip(FOLDERS, CLIENTS, strict=False):
+        alone = loans | {"for_each": None, "filter": {"client": [code]}, "bins": "../bins.json"}
+        alone["missing_codes"] = {"debt": words}
+        study.params(f"alone_{name}", notebook="scorecard", **alone)
     study.run("build")
     return study
 
@@ -95,12 +99,13 @@ def unpacked(content):
 
 
 def files_of(study, report, folder):
-    files = sorted((study.reports / report / folder).iterdir())
+    place = f"alone_{folder}" if report == "alone" else f"{report}/{folder}"
+    files = sorted((study.reports / place).iterdir())
     assert len(files) >= 4
     return {path.name: unpacked(path.read_bytes()).casefold() for path in files}
 
 
-REPORTS = ["drivers", "components", "new", "rows", "scores", "typed", "edited", "watched"]
+REPORTS = ["drivers", "components", "new", "rows", "scores", "typed", "edited", "watched", "alone"]
 
 
 def test_a_folder_holds_nothing_of_other_clients_or_of_one_person(built):

@@ -356,3 +356,24 @@ def test_the_cells_of_a_table_of_counts_are_many_people(run):
     cells = loans().groupby(["home", "risk"], as_index=False).size()
     report = run(cells, predictors=["home"], weight="size", exclude=["home"])
     assert "rent" in report.tables["woe_home"]["bin"].tolist()
+
+
+def test_a_bin_of_numbers_with_one_person_has_no_count(run):
+    table = loans()
+    table.loc[5, "age"] = 118
+    report = run(table, variables={"age": {"cuts": [40, 100]}}, holdout=0)
+    assert report.tables["woe_age"]["bin"].tolist() == ["< 40", "[40, 100)"]
+    assert np.isnan(report.tables["points"].set_index("bin").at["≥ 100", "count"])
+
+
+def test_a_filter_keeps_the_reasons_and_the_categories_yet_to_come(run):
+    table = loans().assign(product=["car", "flat"] * 1000)
+    table.loc[1::4, "home"] = "boat"
+    groups = [["own", "family", "castle"], ["rent"]]
+    home = Bins(
+        name="home", holds="text", groups=groups, notes=[Note(action="Merged", reason="Why")]
+    )
+    BinFile(variables=[home]).save("bins.json")
+    report = run(table, bins="bins.json", filter={"product": "car"})
+    assert "castle" in report.files["model.json"]
+    assert report.tables["manual_edits"]["reason"].tolist() == ["Why"]

@@ -16,6 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from drivers_lib import show
 from drivers_lib.core.disclosure import common_values, is_scale, shown_range
 from drivers_lib.explanations.background import Explanation
+from drivers_lib.explanations.result import ExplainedModel
 from drivers_lib.explanations.sections.wording import FIELDS, Scale
 from drivers_lib.show import number, theme
 
@@ -24,24 +25,31 @@ MOST_DOTS = 2_000  # rows drawn unasked, at the end of a cell
 
 
 @theme.plotting()
-def plot_waterfall(explained: Explanation, ax: Axes | None = None, *, row: int = 0) -> Axes:
+def plot_waterfall(
+    explained: Explanation | ExplainedModel, ax: Axes | None = None, *, row: int = 0
+) -> Axes:
     """The steps from the base value to the prediction, for the row at that position.
 
     >>> from drivers_lib import explain, explanations
     >>> ax = explanations.plot_waterfall(explain(lambda X: X.prod(axis=1), [[2, 3]], [[1, 1]]))
     """
+    explained = explained.local if isinstance(explained, ExplainedModel) else explained
     return waterfall(explained.take([row]), 0, _scale(explained), ax)
 
 
 @theme.plotting()
 def plot_beeswarm(
-    explained: Explanation, ax: Axes | None = None, *, predictors: Sequence[str] = ()
+    explained: Explanation | ExplainedModel,
+    ax: Axes | None = None,
+    *,
+    predictors: Sequence[str] = (),
 ) -> Axes:
     """A dot for each row and predictor; by default, the twelve that move the predictions most.
 
     >>> from drivers_lib import explanations
-    >>> ax = explanations.plot_beeswarm(explanations.example().overall)
+    >>> ax = explanations.plot_beeswarm(explanations.example())
     """
+    explained = explained.overall if isinstance(explained, ExplainedModel) else explained
     names = list(predictors) or explained.values.abs().mean().nlargest(MOST_SWARMS).index.tolist()
     return beeswarm(explained, names, _scale(explained), ax)
 
@@ -185,6 +193,7 @@ def _rows(ax: Axes | None, labels: list[str], height: float, *, extra: float = 0
     ax.set_ylim(len(labels) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
+    ax.set_axisbelow(True)
     ax.xaxis.grid(True)
     return ax
 

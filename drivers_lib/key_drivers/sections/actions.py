@@ -1,7 +1,7 @@
 """What to do: importance against performance, and what the model expects from a change."""
 
 from drivers_lib import show
-from drivers_lib.key_drivers.advice import FEWEST_ON_MAP
+from drivers_lib.key_drivers.advice import FEWEST_ON_MAP, Advice
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import wording
 from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note, quoted
@@ -31,6 +31,15 @@ def actions(result: KeyDrivers) -> show.Exhibits:
         yield from _map(result)
     yield from _what_if(result)
     yield show.Live(lambda: sliders(result))
+
+
+@show.section
+def advice_overview(advice: Advice) -> show.Exhibits:
+    table, caption = advice.what_if(), "The expected change in the outcome if one driver improves"
+    bars = table.head(MOST_GAINS).set_index("label")[["change"]]
+    yield show.Figure(show.Chart("bar", bars), caption)
+    columns = FIELDS.pick("label", "mean", {"step": "Move", "change": "Change"})
+    yield show.Table("what_if", table, "Every driver", columns)
 
 
 def priority_finding(result: KeyDrivers) -> str:
