@@ -1,5 +1,6 @@
 """The `drivers` command. Each command imports what it needs, so that the quick ones stay quick."""
 
+import gc
 import shlex
 import signal
 import sys
@@ -124,8 +125,12 @@ def score(
 ) -> None:
     """Copy a file's rows, adding each one's score, probability and reasons."""
     from drivers_lib.data.spec import Reading
+
+    gc.disable()  # imports make many objects and no garbage
     from drivers_lib.score import score_file
 
+    gc.freeze()
+    gc.enable()
     reading = Reading(encoding=encoding, sheet=sheet, header_row=header_row, decimal=decimal)
     tally = score_file(model, data, out, **reading)
     print(f"Scored {tally.rows:,} rows into {out}; the total is the column {tally.prefix}score.")
