@@ -113,3 +113,12 @@ def test_folders_are_safe_and_distinct():
     )
     assert names[-1] == "north"
     assert "con" not in names
+
+
+def test_labels_may_mix_words_and_numbers_as_keys(study):
+    study.notebook("keys", "show.findings(str(labels))")
+    labels = "labels: {market: {label: Market, 1: North, 2.5: South}}"
+    text = f"notebook: keys\ndata: ../data/survey.csv\ntarget: y\n{labels}\n"
+    (study.folder / "params/keys.yml").write_text(text)
+    study.run("build")
+    assert all(word in study.read("keys/report.html") for word in ("Market", "North", "South"))
