@@ -12,7 +12,7 @@ from scipy.special import logit
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
-from drivers_lib.core.disclosure import people_per_row
+from drivers_lib.core.disclosure import FEWEST_PEOPLE, people_per_row
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.inputs import Rows, as_outcome
 from drivers_lib.scorecard.base import BinnedEstimator
@@ -110,7 +110,8 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         # A faint ridge keeps the VIF of two forced copies finite.
         vifs = np.linalg.inv(selection.correlation + 1e-12 * np.eye(len(errors))).diagonal()
         fitted = dict(zip(selection.left, np.c_[selection.fit.coef, errors, vifs], strict=True))
-        people = people_per_row(selection.outcomes.weights, self.binner_.weight_kind)
+        weights = selection.outcomes.weights
+        people = people_per_row(weights, self.binner_.weight_kind)
         for variable in selection.variables:
             bins, column = variable.bins, selection.frame[variable.name]
             coefficient, error, vif = fitted.get(variable.name, (0.0, None, None))
@@ -118,8 +119,11 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
             pairs = zip(variable.rows, map(scaling.rounded, points), strict=True)
             rows = [PointsRow(**dict(row), points=value) for row, value in pairs]
             # A thin bin keeps its values and points, which scoring needs, but not its counts.
-            for bin in np.flatnonzero(bins.thin(column, people)):
-                rows[bin] = rows[bin].changed(non_targets=0, targets=0)
+            # Without weights, the counts show whether it is worth a pass over the rows.
+            sizes = variable.counts.sum(axis=1)
+            if weights is not None or sizes[sizes > 0].min() < FEWEST_PEOPLE:
+                for bin in np.flatnonzero(bins.thin(column, people)):
+                    rows[bin] = rows[bin].changed(non_targets=0, targets=0)
             merged_missing = None
             if bins.missing_bin is not None:  # monitoring needs a count that their bin hides
                 missing = bins.changed(missing_bin=None).assign(column) == bins.missing
