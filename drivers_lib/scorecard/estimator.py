@@ -124,6 +124,11 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
             if weights is not None or sizes[sizes > 0].min() < FEWEST_PEOPLE:
                 for bin in np.flatnonzero(bins.thin(column, people)):
                     rows[bin] = rows[bin].changed(non_targets=0, targets=0)
+            # An order may name a rare category that no bin holds, and so scoring does not need.
+            if bins.groups and (order := bins.settings.order):
+                places = zip(order, bins.assign(pd.Series(order, dtype=object)), strict=True)
+                binned = [value for value, bin in places if bin != bins.unseen]
+                bins = bins.changed(settings=bins.settings.changed(order=binned))
             merged_missing = None
             if bins.missing_bin is not None:  # monitoring needs a count that their bin hides
                 missing = bins.changed(missing_bin=None).assign(column) == bins.missing

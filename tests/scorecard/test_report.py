@@ -1,6 +1,7 @@
 """The scorecard notebook, run on simulated loans: its figures are checked on the raw rows."""
 
 import sqlite3
+from importlib import import_module
 from runpy import run_path
 
 import numpy as np
@@ -15,6 +16,8 @@ from drivers_lib.scorecard import contest
 from drivers_lib.scorecard.bins import BinFile, Bins, Note, Override
 from drivers_lib.scorecard.settings import BinSettings
 
+# Old versions of matplotlib warn as they are imported, which must come before warnings are errors.
+import_module("drivers_lib.show")
 pytestmark = pytest.mark.filterwarnings("error")
 USUAL = {"target": "risk", "target_category": "bad", "predictors": ["age", "debt", "home", "noise"]}
 
@@ -377,3 +380,14 @@ def test_a_filter_keeps_the_reasons_and_the_categories_yet_to_come(run):
     report = run(table, bins="bins.json", filter={"product": "car"})
     assert "castle" in report.files["model.json"]
     assert report.tables["manual_edits"]["reason"].tolist() == ["Why"]
+
+
+@pytest.mark.parametrize("codes", [["own", "family", "rent", "castle"], [1, 2, 3, 77]])
+def test_the_model_keeps_no_category_that_only_an_order_names(run, codes):
+    table = loans()
+    table["home"] = table["home"].map(dict(zip(["own", "family", "rent"], codes, strict=False)))
+    run(table, variables={"home": {"order": codes}}, include=["home"])
+    (home,) = (
+        each for each in Scorecard.load("model.json").model_.variables if each.name == "home"
+    )
+    assert list(home.bins.settings.order) == codes[:3]
