@@ -7,6 +7,8 @@ from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE, common_values, is_scale, shown_range
 from drivers_lib.core.errors import listing
 from drivers_lib.data.account import Account, LeftOut
+from drivers_lib.data.codebook import Entry, Origin
+from drivers_lib.data.codes import holds
 from drivers_lib.data.numerals import plain
 from drivers_lib.data.study import Study
 from drivers_lib.show import count, number
@@ -16,6 +18,15 @@ MOST_STEPS = 12  # a column with up to this many values shows each of them
 BARS = "·▁▂▃▄▅▆▇"
 MOST_CATEGORIES = 6
 MOST_VARIABLES = 120
+SOURCES = {
+    Origin.PARAMS: "The settings",
+    Origin.SHEET: "The codebook sheet",
+    Origin.FILE: "The file's labels",
+    Origin.WORDING: "Its wording",
+    Origin.VALUES: "The answers",
+    Origin.ASSUMED: "Assumed",
+    Origin.UNCLEAR: "Unclear",
+}
 
 
 @show.section
@@ -30,6 +41,7 @@ def describe_data(study: Study) -> show.Exhibits:
     yield _reading(study)
     yield _rows(study)
     yield from _columns(study)
+    yield _codebook(study)
     yield _variables(study)
 
 
@@ -97,6 +109,40 @@ def _columns(study: Study) -> show.Exhibits:
         yield show.Text(f"Left out of the predictors: {'; '.join(left_out)}.")
 
 
+def _codebook(study: Study) -> show.Table:
+    entries, table = study.codebook.values(), study.codebook.to_frame()
+    # Only the codes that occur: the settings may name other clients.
+    met = [study.account.codes_met.get(entry.name, []) for entry in entries]
+    table = table.assign(
+        meaning=[" · ".join(filter(None, [entry.label, entry.recipe])) for entry in entries],
+        scale=list(map(_scale, entries)),
+        missing=[", ".join(map(plain, codes)) for codes in met],
+        special=[", ".join(_special(study, entry)) for entry in entries],
+        shown_source=table["source"].map(SOURCES),
+    )
+    optional = {"meaning": "Meaning", "kind": "Kind", "scale": "Worst to best", "unit": "Unit"}
+    optional |= {"missing": "No answer", "special": "Special codes", "shown_source": "Known from"}
+    layout = {"column": "Column"} | {k: v for k, v in optional.items() if table[k].any()}
+    note = "“Known from” is about the direction where there is one, and otherwise the kind."
+    if (more := len(table) - MOST_VARIABLES) > 0:
+        kinds = listing(table["kind"][MOST_VARIABLES:].unique())
+        note += f" Not listed: {count(more, 'more column')}, of the kind {kinds}."
+    shown = table.head(MOST_VARIABLES)
+    return show.Table("codebook", shown, "How each column was understood", layout, note=note)
+
+
+def _scale(entry: Entry) -> str:
+    if entry.best is None:
+        return {0: "", 1: "Higher is better", -1: "Lower is better"}[entry.direction]
+    return f"{_step(entry, entry.worst)} to {_step(entry, entry.best)}"
+
+
+def _special(study: Study, entry: Entry) -> list[str]:
+    held = study.X.get(entry.name)
+    codes = [] if held is None else [code for code in entry.special if holds(held, [code]).any()]
+    return [_step(entry, code) for code in codes]
+
+
 def _variables(study: Study) -> show.Table:
     columns = [*([study.y] if study.target else []), *(each for _, each in study.X.items())]
     shown = pd.DataFrame([_summary(study, column) for column in columns[:MOST_VARIABLES]])
@@ -144,7 +190,7 @@ def _steps(study: Study, answers: pd.Series) -> str:
     counts, name = answers.value_counts().sort_index(), str(answers.name)
     if counts.min() < FEWEST_PEOPLE and not is_scale(answers):
         return _quartiles(answers)
-    steps = {value: _step(study, name, value) for value in counts.index}
+    steps = {value: _step(study.codebook[name], value) for value in counts.index}
     low, high = counts.index[[0, -1]]
     if len(counts) < 4 or high - low >= MOST_STEPS or (counts.index % 1).any():
         return " · ".join(
@@ -162,9 +208,10 @@ def _quartiles(answers: pd.Series) -> str:
     return f"Quartiles {listing(map(number, quartiles))}"
 
 
-def _step(study: Study, name: str, value: float) -> str:
-    label = study.value_label(name, value)
-    return number(value) + (f" ({label})" if label != plain(value) else "")
+def _step(entry: Entry, value: object) -> str:
+    label = entry.value_label(value)
+    said = label != plain(value) and any(map(str.isalnum, label))
+    return f"{number(value)} ({label})" if said else number(value)
 
 
 def _categories(study: Study, answers: pd.Series) -> str:

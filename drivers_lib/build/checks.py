@@ -8,10 +8,10 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError
 
 from drivers_lib.build.notebooks import Parameter
-from drivers_lib.build.params import Params
+from drivers_lib.build.params import Params, map_texts
 from drivers_lib.core.errors import DriversError, listing, suggestion
-from drivers_lib.data.formats import open_source
 from drivers_lib.data.names import find_column, match_columns
+from drivers_lib.data.spec import DataSpec
 
 # What each of pydantic's kinds of error says was expected.
 EXPECTED = {
@@ -30,16 +30,21 @@ def checked_values(params: Params, files: Mapping[str, Path]) -> dict[str, Any]:
     `files` says where each input, as typed, is.
     """
     values = _check_types(params)
-    if isinstance(values.get("data"), str) and values["data"] in files:
-        options = {key: values.get(key) for key in ("encoding", "sheet", "header_row")}
-        values = _check_types(params, open_source(files[values["data"]], **options).columns)
+    if values.get("data") and params.declared["data"].is_input:
+        spec = spec_of(values, files)
+        values = _check_types(params, spec.columns(spec.open()))
     return values
+
+
+def spec_of(values: Mapping[str, Any], files: Mapping[str, Path]) -> DataSpec:
+    located = {key: map_texts(values.get(key), files.get) for key in ("data", "codebook")}
+    return DataSpec.from_params({**values, **located})
 
 
 def _check_types(params: Params, columns: list[str] | None = None) -> dict[str, Any]:
     types = {**vars(typing), "Path": str, "Column": str, "Pattern": str}
     if columns is not None:
-        types["Column"] = Annotated[str, AfterValidator(lambda name: find_column(name, columns))]
+        types["Column"] = Annotated[str, AfterValidator(lambda name: str(find_column(name, columns)))]
         matching = AfterValidator(lambda pattern: match_columns(pattern, columns) and pattern)
         types["Pattern"] = Annotated[str, matching]
     checked = {}

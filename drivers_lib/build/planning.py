@@ -5,17 +5,15 @@ import unicodedata
 from collections import Counter
 from dataclasses import replace
 
-from drivers_lib.build.checks import checked_values
+from drivers_lib.build.checks import checked_values, spec_of
 from drivers_lib.build.executors import Job
 from drivers_lib.build.params import MIN_ROWS
 from drivers_lib.build.provenance import text_hash
 from drivers_lib.build.sources import ReportSource
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.selection import value_counts
-from drivers_lib.data.spec import READING, DataSpec
 
 MOST_VALUES = 2_000
-SELECTING = ("filter", "labels", "missing_codes", *READING)
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -41,8 +39,7 @@ def plan(source: ReportSource, job: Job) -> tuple[dict[str, Job], dict[str, tupl
 def _values_of(column: str, job: Job) -> list[tuple[object, str, int]]:
     if not {"data", "filter"} <= job.notebook.parameters.keys():
         raise DriversError("for_each needs a notebook with the parameters data and filter.")
-    options = {key: job.values[key] for key in SELECTING if key in job.values}
-    found = value_counts(DataSpec(job.files[job.values["data"]], **options), column)
+    found = value_counts(spec_of(job.values, job.files), column)
     if not 0 < len(found) <= MOST_VALUES:
         limit = f"a batch takes 1 to {MOST_VALUES:,}"
         raise DriversError(f"for_each: {column!r} has {len(found):,} values, and {limit}.")

@@ -6,7 +6,8 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from drivers_lib.data.codes import columns_of, holds, names_nobody
+from drivers_lib.data.codebook import Codebook
+from drivers_lib.data.codes import holds, names_nobody
 from drivers_lib.data.names import fold
 from drivers_lib.data.source import Source
 from drivers_lib.data.table import Loaded, texts_where_missing
@@ -33,16 +34,16 @@ class Account:
 
 
 def codes_met(
-    source: Source, table: Loaded, inside: np.ndarray, codes: dict[str, list], columns: list[str]
+    source: Source, table: Loaded, inside: np.ndarray, book: Codebook, columns: list[str]
 ) -> dict[str, list]:
     """The codes that occur in the rows inside the filter."""
     met, worded = {}, []
-    for name in (name for name in columns if name in codes or table.met[name]):
+    for name in (name for name in columns if book[name].missing or table.met[name]):
         column = table.frame.loc[inside, name]
         met[name] = table.met[name] if column.hasnans else []
         if not inside.all() and not all(map(names_nobody, met[name])):
             worded.append(name)
-        met[name] = met[name] + [c for c in codes.get(name, ()) if holds(column, [c]).any()]
+        met[name] = met[name] + [c for c in book[name].missing if holds(column, [c]).any()]
     # Words became NaN as the whole file was read, so only its cells can say whose they were.
     for name, texts in texts_where_missing(source, table.frame.loc[inside, worded]).items():
         others = [code for code in table.met[name] if not names_nobody(code)]
@@ -65,12 +66,9 @@ def words_of_others(
     return words
 
 
-def remarks_on(table: Loaded, used: pd.DataFrame) -> dict[str, list[str]]:
+def remarks_on(table: Loaded, columns: list[str]) -> dict[str, list[str]]:
     remarks: dict[str, list[str]] = {}
-    for name, column in columns_of(used):
-        found = list(table.parsed[name].remarks)
-        if column.dtype != float and table.frame[name].dtype == float:
-            found.append("Labelled codes count as categories in")
-        for remark in found:
+    for name in columns:
+        for remark in table.parsed[name].remarks:
             remarks.setdefault(remark, []).append(name)
     return remarks

@@ -6,56 +6,87 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.data.codebook import Origin
 from drivers_lib.data.codes import columns_of
+from drivers_lib.data.columns import Columns
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.suspects import Suspect
+from drivers_lib.data.source import Source
+from drivers_lib.data.spec import DataSpec
+from drivers_lib.data.suspects import Suspect, erased_answers, suspect_codes
 
 
-def refuse_suspects(file: str, frame: pd.DataFrame, suspects: list[Suspect]) -> None:
+def check_answers(
+    spec: DataSpec,
+    source: Source,
+    found: Columns,
+    chosen: pd.DataFrame,
+    modelled: list[str],
+    target: str | None,
+    *,
+    ratings: bool,
+) -> None:
+    """Codes are judged on the whole file, in which a scale shows best."""
+    parts = [part for name in modelled for part in found.ingredients.get(name, [])]
+    names = list(dict.fromkeys([*modelled, *parts]))
+    if ratings:
+        _refuse_suspects(source, chosen, suspect_codes(found.frame[names], target, found.book))
+    if not isinstance(spec.missing_codes, Mapping):
+        entries = (found.book[name] for name in found.table.parsed)
+        typed = {e.name: e.missing for e in entries if e.origins.get("missing") is Origin.PARAMS}
+        shared = list(spec.missing_codes or [])
+        kept = {*names, *(part for each in found.ingredients.values() for part in each)}
+        codes = {k: [code for code in shared if code in typed[k]] for k in typed if k in kept}
+        _refuse_erasing(source, found.table.frame, erased_answers(found.table.frame, codes), codes)
+    _refuse_infinite(source, chosen[modelled if ratings else list(filter(None, [target]))])
+
+
+def _refuse_suspects(source: Source, frame: pd.DataFrame, suspects: list[Suspect]) -> None:
     if suspects := _present(frame, suspects):
         values = sorted({each.value for each in suspects})
         columns = list(dict.fromkeys(each.column for each in suspects))
         codes = ", ".join(map(plain, values))
         raise DriversError(
-            f"{_place(file, frame, suspects[0])}. In {listing(map(repr, columns), most=4)}, "
+            f"{_place(source, frame, suspects[0])}. In {listing(map(repr, columns), most=4)}, "
             f"{listing(map(plain, values))} may mean no answer: add [{codes}] to missing_codes, "
             "or to real_codes if these are real answers."
         )
 
 
-def refuse_erasing(file: str, frame: pd.DataFrame, erased: list[Suspect], codes: Mapping) -> None:
+def _refuse_erasing(
+    source: Source, frame: pd.DataFrame, erased: list[Suspect], codes: Mapping
+) -> None:
     if erased := _present(frame, erased):
         doubted = {each.column for each in erased}
         example = next((name for name in codes if name not in doubted), erased[0].column)
         raise DriversError(
-            f"{_place(file, frame, erased[0])}, yet is among the missing_codes for all columns. "
+            f"{_place(source, frame, erased[0])}, yet is among the missing_codes for all columns. "
             f"Give them per column or pattern, such as {{{example!r}: {codes[example]}}}."
         )
 
 
-def refuse_infinite(file: str, frame: pd.DataFrame) -> None:
+def _refuse_infinite(source: Source, frame: pd.DataFrame) -> None:
     for name, column in columns_of(frame):
         if column.dtype == float and (infinite := np.isinf(column.to_numpy())).any():
-            place = _place(file, frame, Suspect(name, column[infinite].iloc[0], "is infinite"))
+            place = _place(source, frame, Suspect(name, column[infinite].iloc[0], "is infinite"))
             raise DriversError(f"{place}. Correct it, or add it to missing_codes.")
 
 
-def refuse_unfit(file: str, answers: pd.Series, reason: str) -> None:
-    first = answers.head(1).astype(str).items()
+def refuse_unfit(source: Source, answers: pd.Series, reason: str) -> None:
+    first = answers.head(1).map(plain).items()
     example = "".join(f" (row {row} holds {cell[:40]!r})" for row, cell in first)
     cure = "Take it out of predictors" + (", or list it in categorical" if example else "")
-    raise DriversError(f"{file}, column {answers.name!r} {reason}{example}. {cure}.")
+    raise DriversError(f"{source.name}, column {answers.name!r} {reason}{example}. {cure}.")
 
 
-def check_weights(file: str, weights: pd.Series) -> None:
-    column = f"{file}, column {weights.name!r}"
+def check_weights(source: Source, weights: pd.Series) -> None:
+    name, column = str(weights.name), f"{source.name}, column {weights.name!r}"
     if weights.dtype != float:
         raise DriversError(f"{column} holds text, but weight must name a column of numbers.")
     if len(wrong := weights[~np.isfinite(weights) | (weights < 0)]):
         content = "is empty" if np.isnan(wrong.iloc[0]) else f"holds {plain(wrong.iloc[0])}"
         raise DriversError(
-            f"{column}, row {wrong.index[0]} {content}, but a weight must be a number of zero or "
-            f"more. Correct it, or drop such rows with filter: {{{weights.name!r}: {{min: 0}}}}."
+            f"{source.where(name, wrong.index[0])} {content}, but a weight must be a number of zero "
+            f"or more. Correct it, or drop such rows with filter: {{{name!r}: {{min: 0}}}}."
         )
     if not weights.any():
         raise DriversError(f"{column} is zero in every row: choose another weight.")
@@ -65,7 +96,7 @@ def _present(frame: pd.DataFrame, suspects: list[Suspect]) -> list[Suspect]:
     return [each for each in suspects if (frame[each.column] == each.value).any()]
 
 
-def _place(file: str, frame: pd.DataFrame, suspect: Suspect) -> str:
-    row = (frame[suspect.column] == suspect.value).idxmax()
+def _place(source: Source, frame: pd.DataFrame, suspect: Suspect) -> str:
+    row = frame.index[(frame[suspect.column] == suspect.value).argmax()]
     content = f"{plain(suspect.value)}, which {suspect.reason}"
-    return f"{file}, column {suspect.column!r}, row {row} holds {content}"
+    return f"{source.where(suspect.column, row)} holds {content}"

@@ -7,9 +7,10 @@ import pandas as pd
 
 from drivers_lib.core.disclosure import common_values
 from drivers_lib.core.errors import DriversError, listing, suggestion
+from drivers_lib.data.codebook import Codebook, Entry
 from drivers_lib.data.codes import as_list, as_number, holds
-from drivers_lib.data.labels import Labels
-from drivers_lib.data.names import fold
+from drivers_lib.data.dates import span_of
+from drivers_lib.data.names import find_column, fold
 from drivers_lib.data.numerals import lookalikes, plain
 
 
@@ -17,11 +18,15 @@ class NoRows(DriversError):
     """A filter leaves nothing of a file."""
 
 
+def rules_of(rules: Mapping[str, object] | None, columns: list[str]) -> dict[str, object]:
+    return {find_column(name, columns): rule for name, rule in (rules or {}).items()}
+
+
 def filtered(
     file: str,
     frame: pd.DataFrame,
     rules: Mapping[str, object],
-    labels: Labels,
+    book: Codebook,
     *,
     refuse_slips: bool = True,
 ) -> np.ndarray:
@@ -29,30 +34,34 @@ def filtered(
     kept = np.ones(len(frame), dtype=bool)
     for name, rule in rules.items():
         column = frame[name]
-        kept &= (
-            _in_range(column, rule)
-            if isinstance(rule, Mapping)
-            else _among(file, column, rule, labels, refuse_slips)
-        )
+        if isinstance(rule, Mapping):
+            kept &= _in_range(column, rule)
+        else:
+            _refuse_unquoted(file, column, as_list(rule))
+            if refuse_slips:
+                _refuse_slips(file, column, as_list(rule), book[name])
+            kept &= among(column, as_list(rule), book[name])
         if not kept.any():
             wanted = _range(rule) if isinstance(rule, Mapping) else _either(as_list(rule))
             raise NoRows(f"filter leaves no rows of {file} once {name!r} is {wanted}.")
     return kept
 
 
-def conditions(kept: pd.DataFrame, rules: Mapping[str, object], labels: Labels) -> dict[str, str]:
+def conditions(kept: pd.DataFrame, rules: Mapping[str, object], book: Codebook) -> dict[str, str]:
     """Each rule in words that follow "is". They come from the rows kept, not from the settings."""
     return {
-        name: _range(rule) if isinstance(rule, Mapping) else _held(kept[name], labels)
+        name: _range(rule) if isinstance(rule, Mapping) else _held(kept[name], book[name])
         for name, rule in rules.items()
     }
 
 
-def _held(kept: pd.Series, labels: Labels) -> str:
+def _held(kept: pd.Series, entry: Entry) -> str:
     values = kept.dropna().unique().tolist()
+    if _is_dated(kept) and len(values) > 3 and not entry.values:
+        return f"from {min(values):%Y-%m-%d} to {max(values):%Y-%m-%d}"
     # A lone value is what the report is about.
     named = values if len(values) == 1 else common_values(kept).index
-    words = [labels.of_value(str(kept.name), value) for value in named]
+    words = list(map(entry.value_label, named))
     if rare := len(values) - len(words):
         words.append("a rare value" if rare == 1 else f"one of {rare:,} rare values")
     return _either([*words, None] if kept.hasnans else words)
@@ -68,36 +77,53 @@ def _range(rule: Mapping[str, object]) -> str:
     return " and ".join(f"{words} {plain(bound)}" for words, bound in bounds if bound is not None)
 
 
-def _among(
-    file: str, column: pd.Series, rule: object, labels: Labels, refuse_slips: bool
-) -> np.ndarray:
-    """A typed value is one that the column holds, or else the label of one."""
-    name, present = str(column.name), column.dropna().unique().tolist()
-    values = [value for value in as_list(rule) if value is not None]
+def _is_dated(column: pd.Series) -> bool:
+    return column.dtype != float and isinstance(column.cat.categories, pd.DatetimeIndex)
+
+
+def _absent(column: pd.Series, typed: list) -> list:
+    present = column.dropna().unique().tolist()
+    values = [value for value in typed if value is not None]
     if column.dtype == float:
         numbers = set(present)
-        absent = [value for value in values if as_number(value) not in numbers]
+        return [value for value in values if as_number(value) not in numbers]
+    spellings = {fold(plain(value)) for value in present}
+    return [value for value in values if fold(plain(value)) not in spellings]
+
+
+def among(column: pd.Series, typed: list, entry: Entry) -> np.ndarray:
+    """A typed value is one that the column holds, or else the label of one. None is missing.
+
+    Among dates, it may be a longer stretch of time, such as 2024-03.
+    """
+    words = set(map(fold, _absent(column, typed)))
+    present = column.dropna().unique().tolist() if words and entry.values else []
+    meant = [value for value in present if fold(entry.value_label(value)) in words]
+    values = [value for value in typed if value is not None]
+    if _is_dated(column):
+        labelled = set(map(fold, entry.values.values()))
+        kept = column.isin(meant).to_numpy()
+        for value in (value for value in values if fold(value) not in labelled):
+            kept = kept | _in_range(column, {"min": value, "max": value})
     else:
-        _refuse_unquoted(file, column, values)
-        spellings = set(map(fold, present))
-        absent = [value for value in values if fold(plain(value)) not in spellings]
-    words = set(map(fold, absent))
-    meant = [v for v in present if fold(labels.of_value(name, v)) in words] if words else []
-    known = set(map(fold, labels.values.get(name, {}).values()))
-    for value in absent if refuse_slips else ():
+        kept = holds(column, [*values, *meant])
+    return kept | column.isna().to_numpy() if None in typed else kept
+
+
+def _refuse_slips(file: str, column: pd.Series, typed: list, entry: Entry) -> None:
+    known = set(map(fold, entry.values.values()))
+    for value in () if _is_dated(column) else _absent(column, typed):
         if isinstance(value, str) and as_number(value) is None and fold(value) not in known:
-            choices = [labels.of_value(name, each) for each in present[:1000]]
+            choices = list(map(entry.value_label, column.dropna().unique()[:1000]))
             raise DriversError(
-                f"filter: {file}, column {name!r} never holds {value!r}. "
+                f"filter: {file}, column {entry.name!r} never holds {value!r}. "
                 + (suggestion(value, choices) if choices else "It is empty.")
             )
-    kept = holds(column, [*values, *meant])
-    return kept | column.isna().to_numpy() if None in as_list(rule) else kept
 
 
 def _refuse_unquoted(file: str, column: pd.Series, values: list) -> None:
     """YAML reads both 1.1 and 1.10 as one number, which would pick the wrong rows."""
-    alike = lookalikes(column.cat.categories)
+    alike = {} if column.dtype == float or _is_dated(column) else lookalikes(column.cat.categories)
     for value in values:
         if not isinstance(value, str) and value in alike:
             raise DriversError(
@@ -107,26 +133,21 @@ def _refuse_unquoted(file: str, column: pd.Series, values: list) -> None:
 
 
 def _in_range(column: pd.Series, rule: Mapping[str, object]) -> np.ndarray:
-    """Both ends count. Dates compare as text, which holds for the form 2024-12-31."""
+    """Both ends count: a `max` of 2024-03 takes all of that month."""
     bounds = {end: bound for end, bound in rule.items() if bound is not None}
     if not bounds or not set(bounds) <= {"min", "max"}:
         raise DriversError(f"filter: a range for {column.name!r} takes min, max or both.")
     kept = column.notna().to_numpy()
-    values: np.ndarray
-    limit: float | str
     for end, bound in bounds.items():
-        if column.dtype == float and (number := as_number(bound)) is not None:
-            values, limit = column.to_numpy(), number
-        elif column.dtype != float and _are_iso_dates([*column.cat.categories, str(bound)]):
-            values, limit = column.astype(str).str[: len(str(bound))].to_numpy(str), str(bound)
+        if _is_dated(column):
+            (start, stop), days = span_of(bound), column.cat.categories
+            inside = (days >= start if end == "min" else days < stop)[column.cat.codes]
+        elif column.dtype == float and (limit := as_number(bound)) is not None:
+            inside = (column >= limit if end == "min" else column <= limit).to_numpy()
         else:
             raise DriversError(
                 f"filter: {column.name!r} cannot be compared with {bound!r}. A range needs "
                 "numbers, or dates such as 2024-12-31, in both; otherwise list the values."
             )
-        kept = kept & (values >= limit if end == "min" else values <= limit)
+        kept = kept & inside
     return kept
-
-
-def _are_iso_dates(texts: list[str]) -> bool:
-    return bool(pd.Series(texts).str.match(r"\d{4}(-\d\d|$)").all())

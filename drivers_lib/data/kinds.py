@@ -1,96 +1,202 @@
-"""What a column is, beyond numbers or categories: an identifier, a date, free text, a code."""
+"""What a column is, from its labels and its values, where nobody has said."""
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from drivers_lib.data.labels import Labels
+from drivers_lib.data import vocabulary
+from drivers_lib.data.choices import choices_in
+from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
+from drivers_lib.data.dates import are_dates
+from drivers_lib.data.names import fold, words_of
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.vocabulary import is_scale, means_no_answer
+from drivers_lib.data.scales import customary_codes, looks_rated, with_ends
+from drivers_lib.data.vocabulary import means_no_answer
 
 MOST_LEVELS = 50  # of a categorical driver among ratings
-_DATE = (
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
-    r"|\d\d?[ -][^\W\d]{3,9}\.?[ -]\d{2,4}"
-    r"|\d\d?(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\d\d(\d\d)?"
-    r"|[^\W\d]{3,9}\.? \d\d?, \d{4})([ T:]\d.*)?|\d\d?:\d\d:\d\d.*"
-)
+MOST_STEPS = 24  # a column with more distinct numbers holds amounts, unless all have labels
 _ID_WORDS = frozenset(
     ["id", "uid", "uuid", "respid", "respnum", "respondent", "caseid", "serial", "record"]
 )
 
 
-def words_of(name: str) -> list[str]:
-    """The words in a name such as loan_id or ResponseId."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+def described(frame: pd.DataFrame, book: Codebook, ordinal: frozenset[str]) -> Codebook:
+    """Every column with its kind, and a rating with its ends. The file calls some `ordinal`."""
+    texts = {k: frame[k].cat.categories for k in frame.select_dtypes("category").columns}
+    worded = vocabulary.numbered(
+        {
+            name: [text for text in categories if not _is_no_answer(text, book[name])]
+            for name, categories in texts.items()
+            if len(categories) <= MOST_LEVELS and _may_be(book[name], Kind.RATING)
+        }
+    )
+    found, answers = Codebook(), {}
+    for name in frame.columns:
+        if name in texts:
+            found[name] = _of_texts(frame[name], book[name], worded.get(name, {}))
+        else:
+            answers[name] = _distinct(frame[name].to_numpy(), book[name])
+            found[name] = _of_numbers(frame[name], book[name], answers[name], name in ordinal)
+    open_kinds = [name for name in answers if "kind" not in book[name].origins]
+    return with_ends(_with_batteries(frame[open_kinds], found), answers)
 
 
-def unfit(column: pd.Series, *, ratings: bool) -> str | None:
-    """Why a column cannot be a predictor, in words that follow "it"."""
-    answers = int(column.count())
-    if not answers:
-        return "is empty"
-    if column.dtype == float:
+def _may_be(entry: Entry, kind: Kind) -> bool:
+    return "kind" not in entry.origins or entry.kind is kind
+
+
+def _is_no_answer(text: str, entry: Entry) -> bool:
+    return means_no_answer(text) and fold(text) not in map(fold, entry.real)
+
+
+def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
+    texts = column.cat.categories
+    if len(texts) and are_dates(column):
+        return entry.told(Origin.VALUES, kind=Kind.DATE)
+    few = list(texts) if len(texts) <= MOST_LEVELS else []
+    blanks = [text for text in few if _is_no_answer(text, entry)]
+    answers = [text for text in few if text not in blanks]
+    if steps or (entry.kind is Kind.RATING and entry.values):
+        values = {} if entry.values else {float(step): text for step, text in steps.items()}
+        entry = entry.told(Origin.FILE, kind=Kind.RATING, values=values, missing=blanks)
+        return _by_steps(entry, _steps(entry))
+    if len(answers) == 2 and _may_be(entry, Kind.FLAG) and (yes := vocabulary.yes_among(answers)):
+        ends = tuple(sorted(answers, key=lambda text: text == yes))
+        return entry.told(Origin.VALUES, kind=Kind.FLAG, ends=ends, missing=blanks, more=1)
+    if column.cat.ordered or (len(answers) > 1 and vocabulary.are_bands(answers)):
+        return entry.told(Origin.VALUES, kind=Kind.ORDERED)
+    if "kind" not in entry.origins and choices_in(column):
+        return entry.told(Origin.VALUES, kind=Kind.MULTIPLE)
+    rows = int(column.count())
+    if len(texts) == rows >= 10 or len(texts) > max(20, rows / 2):
+        wordy = texts[:200].str.count(" ").to_numpy().mean() > 2
+        return entry.told(Origin.VALUES, kind=Kind.TEXT if wordy else Kind.ID)
+    return entry.told(Origin.VALUES, kind=Kind.CATEGORY)
+
+
+def _distinct(values: np.ndarray, entry: Entry) -> pd.Series | None:
+    """The rows that have each value, if there are few values."""
+    most = max(MOST_STEPS, len(entry.values) + 1)
+    if len(np.unique(values[:500])) > most:
         return None
-    levels = column.cat.categories.to_series().head(200).astype(str)
-    if levels.str.fullmatch(_DATE).mean() > 0.9:
-        return "holds dates"
-    distinct = len(column.cat.categories)
-    if (distinct == answers >= 10) or (distinct > 20 and distinct > answers / 2):
-        wordy = levels.str.count(" ").mean() > 2
-        return "is free text" if wordy else "is an identifier, or text that seldom repeats"
-    if ratings and distinct > MOST_LEVELS:
-        return f"has more than {MOST_LEVELS} categories"
-    return None
+    counts = pd.Series(values).value_counts().sort_index()
+    return counts if len(counts) <= most else None
 
 
-def bookkeeping(column: pd.Series) -> str | None:
-    """Why numbers are no predictor unless they are asked for by name."""
+def _of_numbers(column: pd.Series, entry: Entry, counts: pd.Series | None, ordinal: bool) -> Entry:
+    blanks = _labelled_blanks(entry, counts) if entry.values else []
+    coded = entry.told(Origin.FILE, special=blanks)
+    if counts is not None:
+        counts = counts[~counts.index.isin(coded.special)]
+    if counts is not None and (kind := _kind_by_labels(coded, set(counts.index), ordinal)):
+        if kind is Kind.CATEGORY and len(counts) > 2:  # among names, "Don't know" is one more
+            return entry.told(entry.origins["values"], kind=kind)
+        return _by_steps(coded.told(entry.origins["values"], kind=kind), _steps(coded))
+    if entry.ends and np.ptp(entry.ends) <= 100:
+        kind = Kind.FLAG if np.ptp(entry.ends) == 1 else Kind.RATING
+        return coded.told(entry.origins["ends"], kind=kind)
+    if counts is not None and len(counts) and set(counts.index) <= {0, 1}:
+        return coded.told(Origin.VALUES, kind=Kind.FLAG, ends=(0.0, 1.0))
+    if counts is not None and set(counts.index) == {1, 2}:
+        return coded.told(Origin.VALUES, kind=Kind.FLAG, ends=(1.0, 2.0))
+    if counts is not None and looks_rated(entry, counts):
+        return coded.told(Origin.VALUES, kind=Kind.RATING)
     if _is_row_number(column):
-        return "is an identifier"
-    if column.dtype == float and column.min() >= 19000101 and column.max() < 21000101:
-        typed = column.dropna().head(1000).map(plain)
-        days = pd.to_datetime(typed, format="%Y%m%d", errors="coerce")
-        return "holds dates" if days.notna().all() else None
-    return None
+        return coded.told(Origin.VALUES, kind=Kind.ID)
+    return coded.told(Origin.VALUES, kind=Kind.DATE if are_dates(column) else Kind.NUMBER)
+
+
+def _labelled_blanks(entry: Entry, counts: pd.Series | None) -> list[float]:
+    """Labelled codes that are no answers: by their words, or by lying apart from the others."""
+    labels = {code: text for code, text in entry.values.items() if isinstance(code, float)}
+    negative = [code for code in labels if code < 0]
+    # A scale from -2 to 2 reaches as far each way.
+    highest = max([*labels, *([np.inf] if counts is None else counts.index)], default=0)
+    apart = negative if negative and -min(negative) != highest else []
+    if counts is not None and len(labels) < len(counts):
+        apart += [code for code in customary_codes(counts) if code in labels]
+    worded = [code for code, text in labels.items() if means_no_answer(text)]
+    real = list(map(plain, entry.real))
+    return sorted(code for code in {*worded, *apart} if plain(code) not in real)
+
+
+def _steps(entry: Entry) -> dict[float, str]:
+    """The labels of the real answers, in order."""
+    blanks = {plain(code) for code in (*entry.missing, *entry.special)}
+    codes = (code for code in entry.values if isinstance(code, float))
+    return {code: entry.values[code] for code in sorted(codes) if plain(code) not in blanks}
+
+
+def _kind_by_labels(entry: Entry, answers: set[float], ordinal: bool) -> Kind | None:
+    steps = _steps(entry)
+    words = [re.sub(rf"^{plain(k)}$|^{plain(k)} ?[-–=:.)] ?(?=\D)", "", t) for k, t in steps.items()]
+    complete = answers <= set(steps) and not entry.real
+    if len(steps) < 2:
+        return None
+    if complete and len(steps) == 2 and np.ptp(list(steps)) == 1:
+        is_flag = vocabulary.yes_among(words) or vocabulary.is_scale(words)
+        return Kind.FLAG if is_flag or re.match(r"(?i)not?\b", words[0]) else Kind.CATEGORY
+    if complete and all(words) and vocabulary.are_bands(words):
+        return Kind.ORDERED
+    if vocabulary.is_scale(steps.values()):
+        return Kind.RATING
+    if not complete or not all(re.search(r"\w", word) for word in words):
+        return None
+    return Kind.ORDERED if ordinal else Kind.CATEGORY
+
+
+def _by_steps(entry: Entry, steps: dict[float, str]) -> Entry:
+    """The ends, and the direction, that labelled steps show."""
+    origin = entry.origins.get("values", Origin.FILE)
+    if entry.kind not in (Kind.RATING, Kind.FLAG) or len(steps) < 2:
+        return entry
+    entry = entry.told(Origin.WORDING, ends=(min(steps), max(steps)))
+    if yes := len(steps) == 2 and vocabulary.yes_among(list(steps.values())):
+        return entry.told(origin, more=1 if yes == steps[max(steps)] else -1)
+    if leaning := vocabulary.leaning(steps):
+        return entry.told(origin, more=leaning.direction, direction=leaning.firm * leaning.direction)
+    return entry
+
+
+def _with_batteries(frame: pd.DataFrame, book: Codebook) -> Codebook:
+    """Questions whose labels we cannot read are ratings if they share them, and agree as such."""
+    named = {
+        name: tuple(_steps(entry).items())
+        for name in frame.columns
+        if (entry := book[name]).kind in (Kind.CATEGORY, Kind.ORDERED)
+        and not vocabulary.are_bands(_steps(entry).values())
+    }
+    for labels, uses in Counter(named.values()).items():
+        battery = [name for name in named if named[name] == labels]
+        answers = frame[battery].where(frame[battery].isin(dict(labels).keys()))
+        if uses > 1 and len(labels) > 2 and _differ_by_little(answers.head(5000).to_numpy()):
+            for name in battery:
+                entry = replace(book[name], kind=Kind.RATING)
+                entry = entry.told(Origin.FILE, special=_labelled_blanks(entry, None))
+                book[name] = _by_steps(entry, _steps(entry))
+    return book
+
+
+def _differ_by_little(answers: np.ndarray) -> bool:
+    """On a scale, one person's differing answers lie closer together than two people's do."""
+    first, second = answers[:, :-1], answers[:, 1:]
+    own, others = (np.abs(first - each) for each in (second, np.roll(second, 1, axis=0)))
+    own, others = own[own > 0], others[others > 0]
+    if min(len(own), len(others)) < 20:
+        return False
+    return bool(others.mean() - own.mean() > 3 * others.std() * np.sqrt(2 / len(own)))
 
 
 def _is_row_number(column: pd.Series) -> bool:
-    """Whole numbers that never repeat, and are named as identifiers or just count the rows."""
-    if column.dtype != float or len(column) < 10 or not column.head(1000).is_unique:
+    """Whole numbers that are named as identifiers, or that just count the rows."""
+    values, words = column.to_numpy(), words_of(str(column.name))
+    if len(values) < 10 or (values[:1000] % 1).any():
         return False
-    values = column.to_numpy()
-    if not (values == np.round(values)).all() or not column.is_unique:
-        return False
-    words = words_of(str(column.name))
+    if not _ID_WORDS.isdisjoint(words[-1:]):  # a customer may have several rows
+        return len(np.unique(values[:1000])) > min(len(values), 1000) / 50
     named = not _ID_WORDS.isdisjoint(words) or words[-1:] in (["no"], ["nr"], ["number"])
-    return named or (len(values) > 30 and values[0] in (0, 1) and (np.diff(values) == 1).all())
-
-
-def with_named_codes(
-    frame: pd.DataFrame, columns: list[str], labels: Labels, scales: frozenset[str]
-) -> pd.DataFrame:
-    """Make categories of labelled numbers that name things, such as regions.
-
-    A rating shows itself by its declared measure, unlabelled steps, the words of a scale, or
-    labels that other questions share. The categories stay codes, so that a saved model fits the
-    file that it came from.
-    """
-    uses = Counter(tuple(named.items()) for named in labels.values.values())
-    frame = frame.copy(deep=False)
-    for name in columns:
-        named = labels.values.get(name, {})
-        alone = uses[tuple(named.items())] == 1
-        if named and alone and name not in scales and _names_things(frame[name], named):
-            frame[name] = frame[name].astype("category").cat.rename_categories(plain)
-    return frame
-
-
-def _names_things(column: pd.Series, named: dict[float | str, str]) -> bool:
-    values = column.dropna().unique().tolist()
-    if column.dtype != float or not all(value in named for value in values):
-        return False
-    texts = [named[value] for value in values if not means_no_answer(named[value])]
-    return len(texts) > 2 and not is_scale(named.values())
+    counting = len(values) > 30 and values[0] in (0, 1) and (np.diff(values) == 1).all()
+    return bool(counting or (named and column.is_unique))

@@ -1,33 +1,26 @@
-"""The labels of columns and their values: the file's, under those from the params."""
+"""The labels of columns and their values."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-import pandas as pd
-
 from drivers_lib.data.codes import as_number
-from drivers_lib.data.names import find_column, fold
+from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.source import Source
+
+ValueLabels = Mapping[float | str, str]  # by `key`
 
 
 @dataclass(frozen=True)
 class Labels:
     columns: dict[str, str]
-    values: dict[str, dict[float | str, str]]  # by `key`
+    values: dict[str, dict[float | str, str]]
 
     def of_value(self, column: str, value: object) -> str:
-        named = self.values.get(column, {})
-        return named.get(_spelling(value), named.get(key(value), plain(value)))
+        return value_label(self.values.get(column, {}), value)
 
-    def within(self, frame: pd.DataFrame) -> "Labels":
-        """Only the labels of what occurs in the frame: the others may be other clients' names."""
-        values = {}
-        for column in filter(self.values.get, frame.columns):
-            held = frame[column].dropna().unique().tolist()
-            present = {*map(key, held), *map(_spelling, held)}
-            values[column] = {k: text for k, text in self.values[column].items() if k in present}
-        return Labels({k: text for k, text in self.columns.items() if k in frame}, values)
+
+def value_label(labels: ValueLabels, value: object) -> str:
+    return labels.get(_spelling(value), labels.get(key(value), plain(value)))
 
 
 def key(value: object) -> float | str:
@@ -40,22 +33,13 @@ def _spelling(value: object) -> str:
     return fold(plain(value))
 
 
-def gather_labels(
-    source: Source, given: Mapping[str, object] | None, by_spelling: Container[str] = ()
-) -> Labels:
-    """In the columns of `by_spelling`, the codes 1.1 and 1.10 have a label each."""
-    columns = dict(source.labels)
-    typed = {column: dict(labels) for column, labels in source.value_labels.items()}
-    for name, entry in (given or {}).items():
-        column = find_column(name, source.columns)
-        pairs = entry if isinstance(entry, Mapping) else {"label": entry}
-        for value, text in pairs.items():
-            if value == "label":
-                columns[column] = str(text)
-            else:
-                typed.setdefault(column, {})[value] = str(text)
-    values: dict[str, dict[float | str, str]] = {}
-    for column, labels in typed.items():
-        identify = _spelling if column in by_spelling else key
-        values[column] = {identify(value): str(text) for value, text in labels.items()}
-    return Labels(columns, values)
+def keyed(typed: Mapping[object, object], *, by_spelling: bool = False) -> dict[float | str, str]:
+    """`by_spelling`, the codes 1.1 and 1.10 have a label each."""
+    identify = _spelling if by_spelling else key
+    return {identify(value): str(text) for value, text in typed.items()}
+
+
+def labels_of(labels: ValueLabels, held: Iterable[object]) -> dict[float | str, str]:
+    """Only the labels of these values: the others may be other clients' names."""
+    present = {form(value) for value in held for form in (key, _spelling)}
+    return {code: text for code, text in labels.items() if code in present}

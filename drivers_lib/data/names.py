@@ -8,9 +8,18 @@ from fnmatch import translate
 from drivers_lib.core.errors import DriversError, listing, suggestion
 
 
+class Made(str):
+    """The name of a column that is not in the file. No pattern matches it."""
+
+
 def fold(text: object) -> str:
     """What is left of a name or a category once letter case and spacing are set aside."""
     return " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
+
+
+def words_of(name: str) -> list[str]:
+    """The words in a name such as loan_id or ResponseId."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def find_column(name: str, columns: Iterable[str]) -> str:
@@ -36,13 +45,13 @@ def match_columns(pattern: str, columns: Iterable[str]) -> list[str]:
     if _named(pattern, columns) or not set(str(pattern)) & set("*?["):
         return [find_column(pattern, columns)]
     matches = re.compile(translate(fold(pattern))).match
-    if found := [column for column in columns if matches(fold(column))]:
+    if found := [k for k in columns if matches(fold(k)) and not isinstance(k, Made)]:
         return found
     raise DriversError(f"No column matches {pattern!r}. {suggestion(pattern, columns)}")
 
 
 def _named(name: str, columns: list[str]) -> list[str]:
     if name in columns:
-        return [name]
+        return [columns[columns.index(name)]]
     folded = fold(name)
     return [column for column in columns if fold(column) == folded]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 
@@ -104,5 +105,7 @@ def lookalikes(texts: Iterable[str]) -> dict[float, list[str]]:
 
 
 def plain(value: object) -> str:
-    """A value as it would be typed: 3, not 3.0."""
+    """A value as it would be typed: 3, not 3.0, and a date without its midnight."""
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,16 +1,20 @@
-"""How to read a data file, and which of its rows to use."""
+"""How to read a data file, what its columns mean, and which of its rows to use."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, Self, TypedDict
 
 from drivers_lib.core.disclosure import batch_column
+from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.codes import Codes
 from drivers_lib.data.formats import open_source
+from drivers_lib.data.names import Made, fold
 from drivers_lib.data.source import Source
+from drivers_lib.data.waves import append
 
-READING = ("encoding", "sheet", "header_row", "decimal")
+WAVE, PERIOD = Made("wave"), Made("period")
+Files = str | Path | Sequence[str | Path] | Mapping[str, str | Path]
 
 
 class Reading(TypedDict, total=False):
@@ -26,7 +30,8 @@ class Reading(TypedDict, total=False):
 class DataSpec:
     """A data file, with the settings that every report has for it: see docs/data-files.md.
 
-    `text` names columns that are categories whatever they hold, as `categorical` does in params.
+    `path` may be several files, which are appended as waves. `text` names columns that are
+    categories whatever they hold, as `categorical` does in params.
 
     >>> from drivers_lib import DataSpec, example_data, load_study
     >>> source = DataSpec(example_data("call_centre.csv"), filter={"region": "North"})
@@ -34,20 +39,35 @@ class DataSpec:
     {'region': 'North'}
     """
 
-    path: str | Path
+    path: Files
     _: KW_ONLY
     weight: str | None = None
     filter: Mapping[str, object] | None = None
     missing_codes: Codes = None
+    special_codes: Codes = None
     real_codes: Codes = None
     labels: Mapping[str, object] | None = None
+    scales: Mapping[str, Mapping[str, float]] | None = None
+    kinds: Mapping[str, str] | None = None
     text: Sequence[str] = ()
+    codebook: str | Path | None = None
+    derive: Mapping[str, Mapping[str, Any]] | None = None
+    date: str | None = None
+    period: str | None = None
+    day_first: bool | None = None
     encoding: str | None = None
     sheet: str | int | None = None
     header_row: int | None = None
     decimal: str | None = None
     refuse_slips: bool = True  # a filter's word that this file lacks is a mistake
     for_each: str | None = field(default_factory=batch_column)
+
+    @classmethod
+    def from_params(cls, params: Mapping[str, Any]) -> Self:
+        """The spec that a report with these parameters makes. Its files must be full paths."""
+        names = {each.name for each in fields(cls)} - {"for_each", "path", "text", "refuse_slips"}
+        settings = {name: params[name] for name in names if params.get(name) is not None}
+        return cls(params["data"], text=params.get("categorical") or (), **settings)
 
     @property
     def reading(self) -> Reading:
@@ -59,4 +79,30 @@ class DataSpec:
         )
 
     def open(self) -> Source:
-        return open_source(self.path, **self.reading)
+        if isinstance(self.path, str | Path):
+            return open_source(self.path, **self.reading)
+        waves = self.path if isinstance(self.path, Mapping) else _by_stem(self.path)
+        if not waves:
+            raise DriversError("data must name at least one file.")
+        return append({str(k): open_source(v, **self.reading) for k, v in waves.items()}, WAVE)
+
+    def columns(self, source: Source) -> list[str]:
+        """The file's columns, and then those that these settings make."""
+        if self.period and not self.date:
+            raise DriversError("period needs date, the column that says when each row happened.")
+        columns, taken = list(source.columns), set(map(fold, source.columns))
+        for name in [*([PERIOD] if self.date else []), *map(Made, self.derive or {})]:
+            if fold(name) in taken:
+                setting = "date makes" if name is PERIOD else "derive makes"
+                raise DriversError(f"{setting} {name!r}, but that column exists. Rename one.")
+            columns.append(name)
+            taken.add(fold(name))
+        return columns
+
+
+def _by_stem(paths: Sequence[str | Path]) -> dict[str, str | Path]:
+    waves = {Path(Path(path).name.removesuffix(".gz")).stem: path for path in paths}
+    if len(waves) < len(paths):
+        names = listing(Path(path).name for path in paths)
+        raise DriversError(f"data: the names of {names} repeat. Name each wave: {{Spring: a.sav}}.")
+    return waves

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,21 +11,17 @@ import pandas as pd
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.data import checks, filters, kinds
+from drivers_lib.data import checks, filters
 from drivers_lib.data.account import Account, LeftOut, codes_met, remarks_on, words_of_others
-from drivers_lib.data.codes import (
-    as_list,
-    codes_by_column,
-    numbers_among,
-    without_codes,
-    without_unused,
-)
-from drivers_lib.data.labels import Labels
-from drivers_lib.data.names import find_column, find_columns, fold, match_columns
-from drivers_lib.data.selection import code_kinds, load_labelled, rules_by_column
+from drivers_lib.data.codebook import Codebook, Entry, Kind
+from drivers_lib.data.codes import as_list, without_unused
+from drivers_lib.data.columns import Columns, load_columns
+from drivers_lib.data.directions import oriented
+from drivers_lib.data.labels import Labels, labels_of
+from drivers_lib.data.names import Made, find_column, fold, match_columns
+from drivers_lib.data.predictors import named_codes, shaped, unfit
 from drivers_lib.data.source import Source
-from drivers_lib.data.spec import DataSpec
-from drivers_lib.data.suspects import erased_answers, suspect_codes
+from drivers_lib.data.spec import PERIOD, WAVE, DataSpec, Files
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,13 +33,21 @@ class Study(Displayed):
     X: pd.DataFrame
     y: pd.Series  # all NaN without a target
     weights: pd.Series | None
-    kept: pd.DataFrame
+    kept: pd.DataFrame  # with `wave` and `period`, where the spec makes them
     target: str  # the column's name in the file; empty without one
-    missing_codes: dict[str, list]  # as applied, with those that the file declares
-    labels: Labels
+    codebook: Codebook
     account: Account
     others: dict[str, set[str]]  # by predictor, the folded words of only the rows filtered out
     spec: DataSpec  # as typed, so it may name rows outside the filter
+
+    @cached_property
+    def labels(self) -> Labels:
+        return self.codebook.labels
+
+    @property
+    def missing_codes(self) -> dict[str, list]:
+        """As applied, with those that the file declares."""
+        return {name: list(entry.missing) for name, entry in self.codebook.items() if entry.missing}
 
     def label(self, column: str) -> str:
         return self.labels.columns.get(column, column)
@@ -66,19 +70,14 @@ class _Roles:
     rules: dict[str, object]  # the filter
     predictors: list[str]
     named: set[str]  # the predictors that no mere pattern chose
-    text: list[str]
 
     @property
     def modelled(self) -> list[str]:
         return [*self.predictors, *filter(None, [self.target])]
 
-    @property
-    def loaded(self) -> list[str]:
-        return [*self.modelled, *filter(None, [self.weight]), *self.kept.values(), *self.rules]
-
 
 def load_study(
-    data: DataSpec | str | Path,
+    data: DataSpec | Files,
     target: str | None,
     predictors: Iterable[str],
     *,
@@ -90,7 +89,7 @@ def load_study(
 
     `data` is a DataSpec, or a path with a DataSpec's `settings`. `keep` names columns with another
     role, such as a segment; like the target and the weight, they are never predictors.
-    `ratings=False` skips the search for don't-know codes, and admits infinite predictors.
+    `ratings=False` is for scorecards: the columns stay as the file has them, codes and all.
 
     >>> from drivers_lib import example_data, load_study
     >>> study = load_study(example_data("call_centre.csv"), "overall", ["Q2*"], weight="weight")
@@ -99,97 +98,95 @@ def load_study(
     """
     spec = replace(data, **settings) if isinstance(data, DataSpec) else DataSpec(data, **settings)
     source = spec.open()
-    roles = _roles(source, spec, target, predictors, keep)
-    if not roles.predictors:
-        raise DriversError("predictors must name a column that has no other role.")
-    shared = not isinstance(spec.missing_codes, Mapping)
-    real = codes_by_column(spec.real_codes, source.columns, roles.modelled)
-    codes = codes_by_column(spec.missing_codes, source.columns, roles.modelled)
-    if shared:
-        codes = {name: _without(listed, real.get(name, [])) for name, listed in codes.items()}
-    forced = code_kinds(roles.rules, roles.kept.values())
-    forced.update((name, "text") for name in roles.text)
-    table, named = load_labelled(source, roles.loaded, forced, codes, spec.labels)
-    table.refuse_doubts([*roles.modelled, *([roles.weight] if roles.weight else [])])
-    whole = without_codes(table.frame, codes)
-    vouched = {name for name in real if real[name] and isinstance(spec.real_codes, Mapping)}
-    whole = kinds.with_named_codes(whole, roles.modelled, named, source.scales | vouched)
-    inside = filters.filtered(source.name, whole, roles.rules, named)
-    frame, rows_left_out = _chosen_rows(source.name, whole, inside, roles)
-    left_out = _unfit_predictors(source.name, whole, frame, roles, ratings=ratings)
+    roles = _roles(spec, spec.columns(source), target, predictors, keep, ratings=ratings)
+    weight = [roles.weight] if roles.weight else []
+    found = load_columns(
+        spec, source, answers=roles.modelled, groups=roles.kept.values(), others=weight,
+        raw=not ratings,
+    )  # fmt: skip
+    parts = [part for name in roles.modelled for part in found.ingredients.get(name, [])]
+    found.table.refuse_doubts([*roles.modelled, *weight])
+    whole, book = found.frame, found.book
+    inside = filters.filtered(source.name, whole, roles.rules, book)
+    frame, rows_left_out = _chosen_rows(source, whole, inside, roles)
+    left_out = _unfit_predictors(source, found, frame, roles, ratings=ratings)
     roles = replace(roles, predictors=[name for name in roles.predictors if name not in left_out])
-    # Codes are judged on the whole file, in which a scale shows best.
-    if ratings:
-        suspects = suspect_codes(whole[roles.modelled], roles.target, named, real)
-        checks.refuse_suspects(source.name, frame, suspects)
-    if shared and codes:
-        erased = erased_answers(table.frame, {name: codes[name] for name in roles.modelled})
-        checks.refuse_erasing(source.name, table.frame, erased, codes)
-    outcome = [roles.target] if roles.target else []
-    checks.refuse_infinite(source.name, frame[roles.modelled if ratings else outcome])
+    checks.check_answers(spec, source, found, frame, roles.modelled, roles.target, ratings=ratings)
+    X: dict[str, pd.Series] = {}
+    for name in roles.predictors:
+        for each, (column, entry) in shaped(whole[name], book[name], ratings=ratings).items():
+            X[each], book[each] = column, entry
+    if roles.target:
+        book[roles.target] = _as_outcome(whole[roles.target], book[roles.target])
+        if ratings:  # on the whole file, so that every report of a batch reads a scale alike
+            book = oriented(pd.DataFrame(X, copy=False), whole[roles.target], book)
+    if rows_left_out:
+        X = {k: without_unused(each) for k, each in pd.DataFrame(X).loc[frame.index].items()}
+    read = [name for name in dict.fromkeys([*roles.modelled, *parts]) if name in found.table.parsed]
     account = Account(
         source.name,
         source.form,
         source.notes,
         source.footers,
-        remarks_on(table, frame[roles.modelled]),
+        remarks_on(found.table, read),
         len(whole),
         rows_left_out,
-        filters.conditions(frame, roles.rules, named),
+        filters.conditions(frame, roles.rules, book),
         {name: "has another role" for name in roles.kept.values() if name in roles.named}
         | left_out,
-        codes_met(source, table, inside, codes, roles.modelled),
+        codes_met(source, found.table, inside, book, read),
     )
+    y = frame[roles.target] if roles.target else pd.Series(np.nan, frame.index)
+    if roles.target and book[roles.target].kind is Kind.CATEGORY:
+        y = without_unused(named_codes(whole[roles.target]).loc[frame.index])
     by_value = any(not isinstance(rule, Mapping) for rule in roles.rules.values())
-    applied = {
-        name: list(dict.fromkeys([*table.declared.get(name, []), *codes.get(name, [])]))
-        for name in roles.modelled
-    }
+    worded = [name for name in roles.predictors if name in read] if by_value else []
+    in_use = [*filter(None, [roles.target]), *X, *parts, *weight, *roles.kept.values(), *roles.rules]
     return Study(
-        X=frame[roles.predictors],
-        y=frame[roles.target] if roles.target else pd.Series(np.nan, frame.index),
+        X=pd.DataFrame(X, copy=False),
+        y=y,
         weights=frame[roles.weight] if roles.weight else None,
         kept=frame[list(roles.kept.values())].set_axis(list(roles.kept), axis=1),
         target=roles.target or "",
-        missing_codes={name: listed for name, listed in applied.items() if listed},
-        labels=_distinct(named.within(frame), roles.modelled),
+        codebook=_distinct(Codebook({k: _own(book[k], frame, roles) for k in in_use}), list(X)),
         account=account,
-        others=words_of_others(table, inside, account, roles.predictors) if by_value else {},
+        others=words_of_others(found.table, inside, account, worded),
         spec=spec,
     )
 
 
 def _roles(
-    source: Source,
     spec: DataSpec,
+    columns: list[str],
     target: str | None,
     patterns: Iterable[str],
     keep: Iterable[str | None],
+    *,
+    ratings: bool,
 ) -> _Roles:
-    columns, exact = source.columns, set(source.columns)
     target, weight = (name and find_column(name, columns) for name in (target, spec.weight))
     if target and target == weight:
         raise DriversError(f"{target!r} cannot be both the target and the weight.")
-    kept = {name: find_column(name, columns) for name in keep if name}
-    matches = {k: [k] if k in exact else match_columns(k, columns) for k in as_list(patterns)}
+    exact = {name: name for name in columns}
+    matches = {k: [exact[k]] if k in exact else match_columns(k, columns) for k in as_list(patterns)}
     chosen = dict.fromkeys(name for found in matches.values() for name in found)
-    return _Roles(
-        target,
-        weight,
-        kept,
-        rules_by_column(spec.filter, columns),
-        [name for name in chosen if name not in (target, weight, *kept.values())],
-        {found[0] for pattern, found in matches.items() if fold(found[0]) == fold(pattern)},
-        find_columns(spec.text, columns),
-    )
-
-
-def _without(codes: list, real: list) -> list:
-    return [code for code in codes if code not in real and code not in numbers_among(real)]
+    named = {found[0] for pattern, found in matches.items() if fold(found[0]) == fold(pattern)}
+    times = [name for name in (WAVE, PERIOD) if exact.get(name) is name]
+    kept = {name: find_column(name, columns) for name in keep if name}
+    if not ratings and (made := [k for k in chosen if isinstance(k, Made) and k not in kept]):
+        raise DriversError(
+            f"predictors names {made[0]!r}, but a scorecard takes only the file's own columns, "
+            "so that production needs no extra step. Its bins do the banding."
+        )
+    kept |= {name: name for name in times}
+    predictors = [name for name in chosen if name not in (target, weight, *kept.values())]
+    if not predictors:
+        raise DriversError("predictors must name a column that has no other role.")
+    return _Roles(target, weight, kept, filters.rules_of(spec.filter, columns), predictors, named)
 
 
 def _chosen_rows(
-    file: str, frame: pd.DataFrame, kept: np.ndarray, roles: _Roles
+    source: Source, frame: pd.DataFrame, kept: np.ndarray, roles: _Roles
 ) -> tuple[pd.DataFrame, dict[LeftOut, int]]:
     """The rows to analyse, and how many others there are for each reason."""
     remaining = {LeftOut.FILTER: kept.sum()}
@@ -197,12 +194,12 @@ def _chosen_rows(
         kept = kept & frame[roles.target].notna().to_numpy()
         if not kept.any():
             raise DriversError(
-                f"{file}, column {roles.target!r} has no outcome in the chosen rows. "
+                f"{source.name}, column {roles.target!r} has no outcome in the chosen rows. "
                 "Check target, filter and missing_codes."
             )
         remaining[LeftOut.OUTCOME] = kept.sum()
     if roles.weight:
-        checks.check_weights(file, frame.loc[kept, roles.weight])
+        checks.check_weights(source, frame.loc[kept, roles.weight])
         kept = kept & (frame[roles.weight] > 0).to_numpy()
         remaining[LeftOut.WEIGHT] = kept.sum()
     steps = zip(remaining.items(), [len(frame), *remaining.values()], strict=False)
@@ -213,30 +210,47 @@ def _chosen_rows(
 
 
 def _unfit_predictors(
-    file: str, whole: pd.DataFrame, chosen: pd.DataFrame, roles: _Roles, *, ratings: bool
+    source: Source, found: Columns, chosen: pd.DataFrame, roles: _Roles, *, ratings: bool
 ) -> dict[str, str]:
-    """The predictors to leave out, with the reason. An unfit one that was named is refused."""
+    """The predictors to leave out, with the reason. Unfit text that was named is refused."""
     left_out = {}
     for name in roles.predictors:
-        named, answers = name in roles.named, chosen[name].dropna()
-        if name in roles.rules and answers.nunique() == 1 and len(roles.predictors) > 1:
+        named, column = name in roles.named, found.frame[name]
+        reason = unfit(column, found.book[name], ratings=ratings)
+        if name in roles.rules and chosen[name].nunique() == 1 and len(roles.predictors) > 1:
             left_out[name] = "has one value under the filter"
-        elif reason := None if name in roles.text else kinds.unfit(whole[name], ratings=ratings):
-            if named:
-                checks.refuse_unfit(file, answers, reason)
+        elif reason and not named:
             left_out[name] = reason
-        elif answers.empty:
+        elif reason and (column.dtype != float or not column.count()):
+            checks.refuse_unfit(source, chosen[name].dropna(), reason)
+        elif not chosen[name].count():
             left_out[name] = "has no answers in the chosen rows"
-        elif not named and (reason := kinds.bookkeeping(whole[name])):
-            left_out[name] = reason
+        elif not named and name in found.ingredients.get(roles.target or "", []):
+            left_out[name] = "goes into the outcome"
     if len(left_out) == len(roles.predictors):
         reasons = listing(f"{name!r} {reason}" for name, reason in left_out.items())
-        raise DriversError(f"predictors matches no usable column of {file}: {reasons}.")
+        raise DriversError(f"predictors matches no usable column of {source.name}: {reasons}.")
     return left_out
 
 
-def _distinct(labels: Labels, columns: list[str]) -> Labels:
+def _as_outcome(column: pd.Series, entry: Entry) -> Entry:
+    """Any two values, such as Stayed and Left, can be the ends of an outcome."""
+    if entry.ends or entry.kind is Kind.NUMBER or column.nunique() != 2:
+        return entry
+    return replace(entry, ends=tuple(column.dropna().drop_duplicates().sort_values()))
+
+
+def _own(entry: Entry, chosen: pd.DataFrame, roles: _Roles) -> Entry:
+    """Without the labels of other rows' values, unless they are just the steps of a scale."""
+    is_scale = entry.kind in (Kind.RATING, Kind.FLAG) and entry.name not in roles.rules
+    if is_scale or not entry.values:
+        return entry
+    held = chosen[entry.name].dropna().unique().tolist()
+    return replace(entry, values=labels_of(entry.values, held))
+
+
+def _distinct(book: Codebook, columns: list[str]) -> Codebook:
     """Columns that share a label, as in a battery of questions, are told apart by their names."""
-    uses = Counter(labels.columns.get(name, name) for name in columns)
-    shared = {k: f"{text} ({k})" for k, text in labels.columns.items() if uses[text] > 1}
-    return replace(labels, columns=labels.columns | shared)
+    uses = Counter(book[name].title for name in columns)
+    shared = (book[name] for name in columns if book[name].label and uses[book[name].title] > 1)
+    return book.retitled({entry.name: f"{entry.label} ({entry.name})" for entry in shared})

@@ -6,13 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from drivers_lib.data.codebook import Codebook, Kind, Origin
 from drivers_lib.data.codes import columns_of, numbers_among
-from drivers_lib.data.labels import Labels
-from drivers_lib.data.vocabulary import means_no_answer
+from drivers_lib.data.scales import LONGEST_SCALE, customary_codes
 
-LONGEST_SCALE = 11
-CODES = (66, 77, 88, 96, 97, 98, 99)
-FAR_CODES = (997, 998, 999, 9997, 9998, 9999, 99999, -97, -98, -99, -999, -9999)
 SCALE_ENDS = (0, 6, 8, 11)  # just beyond 1-5, 1-7 and 1-10
 SURE = 4.0  # standard errors
 
@@ -24,65 +21,30 @@ class Suspect:
     reason: str  # completes "which ..."
 
 
-def suspect_codes(
-    frame: pd.DataFrame, target: str | None, labels: Labels, real: Mapping[str, list]
-) -> list[Suspect]:
-    """Values that lie far outside their scale, are labelled as no answer, or break the trend."""
+def suspect_codes(frame: pd.DataFrame, target: str | None, book: Codebook) -> list[Suspect]:
+    """Values that lie far outside their scale, or break its trend."""
     found, ratings = [], {}
     for name, column in columns_of(frame):
-        if column.dtype != float:
+        entry = book[name]
+        if column.dtype != float or entry.kind is Kind.CATEGORY or entry.recipe:
             continue
         values, counts = np.unique(column.dropna().to_numpy(), return_counts=True)
-        named = labels.values.get(name, {})
-        odd = dict.fromkeys(_outside(values, counts), "lies outside the scale") | {
-            value: f"is labelled {named[value]!r}"
-            for value in values[np.isin(values, numbers_among(named))].tolist()
-            if means_no_answer(named[value])
-        }
-        found += [Suspect(name, value, reason) for value, reason in odd.items()]
-        scale = values[~np.isin(values, list(odd))]
+        odd = customary_codes(pd.Series(counts, values))
+        if entry.kind is Kind.RATING and entry.origins.get("ends") not in (Origin.VALUES, None):
+            odd = values[(values < entry.ends[0]) | (values > entry.ends[1])].tolist()
+        found += [Suspect(name, value, "lies outside the scale") for value in odd]
+        scale = values[~np.isin(values, odd)]
         if len(scale) > 3 and np.isin(scale, range(LONGEST_SCALE + 1)).all():
             ratings[name] = np.where(column.isin(scale), column, np.nan)
     if target is not None and (outcome := _as_numbers(frame[target])) is not None:
-        found += _trend_breakers(ratings, target, ratings.get(target, outcome))
-    return [each for each in found if each.value not in numbers_among(real.get(each.column, ()))]
+        breakers = _trend_breakers(ratings, target, ratings.get(target, outcome))
+        found += [each for each in breakers if not _is_an_end(each, book)]
+    return [each for each in found if each.value not in numbers_among(book[each.column].real)]
 
 
-def _outside(values: np.ndarray, counts: np.ndarray) -> list[float]:
-    """The customary codes among sorted values, where a gap parts them from the rest."""
-    far, near = np.isin(values, FAR_CODES), np.isin(values, CODES)
-    if (far | near).all():
-        return []
-    scale = values[~far & ~near]
-    amounts = len(scale) > 2 and np.diff(scale).min() > 2  # such as 0, 5 and 10
-    if amounts or np.abs(scale).max() > LONGEST_SCALE:
-        return values[far & (np.abs(values) > 3 * np.abs(values[~far]).max())].tolist()
-    odd = far | near
-    if (scale == np.round(scale)).all():
-        odd |= _negative_codes(values, scale) | _single_digit_codes(values, counts, odd)
-    return values[odd].tolist()
-
-
-def _negative_codes(values: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """Negative values that do not continue the scale, as they do in one from -3 to 3."""
-    negative, rest = scale[scale < 0], scale[scale >= 0]
-    if not len(negative) or len(rest) < 2 or len(negative) > 3:
-        return np.zeros(len(values), dtype=bool)
-    unbroken = len(rest) == rest[-1] - rest[0] + 1
-    apart = negative[-1] <= -7 or (rest[0] == 1 and len(rest) > 3)
-    under_ten = negative.tolist() == [-1] and rest[-1] == 10
-    return (values < 0) & unbroken & (apart or under_ten)
-
-
-def _single_digit_codes(values: np.ndarray, counts: np.ndarray, odd: np.ndarray) -> np.ndarray:
-    """7, 8 and 9 after a well-used top of the scale. A count's tail thins out first."""
-    for top in (4, 5, 7):
-        beyond = (values > top) & ~odd
-        well_used = counts[values == top].sum() >= max(10, 0.08 * counts[~odd].sum())
-        gap = top + 1 not in values and np.isin(values[beyond], (7, 8, 9)).all()
-        if well_used and gap and top - 1 in values:
-            return beyond
-    return np.zeros(len(values), dtype=bool)
+def _is_an_end(suspect: Suspect, book: Codebook) -> bool:
+    entry = book[suspect.column]
+    return entry.is_stated("ends") and suspect.value in entry.ends
 
 
 def _as_numbers(outcome: pd.Series) -> np.ndarray | None:

@@ -2,15 +2,17 @@
 
 import os
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from drivers_lib.build.checks import checked_values
+from drivers_lib.build.params import map_texts
 from drivers_lib.build.sources import read_source
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.files import replacing
-from drivers_lib.data.spec import READING, DataSpec
+from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.study import load_study
 from drivers_lib.edit.desk import Desk
 from drivers_lib.edit.draft import Draft, Setting, StudyChoice
@@ -52,7 +54,7 @@ def read_values(path: Path) -> dict[str, Any]:  # Any, since the notebook declar
         raise DriversError(f"{path}: {error}") from error
     # The defaults are the notebook's own code, which the report runs in any case.
     defaults = {key: eval(p.default, {}) for key, p in declared.items() if p.default}
-    files = {key: source.files[values[key]] for key, _ in source.params.inputs()}
+    files = {k: map_texts(values[k], source.files.get) for k, _ in source.params.inputs()}
     return defaults | values | files | {"bins": source.files.get(str(bins))}
 
 
@@ -62,8 +64,7 @@ class Project(Displayed):
     def __init__(self, path: Path) -> None:
         self.path, self.values = path, read_values(path)
         self.desk: Desk | None = None  # a page has one; a script keeps no draft, and owns nothing
-        options = {key: self.values[key] for key in ("filter", "missing_codes", *READING)}
-        self.spec = DataSpec(self.values["data"], **options)
+        self.spec = replace(DataSpec.from_params(self.values), weight=None)
         self.columns = self.spec.open().columns
         choice = StudyChoice.among(self.values)
         if choice.target_category is None:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.metrics import auc
-from drivers_lib.data.spec import READING, DataSpec
+from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.study import load_study
 from drivers_lib.scorecard.binner import WoEBinner, woe_matrix
 from drivers_lib.scorecard.bins import Bins
@@ -28,7 +28,6 @@ from drivers_lib.scorecard.values import Holds, as_text
 VALIDATION = 0.25  # of the report's training sample
 MOST_PER_CLASS = 20_000  # rows behind the live fit; leaving out others moves only its intercept
 Column = tuple[str, Holds, tuple[Value, ...]]  # its name, how it is read, and its missing codes
-LOADING = ("weight", "filter", "missing_codes", "real_codes", "labels", *READING)
 SPLITTING = ("holdout", "sample", "training_values", "later_data", "weight_kind", "seed")
 BINNING = [name for name in BinSettings.model_fields if name not in ("cuts", "groups", "order")]
 MODELLING = [name for name in Scaling.model_fields | Rules.model_fields if name != "random_state"]
@@ -40,8 +39,7 @@ def prepare(params: Mapping[str, Any]) -> tuple[Samples, Scorecard]:
     def among(keys: Iterable[str]) -> dict[str, Any]:
         return {key: params[key] for key in keys if params.get(key) is not None}
 
-    source = DataSpec(params["data"], text=params.get("categorical", ()), **among(LOADING))
-    keep = [params.get("sample")]
+    source, keep = DataSpec.from_params(params), [params.get("sample")]
     study = load_study(source, params["target"], params["predictors"], keep=keep, ratings=False)
     samples = split(study, params.get("target_category"), **among(SPLITTING))
     binner = WoEBinner(**among([*BINNING, "variables", "bins", "weight_kind"]))

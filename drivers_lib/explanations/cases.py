@@ -10,13 +10,11 @@ import pandas as pd
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.filters import NoRows
-from drivers_lib.data.labels import key
 from drivers_lib.data.names import fold
 from drivers_lib.data.selection import for_another_file, select_rows
 from drivers_lib.data.spec import DataSpec
-from drivers_lib.data.study import Study, load_study
-from drivers_lib.data.table import read_chunks
-from drivers_lib.explanations.subject import Subject, model_columns
+from drivers_lib.data.new_rows import rows_like
+from drivers_lib.explanations.subject import Subject
 
 MOST_CASES = 50
 PROFILES = {"Low profile": 0, "Middle profile": 2, "High profile": 4}  # and their fifths
@@ -39,16 +37,15 @@ def choose_cases(
     study, spec, names = subject.study, subject.study.spec, list(subject.study.X.columns)
     if new_data:
         spec = for_another_file(spec, new_data, sheet=None, header_row=None)
-        table, noun = _new_rows(spec, study, id_column), "New row"
+        inside, everyone = _own_cases(spec, study.target), rows_like(study, spec, id_column)
+        table, noun = everyone.iloc[inside], "New row"
     elif rows:
-        every = load_study(
-            spec, None, names, keep=[id_column], ratings=not subject.saved, weight=None
-        )
-        table, noun = model_columns(every, names).join(every.kept), "Row"
+        everyone = rows_like(study, spec, id_column)
+        table, noun = everyone[select_rows(spec).inside] if spec.filter else everyone, "Row"
     else:
         return None
     known = _identifiers(table, id_column)
-    if spec.for_each and rows and not (rows := _own_rows(rows, known, id_column, spec)):
+    if spec.for_each and rows and not (rows := _own_rows(rows, known, _identifiers(everyone, id_column))):
         return study.X[:0]
     if (asked := len(rows) or len(table)) > MOST_CASES:
         raise DriversError(f"A report has room for {MOST_CASES} cases, not {asked:,}: set rows.")
@@ -65,29 +62,10 @@ def choose_cases(
     return table[names].iloc[list(found.values())].set_axis(list(found))
 
 
-def _new_rows(spec: DataSpec, study: Study, id_column: str | None) -> pd.DataFrame:
-    """Another file's rows, with the study's predictors and identifier, typed as the study's are."""
-    inside = _own_cases(spec, study.target)
-    numbers = study.X.select_dtypes("number").columns
-    categories = study.X.columns.drop(numbers)
-    codes = {name: study.missing_codes.get(name, []) for name in study.X.columns}
-    text = [*categories, *filter(None, [id_column])]
-    chunks = read_chunks(
-        spec.path, 100_000, numbers=numbers, text=text, missing_codes=codes, **spec.reading
-    )
-    table = pd.concat(chunk.values for chunk in chunks).iloc[inside].copy()
-    for name in categories:
-        known = study.X[name].cat.categories
-        spelling = {key(study.value_label(name, level)): level for level in known}
-        spelling |= {key(level): level for level in known}
-        table[name] = [v if v in known else spelling.get(key(v), v) for v in table[name]]
-    return table
-
-
 def _own_cases(spec: DataSpec, target: str) -> np.ndarray | slice:
     """Values that the filter lists say whose report this is. A range or an outcome does not."""
     source = spec.open()
-    present = set(map(fold, source.columns))
+    present = set(map(fold, spec.columns(source)))
     if spec.for_each and fold(spec.for_each) not in present:
         raise DriversError(
             f"new_data: {source.name} needs the column {spec.for_each!r}, "
@@ -108,18 +86,9 @@ def _own_cases(spec: DataSpec, target: str) -> np.ndarray | slice:
         raise
 
 
-def _own_rows(
-    rows: Sequence[int | str], own: pd.Series, id_column: str | None, whole: DataSpec
-) -> list[int | str]:
+def _own_rows(rows: Sequence[int | str], own: pd.Series, everyone: pd.Series) -> list[int | str]:
     """In a batch, `rows` lists every client's cases. One that is nobody's stays, to be refused."""
-    text = [id_column] if id_column else []
-    chunks = read_chunks(whole.path, 100_000, text=text, **whole.reading)
-    everyone = [_identifiers(chunk.values, id_column) for chunk in chunks]
-    return [
-        row
-        for row in rows
-        if _matches(own, row).any() or not any(_matches(part, row).any() for part in everyone)
-    ]
+    return [row for row in rows if _matches(own, row).any() or not _matches(everyone, row).any()]
 
 
 def _identifiers(table: pd.DataFrame, id_column: str | None) -> pd.Series:

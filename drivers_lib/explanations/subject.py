@@ -98,8 +98,9 @@ def load_scorecard(study: Study, path: str | Path) -> Subject:
     model = card.model_
     if not model.names:
         raise DriversError("The scorecard has no variables, so there is nothing to explain.")
-    labels = replace(study.labels, columns=model.labels | study.labels.columns)
-    study = replace(study, X=model_columns(study, model.names), labels=labels)
+    unnamed = (name for name, entry in study.codebook.items() if not entry.label)
+    book = study.codebook.retitled({k: model.labels[k] for k in unnamed if k in model.labels})
+    study = replace(study, X=_model_columns(study, model.names), codebook=book)
     outcome, weights = _outcome(study, model.target_category)
     chances = model.scaling.probability(card.points(study.X))
     measures = _measures(outcome.family, outcome.values, chances, weights)
@@ -107,7 +108,7 @@ def load_scorecard(study: Study, path: str | Path) -> Subject:
     return Subject(study, outcome, weights, "scorecard", card, Output.POINTS, True, quality)
 
 
-def model_columns(study: Study, names: list[str]) -> pd.DataFrame:
+def _model_columns(study: Study, names: list[str]) -> pd.DataFrame:
     """A study drops a predictor that its filter holds to one value, but a saved model needs it."""
     X, dropped = study.X, [name for name in names if name not in study.X]
     if absent := [name for name in dropped if name not in study.account.conditions]:

@@ -236,4 +236,4 @@ def _without_stems(study: Study) -> Study:
     items = {name: m["item"] for name, m in parts.items() if stems[m["stem"]] >= FEWEST_ITEMS}
     uses = Counter((labels | items).values())
     short = {name: item for name, item in items.items() if uses[item] == 1}
-    return replace(study, labels=replace(study.labels, columns=study.labels.columns | short))
+    return replace(study, codebook=study.codebook.retitled(short))

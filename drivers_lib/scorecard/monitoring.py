@@ -11,15 +11,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.codes import codes_by_column
-from drivers_lib.data.labels import Labels, gather_labels
+from drivers_lib.data.labels import Labels, keyed
 from drivers_lib.data.names import fold
 from drivers_lib.data.selection import for_another_file, select_rows
 from drivers_lib.data.spec import DataSpec
+from drivers_lib.data.stated import stated_entries
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.model import Characteristic, Model
 from drivers_lib.scorecard.result import Validation
-from drivers_lib.scorecard.rows import Sample, read_later, rows_of
+from drivers_lib.scorecard.rows import Sample, as_trained, read_later, rows_of
 from drivers_lib.scorecard.values import key
 
 
@@ -78,15 +79,21 @@ def _read(
     # The labels may be training's, with columns that this file lacks.
     spec = replace(for_another_file(typed, typed.path), refuse_slips=typed.refuse_slips)
     source = spec.open()
-    spelled = {fold(column): column for column in source.columns}
+    spelled = {fold(column): column for column in spec.columns(source)}
     target = target or spelled.get(fold(model.target))
     columns = {name: spelled.get(fold(name), name) for name in model.names}
-    codes = codes_by_column(typed.missing_codes, source.columns, [*columns.values(), target or ""])
-    for v in model.variables:
-        codes[v.name] = [*v.bins.missing_codes, *codes.get(columns[v.name], [])]
-    is_text = {variable.name: variable.bins.holds == "text" for variable in model.variables}
+    codes = codes_by_column(typed.missing_codes, spec.columns(source), [*columns.values(), target or ""])
+    predictors = [
+        as_trained(
+            v.name,
+            is_text=v.bins.holds == "text",
+            missing=[*v.bins.missing_codes, *codes.get(columns[v.name], [])],
+            unit=v.unit,
+        )
+        for v in model.variables
+    ]
     rows, nested = read_later(
-        spec, is_text=is_text, missing_codes=codes, target=target, classes=model.classes
+        spec, predictors, missing_codes=codes, target=target, classes=model.classes
     )
     chosen = select_rows(spec) if spec.filter else None
     conditions = chosen.conditions if chosen else {}
@@ -100,7 +107,10 @@ def _read(
         origin += f", where {' and '.join(rules)}"
     if spec.weight:
         origin += f", weighted by {spec.weight}"
-    labels = chosen.labels if chosen else gather_labels(source, spec.labels)
+    stated = stated_entries(spec, source, spec.columns(source))
+    labels = Labels({}, {name: keyed(entry.values) for name, entry in stated.items()})
+    if chosen:
+        labels = replace(labels, values=labels.values | chosen.book.labels.values)
     return rows, labels, narrowed, origin
 
 

@@ -1,6 +1,6 @@
 """A sample of rows, and making one from data that a scorecard was not built on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import as_outcome, as_weights
 from drivers_lib.data import checks
+from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.codes import holds
-from drivers_lib.data.names import find_column
+from drivers_lib.data.columns import load_columns
+from drivers_lib.data.names import find_column, fold
 from drivers_lib.data.selection import select_rows
 from drivers_lib.data.spec import DataSpec
-from drivers_lib.data.table import read_table
 from drivers_lib.scorecard.model import Model
-from drivers_lib.scorecard.values import read_numbers
 
 NESTED = 0.9
 
@@ -60,32 +60,38 @@ def rows_of(
     return Sample(name, X, outcome, events, weights).part(name, weights > 0)
 
 
+def as_trained(name: str, *, is_text: bool, missing: Iterable[object], unit: str) -> Entry:
+    """How a scorecard's predictor is to be read in new rows."""
+    kind = Kind.CATEGORY if is_text else Kind.NUMBER
+    return Entry(name).told(Origin.PARAMS, kind=kind, missing=list(missing), unit=unit)
+
+
 def read_later(
     spec: DataSpec,
+    predictors: Iterable[Entry],
     *,
-    is_text: Mapping[str, bool],
     missing_codes: Mapping[str, list],
     target: str | None,
     classes: Sequence[object],
 ) -> tuple[Sample, list[str]]:
-    """The predictors in `is_text`, and any outcomes and weights.
+    """The predictors, as numbers or as text, and any outcomes and weights.
 
     Unlike a study, it keeps a column that has gone empty and rows with no outcome yet. It also
     names the predictors that are nested with a column of the filter, as branches are in regions.
     """
-    source, weight = spec.open(), spec.weight
-    wanted = [*is_text, *filter(None, [target, weight]), *(spec.filter or {})]
+    source, weight, entries = spec.open(), spec.weight, {e.name: e for e in predictors}
+    is_text = {name: entry.kind is not Kind.NUMBER for name, entry in entries.items()}
+    wanted, columns = [*entries, *filter(None, [target, weight])], spec.columns(source)
     try:
-        found = {name: find_column(name, source.columns) for name in wanted}
+        found = {name: find_column(name, columns) for name in [*wanted, *(spec.filter or {})]}
     except DriversError as error:
         raise DriversError(f"{source.name}: {error}") from None
-    frame = read_table(
-        spec.path,
-        columns=dict.fromkeys(found[name] for name in [*is_text, target, weight] if name),
-        text=[found[name] for name in is_text if is_text[name]],
-        missing_codes={found[name]: missing_codes[name] for name in found if name in missing_codes},
-        **spec.reading,
-    )
+    known = Codebook({found[name]: replace(e, name=found[name]) for name, e in entries.items()})
+    codes = {k: missing_codes[k] for k in missing_codes if fold(k) in set(map(fold, columns))}
+    whole, names = replace(spec, filter=None, missing_codes=codes), [found[k] for k in wanted]
+    loaded = load_columns(whole, source, answers=names, known=known, raw=True)
+    loaded.table.refuse_doubts(names)
+    frame = loaded.frame
     nested = []
     if spec.filter:
         chosen = select_rows(spec)
@@ -95,13 +101,9 @@ def read_later(
         nested = [name for name in texts if any(_nested(frame[found[name]], s) for s in splits)]
         frame = frame[chosen.inside]
     if weight:
-        checks.check_weights(source.name, frame[found[weight]])
+        checks.check_weights(source, frame[found[weight]])
         frame = frame[frame[found[weight]] > 0]
-    columns = {name: frame[found[name]] for name in is_text}
-    X = pd.DataFrame(
-        {k: column if is_text[k] else read_numbers(column, ()) for k, column in columns.items()},
-        frame.index,
-    )
+    X = pd.DataFrame({name: frame[found[name]] for name in entries})
     y = frame[found[target]] if target else pd.Series(np.nan, frame.index)
     weights = frame[found[weight]].to_numpy() if weight else None
     return Sample("New data", X, y, events_of(y, classes, source.name), weights, later=True), nested

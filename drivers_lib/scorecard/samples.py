@@ -11,7 +11,7 @@ from drivers_lib.core.outcome import Outcome
 from drivers_lib.data.codes import as_list, holds
 from drivers_lib.data.selection import for_another_file
 from drivers_lib.data.study import Study
-from drivers_lib.scorecard.rows import Sample, read_later
+from drivers_lib.scorecard.rows import Sample, as_trained, read_later
 
 HOLDOUT = 0.3
 MOST_SAMPLES = 12
@@ -78,9 +78,13 @@ def split(
     else:
         parts, origin = [whole], f"All of {study.account.file} was used for training."
     if later_data:
+        entries = [study.codebook[name] for name in study.X.columns]
         later, _ = read_later(
             for_another_file(study.spec, later_data),
-            is_text={name: study.X[name].dtype != float for name in study.X.columns},
+            [
+                as_trained(e.name, is_text=study.X[e.name].dtype != float, missing=e.missing, unit=e.unit)
+                for e in entries
+            ],
             missing_codes=study.missing_codes,
             target=study.target,
             classes=whole.classes,

@@ -8,7 +8,7 @@ from pathlib import Path
 from sklearn.base import clone
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data.codes import as_list, codes_by_column, names_nobody
+from drivers_lib.data.codes import as_list, codes_by_column, holds, names_nobody
 from drivers_lib.data.names import fold
 from drivers_lib.data.study import Study
 from drivers_lib.data.table import texts_where_missing
@@ -56,6 +56,12 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
         if fold(name) not in left_out
     }
     check_names("variables", variables, columns)
+    for name in (name for name in columns if study.codebook[name].special):
+        own = dict(variables.get(name, {}))
+        listed = [*as_list(own.get("special_codes", binner.special_codes or ()))]
+        found = (code for code in study.codebook[name].special if holds(study.X[name], [code]).any())
+        if more := [code for code in found if code not in [*listed, *(binner.special_codes or ())]]:
+            variables[name] = own | {"special_codes": [*listed, *more]}
     codes = _raw_missing_codes(study)
     typed = codes_by_column(card.missing_codes or binner.missing_codes, columns, columns)
     codes |= {name: list(dict.fromkeys([*codes.get(name, []), *typed[name]])) for name in typed}

@@ -1,0 +1,91 @@
+"""Which end of each scale is the good one.
+
+Labels such as "satisfied" say so, and so does `scales`. "Agree" and "yes" do not, since a statement
+may be a complaint; bare numbers say nothing at all. Those take their direction from the outcome.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
+from drivers_lib.data.names import words_of
+from drivers_lib.data.scales import asks_to_recommend
+
+CLEAR = 3.0  # standard errors
+MOST_ROWS = 50_000
+_UNWANTED = re.compile(
+    r"\b(churn|attrit|cancel|complain|default|defect|quit\b|leav(e|ing)\b|switch|burnout|laps)"
+)
+
+
+def oriented(X: pd.DataFrame, y: pd.Series, book: Codebook, hope: int = 0) -> Codebook:
+    """The directions of the outcome, and of the ratings and flags in X, that nobody stated.
+
+    `hope` is the end of the outcome that the analyst predicts, such as a `target_category`.
+    """
+    outcome = book[str(y.name)]
+    items = [book[k] for k in X.columns if book[k].ends and X[k].dtype == float]
+    rows = slice(None, None, 1 + len(y) // MOST_ROWS)
+    answers = X[[item.name for item in items]].iloc[rows].to_numpy(float)
+    evidence = _evidence(answers, _as_numbers(y.iloc[rows], outcome))
+    if not outcome.is_stated("direction"):
+        outcome = _outcome(outcome, hope or outcome.more, items, answers, evidence)
+    found = {outcome.name: outcome}
+    for item, sign in zip(items, evidence, strict=True):
+        if item.is_stated("direction"):
+            continue
+        if sign * item.more * outcome.direction < 0:
+            found[item.name] = item.pointed(-item.more, Origin.VALUES)
+        else:
+            found[item.name] = item.pointed(item.more, _usual_origin(item))
+    return Codebook(book | found)
+
+
+def _usual_origin(entry: Entry) -> Origin:
+    return Origin.WORDING if "more" in entry.origins else Origin.ASSUMED
+
+
+def _as_numbers(y: pd.Series, entry: Entry) -> np.ndarray:
+    if y.dtype == float:
+        return y.to_numpy()
+    return np.where(y.isna(), np.nan, y == entry.ends[1]) if entry.ends else np.zeros(len(y))
+
+
+def _evidence(answers: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """For each column, the sign of its correlation with y where that is clear, and else 0."""
+    both = ~np.isnan(answers) & np.isfinite(y)[:, None]
+    rows = both.sum(axis=0)
+    a, b = (np.where(both, values, 0) for values in (answers, y[:, None]))
+    a, b = (both * (values - values.sum(axis=0) / np.maximum(rows, 1)) for values in (a, b))
+    spread = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0))
+    z = np.sqrt(rows) * (a * b).sum(axis=0) / np.maximum(spread, 1e-12)
+    return np.sign(z) * (np.abs(z) > CLEAR)
+
+
+def _outcome(
+    outcome: Entry, usual: int, items: list[Entry], answers: np.ndarray, evidence: np.ndarray
+) -> Entry:
+    stated = np.array([item.direction * item.is_stated("direction") for item in items])
+    if vote := int(np.sign(stated @ evidence)):
+        return outcome.pointed(vote, Origin.VALUES)
+    if asks_to_recommend(outcome) and outcome.ends == (0, 10):
+        return outcome.pointed(outcome.more, Origin.WORDING)
+    # Of two names, such as Stayed and Left, neither is known to be more of the thing.
+    is_amount = outcome.kind is not Kind.CATEGORY
+    if is_amount and _UNWANTED.search(" ".join(words_of(outcome.label or outcome.name))):
+        return outcome.pointed(-outcome.more, Origin.WORDING)
+    ratings = [j for j, item in enumerate(items) if item.kind is Kind.RATING]
+    against = [j for j in ratings if evidence[j] * items[j].more * usual < 0]
+    if len(against) < 2 or 2 * len(against) <= len(ratings):
+        return outcome.pointed(usual, _usual_origin(outcome))
+    # Answers lean to a scale's good end. So ratings that lean high run the usual way, and it is
+    # the outcome that does not.
+    leans = [items[j].more * _lean(answers[:, j], items[j]) for j in against]
+    return outcome.pointed(-usual, Origin.VALUES if np.mean(leans) > 0.05 else Origin.UNCLEAR)
+
+
+def _lean(answers: np.ndarray, entry: Entry) -> float:
+    """How far the mean lies above the middle, as a part of the scale."""
+    return float((np.nanmean(answers) - np.mean(entry.ends)) / np.ptp(entry.ends))

@@ -1,0 +1,46 @@
+"""Rows that a study did not see, read as its own were: a few new cases settle nothing anew."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from drivers_lib.data.choices import flags
+from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
+from drivers_lib.data.columns import load_columns, numbered
+from drivers_lib.data.labels import key
+from drivers_lib.data.names import find_column
+from drivers_lib.data.spec import DataSpec
+from drivers_lib.data.study import Study
+
+
+def rows_like(study: Study, spec: DataSpec, id_column: str | None = None) -> pd.DataFrame:
+    """The study's predictors, and any identifier as text, in every row of the spec's file."""
+    spec = replace(spec, filter=None)
+    source = spec.open()
+    columns, known, spelled = spec.columns(source), Codebook(), {}
+    for name in [*study.X.columns, *filter(None, [id_column])]:
+        entry = study.codebook[name] if name in study.X else Entry(name)
+        spelled[name] = column = find_column(entry.choice[0] if entry.choice else name, columns)
+        if entry.choice or name not in study.X or study.X[name].dtype != float:
+            entry = Entry(column, missing=entry.missing).told(Origin.PARAMS, kind=Kind.TEXT)
+        elif entry.kind not in (Kind.RATING, Kind.FLAG):
+            entry = replace(entry, kind=Kind.NUMBER)
+        if not study.codebook.get(name, entry).recipe or study.codebook[name].choice:
+            known[column] = replace(entry, name=column)
+    found = load_columns(spec, source, answers=spelled.values(), known=known, raw=True)
+    table = pd.DataFrame({name: found.frame[column] for name, column in spelled.items()})
+    for name in study.X.columns:
+        entry, column = study.codebook[name], table[name]
+        if entry.choice:
+            table[name] = flags(column, [entry.choice[1]])[entry.choice[1]]
+        elif study.X[name].dtype != float:
+            table[name] = _respelled(column, study.X[name].cat.categories, entry)
+        elif column.dtype != float:
+            table[name] = numbered(source, column, entry)
+    return table
+
+
+def _respelled(column: pd.Series, levels: pd.Index, entry: Entry) -> list:
+    spelling = {key(entry.value_label(level)): level for level in levels}
+    spelling |= {key(level): level for level in levels}
+    return [v if v in levels else spelling.get(key(v), v) for v in column]
