@@ -42,6 +42,12 @@ class Source:
     value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
     missing_ranges: dict[str, list[Range]] = field(default_factory=dict)
     scales: frozenset[str] = frozenset()  # columns declared to be ordinal or continuous
+    # Where several files were appended: a row's own file, and its number there.
+    place: Callable[[int], tuple[str, int]] | None = None
+
+    def where(self, column: str, row: int) -> str:
+        file, row = self.place(row) if self.place else (self.name, row)
+        return f"{file}, column {column!r}, row {row}"
 
 
 def joined(blocks: list[Block]) -> Block:

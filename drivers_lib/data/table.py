@@ -179,14 +179,14 @@ def _table(source: Source, block: Block, rules: Hints, marks: Mapping[str, str])
         declared,
         met,
         {name: each.labels for name, each in parsed.items() if each.labels},
-        {k: _placed(source.name, k, block, each.doubt) for k, each in parsed.items() if each.doubt},
+        {k: _placed(source, k, block, each.doubt) for k, each in parsed.items() if each.doubt},
         parsed,
     )
 
 
-def _placed(file: str, column: str, block: Block, doubt: Doubt) -> Doubt:
+def _placed(source: Source, column: str, block: Block, doubt: Doubt) -> Doubt:
     cell = str(block.cells[column][doubt.position].as_py()).strip()[:60]
-    place = f"{file}, column {column!r}, row {block.rows[doubt.position]}"
+    place = source.where(column, block.rows[doubt.position])
     return replace(doubt, advice=f"{place} holds {cell!r} {doubt.advice}")
 
 
