@@ -21,7 +21,7 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.data.body import data_rows, is_all_data, is_footer
 from drivers_lib.data.header import HEAD_ROWS, Grid, Header, find_header
 from drivers_lib.data.numerals import marks_in
-from drivers_lib.data.source import Block, Source, check_limit
+from drivers_lib.data.source import LIMITS, Block, Source, check_limit
 
 BLOCK_BYTES = 1 << 22  # also the longest row
 # On a tie the earlier wins: a comma is the likeliest to be part of a cell.
@@ -67,6 +67,13 @@ def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     return Source(
         path.name, form, header.names, blocks, decimal, header.labels, header.notes, footers
     )
+
+
+def text_rows(path: Path) -> Grid:
+    """Every row of a small file, with no search for names or footers."""
+    lines = _first_lines(path, _encoding(path, None), LIMITS["rows"])
+    stated = re.match(r'"?sep=(.)"?\W*$', lines[0], re.I) if lines else None
+    return _split(lines, stated[1] if stated else _separator(lines), len(lines))[0]
 
 
 def _open(path: Path) -> pa.NativeFile:
