@@ -15,7 +15,7 @@ from drivers_lib.core.errors import listing
 from drivers_lib.data import numerals
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import matching
-from drivers_lib.data.vocabulary import is_scale, means_no_answer
+from drivers_lib.data.vocabulary import are_ordered, means_no_answer
 
 # Codes are read as any column is, unless that would make one number of two spellings.
 Kind = Literal["auto", "number", "text", "code"]
@@ -162,7 +162,7 @@ def _numbers(
     wordy = np.flatnonzero(~numeric & ~_is_empty(texts))
     others = dict(zip(wordy.tolist(), texts.take(wordy).to_pylist(), strict=True))
     known, labels = _known_words(others, words)
-    if kind == "auto" and labels and not numeric.any() and not is_scale(labels.values()):
+    if kind == "auto" and labels and not numeric.any() and not are_ordered(labels.values()):
         return None
     strays = [position for position in others if position not in known]
     numbered = [position for position, value in known.items() if not np.isnan(value)]

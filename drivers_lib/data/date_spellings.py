@@ -5,6 +5,7 @@ that fails); the `unit` of time that it names, as a pandas frequency; and whethe
 """
 
 from contextlib import suppress
+from typing import Final
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 from drivers_lib.data.numerals import matching
 
 LAST_SHORT_YEAR = 2049  # as in Windows, 49 is 2049 and 50 is 1950
-TIME = "datetime64[us]"
+TIME: Final = "datetime64[us]"
 # Days since Excel's day 0. Codes such as 0, 9999 and 99999 lie outside.
 _SERIALS, _DAY_ZERO = (10_000, 80_000), np.datetime64("1899-12-30", "us")
 _NUMBER = r"^(\d{4}|\d{5}(\.\d+)?|\d{6}|\d{8})$"

@@ -48,7 +48,7 @@ def as_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
         read, missing = spellings.read(texts), np.asarray(pc.is_in(texts, pa.array(NO_NUMBER)))
 
     def refusal(where: pd.Series, advice: str) -> DriversError:
-        first = np.argmax(codes == np.argmax(where))
+        first = int(np.argmax(codes == np.argmax(where)))
         cell = f"row {column.index[first]} holds {plain(column.iloc[first])!r}"
         return DriversError(f"column {column.name!r}, {cell}, {advice}")
 
@@ -61,7 +61,7 @@ def as_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
         if not (read.dotted & only_month).any():
             only_day |= read.dotted
         if only_day.any() and only_month.any():
-            other = values[np.argmax(only_day)]
+            other = values[int(np.argmax(only_day))]
             advice = f"month first, but also {other!r}, day first. Write them alike for {setting}."
             raise refusal(only_month, advice)
         differ = (read.day_first != read.month_first) & ~missing
@@ -116,5 +116,6 @@ def _fitting_period(days: pd.DatetimeIndex) -> str:
 def _spread(times: pd.Series, codes: np.ndarray, like: pd.Series) -> pd.Series:
     """From a time for each distinct value to a time for each row."""
     places, distinct = pd.factorize(times.astype(spellings.TIME), sort=True)
-    rows = pd.Categorical.from_codes(np.append(places, -1)[codes], distinct, ordered=True)
+    kind = pd.CategoricalDtype(pd.DatetimeIndex(distinct), ordered=True)
+    rows = pd.Categorical.from_codes(np.append(places, -1)[codes], dtype=kind)
     return pd.Series(rows, like.index, name=like.name)

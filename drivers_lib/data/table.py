@@ -18,7 +18,7 @@ from drivers_lib.data.formats import open_source, read_blocks
 from drivers_lib.data.names import find_columns, fold
 from drivers_lib.data.source import Block, Range, Source, joined, part
 from drivers_lib.data.spec import Reading
-from drivers_lib.data.vocabulary import is_scale
+from drivers_lib.data.vocabulary import are_ordered
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,8 @@ def load(source: Source, columns: list[str], rules: Hints) -> Loaded:
 def _table(source: Source, block: Block, rules: Hints, marks: Mapping[str, str]) -> Loaded:
     def read(name: str, cells: pa.ChunkedArray) -> Parsed:
         steps = {k: v for k, v in rules.value_labels.get(name, {}).items() if isinstance(k, float)}
-        words = {fold(label): k for k, label in steps.items()} if is_scale(steps.values()) else {}
+        ordered = are_ordered(steps.values())
+        words = {fold(label): k for k, label in steps.items()} if ordered else {}
         words |= {fold(code): np.nan for code in rules.codes.get(name, ())}
         return parse(cells, rules.kinds.get(name, "auto"), marks.get(name, source.decimal), words)
 

@@ -1,91 +1,87 @@
-"""The words by which answers show what they are: no answer, or the steps of a rating scale."""
+"""The words by which answers show what they are: no answer, yes or no, a rating, or a band."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable
 
-from drivers_lib.data.names import fold
+from drivers_lib.data import bands
+from drivers_lib.data.bands import bands_in_order
+from drivers_lib.data.ladders import numbered
+from drivers_lib.data.leanings import Leaning, leaning, simplified, step_of
+from drivers_lib.data.numerals import NO_NUMBER
 
+__all__ = [
+    "Leaning",
+    "are_bands",
+    "are_ordered",
+    "bands_in_order",
+    "is_scale",
+    "leaning",
+    "means_no_answer",
+    "numbered",
+    "yes_among",
+]
+
+# A phrase may go on ("Don't know / not sure"). A word that could start a name must stand alone.
 _NO_ANSWER = re.compile(
-    r"(i )?(do ?n.?t know|do not know|can.?t say|not applicable|does not apply|no answer|refus"
-    r"|prefer not|not (asked|answered|stated)|wei(ß|ss) nicht|keine angabe|ne sai[st] pas|no sabe)"
-    r"|(n/a|dk|dk/na|missing)$",
-    re.I,
+    r"(i |ich |je |ik )?(do ?n.?t (know|remember|recall)|do not (know|remember|recall)"
+    r"|(can.?t|cannot) (say|remember|recall)|not (applicable|asked|answered|stated|sure(?! at all))"
+    r"|does(n.?t| not) apply|no (answer|opinion|response)|(prefer|(would )?rather) not"
+    r"|(refused?|declined?) to (answer|say|state)|refused|refusal"
+    r"|(never|did ?n.?t|did not|have ?n.?t|have not) used?"
+    r"|weiss (es )?nicht|keine (angabe|antwort|meinung)|nicht zutreffend"
+    r"|ne sai[st] pas|ne se prononce pas|sans (opinion|reponse|objet)|non concernee?"
+    r"|no (sabe|contesta|responde|aplica|lo se)|prefiero no|weet (het |ik )?niet"
+    r"|geen (mening|antwoord)|niet van toepassing|non (so|sa|risponde|applicabile)|preferisco non"
+    r"|nao (sei|sabe|respondeu|se aplica)|prefiro nao|sem (resposta|opiniao))\b"
+    r"|(n/a|dk|dk/(na|ref)|missing|blank|skipped|inapplicable|unsure|refuse?|no se|ns/nc|nsp"
+    r"|k\. ?a\.|n\.?v\.?t\.?)( ?[/(].*|\W*)$"
 )
-_GRADED = re.compile(
-    r"\d|\b(very|somewhat|fairly|quite|slightly|extremely|strongly|neither|neutral|not at all|never"
-    r"|always|often|rarely|poor|good|excellent|low|high|better|worse|more|less|(dis)?agree"
-    r"|(un)?likely|(dis)?satisfied|important|definitely|sehr|eher|gut|nie|très|plutôt|pas du tout"
-    r"|muy|poco|nada|molto|muito|zeer|helemaal|mycket|bardzo)\b",
-    re.I,
-)
-# The steps of known scales, in order, so that a draft can give them numbers.
-_MOST = "strongly|very|extremely|completely|totally|highly"
-_MILD = "somewhat|slightly|fairly|quite|rather|mostly|moderately|tend to"
-_MIDDLE = "neutral|undecided|neither( .+)?"
-_POLES = [
-    ("disagree", "agree"),
-    ("(dis|un)satisfied", "satisfied"),
-    ("unlikely", "likely"),
-    ("unimportant", "important"),
-    ("difficult", "easy"),
-    ("unhappy", "happy"),
-]
-_DEGREES = "not very|not so", "slightly", "somewhat", "moderately|fairly", "very", "extremely"
-# Each ladder lists its steps from the lowest up.
-_LADDERS = [
-    *(
-        [
-            *(f"({_MOST}) {low}|{low} ({_MOST})", low, f"({_MILD}) {low}|{low} ({_MILD})"),
-            _MIDDLE,
-            *(f"({_MILD}) {high}|{high} ({_MILD})", high, f"({_MOST}) {high}|{high} ({_MOST})"),
-        ]
-        for low, high in _POLES
-    ),
-    *(
-        [f"not at all {high}|not {high} at all", *(f"({step}) {high}" for step in _DEGREES)]
-        for _, high in _POLES
-    ),
-    [
-        *("very (poor|bad)|terrible", "poor|bad", f"fair|average|ok|{_MIDDLE}"),
-        *("good", "very good", "excellent", "outstanding"),
-    ],
-    ["never", "rarely|seldom", "occasionally", "sometimes", "often", "very often", "always"],
-]
-FULL_SCALE = 5
+_YES_NO = {
+    **{"yes": "no", "y": "n", "true": "false", "ja": "nein|nee|nej|nei", "oui": "non"},
+    **{"si": "no", "sim": "nao"},
+    **{yes: f"(not |un){yes}" for yes in ("selected", "checked", "ticked", "mentioned", "chosen")},
+    **{yes: f"nicht {yes}" for yes in ("genannt", "gewahlt", "ausgewahlt")},
+}
+_UNWORDED = re.compile(r"\W*(-?\d\d?( stars?)?)?\W*")
+_STRAYS = frozenset([*NO_NUMBER, "other", "none", "unknown", ""])
 
 
 def means_no_answer(text: str) -> bool:
-    return bool(_NO_ANSWER.match(text))
+    return bool(_NO_ANSWER.match(simplified(text).lstrip("([")))
+
+
+def yes_among(texts: list[str]) -> str | None:
+    """The yes of two answers that are a yes and its no."""
+    if len(texts) != 2:
+        return None
+    for yes, no in (texts, texts[::-1]):
+        if (opposite := _YES_NO.get(simplified(yes))) and re.fullmatch(opposite, simplified(no)):
+            return yes
+    return None
+
+
+def are_bands(labels: Iterable[str]) -> bool:
+    """Whether labels are ordered amounts or frequencies, such as "18 to 24" or "Once a week"."""
+    texts = [text for text in map(simplified, labels) if text not in _STRAYS]
+    texts = [text for text in texts if not means_no_answer(text)]
+    return not all(map(_UNWORDED.fullmatch, texts)) and bands.are_all_bands(texts)
+
+
+def are_ordered(labels: Collection[str]) -> bool:
+    return is_scale(labels) or are_bands(labels)
 
 
 def is_scale(labels: Iterable[str]) -> bool:
-    """Whether value labels are the steps of a rating, and not names such as North and South."""
-    graded = [bool(_GRADED.search(label)) for label in labels if not means_no_answer(label)]
-    return sum(graded) >= 2 and 3 * sum(graded) >= len(graded)
-
-
-def numbered(answers: Mapping[str, list[str]]) -> dict[str, dict[int, str]]:
-    """For each column whose answers are all steps of a known scale, those steps from 1 up."""
-    ordered = {name: steps for name, words in answers.items() if (steps := _in_order(words))}
-    scales = sorted(dict.fromkeys(ordered.values()), key=len)
-    return {name: dict(enumerate(_whole(steps, scales), 1)) for name, steps in ordered.items()}
-
-
-def _in_order(words: list[str]) -> tuple[str, ...]:
-    for ladder in _LADDERS if 2 < len(words) < 8 else ():
-        steps = {
-            place: word
-            for place, step in enumerate(ladder)
-            for word in words
-            if re.fullmatch(step, fold(word))
-        }
-        if len(steps) == len(words):
-            return tuple(steps.values())
-    return ()
-
-
-def _whole(steps: tuple[str, ...], scales: list[tuple[str, ...]]) -> tuple[str, ...]:
-    """A step that nobody chose for one question shows in the others of its battery."""
-    words = set(map(fold, steps))
-    fuller = (s for s in scales if len(s) >= FULL_SCALE and words <= set(map(fold, s)))
-    return next(fuller, steps)
+    """Whether value labels are the steps of a rating, and not names, bands, or yes and no."""
+    answers = [label for label in labels if not means_no_answer(label)]
+    if yes_among(answers) or are_bands(answers):
+        return False
+    worded = [label for label in answers if not _UNWORDED.fullmatch(label.lower())]
+    if len(worded) <= 3 and len(answers) - len(worded) >= 2:
+        return True  # only the ends, and maybe the middle, have words
+    steps = [step_of(label) for label in worded if simplified(label) not in ("yes", "no")]
+    # "Poor value" and "Good value" share their other words; "Good Foods" and "Best Buy" do not.
+    topics = Counter(step.topic for step in steps if step.pole or step.sign < 0)
+    graded = sum(step.graded or topics[step.topic] > 1 for step in steps)
+    return graded >= 2 and 2 * graded >= len(worded)

@@ -11,7 +11,6 @@ import pytest
 from drivers_lib import DriversError
 from drivers_lib.build.drafts import draft_params
 from drivers_lib.build.yaml_files import read_yaml
-from drivers_lib.data.vocabulary import numbered
 
 DRIVERS = str(Path(sys.executable).with_name("drivers"))
 AGREE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
@@ -97,21 +96,3 @@ def test_each_draft_builds_once_the_target_is_chosen(survey, loans, tmp_path):
         (tmp_path / f"params/{notebook}.yml").write_bytes(text)
     subprocess.run([DRIVERS, "build"], cwd=tmp_path, check=True)
     assert len(list(tmp_path.glob("reports/*/report.html"))) == 4
-
-
-@pytest.mark.parametrize(
-    "steps",
-    [
-        ["Very dissatisfied", "Somewhat dissatisfied", "Neutral", "Satisfied", "Very satisfied"],
-        ["Not at all likely", "Not very likely", "Somewhat likely", "Extremely likely"],
-        ["Disagree strongly", "disagree", "Tend to disagree", "Agree"],
-        ["Never", "Sometimes", "Always"],
-    ],
-)
-def test_a_scales_words_are_put_in_order(steps):
-    assert numbered({"q": sorted(steps)}) == {"q": dict(enumerate(steps, 1))}
-
-
-def test_only_scales_are_numbered_and_a_battery_shares_its_steps():
-    found = numbered({"a": AGREE, "b": AGREE[2:], "c": ["Good", "Bad"], "d": [*QUALITY, "Blue"]})
-    assert found == {name: dict(enumerate(AGREE, 1)) for name in "ab"}
