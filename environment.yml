@@ -7,7 +7,6 @@ dependencies:
   - python>=3.11,<3.14
   - make
   - pip
-  - charset-normalizer>=3.4
   - filelock>=3.16
   - ipykernel>=6.29
   - ipywidgets>=8.1
@@ -33,6 +32,7 @@ dependencies:
   - jupyterlab>=4.3
   - voila>=0.5.8
   - pip:
+      - chardet>=7.8
       # conda-forge's may be older.
       - pyreadstat>=1.3.4
       - python-calamine>=0.12

@@ -72,6 +72,8 @@ def _scored(
         numbers=[each.name for each in bins if each.holds == "numbers"],
         text=[each.name for each in bins if each.holds == "text"],
         missing_codes={each.name: list(each.missing_codes) for each in bins},
+        units=model.units,
+        special_codes=model.special_codes,
         **reading,
     ):
         scored = model.score(chunk.values)

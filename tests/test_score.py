@@ -1,13 +1,16 @@
+import csv
 import os
 import stat
+from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 from typer.testing import CliRunner
 
-from drivers_lib import DriversError, Scorecard, load_study, score
+from drivers_lib import DriversError, Scorecard, WoEBinner, load_study, read_table, score
 from drivers_lib.cli import app
 
 
@@ -85,6 +88,71 @@ def test_a_labelled_file_scores_as_it_was_trained(loans, tmp_path):
     assert not tally.unseen
     assert list(pd.read_csv(tmp_path / "out.csv").score) == list(card.points(study.X))
     assert list(card.points(coded)) == list(card.points(study.X))
+
+
+def scores(card, data):
+    card.save(data.with_name("model.json"))
+    score.score_file(data.with_name("model.json"), data, data.with_name("out.csv"))
+    return pd.read_csv(data.with_name("out.csv")).score.tolist()
+
+
+@pytest.mark.parametrize("stored", ["REAL", "DECIMAL(9, 2)", "DECIMAL(38, 10)"])
+def test_parquets_other_numbers_score_as_in_sql(tmp_path, stored):
+    rates, path = np.arange(1, 100) / 100, tmp_path / "in.parquet"
+    X = pd.DataFrame({"rate": np.tile(rates, 100)})
+    bad = np.random.default_rng(0).random(len(X)) < X.rate
+    binner = WoEBinner(variables={"rate": {"cuts": list(rates[9::10])}})
+    card = Scorecard(binner).fit(X, bad)
+    with duckdb.connect() as database:
+        database.execute(f"CREATE TABLE applicants (rate {stored})")
+        database.executemany("INSERT INTO applicants VALUES (?)", [[str(rate)] for rate in rates])
+        database.table("applicants").write_parquet(str(path))
+        in_sql = [row[-1] for row in database.sql(card.to_sql("duckdb")).fetchall()]
+    assert scores(card, path) == in_sql == card.points(X[:99]).tolist()
+    assert read_table(path).rate.tolist() == rates.tolist()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_python_finds_the_columns_that_the_command_does(loans, model, tmp_path, encoding):
+    path, card, code = tmp_path / "in.csv", Scorecard.load(model), {}
+    new = loans.rename(columns={"income": "income ", "home": " Home"})
+    new.to_csv(path, index=False, encoding=encoding)
+    exec(card.to_python(), code)
+    with path.open(encoding="utf-8", newline="") as file:
+        assert [code["score"](row) for row in csv.DictReader(file)] == scores(card, path)
+    with pytest.raises(KeyError, match="income"):
+        code["score"]({"home": "rent"})
+
+
+def save_percentages(frame, name, folder):
+    """As a spreadsheet saves cells that it shows as 45%, in a workbook and as CSV."""
+    shown = frame.assign(**{name: frame[name].map("{}%".format)})
+    shown.to_csv(folder / "in.csv", index=False)
+    with pd.ExcelWriter(folder / "in.xlsx", engine="xlsxwriter") as writer:
+        frame.assign(**{name: frame[name] / 100}).to_excel(writer, index=False)
+        writer.sheets["Sheet1"].set_column(0, 0, None, writer.book.add_format({"num_format": "0%"}))
+    return folder / "in.csv", folder / "in.xlsx"
+
+
+@pytest.mark.parametrize("trained_on", [0, 1])
+def test_percentages_score_alike_from_csv_and_from_a_workbook(tmp_path, trained_on):
+    used = np.tile(np.arange(100), 10)
+    frame = pd.DataFrame({"used": used, "bad": np.random.default_rng(0).random(1000) < used / 100})
+    files = save_percentages(frame, "used", tmp_path)
+    table = read_table(files[trained_on])
+    binner = WoEBinner(variables={"used": {"cuts": list(table.used[[7, 29, 57]])}})
+    card = Scorecard(binner, units=table.attrs["units"]).fit(table[["used"]], table.bad)
+    assert len(set(expected := card.points(table).tolist())) == 4
+    assert scores(card, files[0]) == scores(card, files[1]) == expected
+    assert Scorecard.load(tmp_path / "model.json").units == table.attrs["units"]
+
+
+def test_a_model_without_units_takes_numbers_as_they_are_read(tmp_path):
+    card = Scorecard.load(Path(__file__).parent / "scorecard" / "model_v1.json")
+    frame = pd.DataFrame({"age": [25, 60], "home": "rent"})
+    text, workbook = save_percentages(frame, "age", tmp_path)
+    assert scores(card, text) == card.points(frame).tolist()
+    assert scores(card, workbook) == [226 + 237] * 2
 
 
 def test_a_failure_loses_nothing(loans, model, tmp_path, monkeypatch):

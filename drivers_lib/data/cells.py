@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from drivers_lib.core.errors import listing
 from drivers_lib.data import numerals
+from drivers_lib.data.choices import code_lists, is_coded, is_no_number, rules_out_lists
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import matching
 from drivers_lib.data.vocabulary import is_scale, means_no_answer
@@ -24,6 +25,7 @@ SAMPLE = 200  # cells that are enough to rule a reading out
 # Beyond this, texts are identifiers or prose, in which letter case may matter.
 MOST_CATEGORIES = 10_000
 MOST_BANDS = 12  # so few periods, such as "36 months" and "60 months", are a product's terms
+FEWEST_LISTS = 0.05  # in a smaller share of the rows, cells such as 1,3 may be slips
 EXACT = 2**53  # floats hold every whole number below this
 _OPEN_BAND = r"^[<>≤≥]=? ?\d|\d ?\+$|\d (or|and) (more|over|above|less|fewer|under)$"
 _ANCHOR = re.compile(r"(?P<a>\d\d?) ?[-–=:(] ?(?P<b>[^\W\d][^)]*)\)?|(?P<d>\D+?) ?\((?P<c>\d\d?)\)")
@@ -52,33 +54,61 @@ class Parsed:
     remarks: tuple[str, ...] = ()  # each is completed by the names of the columns concerned
     labels: dict[float, str] = field(default_factory=dict)
     words: frozenset[str] = frozenset()  # the folded texts that stood for numbers or gaps
+    unit: str = ""  # of numbers: a sign such as % or kg, or numerals.FRACTION
 
 
 def parse(
-    cells: pa.ChunkedArray, kind: Kind, decimal: str | None, words: Mapping[str, float]
+    cells: pa.ChunkedArray,
+    kind: Kind,
+    decimal: str | None,
+    words: Mapping[str, float],
+    *,
+    stated: bool = False,
 ) -> Parsed:
-    """Read one column. `words` gives the number, or NaN, that a folded text stands for."""
+    """Read one column. `words` gives the number, or NaN, that a folded text stands for.
+
+    `stated` says that `decimal` is the user's setting, and not what other columns suggest.
+    """
     if pa.types.is_dictionary(cells.type) and cells.type.ordered and kind != "number":
         return Parsed(cells.to_pandas().array.rename_categories(numerals.plain))
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
     if kind == "code":
         kind = "text" if _has_lookalikes(cells) else "auto"
-    if kind != "text" and (quick := _plain_numbers(cells, decimal)):
+    quick = None if kind == "text" else _plain_numbers(cells, decimal)
+    if quick and not (kind == "auto" and quick.mark == "," and _may_list_codes(cells)):
         return quick
     encoded = as_text(cells).cast(pa.large_string()).combine_chunks().dictionary_encode()
     texts = _trimmed(encoded.dictionary)
     codes = encoded.indices.fill_null(len(texts)).to_numpy()
     counts = np.bincount(codes, minlength=len(texts) + 1)[:-1]
-    parsed = None if kind == "text" else _numbers(texts, counts, kind, decimal, words)
+    parsed: Parsed | Doubt | None
+    if kind == "auto" and (lists := _code_lists(texts, counts, decimal, stated=stated)):
+        parsed = lists if isinstance(lists, Doubt) else None
+    else:
+        parsed = None if kind == "text" else _numbers(texts, counts, kind, decimal, words)
     if isinstance(parsed, Parsed):
         return replace(parsed, values=np.append(parsed.values, np.nan)[codes])
     doubt = parsed and replace(parsed, position=int(np.argmax(codes == parsed.position)))
     return Parsed(_categories(texts, counts, codes), doubt)
 
 
+def file_marks(rows: Sequence[Sequence[object]], columns: list[int]) -> set[str]:
+    """The decimal marks that a file's first rows prove. Choices such as 1,3 prove none."""
+
+    def texts(columns: list[int]) -> Iterator[str]:
+        cells = (row[j] for row in rows for j in columns if j < len(row))
+        return (cell.strip() for cell in cells if isinstance(cell, str))
+
+    if "," not in (marks := numerals.marks_in(texts(columns))):
+        return marks
+    return numerals.marks_in(texts([j for j in columns if not code_lists(set(texts([j])))]))
+
+
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Cells of any type as they would be typed, with null for an empty one."""
+    if pa.types.is_floating(cells.type):
+        cells = _as_printed(cells)
     uncastable = pa.types.is_nested, pa.types.is_binary, pa.types.is_fixed_size_binary
     if any(test(cells.type) for test in (pa.types.is_floating, *uncastable)):
         typed = [None if v is None or v != v else numerals.plain(v) for v in cells.to_pylist()]
@@ -86,6 +116,47 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_timestamp(cells.type):
         return pc.replace_substring_regex(cells.cast(pa.string()), r"( 00:00:00)?(\.0+)?$", "")
     return cells.cast(pa.string())
+
+
+def _as_printed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A float32 or DECIMAL 0.7 as the double 0.7, which a plain cast would just miss."""
+    if not (pa.types.is_float32(cells.type) or pa.types.is_decimal(cells.type)):
+        return cells
+    doubles = cells.cast(pa.float64())
+    values = doubles.to_numpy()
+    if not ((np.floor(values) < values) | (np.abs(values) > 2**24)).any():
+        return doubles
+    return cells.cast(pa.string()).cast(pa.float64())
+
+
+def _may_list_codes(cells: pa.ChunkedArray) -> bool:
+    """Whether a column that reads as numbers with decimal commas needs a closer look."""
+    return not rules_out_lists(filter(None, cells[:SAMPLE].to_pylist()))
+
+
+def _code_lists(
+    texts: pa.Array, counts: np.ndarray, decimal: str | None, *, stated: bool
+) -> bool | Doubt:
+    """Whether cells such as 1,3 list choices, and so are categories."""
+    first = texts[:SAMPLE].to_pylist()
+    if not any(map(is_coded, first)) or rules_out_lists(first):
+        return False
+    lists = code_lists(texts.to_pylist())
+    if not lists:
+        return False
+    listing_rows = _among(texts, tuple(lists))
+    common = counts[listing_rows].sum() >= FEWEST_LISTS * counts.sum()
+    if any(map(is_no_number, lists)):
+        return bool(common)
+    if decimal == "," and stated:
+        return False
+    if decimal == "." and common:
+        return True
+    advice = (
+        'which may be a fraction or a list of choices. Set decimal: "," if they are fractions, '
+        "or else kinds: {COLUMN: multiple choice}."
+    )
+    return Doubt(int(np.argmax(listing_rows)), advice)
 
 
 def _has_lookalikes(cells: pa.ChunkedArray) -> bool:
@@ -98,7 +169,7 @@ def _has_lookalikes(cells: pa.ChunkedArray) -> bool:
 def _plain_numbers(cells: pa.ChunkedArray, decimal: str | None) -> Parsed | None:
     """The quick way, for typed numbers and for text that can be nothing else."""
     if cells.type not in _TEXT_TYPES:
-        return None if (values := _cast(cells)) is None else Parsed(values)
+        return None if (values := _cast(_as_printed(cells))) is None else Parsed(values)
     cells = cells.cast(pa.string())
     sample = "\n".join(filter(None, cells[:SAMPLE].to_pylist()))
     if "NA" in sample:
@@ -191,7 +262,8 @@ def _numbers(
         "Formula errors count as missing in": _among(texts, numerals.FORMULA_ERRORS).any(),
     }
     met = frozenset(fold(others[position]) for position in known)
-    return Parsed(values, None, mark, tuple(filter(remarks.get, remarks)), labels, met)
+    unit = signs.drop_null()[0].as_py() if signs.null_count < len(signs) else ""
+    return Parsed(values, None, mark, tuple(filter(remarks.get, remarks)), labels, met, unit)
 
 
 def _may_be_numbers(texts: pa.Array, words: Mapping[str, float]) -> bool:
@@ -289,14 +361,8 @@ def _categories(texts: pa.Array, counts: np.ndarray, codes: np.ndarray) -> pd.Ca
             uses[text] += rows
         keys = [None if gap else fold(text) for text, gap in zip(spellings, empty, strict=True)]
         commonest = {fold(text): text for text, _ in reversed(uses.most_common())}
-        order = sorted(dict.fromkeys(filter(None, keys)), key=_natural_order)
+        order = sorted(dict.fromkeys(filter(None, keys)), key=numerals.natural_order)
         place = {key: position for position, key in enumerate(order)}
         places = np.array([place.get(key or "", -1) for key in keys], dtype=np.int32)
         names = [commonest[key] for key in order]
     return pd.Categorical.from_codes(np.append(places, -1)[codes], names)
-
-
-def _natural_order(text: str) -> list[tuple[int, str]]:
-    """A sorting key that puts 2 before 10."""
-    parts = re.split(r"(\d+)", text)
-    return [(len(part) * part.isdecimal(), part) for part in parts]

@@ -14,19 +14,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.body import data_rows, is_all_data, is_footer
+from drivers_lib.data.cells import file_marks
+from drivers_lib.data.encodings import ENCODINGS, detect_encoding
 from drivers_lib.data.header import HEAD_ROWS, Grid, Header, find_header
-from drivers_lib.data.numerals import marks_in
 from drivers_lib.data.source import Block, Source, check_limit
 
 BLOCK_BYTES = 1 << 22  # also the longest row
 # On a tie the earlier wins: a comma is the likeliest to be part of a cell.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     width = _width(path.name, head, header)
     text = _Text(path, encoding, separator, header, line_ends[header.start - 1], width)
     footers: list[int] = []
-    marks = marks_in(row[j] for row in head[header.start :] for j in header.numeric if j < len(row))
+    marks = file_marks(head[header.start :], header.numeric)
     # Only where commas separate the columns is a point the decimal mark as a rule.
     decimal = marks.pop() if len(marks) == 1 else "." if separator == "," and not marks else None
     separators = SEPARATORS.get(separator, repr(separator))
@@ -84,15 +83,7 @@ def _encoding(path: Path, stated: str | None) -> str:
                 # The block may end inside a character.
                 sample = block + stream.read(1024)
                 sample = sample[: sample.rfind(b"\n") + 1] if sample[BLOCK_BYTES:] else sample
-    if stated or not sample:
-        return stated or "utf_8"
-    if sample.startswith((b"\xff\xfe", b"\xfe\xff")):
-        sample = sample[:4]
-    matches = from_bytes(
-        sample, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False
-    )
-    possible = [name for match in matches for name in match.could_be_from_charset]
-    return next((name for name in ENCODINGS if name in possible), "utf_8")
+    return stated or detect_encoding(sample)
 
 
 def _first_lines(path: Path, encoding: str, count: int) -> list[str]:

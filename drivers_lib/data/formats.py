@@ -43,7 +43,7 @@ def open_source(
         else:
             source = open_delimited(path, encoding, header_row)
     check_limit(path.name, len(source.columns), "columns")
-    return replace(source, decimal=decimal or source.decimal)
+    return replace(source, decimal=decimal or source.decimal, decimal_stated=bool(decimal))
 
 
 def read_blocks(source: Source, columns: list[str], *, whole: bool) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
 
@@ -19,9 +20,15 @@ PERIOD = "year|yr|month|week|day|hour|hr|minute|min|second|sec"
 # A thousand and more, or a fraction?
 EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 CODE = r"^\d+([.,]\d+)?$"
+# The unit of a workbook's column that is formatted as percent: it holds 0.45, and shows 45%.
+FRACTION = "fraction"
 
 _UNIT = r"[%$€£¥₹₩₽₺₪]|R\$|US\$|USD|EUR|GBP|CHF|zł|kr\.?"
 _MEASURE = f"{PERIOD}|kg|mg|lb|oz|km/h|km|cm|mm|mile|m²|m2|sq ?ft|ml|kWh|kW|hp|mph|°C|°F|GB|MB"
+_SAME_UNIT = {
+    **{"yr": "year", "hr": "hour", "min": "minute", "sec": "second", "m2": "m²", "sqft": "sq ft"},
+    **{"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "kr.": "kr"},
+}
 _GAP = "[ '’\u00a0\u202f\u2009]"
 _NUMERAL = {
     mark: (
@@ -71,6 +78,17 @@ def units(texts: pa.Array) -> pa.Array:
     return pc.struct_field(pc.extract_regex(texts, f"(?P<unit>{_UNIT}|{_MEASURE})"), "unit")
 
 
+def same_unit(one: str, other: str) -> bool:
+    return _SAME_UNIT.get(one, one) == _SAME_UNIT.get(other, other)
+
+
+def shifted(values: np.ndarray, places: int) -> np.ndarray:
+    """With the decimal point moved right, in a spreadsheet's 15 digits. 0.07 * 100 is not 7."""
+    distinct, codes = np.unique(values, return_inverse=True)
+    moved = [float(Decimal(f"{value:.15g}").scaleb(places)) for value in distinct.tolist()]
+    return np.array(moved)[codes]
+
+
 def readable(numerals: pa.Array) -> dict[str, np.ndarray]:
     """For each decimal mark, which of the bare numerals it makes sense of."""
     return {mark: matching(numerals, pattern) for mark, pattern in _NUMERAL.items()}
@@ -101,6 +119,12 @@ def lookalikes(texts: Iterable[str]) -> dict[float, list[str]]:
         number = float(text.replace(",", "."))
         spellings.setdefault(number, set()).add(re.sub(r"[.,]0+$", "", text))
     return {number: sorted(found) for number, found in spellings.items() if len(found) > 1}
+
+
+def natural_order(text: str) -> list[tuple[int, str]]:
+    """A sorting key that puts 2 before 10."""
+    parts = re.split(r"(\d+)", text)
+    return [(len(part) * part.isdecimal(), part) for part in parts]
 
 
 def plain(value: object) -> str:

@@ -41,7 +41,10 @@ class Source:
     footers: list[int] = field(default_factory=list)  # rows left out; grows as blocks are read
     value_labels: dict[str, dict[float | str, str]] = field(default_factory=dict)
     missing_ranges: dict[str, list[Range]] = field(default_factory=dict)
-    scales: frozenset[str] = frozenset()  # columns declared to be ordinal or continuous
+    scales: frozenset[str] = frozenset()  # columns declared to be ordinal
+    decimal_stated: bool = False  # by the user
+    # Of some columns, those formatted as percent; or None, if the formats cannot be read.
+    fractions: Callable[[list[str]], set[str] | None] = lambda columns: set()
 
 
 def joined(blocks: list[Block]) -> Block:

@@ -13,11 +13,20 @@ import pyarrow as pa
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.cells import Doubt, Kind, Parsed, as_text, parse
-from drivers_lib.data.codes import Codes, codes_by_column, columns_of, holds, without_codes
+from drivers_lib.data.codes import (
+    Codes,
+    codes_by_column,
+    columns_of,
+    holds,
+    numbers_among,
+    without_codes,
+)
 from drivers_lib.data.formats import open_source, read_blocks
 from drivers_lib.data.names import find_columns, fold
+from drivers_lib.data.numerals import FRACTION
 from drivers_lib.data.source import Block, Range, Source, joined, part
 from drivers_lib.data.spec import Reading
+from drivers_lib.data.units import in_unit
 from drivers_lib.data.vocabulary import is_scale
 
 
@@ -28,6 +37,8 @@ class Hints:
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     codes: Mapping[str, list] = field(default_factory=dict)
     value_labels: Mapping[str, Mapping[float | str, str]] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)  # that the numbers are wanted in
+    special_codes: Mapping[str, list] = field(default_factory=dict)  # which have no unit
 
 
 @dataclass(frozen=True)
@@ -64,13 +75,17 @@ def read_table(
     decimal: str | None = None,
     text: Iterable[str] = (),
     missing_codes: Codes = None,
+    units: Mapping[str, str] | None = None,
+    special_codes: Codes = None,
 ) -> pd.DataFrame:
     """Read a text file, a workbook, or an SPSS, Stata, SAS or Parquet file.
 
     Each column is float64 or category; those in `text` are categories whatever they hold.
     `missing_codes` is a list for all columns, or a list for each name or pattern. The file's
-    labels are in `attrs["labels"]` and `attrs["value_labels"]`. What is ambiguous raises a
-    DriversError that names the place and the setting that resolves it.
+    labels are in `attrs["labels"]` and `attrs["value_labels"]`, and its units in `attrs["units"]`.
+    `units` asks for another file's: 45% and a workbook's 0.45 are converted, apart from missing and
+    `special_codes`. What is ambiguous raises a DriversError that names the place and the setting
+    that resolves it.
 
     >>> from drivers_lib import example_data, read_table
     >>> read_table(example_data("call_centre.csv"), columns=["region", "overall"]).shape
@@ -82,12 +97,13 @@ def read_table(
     names = source.columns if columns is None else find_columns(columns, source.columns)
     codes = codes_by_column(missing_codes, source.columns, names)
     kinds: dict[str, Kind] = dict.fromkeys(find_columns(text, source.columns), "text")
-    table = load(source, names, Hints(kinds, codes))
+    table = load(source, names, _hints(source, kinds, codes, units, special_codes))
     table.refuse_doubts(names)
     frame = without_codes(table.frame, codes)
     frame.index = pd.RangeIndex(len(frame))
     found = {"labels": source.labels, "value_labels": table.value_labels | source.value_labels}
-    frame.attrs = {key: labels for key, labels in found.items() if labels}
+    own_units = {name: each.unit for name, each in table.parsed.items() if each.unit}
+    frame.attrs = {key: each for key, each in (found | {"units": own_units}).items() if each}
     return frame
 
 
@@ -98,6 +114,8 @@ def read_chunks(
     numbers: Iterable[str] = (),
     text: Iterable[str] = (),
     missing_codes: Codes = None,
+    units: Mapping[str, str] | None = None,
+    special_codes: Codes = None,
     **reading: Unpack[Reading],
 ) -> Iterator[Chunk]:
     """Go through a file, at most `rows` rows at a time; text and Parquet files are streamed.
@@ -108,12 +126,16 @@ def read_chunks(
     asked: dict[str, Kind] = {**dict.fromkeys(numbers, "number"), **dict.fromkeys(text, "text")}
     names = find_columns(asked, source.columns)
     codes = codes_by_column(missing_codes, source.columns, names)
-    rules = Hints(dict(zip(names, asked.values(), strict=True)), codes)
+    kinds = dict(zip(names, asked.values(), strict=True))
+    rules = _hints(source, kinds, codes, units, special_codes)
     marks: dict[str, str] = {}
+    seen_units: dict[str, str] = {}
     for block in read_blocks(source, source.columns, whole=False):
         for start in range(0, len(block.rows), rows):
             piece = part(block, slice(start, start + rows))
-            table = _table(source, Block(piece.cells.select(names), piece.rows), rules, marks)
+            table = _table(
+                source, Block(piece.cells.select(names), piece.rows), rules, marks, seen_units
+            )
             table.refuse_doubts(names)
             for name, each in table.parsed.items():
                 if each.mark and marks.setdefault(name, each.mark) != each.mark:
@@ -123,6 +145,19 @@ def read_chunks(
                     )
             values = without_codes(table.frame, codes).set_axis(list(asked), axis=1)
             yield Chunk(_untouched(piece, typed="Parquet" in source.form), values, source.decimal)
+
+
+def _hints(
+    source: Source,
+    kinds: Mapping[str, Kind],
+    codes: Mapping[str, list],
+    units: Mapping[str, str] | None,
+    special_codes: Codes,
+) -> Hints:
+    units = units or {}
+    wanted = dict(zip(find_columns(units, source.columns), units.values(), strict=True))
+    special = codes_by_column(special_codes, source.columns, wanted)
+    return Hints(kinds, codes, units=wanted, special_codes=special)
 
 
 def texts_where_missing(source: Source, frame: pd.DataFrame) -> dict[str, list[str]]:
@@ -148,19 +183,35 @@ def _untouched(block: Block, *, typed: bool) -> pd.DataFrame:
 def load(source: Source, columns: list[str], rules: Hints) -> Loaded:
     """All rows of some columns. The caller applies `rules.codes` to numbers and categories."""
     block = joined(list(read_blocks(source, list(dict.fromkeys(columns)), whole=True)))
-    table = _table(source, block, rules, {})
+    table = _table(source, block, rules, {}, {})
     _refuse_bare_total(source.name, table.parsed, block.rows[-1])
     return table
 
 
-def _table(source: Source, block: Block, rules: Hints, marks: Mapping[str, str]) -> Loaded:
+def _table(
+    source: Source, block: Block, rules: Hints, marks: Mapping[str, str], units: dict[str, str]
+) -> Loaded:
+    """`marks` and `units` are those of the file's earlier rows. This adds to `units`."""
+
     def read(name: str, cells: pa.ChunkedArray) -> Parsed:
         steps = {k: v for k, v in rules.value_labels.get(name, {}).items() if isinstance(k, float)}
         words = {fold(label): k for k, label in steps.items()} if is_scale(steps.values()) else {}
         words |= {fold(code): np.nan for code in rules.codes.get(name, ())}
-        return parse(cells, rules.kinds.get(name, "auto"), marks.get(name, source.decimal), words)
+        kind, decimal = rules.kinds.get(name, "auto"), marks.get(name, source.decimal)
+        column = parse(cells, kind, decimal, words, stated=source.decimal_stated)
+        if not isinstance(column.values, np.ndarray):
+            return column
+        formatted = FRACTION if name in (fractions or ()) else ""
+        units[name] = column.unit or formatted or units.get(name, "")
+        column = replace(column, unit=units[name])
+        if not (wanted := rules.units.get(name)):
+            return column
+        codes = numbers_among([*rules.codes.get(name, ()), *rules.special_codes.get(name, ())])
+        place = f"{source.name}, column {name!r}"
+        return in_unit(place, column, cells, wanted, codes, formats_known=fractions is not None)
 
     names = block.cells.column_names
+    fractions = source.fractions(names)
     # On short columns, threads would only pass the interpreter lock around.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         mapper = pool.map if len(block.rows) > 20_000 else map
@@ -187,7 +238,8 @@ def _table(source: Source, block: Block, rules: Hints, marks: Mapping[str, str])
 def _placed(file: str, column: str, block: Block, doubt: Doubt) -> Doubt:
     cell = str(block.cells[column][doubt.position].as_py()).strip()[:60]
     place = f"{file}, column {column!r}, row {block.rows[doubt.position]}"
-    return replace(doubt, advice=f"{place} holds {cell!r} {doubt.advice}")
+    advice = doubt.advice.replace("{COLUMN:", f"{{{column!r}:")
+    return replace(doubt, advice=f"{place} holds {cell!r} {advice}")
 
 
 def _declared(values: pd.Series, ranges: list[Range]) -> list:

@@ -1,6 +1,6 @@
 """Formats that state their own columns and types: SPSS, Stata, SAS and Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,34 +8,55 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from drivers_lib.data.encodings import detect_encoding
 from drivers_lib.data.package_dates import SAS, SPSS, STATA, find_clock
 from drivers_lib.data.source import Block, Source, check_size
 
 PACKAGES = {
     ".sav": ("an SPSS file", "read_sav", SPSS),
     ".zsav": ("an SPSS file", "read_sav", SPSS),
+    ".por": ("an SPSS portable file", "read_por", SPSS),
     ".dta": ("a Stata file", "read_dta", STATA),
     ".sas7bdat": ("a SAS file", "read_sas7bdat", SAS),
     ".xpt": ("a SAS transport file", "read_xport", SAS),
 }
 PARQUET_ROWS = 65_536
+BYTES = "latin1"  # has a letter for every byte, so it reads any text, and can be undone
+UNDECODED = (
+    "Some text is not in the file's encoding, and shows its bytes as the likes of \\xe9. "
+    "If there is much of it, set encoding."
+)
+
+
+class _Undecoded(OSError):
+    """pyreadstat gives up a whole file for one byte that is not in its encoding."""
 
 
 def open_package(path: Path, encoding: str | None) -> Source:
     import pyreadstat
 
     form, reader, known_clocks = PACKAGES[path.suffix.lower()]
-    options: dict[str, Any] = {"encoding": encoding, "disable_datetime_conversion": True}
+    options: dict[str, Any] = {"disable_datetime_conversion": True}
+    if reader != "read_por":
+        options["encoding"] = encoding
     if reader == "read_sav":
         options["user_missing"] = True  # we apply them, so that a saved model knows them too
 
     def read(**more: Any) -> tuple[Any, Any]:
         try:
-            return getattr(pyreadstat, reader)(str(path), **options, **more)
+            return getattr(pyreadstat, reader)(str(path), **options | more)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+            undecoded = isinstance(error, UnicodeError) or "byte sequence" in str(error)
+            if undecoded and "encoding" in options and "encoding" not in more:
+                raise _Undecoded from None
             raise OSError(error) from None
 
-    meta = read(metadataonly=True)[1]
+    notes: list[str] = []
+    try:
+        meta = read(metadataonly=True)[1]
+    except _Undecoded:
+        meta = _salvaged_metadata(read, encoding)
+        notes.append(UNDECODED)
     names = meta.column_names
     clocks = {
         name: clock
@@ -47,10 +68,11 @@ def open_package(path: Path, encoding: str | None) -> Source:
         name: [(each["lo"], each["hi"]) for each in ranges]
         for name, ranges in meta.missing_ranges.items()
     }
-    notes: list[str] = []
 
     def column(name: str, values: pd.Series) -> pa.Array:
         if name not in clocks:
+            if meta.readstat_variable_types[name] == "float":  # Stata's, which comes widened
+                values = values.astype(np.float32)
             return pa.array(values, from_pandas=True)
         numbers = values.astype(float)
         for low, high in missing_ranges.get(name, []):
@@ -64,14 +86,22 @@ def open_package(path: Path, encoding: str | None) -> Source:
     def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
         wanted = [names[position] for position in positions]
         check_size(path.name, meta.number_rows or 0, len(wanted))
-        frame = read(usecols=wanted)[0]
+        try:
+            frame = read(usecols=wanted)[0]
+        except _Undecoded:
+            frame = _salvaged_columns(read, positions, encoding or meta.file_encoding)
+            frame.columns = pd.Index(wanted)
+            if UNDECODED not in notes:
+                notes.append(UNDECODED)
         cells = pa.table([column(name, frame[name]) for name in wanted], wanted)
         yield Block(cells, np.arange(len(frame)) + 1)
 
     value_labels = meta.variable_value_labels
     if reader == "read_sas7bdat" and (catalog := _catalog(path)):
         formats = pyreadstat.read_sas7bcat(str(catalog), encoding=encoding)[1].value_labels
-        value_labels = {k: formats[v] for k, v in meta.variable_to_label.items() if v in formats}
+        formats = {_format_name(name): labels for name, labels in formats.items()}
+        used = {name: _format_name(each) for name, each in meta.variable_to_label.items()}
+        value_labels = {name: formats[each] for name, each in used.items() if each in formats}
     measures = meta.variable_measure
     return Source(
         path.name,
@@ -83,8 +113,47 @@ def open_package(path: Path, encoding: str | None) -> Source:
         value_labels=value_labels,
         missing_ranges={k: ranges for k, ranges in missing_ranges.items() if k not in clocks},
         notes=notes,
-        scales=frozenset(name for name in names if measures.get(name) in ("ordinal", "scale")),
+        scales=frozenset(name for name in names if measures.get(name) == "ordinal"),
     )
+
+
+def _salvaged_metadata(read: Callable[..., tuple[Any, Any]], encoding: str | None) -> Any:
+    meta = read(metadataonly=True, encoding=BYTES)[1]
+    labels = (label for each in meta.value_labels.values() for label in each.values())
+    texts = filter(None, [*meta.column_names, *meta.column_labels, *labels])
+    # Asked for one encoding, pyreadstat no longer tells which the file declares.
+    encoding = encoding or detect_encoding("\n".join(texts).encode(BYTES))
+    for name, value in vars(meta).items():
+        setattr(meta, name, _decoded(value, encoding))
+    meta.file_encoding = encoding
+    return meta
+
+
+def _salvaged_columns(
+    read: Callable[..., tuple[Any, Any]], positions: list[int], encoding: str | None
+) -> pd.DataFrame:
+    names = read(metadataonly=True, encoding=BYTES)[1].column_names
+    wanted = [names[position] for position in positions]
+    frame = read(usecols=wanted, encoding=BYTES)[0][wanted]
+    for name in frame.select_dtypes(exclude="number"):
+        frame[name] = frame[name].map(lambda text: _decoded(text, encoding or "utf_8"))
+    return frame
+
+
+def _decoded(value: object, encoding: str) -> object:
+    """What was read as BYTES, with its text in this encoding. Texts that differed still do."""
+    if isinstance(value, dict):
+        return {_decoded(key, encoding): _decoded(each, encoding) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_decoded(each, encoding) for each in value]
+    if isinstance(value, str):
+        return value.encode(BYTES).decode(encoding, "backslashreplace")
+    return value
+
+
+def _format_name(sas_format: str) -> str:
+    """SEXF for sexf8., since a name cannot end in a digit."""
+    return sas_format.upper().rstrip("0123456789.")
 
 
 def _catalog(path: Path) -> Path | None:

@@ -3,18 +3,29 @@
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from drivers_lib.core.errors import DriversError, listing, suggestion
 from drivers_lib.data.body import data_rows
+from drivers_lib.data.cells import file_marks
 from drivers_lib.data.header import HEAD_ROWS, find_header
 from drivers_lib.data.names import fold
-from drivers_lib.data.numerals import looks_numeric, marks_in, plain
+from drivers_lib.data.numerals import looks_numeric, plain
+from drivers_lib.data.percents import percent_columns
 from drivers_lib.data.source import Block, Source, check_limit
+
+FORMAT_ROWS = 10  # those whose formats are read, unless a column's numbers start later
 
 
 def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -> Source:
@@ -34,41 +45,71 @@ def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -
     top = chosen.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (header_row or 0))
     header = find_header(path.name, [list(map(plain, row)) for row in top], header_row)
     footers: list[int] = []
+    first_numbers: dict[str, int] = {}  # their rows, known once the cells are read
 
     def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
         rows = chosen.to_python(skip_empty_area=False)[header.start :]
+        wanted = {header.names[position] for position in positions}
         if rows:
             columns = list(zip(*rows, strict=True))
+            for name, j in zip(header.names, header.positions, strict=True):
+                numbers = (i for i, cell in enumerate(columns[j]) if type(cell) in (float, int))
+                if name in wanted and (first := next(numbers, None)) is not None:
+                    first_numbers[name] = header.start + first
             cells = pa.table([_column(columns[j]) for j in header.positions], header.names)
             block = Block(cells, np.arange(len(rows)) + header.start + 1)
             yield from data_rows(path.name, [block], positions, footers)
 
-    sample = (row[j] for row in top[header.start :] for j in header.numeric)
-    marks = marks_in(cell for cell in sample if isinstance(cell, str))
+    @cache
+    def percents(last: int) -> set[int] | None:
+        return percent_columns(path, chosen.name, range(header.start, last + FORMAT_ROWS))
+
+    def fractions(names: list[str]) -> set[str] | None:
+        firsts = [first_numbers[name] for name in names if name in first_numbers]
+        if (found := percents(max(firsts)) if firsts else set()) is None:
+            return None
+        return {name for name, j in zip(header.names, header.positions, strict=True) if j in found}
+
+    marks = file_marks(top[header.start :], header.numeric)
     decimal = marks.pop() if len(marks) == 1 else None
     form = f"a workbook, from the sheet “{chosen.name}”"
     return Source(
-        path.name, form, header.names, blocks, decimal, header.labels, header.notes, footers
+        path.name,
+        form,
+        header.names,
+        blocks,
+        decimal,
+        header.labels,
+        header.notes,
+        footers,
+        fractions=fractions,
     )
 
 
 def _sheet(file: str, book: CalamineWorkbook, sheet: str | int | None) -> CalamineSheet:
     if sheet is None:
         return _data_sheet(file, book)
-    names = book.sheet_names
-    if isinstance(sheet, int) and 1 <= sheet <= len(names):
-        return book.get_sheet_by_index(sheet - 1, load_merged_cells=False)
-    if named := [name for name in names if fold(name) == fold(sheet)]:
-        return book.get_sheet_by_name(named[0], load_merged_cells=False)
-    raise DriversError(f"{file} has no sheet {sheet!r}. {suggestion(sheet, names)}")
+    sheets = book.sheets_metadata
+    named = [each for each in sheets if fold(each.name) == fold(sheet)]
+    if isinstance(sheet, int) and 1 <= sheet <= len(sheets):
+        named = [sheets[sheet - 1]]
+    if not named:
+        raise DriversError(f"{file} has no sheet {sheet!r}. {suggestion(sheet, book.sheet_names)}")
+    if named[0].typ != SheetTypeEnum.WorkSheet:
+        raise DriversError(
+            f"{file}: the sheet {named[0].name!r} has no cells. Set sheet to another."
+        )
+    return book.get_sheet_by_name(named[0].name, load_merged_cells=False)
 
 
 def _data_sheet(file: str, book: CalamineWorkbook) -> CalamineSheet:
     """The largest visible sheet, unless another holds a table of numbers too."""
-    visible = [
-        each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible
-    ]
-    sheets = [_sheet(file, book, name) for name in visible or book.sheet_names]
+    # A chart may have a sheet of its own, which has no cells.
+    grids = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    if not grids:
+        raise DriversError(f"{file} has no sheet of cells.")
+    visible = [each for each in grids if each.visible == SheetVisibleEnum.Visible]
+    sheets = [_sheet(file, book, each.name) for each in visible or grids]
     largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     tables = [sheet.name for sheet in sheets if sheet is largest or _has_numbers(sheet)]
     if len(tables) > 1:

@@ -28,6 +28,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
 
     `base_score` points mean odds of `base_odds` to 1 against it, and `pdo` more double the odds.
     `target_category`, `missing_codes` and `weight_kind`, if given, replace the binner's.
+    `units`, such as `read_table`'s `attrs["units"]`, let `drivers score` convert or refuse others.
     docs/binning.md describes the selection.
 
     After fitting: `model_` (all that is saved) and `binner_` (every candidate's bins).
@@ -58,6 +59,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     whole_points: bool = True
     population_rate: float | None = None
     labels: Mapping[str, str] | None = None
+    units: Mapping[str, str] | None = None
     random_state: int = 0
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -133,10 +135,12 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
             if bins.missing_bin is not None:  # monitoring needs a count that their bin hides
                 missing = bins.changed(missing_bin=None).assign(column) == bins.missing
                 merged_missing = selection.outcomes.count(missing, 2)[1].tolist()
+            unit = (self.units or {}).get(variable.name) if bins.holds == "numbers" else None
             yield Characteristic(
                 bins=bins,
                 rows=tuple(rows),
                 label=(self.labels or {}).get(variable.name, variable.name),
+                unit=unit or None,
                 coefficient=coefficient,
                 standard_error=error,
                 vif=vif,
@@ -201,6 +205,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         model = Model.load(path)
         settings = dict(model.scaling) | dict(model.rules)
         card = cls(target_category=model.target_category, labels=model.labels, **settings)
+        card.units = model.units or None
         card.n_features_in_ = len(model.columns)
         if list(model.columns) != [f"x{place}" for place in range(len(model.columns))]:
             card.feature_names_in_ = np.array(model.columns, dtype=object)

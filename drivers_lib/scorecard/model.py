@@ -53,6 +53,7 @@ class Characteristic(Evidence):
 
     rows: tuple[PointsRow, ...]
     label: str
+    unit: str | None = None  # of its cuts: a sign such as % or kg, or "fraction" for 45% as 0.45
     coefficient: float
     standard_error: float | None = None  # none for a coefficient held at zero
     vif: float | None = None
@@ -132,6 +133,14 @@ class Model(Document):
     def names(self) -> list[str]:
         """The columns that scoring needs."""
         return [variable.name for variable in self.variables]
+
+    @property
+    def units(self) -> dict[str, str]:
+        return {variable.name: variable.unit for variable in self.variables if variable.unit}
+
+    @property
+    def special_codes(self) -> dict[str, list]:
+        return {v.name: [special.code for special in v.bins.special] for v in self.variables}
 
     @property
     def classes(self) -> list[Class]:

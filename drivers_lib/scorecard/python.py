@@ -7,6 +7,17 @@ from drivers_lib.scorecard.export import Export
 
 LOOK_UP = """
 
+def _cell(row, name):
+    try:
+        return row[name]
+    except LookupError:  # a header may differ in letter case or spaces, or start with a BOM
+        words = name.casefold().split()
+        same = [key for key in row.keys() if str(key).lstrip("\\ufeff").casefold().split() == words]
+        if len(same) != 1:
+            raise
+        return row[same[0]]
+
+
 def _look_up(rule, value):
     text = str(value)
     if value is None or text in ("<NA>", "NaT") or value != value:
@@ -31,12 +42,12 @@ def _look_up(rule, value):
 SCORE = '''
 def score(row):
     """The total points of one row, a mapping from column name to raw value."""
-    return {base!r} + sum(_look_up(rule, row[name]) for name, rule in RULES.items())
+    return {base!r} + sum(_look_up(rule, _cell(row, name)) for name, rule in RULES.items())
 '''
 WOE = '''
 def woe(row):
     """Each variable's weight of evidence for one row, a mapping from column name to raw value."""
-    return {name: _look_up(rule, row[name]) for name, rule in RULES.items()}
+    return {name: _look_up(rule, _cell(row, name)) for name, rule in RULES.items()}
 '''
 
 

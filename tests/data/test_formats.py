@@ -1,6 +1,9 @@
 import datetime
+import struct
 import tracemalloc
+import zipfile
 from decimal import Decimal
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -13,6 +16,7 @@ import xlwt
 
 from drivers_lib import DriversError, load_study, read_table
 from drivers_lib.data import delimited
+from drivers_lib.data.formats import open_source
 from drivers_lib.data.source import LIMITS
 from drivers_lib.data.table import read_chunks
 
@@ -81,6 +85,34 @@ def test_the_sheet_is_found_or_asked_for(tmp_path):
     assert len(read_table(path, sheet="new")) == len(read_table(path, sheet=2)) == 3
     with pytest.raises(DriversError, match="Did you mean 'New'"):
         read_table(path, sheet="Neww")
+
+
+def record(kind, content=b""):
+    """One record of a binary workbook, of under 128 bytes."""
+    start = [kind] if kind < 128 else [kind & 127 | 128, kind >> 7]
+    return bytes([*start, len(content)]) + content
+
+
+def wide(text):
+    return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+
+def test_a_binary_workbook_with_a_chart_sheet(tmp_path):
+    parts = {"Chart": "chartsheets/sheet1.bin", "Data": "worksheets/sheet1.bin"}
+    listed = b"".join(record(156, bytes(8) + wide(name) + wide(name)) for name in parts)
+    links = "".join(f'<Relationship Id="{name}" Target="{part}"/>' for name, part in parts.items())
+    cells = record(148, struct.pack("<4I", 0, 2, 0, 0)) + record(145)
+    for row, cell in enumerate([(6, wide("x")), *((5, struct.pack("<d", x)) for x in (1.5, 2))]):
+        cells += record(0, struct.pack("<I", row) + bytes(21)) + record(cell[0], bytes(8) + cell[1])
+    with zipfile.ZipFile(path := tmp_path / "a.xlsb", "w") as book:
+        ends = record(144) + record(157, bytes(26)) + record(132)
+        book.writestr("xl/workbook.bin", record(131) + record(143) + listed + ends)
+        book.writestr("xl/_rels/workbook.bin.rels", f"<Relationships>{links}</Relationships>")
+        book.writestr(f"xl/{parts['Chart']}", record(129) + record(130))
+        book.writestr(f"xl/{parts['Data']}", record(129) + cells + record(146) + record(130))
+    assert read_table(path).x.tolist() == read_table(path, sheet=2).x.tolist() == [1.5, 2]
+    with pytest.raises(DriversError, match="'Chart' has no cells"):
+        read_table(path, sheet=1)
 
 
 def test_a_sheets_mixed_cells(tmp_path):
@@ -159,6 +191,44 @@ def test_spss_labels_and_declared_missing_values(spss):
 def test_an_undeclared_dont_know_label_is_refused(spss):
     with pytest.raises(DriversError, match='row 1 holds 99, which is labelled "Don\'t know"'):
         load_study(spss(), "overall", ["a"])
+
+
+def test_spss_portable(tmp_path):
+    frame = FRAME.rename(columns=str.upper).assign(DAY=datetime.date(2024, 1, 5))
+    labels = {"column_labels": {"X": "Speed"}, "variable_format": {"DAY": "DATE11"}}
+    pyreadstat.write_por(frame, tmp_path / "a.por", **labels)
+    read = read_table(tmp_path / "a.por", columns=["day", "x", "code"])
+    assert read.iloc[0].tolist() == ["2024-01-05", 1.234, "007"]
+    assert read.attrs["labels"] == {"X": "Speed"}
+
+
+def test_only_the_ordinal_measure_marks_a_scale(tmp_path):
+    measures = {"x": "scale", "y": "ordinal"}
+    pyreadstat.write_sav(FRAME, tmp_path / "a.sav", variable_measure=measures)
+    assert open_source(tmp_path / "a.sav").scales == {"y"}
+
+
+def test_a_sas_format_is_found_whatever_its_width(tmp_path, monkeypatch):
+    """No library writes a SAS catalog, so a transport file and a mock stand in."""
+    pyreadstat.write_xport(FRAME, tmp_path / "a.sas7bdat")
+    (tmp_path / "formats.sas7bcat").touch()
+    formats = {"SEXF": {1.0: "Male"}, "$Q1F": {"007": "Bond"}}
+
+    def read(*arguments, **options):
+        frame, meta = pyreadstat.read_xport(*arguments, **options)
+        meta.variable_to_label = {"y": "SEXF8.", "code": "$q1f3", "x": "BEST12.2"}
+        return frame, meta
+
+    catalog = None, SimpleNamespace(value_labels=formats)
+    monkeypatch.setattr(pyreadstat, "read_sas7bdat", read)
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda path, encoding: catalog)
+    labels = read_table(tmp_path / "a.sas7bdat").attrs["value_labels"]
+    assert labels == {"y": {1: "Male"}, "code": {"007": "Bond"}}
+
+
+def test_statas_four_byte_floats_are_the_decimals_that_they_print(tmp_path):
+    pd.DataFrame({"x": np.float32([0.7, np.nan])}).to_stata(tmp_path / "a.dta", write_index=False)
+    np.testing.assert_array_equal(read_table(tmp_path / "a.dta").x, [0.7, np.nan])
 
 
 def test_stata_labels(tmp_path):
