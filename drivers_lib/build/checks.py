@@ -44,7 +44,9 @@ def spec_of(values: Mapping[str, Any], files: Mapping[str, Path]) -> DataSpec:
 def _check_types(params: Params, columns: list[str] | None = None) -> dict[str, Any]:
     types = {**vars(typing), "Path": str, "Column": str, "Pattern": str}
     if columns is not None:
-        types["Column"] = Annotated[str, AfterValidator(lambda name: str(find_column(name, columns)))]
+        types["Column"] = Annotated[
+            str, AfterValidator(lambda name: str(find_column(name, columns)))
+        ]
         matching = AfterValidator(lambda pattern: match_columns(pattern, columns) and pattern)
         types["Pattern"] = Annotated[str, matching]
     checked = {}

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
-import pandas as pd
 
 from drivers_lib.data.codebook import Codebook
 from drivers_lib.data.codes import holds, names_nobody

@@ -78,6 +78,11 @@ class Entry:
         return self.short or self.label or self.name
 
     @property
+    def cell_unit(self) -> str:
+        """The unit that new rows must match. One that a sheet names is only words."""
+        return "" if self.origins.get("unit") is Origin.SHEET else self.unit
+
+    @property
     def worst(self) -> Any:
         return self.ends[self.direction < 0] if self.ends and self.direction else None
 
@@ -85,13 +90,18 @@ class Entry:
     def best(self) -> Any:
         return self.ends[self.direction > 0] if self.ends and self.direction else None
 
+    @property
+    def is_backward(self) -> bool:
+        """Whether it is a scale that is said to run downward, as from 1 = "Very good"."""
+        way = self.direction if self.is_stated("direction") else self.more
+        return bool(self.ends) and self.kind in (Kind.RATING, Kind.FLAG) and way < 0
+
     def value_label(self, value: object) -> str:
         return value_label(self.values, value)
 
     def turned(self, answers: Any) -> Any:
-        """The answers on a scale with the same ends, whose high end is the good one."""
-        backward = self.ends and (self.direction or self.more) < 0
-        return sum(self.ends) - answers if backward else answers
+        """The answers on a scale with the same ends, on which high is good, or more."""
+        return sum(self.ends) - answers if self.is_backward else answers
 
 
 class Codebook(dict[str, Entry]):

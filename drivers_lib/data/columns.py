@@ -60,7 +60,7 @@ def load_columns(
     names = list(dict.fromkeys([*answers, *others, *groups, *rules, *parts]))
     book = stated_entries(spec, source, names, [*answers, *parts]) | (known or {})
     codes = [*groups, *(name for name, rule in rules.items() if not isinstance(rule, Mapping))]
-    units = {name: entry.unit for name, entry in (known or {}).items() if entry.unit}
+    units = {name: entry.cell_unit for name, entry in (known or {}).items()}
     table, book = _read(source, book, [k for k in names if k not in recipes], codes, units)
     frame = without_codes(table.frame, {k: list(e.missing) for k, e in book.items() if e.missing})
     book |= described(frame, book, source.scales)
@@ -98,7 +98,11 @@ def _all_ingredients(recipes: dict[str, list[str]]) -> dict[str, list[str]]:
 
 
 def _read(
-    source: Source, stated: dict[str, Entry], names: list[str], codes: list[str], units: dict[str, str]
+    source: Source,
+    stated: dict[str, Entry],
+    names: list[str],
+    codes: list[str],
+    units: dict[str, str],
 ) -> tuple[Loaded, Codebook]:
     """The table, and the entries with what reading it showed."""
     kinds: dict[str, cells.Kind] = dict.fromkeys(codes, "code")
@@ -106,11 +110,17 @@ def _read(
     kinds.update((entry.name, READ_AS[entry.kind]) for entry in told if entry.kind in READ_AS)
     missing = {name: list(stated[name].missing) for name in names if stated[name].missing}
     labels = {name: keyed(stated[name].values) for name in names if stated[name].values}
-    table, book = load(source, names, Hints(kinds, missing, labels, units)), Codebook(stated)
+    special = {name: list(stated[name].special) for name in units}
+    hints = Hints(kinds, missing, labels, units, special)
+    table, book = load(source, names, hints), Codebook(stated)
     for name, parsed in table.parsed.items():
-        entry = stated[name].told(
-            Origin.FILE, values=parsed.labels, missing=table.declared.get(name), unit=parsed.unit
+        entry = (
+            stated[name]
+            .told(Origin.FILE, values=source.value_labels.get(name))
+            .told(Origin.FILE, values=parsed.labels, missing=table.declared.get(name))
         )
+        if parsed.unit:  # the cells' own, which a saved model will look for
+            entry = replace(entry, unit=parsed.unit, origins={**entry.origins, "unit": Origin.FILE})
         texts = parsed.values.categories if isinstance(parsed.values, pd.Categorical) else []
         alike = name in kinds and bool(lookalikes(texts))
         book[name] = replace(entry, values=keyed(entry.values, by_spelling=alike))

@@ -84,7 +84,9 @@ def _map(entry: Entry, column: pd.Series, origin: Entry, recipe: Recipe) -> Resu
     """Old values, or their labels, to new ones; or each new value with a list of its old ones."""
     if not isinstance(recipe["map"], Mapping):
         raise DriversError("map must be such as {1: Low, 2: Low, 3: High}.")
-    pairs = [(new, old) if isinstance(new, list) else (old, new) for old, new in recipe["map"].items()]
+    pairs = [
+        (new, old) if isinstance(new, list) else (old, new) for old, new in recipe["map"].items()
+    ]
     targets = [*(new for _, new in pairs), *([recipe["else"]] if "else" in recipe else [])]
     chosen = np.full(len(column), len(pairs))
     for place, (old, _) in enumerate(pairs):
@@ -101,7 +103,9 @@ def _map(entry: Entry, column: pd.Series, origin: Entry, recipe: Recipe) -> Resu
         made = pd.Series(np.array([*targets, None], dtype=float)[chosen], column.index)
     else:
         names = list(dict.fromkeys(map(plain, known)))  # in the order typed
-        codes = np.array([-1 if new is None else names.index(plain(new)) for new in [*targets, None]])
+        codes = np.array(
+            [-1 if new is None else names.index(plain(new)) for new in [*targets, None]]
+        )
         made = pd.Series(pd.Categorical.from_codes(codes[chosen], pd.Index(names)), column.index)
     return made, entry.told(Origin.PARAMS, recipe=f"A recode of {origin.title}")
 
@@ -131,7 +135,7 @@ def _mean(entry: Entry, parts: pd.DataFrame, book: Codebook) -> Result:
         answers[item.name] = low + place * (high - low)
     against = _against_the_rest(answers, items)
     answers[against] = low + high - answers[against]
-    if turned := [i.name for i in items if ((i.direction or i.more) < 0) != (i.name in against)]:
+    if turned := [i.name for i in items if i.is_backward != (i.name in against)]:
         recipe += f", with {listing(turned, most=12)} reversed"
     firm = any(item.is_stated("direction") for item in items)
     facts = {"kind": Kind.RATING, "ends": ends, "direction": int(firm), "recipe": recipe}
@@ -145,6 +149,10 @@ def _against_the_rest(answers: pd.DataFrame, items: list[Entry]) -> list[str]:
     # The theme runs the way of the items whose direction is stated, or else of most items.
     votes = np.array([1 + len(items) * item.is_stated("direction") for item in items])
     theme *= np.sign(votes @ np.sign(theme) or theme[0])
-    support = (correlations.to_numpy() - np.eye(len(items))) @ np.sign(theme) / max(len(items) - 1, 1)
+    support = (
+        (correlations.to_numpy() - np.eye(len(items))) @ np.sign(theme) / max(len(items) - 1, 1)
+    )
     clear = support < -3 / np.sqrt(np.maximum(answers.count().to_numpy(), 1))
-    return [i.name for i, no in zip(items, clear, strict=True) if no and not i.is_stated("direction")]
+    return [
+        i.name for i, no in zip(items, clear, strict=True) if no and not i.is_stated("direction")
+    ]

@@ -95,7 +95,7 @@ def _of_numbers(column: pd.Series, entry: Entry, counts: pd.Series | None, ordin
         if kind is Kind.CATEGORY and len(counts) > 2:  # among names, "Don't know" is one more
             return entry.told(entry.origins["values"], kind=kind)
         return _by_steps(coded.told(entry.origins["values"], kind=kind), _steps(coded))
-    if entry.ends and np.ptp(entry.ends) <= 100:
+    if entry.ends and (np.ptp(entry.ends) <= 10 or entry.ends == (0, 100)):
         kind = Kind.FLAG if np.ptp(entry.ends) == 1 else Kind.RATING
         return coded.told(entry.origins["ends"], kind=kind)
     if counts is not None and len(counts) and set(counts.index) <= {0, 1}:
@@ -132,7 +132,9 @@ def _steps(entry: Entry) -> dict[float, str]:
 
 def _kind_by_labels(entry: Entry, answers: set[float], ordinal: bool) -> Kind | None:
     steps = _steps(entry)
-    words = [re.sub(rf"^{plain(k)}$|^{plain(k)} ?[-–=:.)] ?(?=\D)", "", t) for k, t in steps.items()]
+    words = [
+        re.sub(rf"^{plain(k)}$|^{plain(k)} ?[-–=:.)] ?(?=\D)", "", t) for k, t in steps.items()
+    ]
     complete = answers <= set(steps) and not entry.real
     if len(steps) < 2:
         return None
@@ -157,7 +159,9 @@ def _by_steps(entry: Entry, steps: dict[float, str]) -> Entry:
     if yes := len(steps) == 2 and vocabulary.yes_among(list(steps.values())):
         return entry.told(origin, more=1 if yes == steps[max(steps)] else -1)
     if leaning := vocabulary.leaning(steps):
-        return entry.told(origin, more=leaning.direction, direction=leaning.firm * leaning.direction)
+        return entry.told(
+            origin, more=leaning.direction, direction=leaning.firm * leaning.direction
+        )
     return entry
 
 

@@ -141,7 +141,14 @@ def load_study(
         y = without_unused(named_codes(whole[roles.target]).loc[frame.index])
     by_value = any(not isinstance(rule, Mapping) for rule in roles.rules.values())
     worded = [name for name in roles.predictors if name in read] if by_value else []
-    in_use = [*filter(None, [roles.target]), *X, *parts, *weight, *roles.kept.values(), *roles.rules]
+    in_use = [
+        *filter(None, [roles.target]),
+        *X,
+        *parts,
+        *weight,
+        *roles.kept.values(),
+        *roles.rules,
+    ]
     return Study(
         X=pd.DataFrame(X, copy=False),
         y=y,
@@ -168,7 +175,9 @@ def _roles(
     if target and target == weight:
         raise DriversError(f"{target!r} cannot be both the target and the weight.")
     exact = {name: name for name in columns}
-    matches = {k: [exact[k]] if k in exact else match_columns(k, columns) for k in as_list(patterns)}
+    matches = {
+        k: [exact[k]] if k in exact else match_columns(k, columns) for k in as_list(patterns)
+    }
     chosen = dict.fromkeys(name for found in matches.values() for name in found)
     named = {found[0] for pattern, found in matches.items() if fold(found[0]) == fold(pattern)}
     times = [name for name in (WAVE, PERIOD) if exact.get(name) is name]

@@ -11,9 +11,9 @@ from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.filters import NoRows
 from drivers_lib.data.names import fold
+from drivers_lib.data.new_rows import rows_like
 from drivers_lib.data.selection import for_another_file, select_rows
 from drivers_lib.data.spec import DataSpec
-from drivers_lib.data.new_rows import rows_like
 from drivers_lib.explanations.subject import Subject
 
 MOST_CASES = 50
@@ -45,7 +45,11 @@ def choose_cases(
     else:
         return None
     known = _identifiers(table, id_column)
-    if spec.for_each and rows and not (rows := _own_rows(rows, known, _identifiers(everyone, id_column))):
+    if (
+        spec.for_each
+        and rows
+        and not (rows := _own_rows(rows, known, _identifiers(everyone, id_column)))
+    ):
         return study.X[:0]
     if (asked := len(rows) or len(table)) > MOST_CASES:
         raise DriversError(f"A report has room for {MOST_CASES} cases, not {asked:,}: set rows.")

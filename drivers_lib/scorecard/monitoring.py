@@ -82,12 +82,15 @@ def _read(
     spelled = {fold(column): column for column in spec.columns(source)}
     target = target or spelled.get(fold(model.target))
     columns = {name: spelled.get(fold(name), name) for name in model.names}
-    codes = codes_by_column(typed.missing_codes, spec.columns(source), [*columns.values(), target or ""])
+    codes = codes_by_column(
+        typed.missing_codes, spec.columns(source), [*columns.values(), target or ""]
+    )
     predictors = [
         as_trained(
             v.name,
             is_text=v.bins.holds == "text",
             missing=[*v.bins.missing_codes, *codes.get(columns[v.name], [])],
+            special=[each.code for each in v.bins.special],
             unit=v.unit,
         )
         for v in model.variables

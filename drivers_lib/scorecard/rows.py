@@ -60,10 +60,10 @@ def rows_of(
     return Sample(name, X, outcome, events, weights).part(name, weights > 0)
 
 
-def as_trained(name: str, *, is_text: bool, missing: Iterable[object], unit: str) -> Entry:
+def as_trained(name: str, *, is_text: bool, **facts: object) -> Entry:
     """How a scorecard's predictor is to be read in new rows."""
     kind = Kind.CATEGORY if is_text else Kind.NUMBER
-    return Entry(name).told(Origin.PARAMS, kind=kind, missing=list(missing), unit=unit)
+    return Entry(name).told(Origin.PARAMS, kind=kind, **facts)
 
 
 def read_later(

@@ -82,7 +82,13 @@ def split(
         later, _ = read_later(
             for_another_file(study.spec, later_data),
             [
-                as_trained(e.name, is_text=study.X[e.name].dtype != float, missing=e.missing, unit=e.unit)
+                as_trained(
+                    e.name,
+                    is_text=study.X[e.name].dtype != float,
+                    missing=e.missing,
+                    special=e.special,
+                    unit=e.cell_unit,
+                )
                 for e in entries
             ],
             missing_codes=study.missing_codes,

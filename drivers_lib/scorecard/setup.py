@@ -59,7 +59,9 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
     for name in (name for name in columns if study.codebook[name].special):
         own = dict(variables.get(name, {}))
         listed = [*as_list(own.get("special_codes", binner.special_codes or ()))]
-        found = (code for code in study.codebook[name].special if holds(study.X[name], [code]).any())
+        found = (
+            code for code in study.codebook[name].special if holds(study.X[name], [code]).any()
+        )
         if more := [code for code in found if code not in [*listed, *(binner.special_codes or ())]]:
             variables[name] = own | {"special_codes": [*listed, *more]}
     codes = _raw_missing_codes(study)
@@ -76,6 +78,8 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
     card.exclude = [name for name in card.exclude if fold(name) not in left_out]
     labels = {name: study.label(name) for name in [*columns, study.target]}
     card.labels = labels | dict(card.labels or {})
+    units = {name: unit for name in columns if (unit := study.codebook[name].cell_unit)}
+    card.units = units | dict(card.units or {})
     return card
 
 
