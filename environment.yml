@@ -32,8 +32,8 @@ dependencies:
   - jupyterlab>=4.3
   - voila>=0.5.8
   - pip:
-      - chardet>=7.8
       # conda-forge's may be older.
+      - chardet>=7.8
       - pyreadstat>=1.3.4
       - python-calamine>=0.12
       - sqlglot>=30.7

@@ -7,7 +7,16 @@ from drivers_lib.data.formats import open_source
 
 TEXTS = {
     "1252": [
-        *(["café"], ["Zürich"], ["to 5 €"], ["to £5"], ["España"], ["São Paulo"], ["København"], ["m²"]),
+        *(
+            ["café"],
+            ["Zürich"],
+            ["to 5 €"],
+            ["to £5"],
+            ["España"],
+            ["São Paulo"],
+            ["København"],
+            ["m²"],
+        ),
         *(["Genève"], ["naïve"], ["è buono"], ["mise à jour"], ["don’t know"], ["18–24"], ["É"]),
         ["città", "più", "perché", "non è vero", "sì"],
         ["Très bien", "À bientôt", "crème brûlée", "garçon", "Île-de-France"],
