@@ -75,10 +75,13 @@ def copy(notebook: Annotated[str, Argument(help="Such as key_drivers or learn_wo
 @app.command()
 def new(
     notebook: Annotated[str, Argument(help="Such as key_drivers, or the path of your own.")],
-    data: Annotated[Path, Argument(help="The data file.")],
+    data: Annotated[list[Path], Argument(help="The data file, or a file for each wave.")],
     target: Annotated[str | None, Option(help="The outcome's column.")] = None,
     out: Annotated[
         Path | None, Option("--out", "-o", help="A new file, such as params/mine.yml.")
+    ] = None,
+    codebook: Annotated[
+        Path | None, Option(help="Also start a codebook to fill in: a new .xlsx or .csv file.")
     ] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -86,17 +89,24 @@ def new(
     decimal: Decimal = None,
 ) -> None:
     """Draft a commented params file for a data file. Without -o, print it."""
-    from drivers_lib.build.drafts import draft_params
+    from drivers_lib.build.drafts import Request, draft_params, draft_sheet
     from drivers_lib.core.files import write_new
-    from drivers_lib.data.spec import Reading
+    from drivers_lib.data.formats import Reading
 
     reading = Reading(encoding=encoding, sheet=sheet, header_row=header_row, decimal=decimal)
+    if codebook and codebook.suffix.lower() not in (".xlsx", ".csv"):
+        raise DriversError("The codebook's name must end in .xlsx or .csv.")
+    for path in filter(None, [out, codebook]):
+        if path.exists() or path.is_symlink():
+            raise DriversError(f"{path} exists already. Choose another name, or delete it first.")
+    request = Request(notebook, data, target, reading, out.parent if out else None, codebook)
+    text, proposal = draft_params(request)
+    if codebook:
+        write_new(codebook, draft_sheet(proposal, codebook.suffix.lower()))
     if out is None:
-        sys.stdout.buffer.write(draft_params(notebook, data, target, reading).encode())
+        sys.stdout.buffer.write(text.encode())
         return
-    if out.exists() or out.is_symlink():
-        raise DriversError(f"{out} exists already. Choose another name, or delete it first.")
-    write_new(out, draft_params(notebook, data, target, reading, out.parent).encode())
+    write_new(out, text.encode())
     command = f"drivers build {shlex.quote(out.as_posix())}"
     print(f"Wrote {out}. Next: read it over, fill in what is blank, and run: {command}")
 
@@ -124,7 +134,7 @@ def score(
     decimal: Decimal = None,
 ) -> None:
     """Copy a file's rows, adding each one's score, probability and reasons."""
-    from drivers_lib.data.spec import Reading
+    from drivers_lib.data.formats import Reading
 
     gc.disable()  # imports make many objects and no garbage
     from drivers_lib.score import score_file

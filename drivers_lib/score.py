@@ -14,7 +14,7 @@ from pyarrow import csv, parquet
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.files import replacing
-from drivers_lib.data.spec import Reading
+from drivers_lib.data.formats import Reading
 from drivers_lib.data.table import read_chunks
 from drivers_lib.scorecard.model import Model
 

@@ -85,8 +85,8 @@ def check_weights(source: Source, weights: pd.Series) -> None:
     if len(wrong := weights[~np.isfinite(weights) | (weights < 0)]):
         content = "is empty" if np.isnan(wrong.iloc[0]) else f"holds {plain(wrong.iloc[0])}"
         raise DriversError(
-            f"{source.where(name, wrong.index[0])} {content}, but a weight must be a number of zero "
-            f"or more. Correct it, or drop such rows with filter: {{{name!r}: {{min: 0}}}}."
+            f"{source.where(name, wrong.index[0])} {content}, but a weight must be a number of "
+            f"zero or more. Correct it, or drop such rows with filter: {{{name!r}: {{min: 0}}}}."
         )
     if not weights.any():
         raise DriversError(f"{column} is zero in every row: choose another weight.")
@@ -97,6 +97,6 @@ def _present(frame: pd.DataFrame, suspects: list[Suspect]) -> list[Suspect]:
 
 
 def _place(source: Source, frame: pd.DataFrame, suspect: Suspect) -> str:
-    row = frame.index[(frame[suspect.column] == suspect.value).argmax()]
+    row = frame.index[frame[suspect.column] == suspect.value][0]
     content = f"{plain(suspect.value)}, which {suspect.reason}"
     return f"{source.where(suspect.column, row)} holds {content}"

@@ -121,8 +121,7 @@ def _read(
         )
         if parsed.unit:  # the cells' own, which a saved model will look for
             entry = replace(entry, unit=parsed.unit, origins={**entry.origins, "unit": Origin.FILE})
-        texts = parsed.values.categories if isinstance(parsed.values, pd.Categorical) else []
-        alike = name in kinds and bool(lookalikes(texts))
+        alike = name in kinds and bool(lookalikes(getattr(parsed.values, "categories", ())))
         book[name] = replace(entry, values=keyed(entry.values, by_spelling=alike))
     return table, book
 

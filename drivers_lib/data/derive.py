@@ -58,18 +58,20 @@ def _numbers(column: pd.Series, origin: Entry) -> np.ndarray:
 def _bands(entry: Entry, column: pd.Series, origin: Entry, recipe: Recipe) -> Result:
     """Each cut starts a band."""
     typed = as_list(recipe["bands"])
-    if isinstance(column.dtype, pd.CategoricalDtype) and origin.kind is Kind.DATE:
+    cuts: list
+    values: pd.Series
+    if column.dtype != float and origin.kind is Kind.DATE:
         values, cuts = column.astype("datetime64[us]"), [span_of(cut)[0] for cut in typed]
-        words = ("Before {}", "{} to before {}", "From {}")
+        first, inner, last = "Before {}", "{} to before {}", "From {}"
     else:
         values, cuts = pd.Series(_numbers(column, origin)), numbers_among(typed)
-        words = ("Under {}", "{} to under {}", "{} or more")
+        first, inner, last = "Under {}", "{} to under {}", "{} or more"
     if not cuts or len(cuts) < len(typed) or any(not a < b for a, b in pairwise(cuts)):
         raise DriversError("bands must list the values at which bands start, in rising order.")
-    names = [words[1].format(plain(low), plain(high)) for low, high in pairwise(cuts)]
-    if values.dtype == float and not (values.dropna() % 1).any() and not np.any(np.mod(cuts, 1)):
+    names = [inner.format(plain(low), plain(high)) for low, high in pairwise(cuts)]
+    if values.dtype == float and not (values.dropna() % 1).any() and not any(c % 1 for c in cuts):
         names = [_whole_band(low, high - 1) for low, high in pairwise(cuts)]
-    names = [words[0].format(plain(cuts[0])), *names, words[2].format(plain(cuts[-1]))]
+    names = [first.format(plain(cuts[0])), *names, last.format(plain(cuts[-1]))]
     band = 1.0 + sum((values >= cut).to_numpy() for cut in cuts)
     facts = {"kind": Kind.ORDERED, "values": dict(enumerate(names, 1))}
     made = pd.Series(np.where(values.isna(), np.nan, band), column.index)

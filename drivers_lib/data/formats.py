@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TypedDict
 
 import pyarrow as pa
 
@@ -16,6 +17,15 @@ from drivers_lib.data.typed import PACKAGES, open_package, open_parquet
 from drivers_lib.data.workbooks import open_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+class Reading(TypedDict, total=False):
+    """What overrides the reader's own findings."""
+
+    encoding: str | None
+    sheet: str | int | None
+    header_row: int | None
+    decimal: str | None
 
 
 def open_source(
@@ -33,7 +43,7 @@ def open_source(
     if not path.stat().st_size:
         raise DriversError(f"{path.name} is empty.")
     suffix = path.suffix.lower()
-    with _reading(path.name):
+    with clear_errors(path.name):
         if suffix in WORKBOOKS:
             source = open_workbook(path, sheet, header_row)
         elif suffix in PACKAGES:
@@ -56,7 +66,7 @@ def read_blocks(source: Source, columns: list[str], *, whole: bool) -> Iterator[
             "Rename one, or set header_row if the names are in another row."
         )
     positions, rows = {name: j for j, name in enumerate(source.columns)}, 0
-    with _reading(source.name):
+    with clear_errors(source.name):
         for block in source.blocks([positions[name] for name in columns], whole):
             rows += len(block.rows)
             if whole:
@@ -68,7 +78,7 @@ def read_blocks(source: Source, columns: list[str], *, whole: bool) -> Iterator[
 
 
 @contextmanager
-def _reading(file: str) -> Iterator[None]:
+def clear_errors(file: str) -> Iterator[None]:
     try:
         yield
     except PermissionError:

@@ -61,7 +61,8 @@ def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
     answers = [text for text in few if text not in blanks]
     if steps or (entry.kind is Kind.RATING and entry.values):
         values = {} if entry.values else {float(step): text for step, text in steps.items()}
-        entry = entry.told(Origin.FILE, kind=Kind.RATING, values=values, missing=blanks)
+        entry = entry.told(Origin.WORDING, values=values)
+        entry = entry.told(Origin.FILE, kind=Kind.RATING, missing=blanks)
         return _by_steps(entry, _steps(entry))
     if len(answers) == 2 and _may_be(entry, Kind.FLAG) and (yes := vocabulary.yes_among(answers)):
         ends = tuple(sorted(answers, key=lambda text: text == yes))
@@ -152,7 +153,7 @@ def _kind_by_labels(entry: Entry, answers: set[float], ordinal: bool) -> Kind | 
 
 def _by_steps(entry: Entry, steps: dict[float, str]) -> Entry:
     """The ends, and the direction, that labelled steps show."""
-    origin = entry.origins.get("values", Origin.FILE)
+    origin = entry.origins["values"] if entry.is_stated("values") else Origin.FILE
     if entry.kind not in (Kind.RATING, Kind.FLAG) or len(steps) < 2:
         return entry
     entry = entry.told(Origin.WORDING, ends=(min(steps), max(steps)))

@@ -20,13 +20,13 @@ def rows_like(study: Study, spec: DataSpec, id_column: str | None = None) -> pd.
     columns, known, spelled = spec.columns(source), Codebook(), {}
     for name in [*study.X.columns, *filter(None, [id_column])]:
         entry = study.codebook[name] if name in study.X else Entry(name)
-        spelled[name] = column = find_column(entry.choice[0] if entry.choice else name, columns)
+        spelled[name] = own = find_column(entry.choice[0] if entry.choice else name, columns)
         if entry.choice or name not in study.X or study.X[name].dtype != float:
-            entry = Entry(column, missing=entry.missing).told(Origin.PARAMS, kind=Kind.TEXT)
+            entry = Entry(own, missing=entry.missing).told(Origin.PARAMS, kind=Kind.TEXT)
         elif entry.kind not in (Kind.RATING, Kind.FLAG):
             entry = replace(entry, kind=Kind.NUMBER)
         if not study.codebook.get(name, entry).recipe or study.codebook[name].choice:
-            known[column] = replace(entry, name=column)
+            known[own] = replace(entry, name=own)
     found = load_columns(spec, source, answers=spelled.values(), known=known, raw=True)
     table = pd.DataFrame({name: found.frame[column] for name, column in spelled.items()})
     for name in study.X.columns:

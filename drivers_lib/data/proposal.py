@@ -1,23 +1,25 @@
 """A first look at a data file, from which `drivers new` drafts the params."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Unpack
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from drivers_lib.core.moments import FEWEST_TOGETHER
-from drivers_lib.data import kinds
-from drivers_lib.data.codes import columns_of, without_codes
-from drivers_lib.data.formats import open_source
-from drivers_lib.data.labels import Labels, gather_labels
-from drivers_lib.data.names import find_column
+from drivers_lib.core.errors import DriversError
+from drivers_lib.data import echoes
+from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
+from drivers_lib.data.codes import columns_of
+from drivers_lib.data.columns import Columns, load_columns
+from drivers_lib.data.dates import as_dates
+from drivers_lib.data.names import Made, find_column, fold, words_of
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.spec import Reading
+from drivers_lib.data.predictors import unfit
+from drivers_lib.data.scales import FAR_CODES, asks_to_recommend
+from drivers_lib.data.source import Source
+from drivers_lib.data.spec import PERIOD, DataSpec
 from drivers_lib.data.suspects import suspect_codes
-from drivers_lib.data.table import Hints, Loaded, load
-from drivers_lib.data.vocabulary import means_no_answer, numbered
+from drivers_lib.data.vocabulary import means_no_answer
 
 WEIGHT_WORDS = frozenset(["weight", "weights", "wt", "wgt", "wght", "gewicht", "poids", "peso"])
 # Beginnings of words, the likeliest first.
@@ -26,133 +28,180 @@ TARGET_WORDS = (
     *("recommend", "satisf", "loyal", "gesamt", "price", "y", "status", "all"),
 )
 NON_ANSWERS = ("blank", "none", "-", "--", "?", "skipped", "unknown", "not sure")
+SHORTEST_TRACKER = pd.Timedelta(days=27)  # one survey's fieldwork has no trend
+_OVERALL = re.compile(r"^(overall|osat|csat)$|overall sat|satisf.* overall")
+_OTHER_DATES = re.compile(r"birth|\bdob\b|earliest|\blast\b|\bnext\b|\bdue\b|maturity|closed?\b")
 
 
 @dataclass(frozen=True)
 class Proposal:
+    frame: pd.DataFrame  # every column, as a study would read it
+    book: Codebook
     target: str | None  # as the file spells it
     targets: list[str]  # the likeliest first
-    outcomes: list[str]  # the two values of the target, unless they are 0 and 1
     predictors: list[str]  # the likely targets too: a study drops its own
     left_out: dict[str, str]  # with the reason
     weight: str | None
-    filter: dict[str, dict]
+    date: str | None
+    day_is_open: bool  # whether the dates could be day first or month first
+    identifier: str | None
     missing_codes: dict[str, list]
-    labels: dict[str, dict[int, str]]  # numbers for the words of rating scales
+    special_codes: dict[str, list]
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The two values of the target, unless they are 0 and 1."""
+        held = self.frame[self.target].dropna().unique().tolist() if self.target else []
+        values = sorted(map(plain, held))
+        return values if len(values) == 2 and values != ["0", "1"] else []
+
+    @property
+    def labels(self) -> dict[str, dict[int, str]]:
+        """The numbers that worded scales were given, for the user to check."""
+        entries = (self.book[name] for name in [*self.predictors, *filter(None, [self.target])])
+        return {
+            entry.name: {int(step): words for step, words in entry.values.items()}
+            for entry in entries
+            if entry.origins.get("values") is Origin.WORDING
+        }
 
 
-def propose(
-    path: str | Path, target: str | None = None, *, ratings: bool = True, **reading: Unpack[Reading]
-) -> Proposal:
+def propose(spec: DataSpec, target: str | None = None, *, ratings: bool = True) -> Proposal:
     """`ratings=False` is for a scorecard, which bins words, gaps and infinity as they are."""
-    source = open_source(path, **reading)
+    source = spec.open()
     target = target and find_column(target, source.columns)
-    labels = gather_labels(source, None)
-    repeated = pd.Index(source.columns).duplicated(keep=False)
-    names = [name for name, twice in zip(source.columns, repeated, strict=True) if not twice]
-    table = load(source, names, Hints(value_labels=labels.values))
-    worded = _worded_scales(table.frame) if ratings else {}
-    codes = _worded_codes(table, worded)
-    if codes or worded:
-        labels = gather_labels(source, worded)
-        table = load(source, names, Hints(codes=codes, value_labels=labels.values))
-    frame = without_codes(table.frame, codes)
+    found, codes, reasons = _read(spec, source, ratings=ratings)
+    frame, book, names = found.frame, found.book, list(found.frame.columns)
     weights = [name for name in names if name != target and _is_weight(frame[name])]
-    reasons = dict.fromkeys(source.columns, "shares its name with another column")
-    reasons |= {name: _unfit(column, ratings=ratings) for name, column in columns_of(frame)}
-    reasons |= {name: f"is unclear. {doubt.advice}" for name, doubt in table.doubts.items()}
+    reasons |= {k: _unfit(column, book[k], ratings=ratings) for k, column in columns_of(frame)}
+    reasons |= {name: f"is unclear. {doubt.advice}" for name, doubt in found.table.doubts.items()}
     reasons |= dict.fromkeys(weights, "is a weight")
     usable = [name for name in names if not reasons[name] or name == target]
-    frame = kinds.with_named_codes(frame[usable], usable, labels, source.scales)
-    targets = _likely_targets(frame, labels, ratings=ratings)
+    targets = _likely_targets(frame[usable], book, ratings=ratings)
     # Any rating serves to show where a scale breaks its trend.
-    judges = [target, *targets, *frame.select_dtypes(float).columns[::-1]]
-    judge = next((name for name in judges if ratings and name in frame), None)
-    for suspect in suspect_codes(frame, judge, labels, {}):
-        codes.setdefault(suspect.column, []).append(int(suspect.value))
-    frame = without_codes(frame, codes)
-    reasons |= _seldom_answered(frame, target, pairs=ratings)
-    weight = next(iter(weights), None)
+    judges = [target, *targets, *frame[usable].select_dtypes(float).columns[::-1]]
+    judge = next(filter(None, judges), None) if ratings else None
+    special = {} if ratings else _special_codes(frame[[k for k in usable if k != target]])
+    for suspect in suspect_codes(frame[usable], judge, book):
+        if suspect.value not in special.get(suspect.column, []):
+            codes.setdefault(suspect.column, []).append(int(suspect.value))
+    if codes:
+        found = _read(replace(spec, missing_codes=codes), source, ratings=ratings)[0]
+        frame, book = found.frame, found.book
+    reasons |= _echoes(frame[usable], book, target, ratings=ratings)
+    date, day_is_open = _date(frame, book)
     return Proposal(
+        frame,
+        book,
         target,
         targets,
-        _outcomes(frame[target]) if target in frame else [],
         [name for name in usable if not reasons[name] and name != target],
         {name: f"it {why}" for name, why in reasons.items() if why and name != target},
-        weight,
-        {weight: {"min": 0}} if weight and table.frame[weight].hasnans else {},
+        next(iter(weights), None),
+        date,
+        day_is_open,
+        next((name for name in names if book[name].kind is Kind.ID), None),
         {name: codes[name] for name in usable if name in codes},
-        {name: worded[name] for name in usable if name in worded},
+        special,
     )
 
 
-def _worded_scales(frame: pd.DataFrame) -> dict[str, dict[int, str]]:
-    answers = {
-        name: [text for text in column.cat.categories if not _is_evident_code(text)]
-        for name, column in columns_of(frame)
-        if column.dtype != float and len(column.cat.categories) <= kinds.MOST_LEVELS
-    }
-    return numbered(answers)
+def _read(
+    spec: DataSpec, source: Source, *, ratings: bool
+) -> tuple[Columns, dict[str, list], dict[str, str]]:
+    """The columns; the words among numbers that mean no answer; and the names that repeat."""
+    twice = set(pd.Index(source.columns)[pd.Index(source.columns).duplicated()])
+    names = [name for name in source.columns if name not in twice and not isinstance(name, Made)]
+    found = load_columns(spec, source, answers=names, raw=not ratings)
+    strays = {name: list(doubt.words) for name, doubt in found.table.doubts.items()}
+    codes = {name: each for name, each in strays.items() if each and all(map(_is_blank, each))}
+    if codes and not spec.missing_codes:
+        spec = replace(spec, missing_codes=codes)
+        found = load_columns(spec, source, answers=names, raw=not ratings)
+    return found, codes, dict.fromkeys(sorted(twice), "shares its name with another column")
 
 
-def _worded_codes(table: Loaded, worded: dict[str, dict[int, str]]) -> dict[str, list]:
-    """The texts among numbers, or among a scale's steps, where all of them mean no answer."""
-    texts = {name: list(doubt.words) for name, doubt in table.doubts.items()}
-    for name in worded:
-        texts[name] = list(filter(_is_evident_code, table.frame[name].cat.categories))
-    return {name: each for name, each in texts.items() if each and all(map(_is_evident_code, each))}
-
-
-def _is_evident_code(text: str) -> bool:
+def _is_blank(text: str) -> bool:
     return text.casefold() in NON_ANSWERS or means_no_answer(text)
 
 
 def _is_weight(column: pd.Series) -> bool:
     """A car's weight is no case weight: those average about 1, or their name says what they are."""
-    words = kinds.words_of(str(column.name))
+    words = words_of(str(column.name))
     if column.dtype != float or WEIGHT_WORDS.isdisjoint(w.rstrip("0123456789") for w in words):
         return False
     stated = not {"case", "sample", "sampling", "survey", "final", "design"}.isdisjoint(words)
     return bool(column.min() >= 0 and (stated or 0.7 < column.mean() < 1.4))
 
 
-def _unfit(column: pd.Series, *, ratings: bool) -> str:
-    if reason := kinds.unfit(column, ratings=ratings) or kinds.bookkeeping(column):
+def _unfit(column: pd.Series, entry: Entry, *, ratings: bool) -> str:
+    if reason := unfit(column, entry, ratings=ratings):
         return reason
     if ratings and column.dtype == float and np.isinf(column).any():
         return "holds infinite values"
-    # To a scorecard, a gap is a value too.
+    # To a scorecard, a missing value is a value too.
     return "has one value" if column.nunique(dropna=ratings) == 1 else ""
 
 
-def _seldom_answered(frame: pd.DataFrame, target: str | None, *, pairs: bool) -> dict[str, str]:
-    """Columns with too few answers, or too few in common with a fuller one, as after routing."""
-    answered = frame.notna()[frame[target].notna()] if target in frame else frame.notna()
-    counts = answered.sum().sort_values(ascending=False, kind="stable")
-    gappy = counts.index[counts < len(answered)]
-    flags = answered[gappy].to_numpy(np.float32)
-    together, kept, reasons = flags.T @ flags, np.zeros(len(gappy), dtype=bool), {}
-    for j, name in enumerate(gappy):
-        apart = gappy[kept & (together[j] < FEWEST_TOGETHER)]
-        if counts[name] < FEWEST_TOGETHER:
-            reasons[name] = f"has fewer than {FEWEST_TOGETHER} answers"
-        elif pairs and len(apart):
-            reasons[name] = f"is seldom or never answered together with {apart[0]}"
-        kept[j] = name not in reasons
-    return reasons
+def _echoes(
+    frame: pd.DataFrame, book: Codebook, target: str | None, *, ratings: bool
+) -> dict[str, str]:
+    reasons = echoes.seldom_answered(frame, target, pairs=ratings)
+    others = frame.drop(columns=[*reasons, target], errors="ignore")
+    if ratings:
+        reasons |= echoes.totals(others, book)
+    if target and ratings:
+        rivals = (book[name] for name in others.columns if book[name].kind is Kind.RATING)
+        reasons |= {entry.name: "is another outcome" for entry in rivals if _is_outcome(entry)}
+    return reasons | (echoes.recodes_of(frame[target], others) if target else {})
 
 
-def _outcomes(target: pd.Series) -> list[str]:
-    values = sorted(map(plain, target.dropna().unique().tolist()))
-    return values if len(values) == 2 and values != ["0", "1"] else []
+def _is_outcome(entry: Entry) -> bool:
+    words = " ".join(words_of(entry.label or entry.name))
+    return asks_to_recommend(entry) or bool(_OVERALL.search(words))
 
 
-def _likely_targets(frame: pd.DataFrame, labels: Labels, *, ratings: bool) -> list[str]:
+def _special_codes(frame: pd.DataFrame) -> dict[str, list]:
+    """Codes such as -7 or 9999 in columns of counts and amounts, as credit bureaus send them."""
+    found = {}
+    for name, column in columns_of(frame.select_dtypes(float)):
+        negative = np.unique(column[column < 0])
+        is_coded = len(negative) <= 4 and not (negative % 1).any() and (column > 0).any()
+        # A scale from -2 to 2 is as long below zero as above it.
+        near = len(negative) and negative[-1] == -1 and column.max() <= 1 - negative[0]
+        highest = column[~column.isin(FAR_CODES)].abs().max()
+        far = [code for code in FAR_CODES if abs(code) > 3 * highest and (column == code).any()]
+        if codes := {*(negative if is_coded and not near else ()), *far}:
+            found[name] = sorted(map(int, codes))
+    return found
+
+
+def _date(frame: pd.DataFrame, book: Codebook) -> tuple[str | None, bool]:
+    """The first date of each row's own event, if they span enough time to show a trend."""
+    if PERIOD in map(fold, frame.columns):
+        return None, False
+    for entry in (entry for entry in book.values() if entry.kind is Kind.DATE):
+        if _OTHER_DATES.search(" ".join(words_of(f"{entry.name} {entry.label}"))):
+            continue
+        for day_first in (None, True):
+            try:
+                days = as_dates(frame[entry.name], day_first).cat.categories
+            except DriversError:
+                continue
+            if days[-1] - days[0] > SHORTEST_TRACKER or day_first:
+                return entry.name, day_first is not None
+            break
+    return None, False
+
+
+def _likely_targets(frame: pd.DataFrame, book: Codebook, *, ratings: bool) -> list[str]:
     ranks: dict[str, int] = {}
     for name, column in columns_of(frame):
-        words = kinds.words_of(f"{name} {labels.columns.get(name, '')}")
-        words = [word.lstrip("q0123456789") or word for word in words]
-        if (ratings and column.dtype == float) or column.nunique() == 2:
+        words = [
+            word.lstrip("q0123456789") or word for word in words_of(f"{name} {book[name].label}")
+        ]
+        is_amount = ratings and column.dtype == float and book[name].kind is not Kind.CATEGORY
+        if is_amount or column.nunique() == 2:
             for place, start in enumerate(TARGET_WORDS):
                 if any(w == start or (len(start) > 3 and w.startswith(start)) for w in words):
                     ranks.setdefault(name, place)

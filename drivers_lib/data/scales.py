@@ -79,7 +79,9 @@ def looks_rated(entry: Entry, counts: pd.Series) -> bool:
         return False
     if values[0] < 0:
         return bool(-values[0] - 1 <= values[-1] <= 1 - values[0])
-    thins_out = counts.idxmax() <= 1 and np.average(values, weights=counts) < 0.3 * values[-1]
+    thins_out = (
+        values[counts.argmax()] <= 1 and np.average(values, weights=counts) < 0.3 * values[-1]
+    )
     is_count = values[0] == 0 and thins_out and not asks_to_recommend(entry)
     return not is_count and values[-1] <= 11 and np.median(np.diff(values)) == 1
 

@@ -12,9 +12,10 @@ from drivers_lib.data import derive, filters
 from drivers_lib.data.codebook import Codebook
 from drivers_lib.data.codes import without_unused
 from drivers_lib.data.columns import load_columns
+from drivers_lib.data.formats import Reading
 from drivers_lib.data.names import Made, find_column, fold, match_columns
 from drivers_lib.data.numerals import lookalikes, plain
-from drivers_lib.data.spec import DataSpec, Files, Reading
+from drivers_lib.data.spec import DataSpec, Files
 
 BY_COLUMN = ("labels", "missing_codes", "special_codes", "real_codes", "scales", "kinds")
 

@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from drivers_lib.core.errors import DriversError, check_choice, suggestion
 from drivers_lib.data.cells import as_text
 from drivers_lib.data.delimited import text_rows
-from drivers_lib.data.formats import WORKBOOKS, _reading, open_source, read_blocks
+from drivers_lib.data.formats import WORKBOOKS, clear_errors, open_source, read_blocks
 from drivers_lib.data.header import SEARCHED, Grid
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import plain
@@ -110,7 +110,7 @@ def _grids(path: Path) -> Iterator[Grid]:
 
 def _table(path: Path) -> tuple[Grid, int]:
     """The sheet and the row that have the most of our headings."""
-    with _reading(path.name):
+    with clear_errors(path.name):
         grids = [[[cell.strip() for cell in row] for row in grid] for grid in _grids(path)]
     found = [
         (len(places), grid, top)

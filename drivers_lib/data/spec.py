@@ -3,27 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Self
 
 from drivers_lib.core.disclosure import batch_column
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.codes import Codes
-from drivers_lib.data.formats import open_source
+from drivers_lib.data.formats import Reading, open_source
 from drivers_lib.data.names import Made, fold
 from drivers_lib.data.source import Source
 from drivers_lib.data.waves import append
 
 WAVE, PERIOD = Made("wave"), Made("period")
 Files = str | Path | Sequence[str | Path] | Mapping[str, str | Path]
-
-
-class Reading(TypedDict, total=False):
-    """What overrides the reader's own findings."""
-
-    encoding: str | None
-    sheet: str | int | None
-    header_row: int | None
-    decimal: str | None
 
 
 @dataclass(frozen=True)

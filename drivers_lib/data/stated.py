@@ -8,7 +8,7 @@ from typing import Any
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.codes import as_number, codes_by_column, numbers_among
-from drivers_lib.data.names import find_column, find_columns, fold, match_columns
+from drivers_lib.data.names import find_columns, fold, match_columns
 from drivers_lib.data.sheet import read_sheet
 from drivers_lib.data.source import Source
 from drivers_lib.data.spec import DataSpec
@@ -45,10 +45,10 @@ def _in_params(spec: DataSpec, columns: list[str], covered: list[str]) -> Facts:
         facts[name]["special"] = codes
     for name, codes in real.items():
         facts[name]["real"] = codes
-    for name, labels in (spec.labels or {}).items():
+    for name, labels in _by_column(spec.labels, columns).items():
         values = dict(labels) if isinstance(labels, Mapping) else {"label": labels}
         label = str(values.pop("label", ""))
-        facts[find_column(name, columns)] |= {"label": label, "values": values}
+        facts[name] |= {"label": label, "values": values}
     for name, scale in _by_column(spec.scales, columns).items():
         if set(scale) != {"worst", "best"}:
             raise DriversError(f"scales: {name!r} needs both ends, as in {{worst: 1, best: 5}}.")

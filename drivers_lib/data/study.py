@@ -14,7 +14,7 @@ from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data import checks, filters
 from drivers_lib.data.account import Account, LeftOut, codes_met, remarks_on, words_of_others
 from drivers_lib.data.codebook import Codebook, Entry, Kind
-from drivers_lib.data.codes import as_list, without_unused
+from drivers_lib.data.codes import as_list, columns_of, without_unused
 from drivers_lib.data.columns import Columns, load_columns
 from drivers_lib.data.directions import oriented
 from drivers_lib.data.labels import Labels, labels_of
@@ -121,7 +121,7 @@ def load_study(
         if ratings:  # on the whole file, so that every report of a batch reads a scale alike
             book = oriented(pd.DataFrame(X, copy=False), whole[roles.target], book)
     if rows_left_out:
-        X = {k: without_unused(each) for k, each in pd.DataFrame(X).loc[frame.index].items()}
+        X = {k: without_unused(each) for k, each in columns_of(pd.DataFrame(X).loc[frame.index])}
     read = [name for name in dict.fromkeys([*roles.modelled, *parts]) if name in found.table.parsed]
     account = Account(
         source.name,

@@ -21,11 +21,10 @@ from drivers_lib.data.codes import (
     numbers_among,
     without_codes,
 )
-from drivers_lib.data.formats import open_source, read_blocks
+from drivers_lib.data.formats import Reading, open_source, read_blocks
 from drivers_lib.data.names import find_columns, fold
 from drivers_lib.data.numerals import FRACTION
 from drivers_lib.data.source import Block, Range, Source, joined, part
-from drivers_lib.data.spec import Reading
 from drivers_lib.data.units import in_unit
 from drivers_lib.data.vocabulary import are_ordered
 
@@ -184,7 +183,7 @@ def load(source: Source, columns: list[str], rules: Hints) -> Loaded:
     """All rows of some columns. The caller applies `rules.codes` to numbers and categories."""
     block = joined(list(read_blocks(source, list(dict.fromkeys(columns)), whole=True)))
     table = _table(source, block, rules, {}, {})
-    _refuse_bare_total(source.name, table.parsed, block.rows[-1])
+    refuse_bare_total(source.name, table.parsed, block.rows[-1])
     return table
 
 
@@ -252,7 +251,7 @@ def _declared(values: pd.Series, ranges: list[Range]) -> list:
     return codes
 
 
-def _refuse_bare_total(file: str, parsed: dict[str, Parsed], row: int) -> None:
+def refuse_bare_total(file: str, parsed: dict[str, Parsed], row: int) -> None:
     """A last row is a total, whatever its label, if it is the sum of the rest in most columns."""
     columns = ((name, each.values) for name, each in parsed.items())
     filled = {k: v for k, v in columns if isinstance(v, np.ndarray) and math.isfinite(v[-1])}

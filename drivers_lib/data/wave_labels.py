@@ -6,9 +6,10 @@ from itertools import groupby
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.labels import key
+from drivers_lib.data.ladders import FULL_SCALE
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.vocabulary import FULL_SCALE, is_scale, means_no_answer
+from drivers_lib.data.vocabulary import is_scale, means_no_answer
 
 Code = float | str
 Named = dict[Code, str]

@@ -18,7 +18,7 @@ from drivers_lib.data.labels import key
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import NO_NUMBER, looks_numeric, matching, plain
 from drivers_lib.data.source import Block, Range, Source, check_limit, check_size, joined
-from drivers_lib.data.table import _refuse_bare_total
+from drivers_lib.data.table import refuse_bare_total
 from drivers_lib.data.vocabulary import means_no_answer
 from drivers_lib.data.wave_labels import CommonCodes, Named, is_rating, mismatch, steps, wording
 
@@ -117,7 +117,7 @@ class _Waves:
             check_size(self.name, sum(map(len, rows.values())), len(names))
             for name, spelling in own.items():
                 parts[name].append(self._part(name, file, spelling, block))
-            _refuse_bare_total(file.name, {k: parts[k][-1].alone for k in own}, block.rows[-1])
+            refuse_bare_total(file.name, {k: parts[k][-1].alone for k in own}, block.rows[-1])
         places = np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows.values())))
         columns = {self.wave: pa.DictionaryArray.from_arrays(places, self.keys, ordered=True)}
         for name in list(parts):

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError
+from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.study import Study, load_study
 
 # What a stacked study adds to its kept columns.
@@ -62,7 +63,8 @@ def stack_brands(first: Study, stack: Mapping[str, str]) -> Study:
         rows_read=first.account.rows_read * len(stack),
         rows_left_out=dict(lost),
     )
-    labels = first.labels.columns | {BRAND: "Brand"}
+    labels = first.labels.columns
+    made = {k: Entry(k).told(Origin.PARAMS, kind=Kind.CATEGORY, label="Brand") for k in [BRAND]}
     for name in (first.target, *first.X):
         label = labels.get(name) or renamed(name, "") or name
         labels[name] = _unbranded(label, next(iter(stack))) if mark in name else label
@@ -72,7 +74,7 @@ def stack_brands(first: Study, stack: Mapping[str, str]) -> Study:
         y=pd.concat([study.y for study in studies]).rename(first.target),
         weights=None if first.weights is None else pd.concat([each.weights for each in studies]),
         kept=kept,
-        labels=replace(first.labels, columns=labels),
+        codebook=Codebook(first.codebook | made).retitled(labels),
         account=account,
     )
 

@@ -1,7 +1,7 @@
 """Fitting a scorecard to a study, so that the model reads raw rows as the study was read."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -56,14 +56,13 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
         if fold(name) not in left_out
     }
     check_names("variables", variables, columns)
-    for name in (name for name in columns if study.codebook[name].special):
-        own = dict(variables.get(name, {}))
-        listed = [*as_list(own.get("special_codes", binner.special_codes or ()))]
-        found = (
-            code for code in study.codebook[name].special if holds(study.X[name], [code]).any()
-        )
-        if more := [code for code in found if code not in [*listed, *(binner.special_codes or ())]]:
-            variables[name] = own | {"special_codes": [*listed, *more]}
+    if isinstance(binner.special_codes, Mapping):  # by column, which the codebook has already
+        binner.special_codes = ()
+    for name in columns:
+        own = variables.get(name, {})
+        if more := _more_special_codes(study, name, binner.special_codes):
+            listed = [*as_list(own.get("special_codes", binner.special_codes)), *more]
+            variables[name] = {**own, "special_codes": list(dict.fromkeys(listed))}
     codes = _raw_missing_codes(study)
     typed = codes_by_column(card.missing_codes or binner.missing_codes, columns, columns)
     codes |= {name: list(dict.fromkeys([*codes.get(name, []), *typed[name]])) for name in typed}
@@ -81,6 +80,11 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
     units = {name: unit for name in columns if (unit := study.codebook[name].cell_unit)}
     card.units = units | dict(card.units or {})
     return card
+
+
+def _more_special_codes(study: Study, name: str, shared: Sequence[Value]) -> list[Value]:
+    codes = (code for code in study.codebook[name].special if code not in shared)
+    return [code for code in codes if holds(study.X[name], [code]).any()]
 
 
 def _raw_missing_codes(study: Study) -> dict[str, list]:

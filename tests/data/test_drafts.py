@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from drivers_lib import DriversError
-from drivers_lib.build.drafts import draft_params
+from drivers_lib.build.drafts import Request, draft_params
 from drivers_lib.build.yaml_files import read_yaml
 
 DRIVERS = str(Path(sys.executable).with_name("drivers"))
@@ -57,7 +57,7 @@ def loans(saved):
 @pytest.fixture
 def drafted(saved):
     def draft(notebook, data, target=None):
-        return read_yaml(saved(draft_params(notebook, data, target, {}), "draft.yml"))
+        return read_yaml(saved(draft_params(Request(notebook, [data], target, {}))[0], "draft.yml"))
 
     return draft
 
@@ -73,7 +73,7 @@ def test_a_surveys_draft(drafted, survey):
         "missing_codes": {"Staff: #1": ["Don't know"], "no": [99]},
         "labels": {"overall": dict(enumerate(QUALITY, 1)), "Staff: #1": dict(enumerate(AGREE, 1))},
     }
-    text = draft_params("key_drivers", survey, None, {})
+    text = draft_params(Request("key_drivers", [survey], None, {}))[0]
     assert "CHOOSE the outcome, such as overall" in text
     assert "shop  # left out: it is seldom or never answered together with web" in text
 
@@ -81,7 +81,7 @@ def test_a_surveys_draft(drafted, survey):
 def test_a_scorecard_takes_what_it_can_bin(drafted, loans):
     assert drafted("scorecard", loans, "status")["predictors"] == ["branch", "ratio", "term"]
     assert drafted("explain", loans, "status")["predictors"] == ["term"]
-    assert "to predict: Bad or Good" in draft_params("scorecard", loans, "status", {})
+    assert "to predict: Bad or Good" in draft_params(Request("scorecard", [loans], "status", {}))[0]
     with pytest.raises(DriversError, match="Did you mean 'status'"):
         drafted("scorecard", loans, "statsu")
 

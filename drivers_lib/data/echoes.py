@@ -1,0 +1,76 @@
+"""Columns that a draft leaves out because they only repeat others, or were asked of too few."""
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.core.moments import FEWEST_TOGETHER
+from drivers_lib.data.codebook import Codebook, Kind
+
+MOST_ROWS = 5000
+FEWEST_ROWS = 30
+NEARLY_ALL = 0.99
+
+
+def seldom_answered(frame: pd.DataFrame, target: str | None, *, pairs: bool) -> dict[str, str]:
+    """Columns with too few answers, or too few in common with a fuller one, as after routing."""
+    answered = frame.notna()[frame[target].notna()] if target in frame else frame.notna()
+    counts = answered.sum().sort_values(ascending=False, kind="stable")
+    gappy = counts.index[counts < len(answered)]
+    flags = answered[gappy].to_numpy(np.float32)
+    together, kept, reasons = flags.T @ flags, np.zeros(len(gappy), dtype=bool), {}
+    for j, name in enumerate(gappy):
+        apart = gappy[kept & (together[j] < FEWEST_TOGETHER)]
+        if counts[name] < FEWEST_TOGETHER:
+            reasons[name] = f"has fewer than {FEWEST_TOGETHER} answers"
+        elif pairs and len(apart):
+            reasons[name] = f"is seldom or never answered together with {apart[0]}"
+        kept[j] = name not in reasons
+    return reasons
+
+
+def recodes_of(target: pd.Series, others: pd.DataFrame) -> dict[str, str]:
+    """Columns whose value follows from the target's, as a top box does, or that give it away."""
+    found = {}
+    y = target.head(MOST_ROWS)
+    for name, column in others.head(MOST_ROWS).items():
+        both = column.notna() & y.notna()
+        if _follows(column[both], y[both]) or _follows(y[both], column[both]):
+            found[str(name)] = "is a recode of the outcome, or the outcome is one of it"
+    return found
+
+
+def _follows(result: pd.Series, cause: pd.Series) -> bool:
+    if len(cause) < FEWEST_ROWS or result.nunique() < 2:
+        return False
+    if cause.nunique() > len(cause) / 5:  # any value that few rows share would seem to fix it
+        if result.dtype != float or cause.dtype != float:
+            return False
+        in_order = result.to_numpy()[np.argsort(cause.to_numpy(), kind="stable")]
+        return bool((np.diff(in_order) >= 0).all() or (np.diff(in_order) <= 0).all())
+    table = pd.crosstab(cause.to_numpy(), result.to_numpy()).to_numpy()
+    misses, guessing = len(cause) - table.max(axis=1).sum(), len(cause) - table.sum(axis=0).max()
+    return bool(guessing >= FEWEST_TOGETHER and misses <= (1 - NEARLY_ALL) * guessing)
+
+
+def totals(frame: pd.DataFrame, book: Codebook) -> dict[str, str]:
+    """Columns that are a sum or a mean of ratings or flags."""
+    numbers = frame.select_dtypes(float).head(MOST_ROWS)
+    items = [name for name in numbers.columns if book[name].kind in (Kind.RATING, Kind.FLAG)]
+    found = {}
+    # A total takes more values than its parts, or values between their steps.
+    steps = numbers.nunique()
+    for name in steps.index[steps > steps[items].median()] if len(items) > 1 else ():
+        parts = numbers[[item for item in items if steps[item] < steps[name]]]
+        parts = parts.loc[:, parts.notna().mean() > 0.5].assign(constant=1.0)
+        whole = parts.notna().all(axis=1) & numbers[name].notna()
+        if whole.sum() < max(FEWEST_ROWS, 2 * parts.shape[1]):
+            parts, whole = parts.T.fillna(parts.iloc[:, :-1].mean(axis=1)).T, numbers[name].notna()
+            whole &= parts.notna().all(axis=1)
+        if whole.sum() >= max(FEWEST_ROWS, 2 * parts.shape[1]):
+            X, y = parts[whole].to_numpy(), numbers[name][whole].to_numpy()
+            if (
+                np.var(y - X @ np.linalg.lstsq(X, y, rcond=None)[0])
+                < 2 * (1 - NEARLY_ALL) * y.var()
+            ):
+                found[name] = "is a sum or a mean of other columns"
+    return found
