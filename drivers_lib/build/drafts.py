@@ -18,7 +18,6 @@ from drivers_lib.data.numerals import plain
 from drivers_lib.data.patterns import as_patterns, by_pattern
 from drivers_lib.data.proposal import Proposal, propose
 from drivers_lib.data.sheet import Line, sheet_bytes
-from drivers_lib.data.spec import DataSpec
 
 LONGEST_LABEL = 70
 KEYWORDS = ("true", "false", "null", "yes", "no", "on", "off", "y", "n")
@@ -42,8 +41,8 @@ def draft_params(request: Request) -> tuple[str, Proposal]:
     home = Path() if own else (folder or Path("params"))
     parameters = read_notebook(find_notebook(name, home)).parameters
     binned = "bins" in parameters  # a scorecard, or a user's copy of one
-    spec = DataSpec(request.data if request.data[1:] else request.data[0], **request.reading)
-    proposal = propose(spec, request.target, ratings=not binned)
+    data = request.data if request.data[1:] else request.data[0]
+    proposal = propose(data, request.target, ratings=not binned, **request.reading)
     files = [_way_to(path, folder) for path in request.data]
     found = {**request.reading, **_settings(proposal), "data": files if files[1:] else files[0]}
     if request.codebook:
@@ -100,7 +99,7 @@ def _choices(proposal: Proposal, *, binned: bool) -> dict[str, str]:
 
 def _predictors(proposal: Proposal) -> list[str]:
     lines, by_reason = [], defaultdict(list)
-    for pattern, members in as_patterns(proposal.predictors, proposal.left_out).items():
+    for pattern, members in as_patterns(proposal.predictors, proposal.barred).items():
         first = proposal.book[members[0]]
         size = f"{len(members)} columns, from {_inline(first.name)}" if members[1:] else ""
         about = ": ".join(filter(None, [size, " ".join(first.label.split())[:LONGEST_LABEL]]))

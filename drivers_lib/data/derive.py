@@ -72,7 +72,7 @@ def _bands(entry: Entry, column: pd.Series, origin: Entry, recipe: Recipe) -> Re
     if values.dtype == float and not (values.dropna() % 1).any() and not any(c % 1 for c in cuts):
         names = [_whole_band(low, high - 1) for low, high in pairwise(cuts)]
     names = [first.format(plain(cuts[0])), *names, last.format(plain(cuts[-1]))]
-    band = 1.0 + sum((values >= cut).to_numpy() for cut in cuts)
+    band = 1.0 + pd.Index(cuts).searchsorted(values.fillna(cuts[0]), side="right")
     facts = {"kind": Kind.ORDERED, "values": dict(enumerate(names, 1))}
     made = pd.Series(np.where(values.isna(), np.nan, band), column.index)
     return made, entry.told(Origin.PARAMS, **facts, recipe=f"Bands of {origin.title}")

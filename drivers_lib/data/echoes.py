@@ -1,5 +1,7 @@
 """Columns that a draft leaves out because they only repeat others, or were asked of too few."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +11,7 @@ from drivers_lib.data.codebook import Codebook, Kind
 MOST_ROWS = 5000
 FEWEST_ROWS = 30
 NEARLY_ALL = 0.99
+WEAK = 0.1  # a correlation
 
 
 def seldom_answered(frame: pd.DataFrame, target: str | None, *, pairs: bool) -> dict[str, str]:
@@ -47,9 +50,23 @@ def _follows(result: pd.Series, cause: pd.Series) -> bool:
             return False
         in_order = result.to_numpy()[np.argsort(cause.to_numpy(), kind="stable")]
         return bool((np.diff(in_order) >= 0).all() or (np.diff(in_order) <= 0).all())
-    table = pd.crosstab(cause.to_numpy(), result.to_numpy()).to_numpy()
+    (rows, causes), (columns, results) = pd.factorize(cause), pd.factorize(result)
+    table = np.zeros((len(causes), len(results)))
+    np.add.at(table, (rows, columns), 1)
     misses, guessing = len(cause) - table.max(axis=1).sum(), len(cause) - table.sum(axis=0).max()
     return bool(guessing >= FEWEST_TOGETHER and misses <= (1 - NEARLY_ALL) * guessing)
+
+
+def stray_codes(target: pd.Series, others: pd.DataFrame, book: Codebook) -> dict[str, str]:
+    """Small numbers without labels, off the survey's usual scale and unrelated to its outcome."""
+    ratings = [book[name] for name in others.columns if book[name].kind is Kind.RATING]
+    scales = Counter(entry.ends for entry in ratings)
+    usual = max(scales.values(), default=0)
+    odd = [e.name for e in ratings if 3 * scales[e.ends] < usual and not (e.values or e.label)]
+    if not odd or target.dtype != float:
+        return {}
+    weak = others[odd].corrwith(target).abs() < WEAK
+    return dict.fromkeys(weak.index[weak], "may hold codes, such as regions, and not ratings")
 
 
 def totals(frame: pd.DataFrame, book: Codebook) -> dict[str, str]:

@@ -198,7 +198,7 @@ def _differ_by_little(answers: np.ndarray) -> bool:
 def _is_row_number(column: pd.Series) -> bool:
     """Whole numbers that are named as identifiers, or that just count the rows."""
     values, words = column.to_numpy(), words_of(str(column.name))
-    if len(values) < 10 or (values[:1000] % 1).any():
+    if len(values) < 10 or (values[:1000] != np.floor(values[:1000])).any():
         return False
     if not _ID_WORDS.isdisjoint(words[-1:]):  # a customer may have several rows
         return len(np.unique(values[:1000])) > min(len(values), 1000) / 50

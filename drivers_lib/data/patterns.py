@@ -17,7 +17,7 @@ Setting = TypeVar("Setting")
 
 
 def as_patterns(names: list[str], barred: Collection[str]) -> dict[str, list[str]]:
-    """In order, each pattern or lone name, with the names that it covers. None covers a barred one."""
+    """In order, each pattern or lone name, with what it covers, which is no barred name."""
     found = _by_battery(
         {name: battery_of(name) for name in names if re.search(r"\d", name)}, barred
     )
@@ -50,7 +50,7 @@ def _by_battery(stems: dict[str, str], barred: Collection[str]) -> dict[str, lis
         batteries[stem].append(name)
     found = {}
     for names in batteries.values():
-        start = commonprefix(names)
+        start = commonprefix(names)  # noqa: RUF071, since these are no paths
         if len(names) < FEWEST or set(start) & set("*?["):
             continue
         for pattern in (start + ending for ending in ENDINGS):

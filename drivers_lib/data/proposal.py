@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,13 @@ from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.codes import columns_of
 from drivers_lib.data.columns import Columns, load_columns
 from drivers_lib.data.dates import as_dates
+from drivers_lib.data.formats import Reading
 from drivers_lib.data.names import Made, find_column, fold, words_of
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.predictors import unfit
+from drivers_lib.data.predictors import UNFIT, unfit
 from drivers_lib.data.scales import FAR_CODES, asks_to_recommend
 from drivers_lib.data.source import Source
-from drivers_lib.data.spec import PERIOD, DataSpec
+from drivers_lib.data.spec import PERIOD, DataSpec, Files
 from drivers_lib.data.suspects import suspect_codes
 from drivers_lib.data.vocabulary import means_no_answer
 
@@ -62,12 +64,27 @@ class Proposal:
         return {
             entry.name: {int(step): words for step, words in entry.values.items()}
             for entry in entries
-            if entry.origins.get("values") is Origin.WORDING
+            if _is_worded(entry)
         }
 
+    @property
+    def barred(self) -> list[str]:
+        """The columns left out that a pattern must not match: a study skips the others itself."""
+        entries = (self.book.get(name) for name in self.left_out if name != self.weight)
+        kept = (entry.name for entry in entries if entry and entry.kind not in UNFIT)
+        twice = [name for name in self.left_out if name not in self.book]
+        return [*twice, *(name for name in kept if self.frame[name].nunique() > 1)]
 
-def propose(spec: DataSpec, target: str | None = None, *, ratings: bool = True) -> Proposal:
+
+def _is_worded(entry: Entry) -> bool:
+    return entry.origins.get("values") is Origin.WORDING
+
+
+def propose(
+    data: Files, target: str | None = None, *, ratings: bool = True, **reading: Unpack[Reading]
+) -> Proposal:
     """`ratings=False` is for a scorecard, which bins words, gaps and infinity as they are."""
+    spec = DataSpec(data, **reading)
     source = spec.open()
     target = target and find_column(target, source.columns)
     found, codes, reasons = _read(spec, source, ratings=ratings)
@@ -88,6 +105,8 @@ def propose(spec: DataSpec, target: str | None = None, *, ratings: bool = True) 
     if codes:
         found = _read(replace(spec, missing_codes=codes), source, ratings=ratings)[0]
         frame, book = found.frame, found.book
+    # Once labels number a scale's words, the others among them must be declared.
+    codes |= {k: list(e.missing) for k, e in book.items() if e.missing and _is_worded(e)}
     reasons |= _echoes(frame[usable], book, target, ratings=ratings)
     date, day_is_open = _date(frame, book)
     return Proposal(
@@ -153,6 +172,7 @@ def _echoes(
     if target and ratings:
         rivals = (book[name] for name in others.columns if book[name].kind is Kind.RATING)
         reasons |= {entry.name: "is another outcome" for entry in rivals if _is_outcome(entry)}
+        reasons = echoes.stray_codes(frame[target], others, book) | reasons
     return reasons | (echoes.recodes_of(frame[target], others) if target else {})
 
 

@@ -129,7 +129,7 @@ def _scale_of(
     tops = Counter(top for _, top in battery if high <= top <= high + 3)
     top = max(tops, key=lambda top: (tops[top], top))
     if top not in USUAL_TOPS:
-        near = [each for each in USUAL_TOPS if top < each <= top + 2]
+        near = [each for each in USUAL_TOPS if 0.8 * each <= top < each]
         shared = sum(tops.values()) >= 3 and tops[top] > 0.8 * sum(tops.values())
         top = next((each for each in near if everywhere[each] and not shared), top)
     if asks_to_recommend(entry) and 7 < top <= 10:

@@ -9,7 +9,7 @@ from drivers_lib.data.labels import key
 from drivers_lib.data.ladders import FULL_SCALE
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.vocabulary import is_scale, means_no_answer
+from drivers_lib.data.vocabulary import are_ordered, means_no_answer
 
 Code = float | str
 Named = dict[Code, str]
@@ -111,7 +111,7 @@ def steps(named: Named) -> dict[float, str]:
 def is_rating(labels: Iterable[str]) -> bool:
     """As `is_scale`, but Store 1 and Store 2 are names."""
     labels = list(labels)
-    return is_scale(labels) and len({re.sub(r"(?<=[^\W\d]) ?\d+$", "", x) for x in labels}) > 1
+    return are_ordered(labels) and len({re.sub(r"(?<=[^\W\d]) ?\d+$", "", x) for x in labels}) > 1
 
 
 def _are_scales(ours: dict[float, str], theirs: dict[float, str]) -> bool:

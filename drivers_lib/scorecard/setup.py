@@ -59,7 +59,7 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
     if isinstance(binner.special_codes, Mapping):  # by column, which the codebook has already
         binner.special_codes = ()
     for name in columns:
-        own = variables.get(name, {})
+        own = dict(variables.get(name, {}))
         if more := _more_special_codes(study, name, binner.special_codes):
             listed = [*as_list(own.get("special_codes", binner.special_codes)), *more]
             variables[name] = {**own, "special_codes": list(dict.fromkeys(listed))}
