@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from drivers_lib.core.logistic import FAINT_RIDGE
+from drivers_lib.core.ordinal import FAINT_RIDGE
 
 
 @njit(cache=True, nogil=True)
