@@ -45,7 +45,9 @@ def as_outcome(y: ArrayLike | None, rows: int) -> pd.Series:
     """y as a Series, of whatever type it holds, indexed by position."""
     if y is None:
         raise DriversError("This estimator requires y to be passed, but the target y is None.")
-    outcome = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+    outcome = pd.Series(
+        y if isinstance(y, pd.Series | pd.Categorical) else column_or_1d(y, warn=True)
+    )
     if len(outcome) != rows:
         raise DriversError(f"X has {rows} rows, but y has {len(outcome)}.")
     return outcome.reset_index(drop=True).infer_objects()

@@ -1,6 +1,6 @@
 """What a model predicts: its numbers, its family, and which of two values is the yes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
@@ -9,10 +9,13 @@ import pandas as pd
 
 from drivers_lib.core.errors import DriversError, listing
 
+MOST_STEPS_OF_SCALE = 25
+
 
 class Family(StrEnum):
     LINEAR = "linear"
     LOGISTIC = "logistic"
+    ORDINAL = "ordinal"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Outcome:
     yes: object = None  # as the data have it; None for a number
     question: str = ""  # the column's label
     answer: str = ""  # the yes's
+    steps: tuple[object, ...] = ()  # ordered categories, if the values are their places from 0
 
     @classmethod
     def of_numbers(cls, y: pd.Series) -> Self:
@@ -34,6 +38,20 @@ class Outcome:
                 "is no answer in missing_codes."
             )
         return cls(values, Family.LINEAR)
+
+    @classmethod
+    def of_levels(cls, y: pd.Series) -> Self:
+        """Numbers, or ordered categories. Those that are rising numbers stay numbers."""
+        if (count := y.nunique()) > MOST_STEPS_OF_SCALE:
+            raise DriversError(
+                f"The target has {count:,} distinct values, and the limit for the family 'ordinal' "
+                f"is {MOST_STEPS_OF_SCALE}: use the family 'linear', or put the values in bands."
+            )
+        if isinstance(y.dtype, pd.CategoricalDtype) and y.dtype.ordered:
+            steps = y.cat.categories
+            if steps.dtype.kind not in "iuf" or not steps.is_monotonic_increasing:
+                return cls(y.cat.codes.to_numpy(float), Family.ORDINAL, steps=tuple(steps))
+        return replace(cls.of_numbers(y), family=Family.ORDINAL)
 
     @classmethod
     def of_two(cls, y: pd.Series, yes: object = None) -> Self:

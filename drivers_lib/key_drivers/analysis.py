@@ -68,6 +68,10 @@ class Analysis(ABC):
     def filled(self) -> np.ndarray:
         return self.design.filled(self.moments)
 
+    @property
+    def standard(self) -> np.ndarray:
+        return (self.filled - self.moments.mean[:-1]) / self.moments.spread[:-1]
+
     @cached_property
     def adjusted_beta(self) -> np.ndarray:
         return adjust(self.linear, self.shapley, self.settings.signs)
@@ -126,8 +130,12 @@ class Analysis(ABC):
         """What standardized slopes are measured in."""
 
     @abstractmethod
-    def variances(self, fitted: np.ndarray, residual: float) -> tuple[np.ndarray | float, float]:
-        """For classical errors, from the residual variance: the rows' curvature, and its scale."""
+    def derivatives(self, shares: np.ndarray, free: int) -> tuple[np.ndarray, np.ndarray, float]:
+        """Of the ordinary fit on `standard`, slopes first, with weights that add up to 1.
+
+        Each row's gradient; the information; and what scales its inverse to a classical
+        covariance, given so many degrees of freedom.
+        """
 
     @abstractmethod
     def information(self) -> float:

@@ -18,13 +18,17 @@ from drivers_lib.core.outcome import Family, Outcome
 from drivers_lib.key_drivers.analysis import Settings
 from drivers_lib.key_drivers.design import ColumnKey, Design, Layout, find_columns, lay_out
 from drivers_lib.key_drivers.families.linear import LinearAnalysis
-from drivers_lib.key_drivers.families.logistic import LogisticAnalysis
+from drivers_lib.key_drivers.families.ordinal import OrdinalAnalysis
 from drivers_lib.key_drivers.measures import importance_table
 from drivers_lib.key_drivers.segments import Comparison, compare_segments
 from drivers_lib.key_drivers.split import METHODS, standard_errors
 from drivers_lib.key_drivers.uncertainty import Bootstrap, bootstrap
 
-ANALYSES = {Family.LINEAR: LinearAnalysis, Family.LOGISTIC: LogisticAnalysis}
+ANALYSES = {
+    Family.LINEAR: LinearAnalysis,
+    Family.LOGISTIC: OrdinalAnalysis,
+    Family.ORDINAL: OrdinalAnalysis,
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -35,11 +39,12 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
     ----------
     groups : a group's name, and its drivers. Groups share R²; members share their group's part.
     controls : columns of X that are in every model and get no share.
-    family : "linear", "logistic" (McFadden's R²), or "auto": logistic if y has two values.
-    method : "exact", "sampled", or "auto": exact up to 30 drivers, or 12 if logistic.
+    family : "linear", "logistic", "ordinal", or "auto": logistic if y has two values, or else
+        linear. The two logits share McFadden's R². An ordinal y may be an ordered Categorical.
+    method : "exact", "sampled", or "auto": exact up to 30 drivers, or 12 for a logit.
     missing : "em", "listwise" or "pairwise". Rows without an outcome are always left out.
     signs : a driver, and the sign (1 or -1) that its adjusted coefficient must have.
-    tolerance : the standard error of a sampled share; by default 0.0005, or 0.001 if logistic.
+    tolerance : the standard error of a sampled share; by default 0.0005, or 0.001 for a logit.
     target_category : the value of a two-valued y whose chance is predicted; by default the last.
 
     Attributes
@@ -47,6 +52,7 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
     shapley_, shapley_error_ : Series by driver or group; the errors are zero when exact.
     r2_ : of the ordinary fit, controls included.
     coef_, intercept_ : the adjusted model (or the logit), in the data's units, by `coef_names_`.
+    thresholds_ : a logit's; the log odds of passing a cut are the model's score less its own.
     family_, target_category_ : what "auto" and None became.
     analysis_ : all the results, and the training rows, which `bootstrap` and `compare` resample.
 
@@ -116,7 +122,10 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: Rows) -> np.ndarray:
-        """The adjusted model's prediction; if logistic, the chance of the target category."""
+        """The adjusted model's prediction; if logistic, the chance of the target category.
+
+        If ordinal, it is the expected value of y, where ordered words count as 0, 1, ...
+        """
         frame, analysis = as_frame(self, X, fitting=False), self.analysis_
         filled = fill_gaps(analysis.layout.encode(frame), analysis.moments)
         return analysis.respond(analysis.model(filled))
@@ -125,7 +134,16 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
         """The R² of `predict`. A target category counts as 1, and the other value as 0."""
         if self.target_category_ is not None:
             y = (np.asarray(y) == self.target_category_).astype(float)
+        elif steps := self.outcome_.steps:
+            y = pd.Series(np.asarray(y)).map({step: code for code, step in enumerate(steps)})
         return super().score(X, y, sample_weight)
+
+    @property
+    def thresholds_(self) -> np.ndarray:
+        """The cuts between the values that y took, from low to high."""
+        if not isinstance(self.analysis_, OrdinalAnalysis):
+            raise AttributeError("A linear model has no thresholds.")
+        return self.analysis_.thresholds
 
     @property
     def importance_(self) -> pd.DataFrame:
@@ -155,7 +173,10 @@ class ShapleyRegression(DisplayedEstimator, RegressorMixin, BaseEstimator):
         levels, yes = pd.Series(y.unique()), self.target_category
         usual = Family.LOGISTIC if len(levels) == 2 else Family.LINEAR
         family = usual if self.family == "auto" else Family(self.family)
+        ordered = isinstance(y.dtype, pd.CategoricalDtype) and y.dtype.ordered
         worded = len(levels) == 2 and y.dtype.kind not in "biuf"
+        if family is Family.ORDINAL and yes is None and (ordered or not worded):
+            return Outcome.of_levels(y)
         if family is Family.LINEAR and yes is None and not worded:
             return Outcome.of_numbers(y)
         outcome = Outcome.of_two(y, levels.sort_values().iloc[-1] if yes is None else yes)

@@ -15,7 +15,7 @@ FOLDS, ROUNDS = 5, 4
 
 @dataclass(frozen=True)
 class HeldOut:
-    """The RMSE of `ordinary` and `adjusted`, or the AUC of a logit's `ordinary`."""
+    """The RMSE of `ordinary` and `adjusted`, or a logit's concordance (AUC) as `ordinary`."""
 
     splits: pd.DataFrame  # a row for each split of the respondents
     resamples: pd.DataFrame  # for each resample of one split's training rows; none for a logit

@@ -75,17 +75,14 @@ def _slope_errors(analysis: Analysis) -> np.ndarray:
     """Classical for plain data; a sandwich by respondent under weights, gaps or stacking."""
     design, moments = analysis.design, analysis.moments
     rows, shares = len(design.values), design.weights / design.weights.sum()
-    X = np.c_[(analysis.filled - moments.mean[:-1]) / moments.spread[:-1], np.ones(rows)]
-    fitted = analysis.respond(analysis.ordinary(analysis.filled))
-    residuals = design.outcome - fitted
     free = max(1, rows - int(np.count_nonzero(np.diag(moments.cov))))
-    curvature, scale = analysis.variances(fitted, shares @ residuals**2 / free)
-    bread = matrix_power((X.T * shares * curvature) @ X, -1)
+    gradients, information, scale = analysis.derivatives(shares, free)
+    bread = matrix_power(information, -1)
     people = design.people
     if people == rows and not design.has_gaps and np.ptp(shares) == 0:
         return np.sqrt(np.diag(bread) * scale)
-    pulls = np.zeros((design.population, X.shape[1]))
-    np.add.at(pulls, design.respondents, X * (shares * residuals)[:, None])
+    pulls = np.zeros((design.population, len(bread)))
+    np.add.at(pulls, design.respondents, gradients * shares[:, None])
     correction = people / max(1, people - 1) * (rows - 1) / free
     return np.sqrt(((pulls @ bread) ** 2).sum(axis=0) * correction)
 

@@ -31,8 +31,10 @@ class LinearAnalysis(Analysis):
     def beta_unit(self) -> float:
         return self.moments.spread[-1]
 
-    def variances(self, fitted: np.ndarray, residual: float) -> tuple[float, float]:
-        return 1, residual
+    def derivatives(self, shares: np.ndarray, free: int) -> tuple[np.ndarray, np.ndarray, float]:
+        X = np.c_[self.standard, np.ones(len(shares))]
+        residuals = self.design.outcome - self.ordinary(self.filled)
+        return X * residuals[:, None], (X.T * shares) @ X, shares @ residuals**2 / free
 
     def information(self) -> float:
         return self.design.effective_size

@@ -27,8 +27,9 @@ def method_notes(result: KeyDrivers) -> show.Exhibits:
 
 def _model(result: KeyDrivers) -> str:
     outcome = result.outcome
-    fit = wording.FAMILIES[outcome.family].method.format(result.model.r2_)
-    return f"The model is a {outcome.family} regression for “{outcome.label}”, {fit}"
+    words = wording.FAMILIES[outcome.family]
+    fit = words.method.format(result.model.r2_)
+    return f"The model is {words.model} for “{outcome.label}”, {fit}"
 
 
 def _structure(result: KeyDrivers) -> str:

@@ -1,11 +1,14 @@
 """Which model predicts held-out respondents better."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from scipy.stats import gaussian_kde
 
 from drivers_lib import show
+from drivers_lib.core.outcome import Family
 from drivers_lib.key_drivers.held_out import FOLDS, HeldOut, over_splits
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import wording
@@ -17,9 +20,32 @@ NAMES = {"ordinary": "Ordinary least squares", "adjusted": "Adjusted (Shapley) m
 IN_SENTENCES = {"ordinary": "ordinary regression", "adjusted": "the Shapley model"}
 
 
+class RankingScore(NamedTuple):
+    field: str
+    name: str  # with its article
+    caption: str
+    note: str
+
+
+RANKING_SCORES = {
+    Family.LOGISTIC: RankingScore(
+        "auc",
+        "an AUC",
+        "Area under the ROC curve (AUC)",
+        "A logistic analysis has no adjusted model to compare.",
+    ),
+    Family.ORDINAL: RankingScore(
+        "concordance",
+        "a concordance",
+        "Concordance",
+        "Concordance is the chance that the model puts two different answers in the right order.",
+    ),
+}
+
+
 @show.section
 def prediction(result: KeyDrivers) -> show.Exhibits:
-    """Both models' errors on held-out respondents, or for a yes/no outcome, the AUC.
+    """Both models' errors on held-out respondents, or a logit's AUC or concordance.
 
     >>> from drivers_lib import key_drivers
     >>> key_drivers.prediction(key_drivers.example()).tables["held_out"].frame["model"].iloc[0]
@@ -37,7 +63,7 @@ def prediction(result: KeyDrivers) -> show.Exhibits:
         f"{1 - 1 / FOLDS:.0%} of them, and was scored on the rest."
     )
     if not rivals:
-        yield _auc_table(result, held, how)
+        yield _ranking_table(result, held, how)
         return
     yield _rmse_table(result, held, how)
     spread = np.ptp(held.resamples["adjusted"] - held.resamples["ordinary"])
@@ -51,8 +77,9 @@ def finding(result: KeyDrivers, *, figures: bool = True) -> str:
         return ""
     means = held.splits.mean()
     if "adjusted" not in means:
+        name = RANKING_SCORES[result.outcome.family].name
         return (
-            f"On held-out respondents the model has an AUC of {means['ordinary']:.2f}, "
+            f"On held-out respondents the model has {name} of {means['ordinary']:.2f}, "
             "where 0.5 is guessing and 1 is perfect."
         )
     first = held.winner or "adjusted"
@@ -68,16 +95,16 @@ def _digits(held: HeldOut) -> str:
     return fixed(size, 4 if size >= 1 else 3)
 
 
-def _auc_table(result: KeyDrivers, held: HeldOut, how: str) -> show.Table:
-    auc = over_splits(held.splits["ordinary"])
+def _ranking_table(result: KeyDrivers, held: HeldOut, how: str) -> show.Table:
+    score, words = over_splits(held.splits["ordinary"]), RANKING_SCORES[result.outcome.family]
     model = wording.FAMILIES[result.outcome.family].ordinary
     return show.Table(
         "held_out",
-        pd.DataFrame([{"model": model, "auc": auc.value, "error": auc.error}]),
-        "Area under the ROC curve (AUC) on held-out respondents",
-        FIELDS.pick("model", "auc", "error"),
+        pd.DataFrame([{"model": model, words.field: score.value, "error": score.error}]),
+        f"{words.caption} on held-out respondents",
+        FIELDS.pick("model", words.field, "error"),
         finding=finding(result),
-        note=f"{how} A logistic analysis has no adjusted model to compare.",
+        note=f"{how} {words.note}",
         slide=True,
     )
 

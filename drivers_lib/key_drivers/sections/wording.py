@@ -1,7 +1,7 @@
 """The words and formats that the key-driver sections share."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from drivers_lib.core.errors import listing
 from drivers_lib.core.outcome import Family
@@ -44,6 +44,7 @@ FIELDS = Fields(
     r2=("R²", ".2f"),
     model="Model",
     auc=("AUC", ".3f"),
+    concordance=("Concordance", ".3f"),
     error=("Standard error", ".3f"),
     wins=("Splits won", ".0f"),
 )
@@ -52,6 +53,7 @@ FIELDS = Fields(
 @dataclass(frozen=True)
 class FamilyWords:
     fit: str  # what the drivers share
+    model: str  # with its article
     method: str  # follows the model's name, with a place for its fit
     predictor: str  # the model behind the what-if
     ordinary: str
@@ -61,9 +63,22 @@ class FamilyWords:
     other_measures: str = ""
 
 
+_LOGISTIC = FamilyWords(
+    fit="McFadden's R²",
+    model="a logistic regression",
+    method="and its fit is McFadden's R², here {:.3f}. That tends to be lower than a linear "
+    "model's R².",
+    predictor="logistic",
+    ordinary="Logistic regression",
+    effect="Log odds",
+    beta="A beta is the change in the log odds for one standard deviation of the driver.",
+    filling="The logistic fits take each gap at its mean given the row's other drivers.",
+    other_measures="Johnson, CAR and net effects come from a linear model of the outcome.",
+)
 FAMILIES = {
     Family.LINEAR: FamilyWords(
         fit="R²",
+        model="a linear regression",
         method="with an R² of {:.3f}. The adjusted coefficients are those whose net effects equal "
         "the Shapley values.",
         predictor="adjusted",
@@ -71,16 +86,18 @@ FAMILIES = {
         effect="OLS",
         beta="A net effect is beta times correlation; net effects add up to R².",
     ),
-    Family.LOGISTIC: FamilyWords(
-        fit="McFadden's R²",
-        method="and its fit is McFadden's R², here {:.3f}. That tends to be lower than a linear "
-        "model's R².",
-        predictor="logistic",
-        ordinary="Logistic regression",
-        effect="Log odds",
-        beta="A beta is the change in the log odds for one standard deviation of the driver.",
-        filling="The logistic fits take each gap at its mean given the row's other drivers.",
-        other_measures="Johnson, CAR and net effects come from a linear model of the outcome.",
+    Family.LOGISTIC: _LOGISTIC,
+    Family.ORDINAL: replace(
+        _LOGISTIC,
+        model="an ordinal regression (ordered logit)",
+        method=f"{_LOGISTIC.method} The model uses only the order of the answers, and assumes that "
+        "a driver multiplies the odds of a higher answer alike at every step of the scale.",
+        predictor="ordinal",
+        ordinary="Ordered logit",
+        effect="Log odds of a higher answer",
+        beta="A beta is the change in the log odds of a higher answer for one standard deviation "
+        "of the driver.",
+        filling="The ordered logits take each gap at its mean given the row's other drivers.",
     ),
 }
 

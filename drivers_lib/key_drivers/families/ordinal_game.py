@@ -1,4 +1,4 @@
-"""The game whose value is McFadden's R² of a logistic fit, beyond that of the controls.
+"""The game whose value is McFadden's R² of an ordered logit, beyond that of the controls.
 
 Subsets are fitted in batches, from large to small. Each starts at the optimum of its parent's
 quadratic, and ends on the optimum of its own, so one or two passes over the rows are enough.
@@ -10,8 +10,9 @@ from itertools import product
 
 import numpy as np
 
+from drivers_lib.core.ordinal import Likelihood, null_thresholds
 from drivers_lib.core.threads import thread_map
-from drivers_lib.key_drivers._kernels.logistic import newton_step, slopes, solve
+from drivers_lib.key_drivers._kernels.ordinal import newton_step, slopes, solve
 from drivers_lib.key_drivers.lattices import Lattice
 
 # A fit stops when a step promises less R² than this; the error is then about its 1.5th power.
@@ -21,7 +22,7 @@ LARGEST_LOG_ODDS = 600  # keeps the odds finite
 CELLS_AT_ONCE = 500_000  # fits × rows: enough to hide Python's overhead
 # The strongest players, in or out, split a lattice into equal chunks, unless those would be tiny.
 SPLITTERS, FEWEST_FREE = 2, 8
-Room = np.ndarray | None  # (2, at least as many as the fits, rows), to work in
+Room = np.ndarray | None  # (2, at least as many as the fits, the likelihood's rows), to work in
 
 
 @dataclass(frozen=True)
@@ -35,22 +36,27 @@ class Fits:
         return self.losses - self.promise[:, None]
 
 
-class LogisticGame:
+class OrdinalGame:
     """A value is the sample's, then each row's part of it, from which resamples follow.
 
-    X is standardized, with no gaps; its columns beyond `blocks` are the controls.
+    X is standardized, with no gaps; its columns beyond `blocks` are the controls. Levels count
+    from 0, and none is empty.
     """
 
     tolerance = 1e-3
 
     def __init__(
-        self, X: np.ndarray, events: np.ndarray, weights: np.ndarray, blocks: list[np.ndarray]
+        self, X: np.ndarray, levels: np.ndarray, weights: np.ndarray, blocks: list[np.ndarray]
     ) -> None:
-        rows, columns = len(X), X.shape[1] + 1
-        # With the non-events' rows negated, every row's loss is log(1 + exp(−its log odds)).
-        self.signed = np.ascontiguousarray(np.c_[X, np.ones(rows)].T * (2 * events - 1))
-        self.reach = np.abs(self.signed).max(axis=1)
-        self.weights = weights / weights.mean()
+        order = np.argsort(levels, kind="stable")
+        self.unsorted, self.weights = np.argsort(order), weights[order] / weights.mean()
+        self.cuts, counts = int(levels.max()), np.bincount(levels)
+        self.edges = np.cumsum([0, *counts, *counts[1:-1]])
+        logit = Likelihood(X[order], levels[order], self.weights)
+        # With the rows that fail their cut negated, every loss is log(1 + exp(−its log odds)).
+        self.signed = np.ascontiguousarray(logit.design.T * (2 * logit.passed - 1))
+        self.signed_weights, self.reach = logit.weights, np.abs(self.signed).max(axis=1)
+        columns, rows = self.signed.shape
         self.owners = np.full(columns, -1)
         self.owners[: sum(map(len, blocks))] = np.repeat(range(len(blocks)), list(map(len, blocks)))
         self.batch = max(1, min(CELLS_AT_ONCE // rows, CELLS_AT_ONCE // columns**2))
@@ -58,9 +64,9 @@ class LogisticGame:
         self.order_seconds = len(blocks) * self.fit_seconds
         self.exact_seconds = 1.5 * 2**12 * self.fit_seconds
 
-        rate = np.average(events, weights=weights)
-        self.null_coef = np.eye(columns)[-1] * np.log(rate / (1 - rate))
-        self.null_loss = -rows * (rate * np.log(rate) + (1 - rate) * np.log(1 - rate))
+        totals = np.bincount(levels[order], self.weights)
+        self.null_coef = np.concatenate([np.zeros(X.shape[1]), null_thresholds(totals)])
+        self.null_loss = -totals @ np.log(totals / len(X))
         self.full, bare = (
             self._fit((present | (self.owners < 0))[None], self.null_coef[None], 1e-14)
             for present in (True, False)
@@ -83,7 +89,7 @@ class LogisticGame:
         def chunk(strongest: tuple[bool, ...]) -> np.ndarray:
             sums = np.zeros((players, len(self.weights) + 2))
             # Fresh memory costs more than the sums, and a batch's losses are used up at once.
-            room = np.empty((2, min(self.batch, 2**free), len(self.weights)))
+            room = np.empty((2, min(self.batch, 2**free), self.edges[-1]))
 
             def descend(present: np.ndarray, larger: Fits, parents: np.ndarray) -> None:
                 fits = self._refit(~(~present @ holds), larger, parents, room)
@@ -120,7 +126,7 @@ class LogisticGame:
         return self._values(gains)
 
     def _values(self, gains: np.ndarray) -> np.ndarray:
-        parts = gains * (self.weights / self.null_loss)
+        parts = (gains * (self.weights / self.null_loss)).take(self.unsorted, axis=-1)
         return np.concatenate([parts.sum(axis=-1, keepdims=True), parts], axis=-1)
 
     def _refit(
@@ -134,9 +140,10 @@ class LogisticGame:
         self, used: np.ndarray, start: np.ndarray, close_enough: float, room: Room = None
     ) -> Fits:
         """Newton's method on the `used` columns. A step that does harm is halved."""
-        count, columns = used.shape
-        first, later = np.empty((2, count, len(self.weights))) if room is None else room[:, :count]
-        fits = Fits(start.copy(), np.empty((count, columns, columns)), first, np.empty(count))
+        (count, columns), rows = used.shape, len(self.weights)
+        first, later = np.empty((2, count, self.edges[-1])) if room is None else room[:, :count]
+        information = np.empty((count, columns, columns))
+        fits = Fits(start.copy(), information, first[:, :rows], np.empty(count))
         best = np.tile(np.append(self.null_coef, self.null_loss), (count, 1))
         active, state = np.arange(count), (fits.coef, fits.information, fits.promise, best)
         for attempt in range(MOST_STEPS):
@@ -146,15 +153,17 @@ class LogisticGame:
             if (np.abs(coef) @ self.reach).max() > LARGEST_LOG_ODDS:
                 np.minimum(odds, LARGEST_LOG_ODDS, out=odds)
             np.exp(odds, out=odds)
-            derivatives = slopes(self.signed, self.weights, odds, used[active])
-            losses = np.log(odds, out=odds)
+            derivatives = slopes(
+                self.signed, self.signed_weights, self.edges, odds, coef, used[active]
+            )
+            losses = np.log(odds[:, :rows], out=odds[:, :rows])
             if attempt:
                 fits.losses[active] = losses
             totals = losses @ self.weights
             done = newton_step(
-                active, used, *derivatives, totals, *state, self.null_loss, close_enough
+                active, used, *derivatives, totals, *state, self.cuts, self.null_loss, close_enough
             )
             if not len(active := active[~done]):
                 break
-        fits.promise[:] /= len(self.weights)
+        fits.promise[:] /= rows
         return fits
