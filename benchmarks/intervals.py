@@ -15,6 +15,7 @@ POPULATION, RESAMPLES, FLOOR = 200_000, 200, 0.9
 # Two strong drivers, middling ones, one that only echoes the halo, and one of pure noise.
 EFFECTS = np.array([0.5, 0.35, 0.2, 0.2, 0.1, -0.15, 0, 0])
 HALO = np.array([0.9, 0.7, 0.9, 0.5, 0.8, -0.4, 0.8, 0])
+CUTS = {"logistic": [0.3], "ordinal": [-2, -1.3, -0.4, 0.7]}
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Scenario:
     weighted: bool = False
     gaps: float = 0
     brands: int = 1
-    yes_no: bool = False
+    family: str = "linear"
     grouped: bool = False
     copies: int = 1  # of the eight drivers
 
@@ -36,8 +37,9 @@ SCENARIOS = [
     Scenario("20% gaps", 300, gaps=0.2),
     Scenario("Three brands stacked", 150, brands=3),
     Scenario("24 drivers", 400, copies=3),
-    Scenario("Yes/no, small sample", 200, yes_no=True),
-    Scenario("Yes/no, weights and gaps", 800, weighted=True, gaps=0.2, yes_no=True),
+    Scenario("Yes/no, small sample", 200, family="logistic"),
+    Scenario("Yes/no, weights and gaps", 800, weighted=True, gaps=0.2, family="logistic"),
+    Scenario("Ordinal, weights and gaps", 400, weighted=True, gaps=0.2, family="ordinal"),
 ]
 
 
@@ -54,8 +56,15 @@ def fit(case: Scenario, respondents: int, rng: np.random.Generator) -> ShapleyRe
     y = (X - 3.6) @ effects + 0.8 * noise(1)[:, 0]
     X[rng.random(X.shape) < case.gaps] = np.nan
     weights = rng.lognormal(0, 0.5 * case.weighted, respondents)[person]
-    model = ShapleyRegression({"a": [0, 2, 4], "b": [1, 6]} if case.grouped else None)
-    return model.fit(X, y > 0.3 if case.yes_no else y, weights, respondent=person)
+    model = ShapleyRegression(
+        {"a": [0, 2, 4], "b": [1, 6]} if case.grouped else None, family=case.family
+    )
+    return model.fit(
+        X,
+        np.digitize(y, CUTS[case.family]) if case.family in CUTS else y,
+        weights,
+        respondent=person,
+    )
 
 
 def simulate(case: Scenario, studies: int) -> tuple[np.ndarray, float, float]:

@@ -1,11 +1,14 @@
 """Shapley regression beside pingouin, ls-spa and statsmodels."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import pingouin
 import statsmodels.api as sm
 from harness import Run, alone, compare, measure
 from ls_spa import ls_spa
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 from threadpoolctl import threadpool_limits
 
 from drivers_lib import ShapleyRegression
@@ -64,19 +67,40 @@ def sampled(rows: int, drivers: int, samples: int) -> None:
     compare(job, measure(fit), f"ls-spa, {samples:,} samples", peer, target=100)
 
 
+def every_subset(X: pd.DataFrame, likelihood: Callable[[np.ndarray], float]) -> np.ndarray:
+    """Shapley values of McFadden's R², from a peer's fit of each subset of the columns."""
+    values, drivers = X.to_numpy(), X.shape[1]
+    masks = (np.arange(2**drivers)[:, None] >> np.arange(drivers) & 1).astype(bool)
+    likelihoods = np.array([likelihood(values[:, mask]) for mask in masks])
+    return solve_tables(1 - likelihoods / likelihoods[0])
+
+
 def logistic(rows: int, drivers: int, target: float = 2) -> None:
     X, outcome = survey(rows, drivers)
     y = (outcome > outcome.quantile(0.6)).to_numpy(float)
-    design = sm.add_constant(X.to_numpy())
 
-    def refit_every_subset() -> np.ndarray:
-        masks = (2 * np.arange(2**drivers)[:, None] + 1 >> np.arange(drivers + 1) & 1).astype(bool)
-        likelihoods = np.array([sm.Logit(y, design[:, mask]).fit(disp=0).llf for mask in masks])
-        return solve_tables(1 - likelihoods / likelihoods[0])
+    def likelihood(columns: np.ndarray) -> float:
+        return sm.Logit(y, np.c_[np.ones(rows), columns]).fit(disp=0).llf
 
-    ours, peer = measure(lambda: ShapleyRegression().fit(X, y)), measure(refit_every_subset)
+    ours = measure(lambda: ShapleyRegression().fit(X, y))
+    peer = measure(lambda: every_subset(X, likelihood))
     assert np.allclose(ours.result.shapley_, peer.result, rtol=0, atol=1e-7)
     compare(f"Logistic, {rows:,} × {drivers}", ours, "statsmodels", peer, target=target)
+
+
+def ordinal(rows: int, drivers: int, target: float) -> None:
+    """A skewed five-point outcome. statsmodels gets BFGS, since its default does not converge."""
+    X, outcome = survey(rows, drivers)
+    y = pd.qcut(outcome, [0, 0.05, 0.15, 0.4, 0.75, 1], labels=False).to_numpy()
+
+    def likelihood(columns: np.ndarray) -> float:
+        model = OrderedModel(y, columns if columns.size else None, distr="logit")
+        return model.fit(method="bfgs", disp=0, skip_hessian=True).llf
+
+    ours = measure(lambda: ShapleyRegression(family="ordinal").fit(X, y))
+    peer = measure(lambda: every_subset(X, likelihood))
+    assert np.allclose(ours.result.shapley_, peer.result, rtol=0, atol=1e-7)
+    compare(f"Ordinal, {rows:,} × {drivers}", ours, "statsmodels", peer, target=target)
 
 
 def untuned(rows: int, drivers: int, many: int) -> None:
@@ -101,6 +125,7 @@ def main() -> None:
     sampled(2000, 100, samples=8192)
     logistic(2000, 12, target=50)
     logistic(20_000, 8)
+    ordinal(2000, 12, target=1000)
     untuned(2000, 24, many=300)
 
 

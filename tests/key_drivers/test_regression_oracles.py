@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from drivers_lib import ShapleyRegression
@@ -22,12 +23,15 @@ STRUCTURES = [
 ]
 
 
-def study(seed, *, yes_no=False, rows=150):
+def study(seed, family="linear", rows=150):
     rng = np.random.default_rng(seed)
     X = pd.DataFrame(rng.normal(size=(rows, 4)) + rng.normal(size=(rows, 1)), columns=list("abcd"))
     X["kind"] = pd.cut(X["a"] + rng.normal(size=rows), [-99, -1, 1, 99], labels=list("uvw"))
     y = X[list("abcd")] @ rng.uniform(-0.3, 1, 4) + (X["kind"] == "v") + rng.logistic(size=rows)
-    return X, (y > 0).astype(float) if yes_no else y, rng.uniform(0.3, 3, rows)
+    weights = rng.uniform(0.3, 3, rows)
+    if family == "ordinal":  # whole weights, since statsmodels can only repeat rows
+        return X, pd.qcut(y, [0, 0.05, 0.2, 0.5, 0.8, 1], labels=False) ** 2, np.ceil(weights)
+    return X, (y > 0).astype(float) if family == "logistic" else y, weights
 
 
 def ratings(drivers, rows):
@@ -41,6 +45,11 @@ def refitted(X, y, weights, controls):
 
     def fit(names):
         design = pd.get_dummies(X[sorted(names)].assign(one=1), drop_first=True).astype(float)
+        if y.nunique() == 5:
+            rows = X.index.repeat(weights.astype(int))
+            columns = design.drop(columns="one").to_numpy()[rows] if names else None
+            model = OrderedModel(y.to_numpy()[rows], columns, distr="logit")
+            return -model.fit(method="bfgs", disp=0, skip_hessian=True).llf
         if y.nunique() > 2:
             return sm.WLS(y, design, weights).fit().ssr
         return (
@@ -61,29 +70,32 @@ def mean_gains(value, groups):
     return pd.DataFrame(gains).mean().to_dict()
 
 
-@pytest.mark.parametrize("yes_no", [False, True])
+@pytest.mark.parametrize("family", ["linear", "logistic", "ordinal"])
 @pytest.mark.parametrize("structure", STRUCTURES)
-def test_values_are_mean_gains_over_orders(structure, yes_no):
-    X, y, weights = study(len(str(structure)), yes_no=yes_no)
+def test_values_are_mean_gains_over_orders(structure, family):
+    X, y, weights = study(len(str(structure)), family)
     controls, groups = structure.get("controls", []), list(structure.get("groups", {}).values())
     groups += [[name] for name in X if name not in chain(controls, *groups)]
     value = refitted(X, y, weights, controls)
     expected = mean_gains(value, groups)
-    model = ShapleyRegression(**structure).fit(X, y, weights)
+    model = ShapleyRegression(family=family, **structure).fit(X, y, weights)
     assert model.importance_["shapley"].to_dict() == pytest.approx(
-        expected, abs=1e-7 if yes_no else 1e-12
+        expected, abs=1e-12 if family == "linear" else 1e-7
     )
     assert model.r2_ == pytest.approx(value(X.columns))
 
-    sampled = ShapleyRegression(**structure, method="sampled", tolerance=0.005).fit(X, y, weights)
+    sampled = ShapleyRegression(family=family, **structure, method="sampled", tolerance=0.005).fit(
+        X, y, weights
+    )
     assert sampled.shapley_.sum() == pytest.approx(model.shapley_.sum(), abs=1e-12)
     assert sampled.importance_["shapley"].to_dict() == pytest.approx(expected, abs=0.02 * model.r2_)
 
 
-@pytest.mark.parametrize("yes_no", [False, True])
-def test_dominance_is_the_mean_gain_at_each_size(yes_no):
-    X, y, weights = study(1, yes_no=yes_no)
-    value, ours = refitted(X, y, weights, []), ShapleyRegression().fit(X, y, weights).dominance_
+@pytest.mark.parametrize("family", ["linear", "logistic", "ordinal"])
+def test_dominance_is_the_mean_gain_at_each_size(family):
+    X, y, weights = study(1, family)
+    value = refitted(X, y, weights, [])
+    ours = ShapleyRegression(family=family).fit(X, y, weights).dominance_
     for name, size in product(X, range(5)):
         gains = [value([*s, name]) - value(s) for s in combinations(X.columns.drop(name), size)]
         assert ours.at[name, size] == pytest.approx(np.mean(gains), abs=1e-7)
@@ -170,7 +182,7 @@ def test_betas_errors_and_inflation(kind):
 
 
 def test_two_values_get_the_ordinary_logit():
-    X, y, _ = study(4, yes_no=True)
+    X, y, _ = study(4, "logistic")
     X = X[list("abcd")]
     model, theirs = (
         ShapleyRegression().fit(X, y.map({0: "no", 1: "yes"})),

@@ -224,3 +224,12 @@ def test_settings_may_name_a_column_that_the_filter_holds_to_one_value(report):
     _, tables, words = report(frame, filter={"area": [1], "plan": [1]}, **settings)
     assert sorted(tables["importance"]["predictor"]) == list("abcd")
     assert "area has one value under the filter" in words
+
+
+def test_an_ordinal_report_speaks_of_the_ordered_logit(report):
+    frame = ratings(300)
+    frame = frame.assign(y=frame["y"].round().clip(3, 7), half=np.arange(300) % 2)
+    _, tables, words = report(frame, family="ordinal", segment="half")
+    assert 0.7 < tables["held_out"]["concordance"].item() < 0.9
+    assert "an ordinal regression (ordered logit)" in words and "AUC" not in words
+    assert tables["segment_bases"]["outcome"].between(4, 6).all()
