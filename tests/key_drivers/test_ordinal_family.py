@@ -8,7 +8,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from drivers_lib import DriversError, ShapleyRegression
 from drivers_lib.core.games import solve_tables
-from drivers_lib.core.ordinal import fit_ordinal
+from drivers_lib.core.ordinal import Likelihood, fit_ordinal
 from drivers_lib.key_drivers.families.ordinal import concordance
 from drivers_lib.key_drivers.held_out import hold_out
 
@@ -102,12 +102,11 @@ def test_many_distinct_values_are_refused():
 
 
 def converged(X, levels, weights):
-    losses = []
+    losses, levels = [], np.unique(levels, return_inverse=True)[1]
     for subset in range(2 ** X.shape[1]):
         columns = X[:, subset >> np.arange(X.shape[1]) & 1 == 1]
         fit = fit_ordinal(columns, levels, weights)
-        chances = fit.chances(columns @ fit.coef)[np.arange(len(X)), levels]
-        losses.append(-weights @ np.log(chances))
+        losses.append(Likelihood(columns, levels, weights).at(np.r_[fit.coef, fit.thresholds])[0])
     return solve_tables(1 - np.array(losses) / losses[0])
 
 
@@ -126,6 +125,24 @@ def test_awkward_data_give_the_converged_values(trouble):
     model = ordinal().fit(X, levels, weights)
     assert model.shapley_.to_numpy() == pytest.approx(converged(X, levels, weights), abs=1e-5)
     assert np.isfinite([*model.predict(X), *model.bootstrap(20).drivers.table()["high"]]).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_many_uneven_separated_levels_converge(seed):
+    rng = np.random.default_rng(seed)
+    X, weights = rng.normal(size=(300, 4)), rng.lognormal(0, 2, 300)
+    levels = np.digitize(X[:, 0], np.sort(rng.normal(size=24)))
+    values = ordinal().fit(X, levels, weights).shapley_.to_numpy()
+    assert values == pytest.approx(converged(X, levels, weights / weights.mean()), abs=2e-4)
+
+
+@pytest.mark.parametrize("cuts", [[0], [-1, 1]])
+def test_a_far_outlier_of_little_weight_has_its_whole_loss(cuts):
+    X, y, weights = study(400)
+    X, levels = X.to_numpy(copy=True), np.digitize(y, cuts)
+    X[0, 0], levels[0], weights[0] = 5000, len(cuts) - 1, 0.002
+    values = ordinal().fit(X, levels, weights).shapley_.to_numpy()
+    assert values == pytest.approx(converged(X, levels, weights), abs=1e-5)
 
 
 def test_segments_and_folds_may_lack_levels():

@@ -17,7 +17,7 @@ from drivers_lib.key_drivers.lattices import Lattice
 
 # A fit stops when a step promises less R² than this; the error is then about its 1.5th power.
 CLOSE_ENOUGH = 5e-6
-MOST_STEPS = 200
+MOST_PASSES = 10_000  # a backstop: many separated levels can take hundreds, mostly halving steps
 LARGEST_LOG_ODDS = 600  # keeps the odds finite
 CELLS_AT_ONCE = 500_000  # fits × rows: enough to hide Python's overhead
 # The strongest players, in or out, split a lattice into equal chunks, unless those would be tiny.
@@ -146,17 +146,10 @@ class OrdinalGame:
         fits = Fits(start.copy(), information, first[:, :rows], np.empty(count))
         best = np.tile(np.append(self.null_coef, self.null_loss), (count, 1))
         active, state = np.arange(count), (fits.coef, fits.information, fits.promise, best)
-        for attempt in range(MOST_STEPS):
+        for attempt in range(MOST_PASSES):
             # The first pass has every fit, and works in the place that its result goes to.
             coef, odds = fits.coef[active], later[: len(active)] if attempt else first
-            np.matmul(-coef, self.signed, out=odds)
-            if (np.abs(coef) @ self.reach).max() > LARGEST_LOG_ODDS:
-                np.minimum(odds, LARGEST_LOG_ODDS, out=odds)
-            np.exp(odds, out=odds)
-            derivatives = slopes(
-                self.signed, self.signed_weights, self.edges, odds, coef, used[active]
-            )
-            losses = np.log(odds[:, :rows], out=odds[:, :rows])
+            losses, derivatives = self._pass(coef, used[active], odds)
             if attempt:
                 fits.losses[active] = losses
             totals = losses @ self.weights
@@ -167,3 +160,20 @@ class OrdinalGame:
                 break
         fits.promise[:] /= rows
         return fits
+
+    def _pass(
+        self, coef: np.ndarray, used: np.ndarray, odds: np.ndarray
+    ) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
+        """The rows' losses, which are left in the room `odds`, and the fits' derivatives."""
+        rows, excess = len(self.weights), None
+        np.matmul(-coef, self.signed, out=odds)
+        if (np.abs(coef) @ self.reach).max() > LARGEST_LOG_ODDS:
+            excess = np.maximum(odds - LARGEST_LOG_ODDS, 0)
+            excess[:, self.edges[1] : self.edges[self.cuts]] += excess[:, rows:]
+            np.minimum(odds, LARGEST_LOG_ODDS, out=odds)
+        np.exp(odds, out=odds)
+        derivatives = slopes(self.signed, self.signed_weights, self.edges, odds, coef, used)
+        losses = np.log(odds[:, :rows], out=odds[:, :rows])
+        if excess is not None:
+            losses += excess[:, :rows]
+        return losses, derivatives
