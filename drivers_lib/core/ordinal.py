@@ -13,6 +13,7 @@ from scipy.special import expit
 
 # Keeps the fit finite when the levels are separated or columns are copies of each other.
 FAINT_RIDGE = 1e-8
+LEAST_CURVATURE = 1e-14  # for a threshold, which has no penalty, between separated levels
 MOST_STEPS = 100
 EMPTY = 1e-14  # a level with less of the weight would have cuts that rounding cannot tell apart
 
@@ -128,8 +129,7 @@ def _maximise(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The optimum and its covariance, from the best of the starts. A harmful step is halved."""
     is_slope = np.arange(len(starts[0])) < likelihood.columns
-    # A threshold has no penalty, but between separated levels it needs some curvature.
-    penalty, damping = ridge * is_slope, np.diag(np.where(is_slope, ridge, FAINT_RIDGE))
+    penalty, damping = ridge * is_slope, np.diag(np.where(is_slope, ridge, LEAST_CURVATURE))
 
     def objective(beta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         value, chances = likelihood.at(beta)

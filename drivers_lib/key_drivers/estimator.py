@@ -24,7 +24,7 @@ from drivers_lib.key_drivers.segments import Comparison, compare_segments
 from drivers_lib.key_drivers.split import METHODS, standard_errors
 from drivers_lib.key_drivers.uncertainty import Bootstrap, bootstrap
 
-ANALYSES = {
+ANALYSES: dict[Family, type[LinearAnalysis | OrdinalAnalysis]] = {
     Family.LINEAR: LinearAnalysis,
     Family.LOGISTIC: OrdinalAnalysis,
     Family.ORDINAL: OrdinalAnalysis,

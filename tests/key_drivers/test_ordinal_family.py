@@ -127,7 +127,7 @@ def test_awkward_data_give_the_converged_values(trouble):
     assert np.isfinite([*model.predict(X), *model.bootstrap(20).drivers.table()["high"]]).all()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [26, 31, 73])  # these take over 200 passes
 def test_many_uneven_separated_levels_converge(seed):
     rng = np.random.default_rng(seed)
     X, weights = rng.normal(size=(300, 4)), rng.lognormal(0, 2, 300)

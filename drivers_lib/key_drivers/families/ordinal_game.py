@@ -66,7 +66,7 @@ class OrdinalGame:
 
         totals = np.bincount(levels[order], self.weights)
         self.null_coef = np.concatenate([np.zeros(X.shape[1]), null_thresholds(totals)])
-        self.null_loss = -totals @ np.log(totals / len(X))
+        self.null_loss = float(-totals @ np.log(totals / len(X)))
         self.full, bare = (
             self._fit((present | (self.owners < 0))[None], self.null_coef[None], 1e-14)
             for present in (True, False)
