@@ -30,7 +30,7 @@ def checked_values(params: Params, files: Mapping[str, Path]) -> dict[str, Any]:
     `files` says where each input, as typed, is.
     """
     values = _check_types(params)
-    if values.get("data") and params.declared["data"].is_input:
+    if values.get("data") and params.declared["data"].is_input and files:
         spec = spec_of(values, files)
         values = _check_types(params, spec.columns(spec.open()))
     return values

@@ -19,7 +19,7 @@ LEDGER, LOCK, INDEX, PDF = ".drivers.json", ".drivers.lock", "index.html", "repo
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listing:
     """What the ledger holds of one report."""
 
     state: Literal["waiting", "built", "skipped", "failed"] = "waiting"
@@ -33,7 +33,7 @@ class Entry:
     retired: bool = False  # that file is gone
 
 
-def _read_ledger(folder: Path) -> tuple[dict[str, Entry], list[str]]:
+def _read_ledger(folder: Path) -> tuple[dict[str, Listing], list[str]]:
     """The reports, and the hashes of index.html as written.
 
     Neither if the ledger is lost or damaged: then all is built again, and no file is known.
@@ -42,7 +42,7 @@ def _read_ledger(folder: Path) -> tuple[dict[str, Entry], list[str]]:
         stored = json.loads((folder / LEDGER).read_bytes())
         if not isinstance(stored.get("index"), list):  # release 0.1.0 stored the reports alone
             stored = {"reports": stored, "index": []}
-        reports = {name: Entry(**entry) for name, entry in stored["reports"].items()}
+        reports = {name: Listing(**entry) for name, entry in stored["reports"].items()}
         if all(_is_sound(name, entry) for name, entry in reports.items()):
             return reports, stored["index"]
     except (FileNotFoundError, ValueError, TypeError, AttributeError, KeyError):
@@ -50,9 +50,9 @@ def _read_ledger(folder: Path) -> tuple[dict[str, Entry], list[str]]:
     return {}, []
 
 
-def _is_sound(name: str, entry: Entry) -> bool:
+def _is_sound(name: str, entry: Listing) -> bool:
     """Whether its fields have their types, and it names nothing outside the report's folder."""
-    if any(type(vars(entry)[key]) is not type(usual) for key, usual in vars(Entry()).items()):
+    if any(type(vars(entry)[key]) is not type(usual) for key, usual in vars(Listing()).items()):
         return False
     parts = [*name.split("/"), *entry.files]
     return all(part not in ("", "..") and PurePath(part).name == part for part in parts)
@@ -78,12 +78,12 @@ class Shelf:
         return [name for name in self.entries if name.partition("/")[0] == source]
 
     def is_current(self, name: str, fingerprint: str) -> bool:
-        entry = self.entries.get(name, Entry())
+        entry = self.entries.get(name, Listing())
         done = entry.state in ("built", "skipped") and entry.fingerprint == fingerprint
         return done and all((self.folder / name / file).exists() for file in entry.files)
 
     def mark(self, name: str, **changes: Any) -> None:
-        entry = replace(self.entries.get(name, Entry()), **changes)
+        entry = replace(self.entries.get(name, Listing()), **changes)
         if entry != self.entries.get(name):
             self.entries[name] = entry
             self.changed = True

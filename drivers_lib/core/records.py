@@ -29,12 +29,28 @@ class ShownTitle(TypedDict):
     kind: Literal["title"]
     title: str
     subtitle: str
+    base: str
+    question: str
 
 
 class ShownFindings(TypedDict):
     kind: Literal["findings"]
     headline: str
     points: list[str]
+    level: dict[Literal["value", "unit", "label"], str] | None
+    actions: list[dict[Literal["words", "worth", "range"], str]]
+
+
+class ShownHeading(TypedDict):
+    kind: Literal["heading"]
+    words: str
+    level: int
+    name: str
+
+
+class ShownAppendix(TypedDict):
+    kind: Literal["appendix"]
+    words: str
 
 
 class ShownCaution(TypedDict):
@@ -52,6 +68,7 @@ class _Captioned(TypedDict):
     caption: str
     finding: str
     note: str
+    base: str
     slide: bool
     number: NotRequired[str]  # such as "Table 2", which the export adds
 
@@ -68,6 +85,7 @@ class ShownColumn(TypedDict):
 class ShownTable(_Captioned):
     kind: Literal["table"]
     name: str
+    folded: bool
     columns: list[ShownColumn]
     rows: list[dict[str, object]]
 
@@ -91,6 +109,8 @@ class ShownChart(TypedDict):
     high: list[float | None] | None
     accented: list[bool] | None
     crosshair: list[float] | None
+    quadrants: list[str]
+    muted: list[bool] | None
     labels: NotRequired[list[tuple[str, float, float]]]  # a scatter's, each with its x and y
 
 
@@ -101,7 +121,16 @@ class ShownFigure(_Captioned):
     png: NotRequired[str]  # in base 64, for the slide of any other drawing
 
 
-Shown = ShownTitle | ShownFindings | ShownCaution | ShownAttachment | ShownTable | ShownFigure
+Shown = (
+    ShownTitle
+    | ShownHeading
+    | ShownAppendix
+    | ShownFindings
+    | ShownCaution
+    | ShownAttachment
+    | ShownTable
+    | ShownFigure
+)
 
 
 class Provenance(TypedDict):

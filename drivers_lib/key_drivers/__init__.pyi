@@ -1,12 +1,16 @@
 from .estimator import ShapleyRegression
-from .result import KeyDrivers, analyse, example
+from .fitting import analyse, example
+from .result import KeyDrivers
 from .sections.actions import actions
+from .sections.brands import brands
+from .sections.changes import changes
 from .sections.measures import other_measures
 from .sections.models import adjusted_model, ordinary_model, pie
 from .sections.notes import method_notes
 from .sections.overlap import overlap
 from .sections.prediction import prediction
-from .sections.ranking import group_importance, importance, plot_importance
-from .sections.segments import segment_differences
+from .sections.ranking import group_importance, importance, importance_in_full, plot_importance
+from .sections.scores import all_scores, scores, segment_scores
+from .sections.segments import segment_differences, segment_importance
 from .sections.summary import summary
 from .stacking import stack_brands

@@ -1,115 +1,163 @@
-"""Where each driver stands, and the outcome that the model expects if it moved."""
+"""What to improve first. Every driver gets the same effort, and they are ranked by what it brings.
 
+The effort closes a tenth of the distance between a driver's mean and its best value.
+"""
+
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from drivers_lib.core.display import Displayed
-from drivers_lib.core.inputs import effective_size
-from drivers_lib.key_drivers.adjusted import expected_signs
-from drivers_lib.key_drivers.analysis import Analysis
+from drivers_lib.data.codebook import Codebook, Entry, Kind
+from drivers_lib.data.names import words_of
+from drivers_lib.key_drivers.effects import Effects, Sample
+from drivers_lib.key_drivers.metric import Measure, Metric
+from drivers_lib.key_drivers.uncertainty import TAILS, real_differences
 
-LONGEST_RATING_SCALE = 10
-FEWEST_IN_BATTERY = FEWEST_ON_MAP = MOST_PRIORITIES = 3
-FIELDS = ["mean", "mean_error", "lowest", "highest", "rating", "step"]
+EFFORT = 0.1
+FIRST_FEW = 3  # the priorities that a summary names
+_TRAITS = re.compile(
+    r"(\w*\d\w* )?(respondent |household |your )?(age|gender|sex|female|male|income|tenure)"
+    r"( in)?( years| months| group| band)?"
+)
+FIELDS = ["column", "mean", "worst", "best", "answered", "score", "is_rating"]
 
 
 @dataclass(frozen=True, repr=False)
 class Advice(Displayed):
-    """What to improve. Categorical drivers have no place in it."""
+    """Categorical drivers have no place in it, nor traits such as age."""
 
     _overview = "key_drivers.sections.actions:advice_overview"
 
-    analysis: Analysis
-    standings: pd.DataFrame  # the numeric drivers, by rank, each with a `step` toward the goal
-    direction: int  # 1 if the aim is a higher outcome, and -1 if a lower one
-
-    @classmethod
-    def of(cls, analysis: Analysis, importance: pd.DataFrame, goal: str) -> Self:
-        table = standings(analysis)
-        lower = goal == "lower" or (goal == "auto" and lower_is_better(table))
-        direction = -1 if lower else 1
-        table = importance.join(table, how="inner")
-        return cls(analysis, table.assign(step=direction * table["step"]), direction)
-
-    @cached_property
-    def _rated_alike(self) -> pd.Series:
-        tops, usual = self.standings["highest"], self.standings["highest"].median()
-        return (self.standings["step"] > 0) & tops.between(0.8 * usual, 1.25 * usual)
+    effects: Effects
+    codebook: Codebook
+    importance: pd.DataFrame
+    rows: np.ndarray  # whose means count: the brand in focus, in the latest wave
+    is_sound: bool  # whether the model beats chance, and the mean on held-out rows
+    min_base: int
 
     @property
-    def shares_a_scale(self) -> bool:
-        return self._rated_alike.sum() >= max(FEWEST_ON_MAP, 0.7 * len(self.standings))
+    def metric(self) -> Metric:
+        return self.effects.metric
 
     @cached_property
-    def performance(self) -> pd.DataFrame:
-        """The mean ratings, if most drivers share a scale; else each mean's place in its range."""
-        table = self.standings
-        if self.shares_a_scale:
-            rated = table.assign(performance=table["mean"], error=table["mean_error"])
-            return rated[self._rated_alike]
-        span = table["highest"] - table["lowest"]
-        place = (table["mean"] - table["lowest"]) / span
-        performance = place.where(table["step"] > 0, 1 - place)
-        return table.assign(performance=performance, error=table["mean_error"] / span)
+    def now(self) -> float:
+        """The outcome's score."""
+        design = self.effects.design
+        points = self.metric.points(design.outcome[self.rows])
+        return float(np.average(points, weights=design.weights[self.rows]))
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """Each driver that can improve: its mean, its worst and its best, in the file's codes."""
+        linear, design = self.effects.linear, self.effects.design
+        layout, found = design.layout, {}
+        asked = self.rows & ~np.isnan(design.values[:, : layout.width]).all(axis=1)
+        for name, column, varies in zip(layout.drivers, layout.starts, linear.varies, strict=True):
+            entry, answers = self.codebook[name], design.values[:, column]
+            own = self.rows & ~np.isnan(answers)
+            enough = len(np.unique(design.respondents[own])) >= self.min_base
+            if name in layout.levels or not (varies and enough and _can_improve(entry)):
+                continue
+            helps = linear.model.coef[column] * self.effects.whole.sign * self.metric.good
+            low, high = entry.ends or _deciles(answers, design.weights)
+            metric = Metric.of_driver(entry, Measure.MEAN)
+            found[name] = (
+                column,
+                np.average(answers[own], weights=design.weights[own]),
+                *((low, high) if (entry.direction or helps) >= 0 else (high, low)),
+                design.weights[own].sum() / design.weights[asked].sum(),
+                np.average(metric.points(answers[own]), weights=design.weights[own]),
+                entry.kind is Kind.RATING,
+            )
+        table = pd.DataFrame(found.values(), pd.Index(list(found), dtype=object), FIELDS)
+        return self.importance[["predictor", "label", "share"]].join(table, how="inner")
+
+    @cached_property
+    def what_if(self) -> pd.DataFrame:
+        """Every driver's move, the `change` in the score, and that as a `gain`; best first."""
+        table, good = self.standings, self.metric.good
+        if table.empty:
+            return table.assign(**dict.fromkeys(["step", "gain", "low", "high"], 0.0), clear=False)
+        change, error = self.effects.estimate(self._changes)
+        gain, freedom = good * change, self.effects.linear.freedom
+        reach = stdtrit(freedom, TAILS[1]) * error
+        step = self._steps(table["mean"].to_numpy())
+        metrics = [Metric.of_driver(self.codebook[name], Measure.MEAN) for name in table.index]
+        # A flag's two codes may lie any distance apart.
+        units = [np.ptp(m.ends) if m.measure is Measure.TOP_BOX else 1 for m in metrics]
+        signs = np.array([-1 if metric.backward else 1 for metric in metrics])
+        table = table.assign(
+            step=step,
+            target=table["score"] + step * signs / units,
+            expected=self.now + change,
+            change=change,
+            gain=gain,
+            low=gain - reach,
+            high=gain + reach,
+            clear=self.is_sound
+            & (gain > 0)
+            & real_differences(gain, np.nan_to_num(error), freedom),
+        )
+        return table.sort_values("gain", ascending=False, kind="stable")
 
     @property
     def priorities(self) -> pd.DataFrame:
-        """The important drivers that clearly lag, by what is at stake for those who use them."""
-        if len(self.standings) < FEWEST_ON_MAP:
-            return self.standings.head(0)
-        points = self.performance
-        shortfall = points["performance"].mean() - points["performance"]
-        important = points["share"] > max(points["share"].mean(), self.analysis.noise_share())
-        stakes = shortfall * points["share"] * points["answered"]
-        stakes = stakes[important & (shortfall > 2 * points["error"])].nlargest(MOST_PRIORITIES)
-        return points.loc[stakes.index[stakes >= stakes.max() / 4]]
+        """The drivers whose gain is clearly above zero, best first."""
+        table = self.what_if[self.what_if["clear"]]
+        return table.assign(rank=np.arange(len(table)) + 1)
 
-    def what_if(self, most: int | None = None) -> pd.DataFrame:
-        """The expected outcome if each of the leading drivers took its step, best first."""
-        table = self.standings[["predictor", "label", "answered", "mean", "step"]].iloc[:most]
-        expected = self.analysis.expected
-        then = np.array([expected({str(name): step}) for name, step in table["step"].items()])
-        table = table.assign(expected=then, change=then - expected({}))
-        return table.sort_values("change", ascending=self.direction < 0, kind="stable")
+    @property
+    def performance(self) -> pd.Series:
+        """Each driver's mean, from 0 at its worst to 1 at its best."""
+        table = self.standings
+        return (
+            ((table["mean"] - table["worst"]) / (table["best"] - table["worst"]))
+            .fillna(1)
+            .clip(0, 1)
+        )
 
+    def expected(self, moves: Mapping[str, float]) -> float:
+        """The score if these drivers' means moved so far, in the file's codes."""
+        table, whole = self.standings.loc[list(moves)], self.effects.whole
+        shift = (whole.coef[table["column"]] * table["answered"]) @ list(moves.values())
+        return self.now + float(whole.change(np.array([shift]), whole.shares(self.rows))[0])
 
-def standings(analysis: Analysis) -> pd.DataFrame:
-    """The numeric drivers that vary: their mean and range, and a `step` that raises the outcome.
+    def _steps(self, means: np.ndarray) -> np.ndarray:
+        worst, best = self._fixed["worst"], self._fixed["best"]
+        # A skewed number's mean may lie beyond its good decile already.
+        return np.where((best - means) * (best - worst) > 0, EFFORT * (best - means), 0)
 
-    A step is one point on a rating scale, and one standard deviation on any other.
-    """
-    layout, design = analysis.layout, analysis.design
-    signs = expected_signs(analysis.linear, analysis.settings.signs)
-    rows = {}
-    for driver, (name, column) in enumerate(zip(layout.drivers, layout.starts, strict=True)):
-        if name in layout.levels or not analysis.varies[driver]:
-            continue
-        answered = ~np.isnan(design.values[:, column])
-        answers, weights = design.values[answered, column], design.weights[answered]
-        rating = not (answers % 1).any() and np.ptp(answers) <= LONGEST_RATING_SCALE
-        rows[name] = {
-            "mean": np.average(answers, weights=weights),
-            "mean_error": answers.std() / np.sqrt(effective_size(weights)),
-            "lowest": answers.min(),
-            "highest": answers.max(),
-            "rating": rating,
-            "step": signs[driver] * (1 if rating else analysis.moments.spread[column]),
-        }
-    return pd.DataFrame(rows.values(), list(rows), FIELDS)
+    @cached_property
+    def _fixed(self) -> dict[str, np.ndarray]:
+        """What is the same in every resample."""
+        fixed = {field: self.standings[field].to_numpy() for field in FIELDS}
+        answers = self.effects.design.values[self.rows][:, fixed["column"]]
+        return fixed | {"given": 1.0 * ~np.isnan(answers), "answers": np.nan_to_num(answers)}
+
+    def _changes(self, sample: Sample) -> np.ndarray:
+        fixed, weights = self._fixed, sample.weights[self.rows]
+        means = weights @ fixed["answers"] / (weights @ fixed["given"])
+        shifts = sample.coef[fixed["column"]] * self._steps(means) * fixed["answered"]
+        return sample.change(shifts, sample.shares(self.rows))
 
 
-def lower_is_better(table: pd.DataFrame) -> bool:
-    """Whether the outcome looks like churn: it falls as a battery of ratings in `standings` rises.
+def _can_improve(entry: Entry) -> bool:
+    texts = (" ".join(words_of(text)) for text in (entry.name, entry.label))
+    is_trait = any(map(_TRAITS.fullmatch, texts)) and not entry.is_stated("direction")
+    return entry.kind in (Kind.RATING, Kind.FLAG, Kind.NUMBER) and not is_trait
 
-    A battery shares a scale of four points or more, which counts and yes/no items seldom do.
-    Answers lean to a scale's good end, so where they lean low, 1 is the best and nothing is amiss.
-    """
-    scales = table[(table["highest"] - table["lowest"] >= 3) & table["rating"]]
-    battery = scales[scales["highest"] == scales["highest"].mode().max()]
-    leans_high = (2 * battery["mean"] - battery["lowest"] - battery["highest"]).sum() > 0
-    falling = (battery["step"] < 0).sum()
-    return bool(leans_high and falling >= FEWEST_IN_BATTERY and falling > len(table) / 2)
+
+def _deciles(answers: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The lowest tenth's edge and the highest's, found alike from either end."""
+    given = ~np.isnan(answers)
+    low, high = (
+        np.quantile(sign * answers[given], 0.1, weights=weights[given], method="inverted_cdf")
+        for sign in (1, -1)
+    )
+    return float(low), -float(high)

@@ -1,7 +1,6 @@
 """One key-driver analysis. The shares are computed at once, and the rest when it is asked for."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -101,16 +100,6 @@ class Analysis(ABC):
         """Whether the drivers together explain more than as many columns of noise would."""
         columns = dimensions(self.linear.partial[:-1, :-1])
         return bool(self.shapley.sum() > self.chance_total(columns))
-
-    def expected(self, moves: Mapping[str, float]) -> float:
-        """The mean prediction if the answers given moved so far, up to the ends of their range."""
-        scores = self.model(self.filled)
-        for name, move in moves.items():
-            column = self.layout.starts[self.layout.drivers.index(name)]
-            answers = self.design.values[:, column]
-            moved = np.clip(answers + move, np.nanmin(answers), np.nanmax(answers))
-            scores = scores + self.model.coef[column] * np.nan_to_num(moved - answers)
-        return float(np.average(self.respond(scores), weights=self.design.weights))
 
     @abstractmethod
     def make_game(self) -> Game:

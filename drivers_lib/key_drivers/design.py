@@ -109,6 +109,13 @@ class Design:
         fields = ("values", "weights", "positions", "respondents")
         return replace(self, **{field: getattr(self, field)[rows] for field in fields})
 
+    def without(self, controls: list[str]) -> "Design":
+        kept = [name not in controls for name, _ in self.layout.columns]
+        layout = replace(
+            self.layout, controls=[k for k in self.layout.controls if k not in controls]
+        )
+        return replace(self, layout=layout, values=self.values[:, [*kept, True]])
+
     def draw_counts(self, seed: int, number: int) -> np.ndarray:
         """How often each row is in a resample. Parts of one study get the same respondents."""
         rng, people = np.random.default_rng([seed, number, 1]), self.population

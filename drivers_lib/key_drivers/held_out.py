@@ -25,6 +25,12 @@ class HeldOut:
         return self.splits["adjusted"] - self.splits["ordinary"]
 
     @property
+    def explained(self) -> float:
+        """The adjusted model's R², less that of any controls."""
+        squares = (self.splits**2).mean()
+        return float((squares["controls"] - squares["adjusted"]) / squares["mean"])
+
+    @property
     def winner(self) -> str | None:
         """None for a tie: a difference within two standard errors."""
         difference = over_splits(self.difference)
@@ -38,14 +44,14 @@ def over_splits(scores: pd.Series) -> Estimate:
     return Estimate.normal(scores.mean(), scores.std() * np.sqrt(1 / len(scores) + 1 / (FOLDS - 1)))
 
 
-def hold_out(analysis: Analysis) -> HeldOut | None:
+def hold_out(analysis: Analysis, way: int = 1, *, resample: bool = True) -> HeldOut | None:
     """None where there are too few respondents to spare any."""
     design, seed = analysis.design, analysis.settings.seed
     rows, columns = design.values.shape
     if analysis.scarcest() < 2 * FOLDS or rows * (1 - 1 / FOLDS) <= columns + 1:
         return None
     rng = np.random.default_rng([seed, 0, 2])
-    strata = np.bincount(design.respondents, design.outcome, design.population)
+    strata = np.bincount(design.respondents, way * design.outcome, design.population)
     dealt = [deal_folds(design.population, FOLDS, rng, strata=strata) for _ in range(ROUNDS)]
     tests = [folds[design.respondents] == fold for folds in dealt for fold in range(FOLDS)]
     score = analysis.held_out_scores
@@ -55,6 +61,8 @@ def hold_out(analysis: Analysis) -> HeldOut | None:
     oddness = np.abs(traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-12)
     typical = tests[oddness.sum(axis=1).argmin()]
     train, test = design.part(~typical), design.part(typical)
-    count = min(200, design.default_resamples // 2) if analysis.has_adjusted_model else 0
+    count = (
+        min(200, design.default_resamples // 2) if analysis.has_adjusted_model and resample else 0
+    )
     resamples = thread_map(lambda n: score(train.resample(seed, n), test), range(count))
     return HeldOut(pd.DataFrame(splits), pd.DataFrame(resamples))

@@ -1,37 +1,31 @@
 """A study's key drivers: the fitted model, and every table about it, each computed once."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
-from drivers_lib.core.bundle import example_data
 from drivers_lib.core.disclosure import common_values
 from drivers_lib.core.display import Displayed
-from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.core.outcome import Outcome
-from drivers_lib.data.names import find_column, match_columns
-from drivers_lib.data.outcomes import called_yes, top_box_of, worded
-from drivers_lib.data.spec import DataSpec
-from drivers_lib.data.study import Study, load_study
+from drivers_lib.data.codebook import Kind
+from drivers_lib.data.study import Study
 from drivers_lib.key_drivers.advice import Advice
 from drivers_lib.key_drivers.analysis import Analysis
-from drivers_lib.key_drivers.design import ColumnKey
+from drivers_lib.key_drivers.breakdown import Breakdown
+from drivers_lib.key_drivers.effects import Effects
 from drivers_lib.key_drivers.estimator import ShapleyRegression
+from drivers_lib.key_drivers.gaps import FIELDS as GAP_FIELDS
+from drivers_lib.key_drivers.grouping import ALL, Groups
 from drivers_lib.key_drivers.held_out import HeldOut, hold_out
-from drivers_lib.key_drivers.segments import Comparison
-from drivers_lib.key_drivers.stacking import BRAND, PERSON
+from drivers_lib.key_drivers.metric import Metric
+from drivers_lib.key_drivers.questions import Questions
+from drivers_lib.key_drivers.segments import Comparison, compare_segments
+from drivers_lib.key_drivers.tallies import Variable
 from drivers_lib.key_drivers.uncertainty import Bootstrap, Shares
 
 MEASURES = ["shapley", "johnson", "car", "net_effect", "correlation", "first", "last"]
-# In a battery: a question's number, its stem up to the last separator, and the item.
-PARTS = re.compile(r"(?:\S*\d\S*\s+)?(?P<stem>.{25,})(?:\s[-–—]|[:?])\s+(?P<item>\w.*)")
-FEWEST_ITEMS = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +36,7 @@ class KeyDrivers(Displayed):
     >>> result = key_drivers.example()
     >>> result.importance[["share", "low", "high"]].shape
     (11, 3)
-    >>> result.advice.priorities.index[0]
+    >>> result.priorities.index[0]
     'Q18a'
     """
 
@@ -51,16 +45,24 @@ class KeyDrivers(Displayed):
     study: Study
     model: ShapleyRegression
     outcome: Outcome
-    segment: str | None
+    questions: Questions
     resamples: int | None
-    goal: str
 
     @property
     def analysis(self) -> Analysis:
         return self.model.analysis_
 
+    @property
+    def metric(self) -> Metric:
+        return self.questions.metric
+
+    @cached_property
+    def effects(self) -> Effects:
+        return Effects(self.analysis, self.metric, self.resamples)
+
     @cached_property
     def bootstrap(self) -> Bootstrap:
+        self.effects.equations  # noqa: B018, since these come from the same resamples
         return self.model.bootstrap(self.resamples)
 
     @cached_property
@@ -72,6 +74,8 @@ class KeyDrivers(Displayed):
         # Noise in many categories gets more than noise in one rating.
         sizes = pd.Series(map(len, analysis.layout.blocks), analysis.layout.drivers)
         noise = {size: analysis.noise_share(size) for size in set(sizes)}
+        if self.questions.within:
+            table["pooled_share"] = self._pooled_shares()
         return table.assign(
             share_error=table["shapley_error"] / (table["shapley"].sum() or 1),
             noise=sizes.map(noise),
@@ -85,20 +89,114 @@ class KeyDrivers(Displayed):
 
     @cached_property
     def advice(self) -> Advice:
-        """How each driver performs, which to look at first, and what a change would bring."""
-        return Advice.of(self.analysis, self.importance, self.goal)
+        """How each driver performs, which to improve first, and what that would bring."""
+        asked, book = self.questions, self.study.codebook
+        rows = asked.in_focus & asked.in_latest
+        return Advice(self.effects, book, self.importance, rows, self.is_sound, asked.min_base)
+
+    @property
+    def priorities(self) -> pd.DataFrame:
+        """The drivers worth improving, best first, each with its `gain` in the outcome's metric."""
+        return self.advice.priorities
+
+    @property
+    def focus(self) -> str:
+        """The name of the brand that the report is for, if it is for one."""
+        return self.questions.brands.focus if self.questions.brands else ""
+
+    @property
+    def latest(self) -> str:
+        """The name of the latest wave, in a tracker."""
+        return self.questions.latest
+
+    @cached_property
+    def overall(self) -> Breakdown:
+        """The scores of all the rows."""
+        return self.breakdown(Groups.of_one(self.questions.everyone))
+
+    @cached_property
+    def current(self) -> Breakdown:
+        """The scores that the advice starts from: those of the `focus`, in the latest wave."""
+        rows = self.advice.rows
+        return self.overall if rows.all() else self.breakdown(Groups.of_one(rows))
+
+    @cached_property
+    def by_wave(self) -> Breakdown | None:
+        """Each wave against the one before; with a `focus`, for that brand."""
+        return self.breakdown(waves) if (waves := self.questions.waves) else None
+
+    @cached_property
+    def by_brand(self) -> Breakdown | None:
+        """In the latest wave: the `focus` against each rival, or else each against them all."""
+        return self.breakdown(brands) if (brands := self.questions.brands) else None
+
+    @cached_property
+    def by_segment(self) -> Breakdown | None:
+        """Each segment against the rest; with a `focus`, for that brand."""
+        segments = self.questions.segments
+        return replace(self.breakdown(segments), explains=False) if segments else None
+
+    def breakdown(self, groups: Groups) -> Breakdown:
+        asked = self.questions
+        rules = asked.min_base, asked.stated_base is not None, self.is_sound
+        return Breakdown(groups, self.variables, self.effects, self.study.codebook, *rules)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """The outcome and each driver: overall as the group "All", then by wave, brand, segment."""
+        tables = [self.overall.scores.assign(by="")]
+        for each in filter(None, [self.by_wave, self.by_brand, self.by_segment]):
+            own = each.scores[each.scores["group"] != ALL]
+            tables.append(own.assign(by=self.study.label(each.groups.column)))
+        return pd.concat(tables, ignore_index=True)
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """Each driver's contribution to each change between waves, and each gap between brands."""
+        tables = [each.gaps for each in (self.by_wave, self.by_brand) if each and len(each.gaps)]
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=GAP_FIELDS)
+
+    @property
+    def compared_by(self) -> str | None:
+        """The column of `comparison`. Rivals' own shares are no question for one brand."""
+        asked = self.questions
+        return asked.segment or (asked.brand if asked.brand_in_focus is None else None)
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        """The analysis within each segment, if there is a `segment`."""
-        if self.segment is None:
+        """The shares within each segment, or within each brand."""
+        if self.compared_by is None:
             return None
-        return self.model.compare(self.study.kept[self.segment], self.resamples)
+        column = self.study.kept[self.compared_by]
+        return compare_segments(self.analysis, column, self.resamples, self.questions.min_base)
+
+    @cached_property
+    def shift(self) -> Comparison | None:
+        """The shares within each wave, or in the earlier half of many and the later half."""
+        if (spans := self.questions.spans) is None or self.questions.time == self.compared_by:
+            return None
+        return compare_segments(self.analysis, spans, self.resamples, self.questions.min_base)
 
     @cached_property
     def held_out(self) -> HeldOut | None:
         """How well the models predict; None if there are too few respondents to spare any."""
-        return hold_out(self.analysis)
+        return hold_out(self.analysis, self._way)
+
+    @cached_property
+    def held_out_share(self) -> float:
+        """The part of the outcome's variation that the drivers explain in rows not fitted on."""
+        linear = self.effects.linear
+        held = (
+            self.held_out
+            if linear is self.analysis
+            else hold_out(linear, self._way, resample=False)
+        )
+        return np.nan if held is None else held.explained
+
+    @cached_property
+    def is_sound(self) -> bool:
+        """Whether the data support any advice."""
+        return self.analysis.beats_chance() and self.held_out_share > 0
 
     @cached_property
     def correlations(self) -> pd.DataFrame:
@@ -134,7 +232,8 @@ class KeyDrivers(Displayed):
     def levels(self) -> pd.DataFrame:
         """What each category adds to the outcome against its driver's first, unless one is rare."""
         analysis, study, layout = self.analysis, self.study, self.analysis.layout
-        common = {k: common_values(study.X[k]) for k in layout.drivers if k in layout.levels}
+        counts = {k: common_values(study.X[k]) for k in layout.drivers if k in layout.levels}
+        common = {name: each[each >= self.questions.min_base] for name, each in counts.items()}
         return pd.DataFrame(
             {
                 "label": study.label(name),
@@ -147,6 +246,29 @@ class KeyDrivers(Displayed):
             if name in common and {level, layout.levels[name][0]} <= set(common[name].index)
         )
 
+    @cached_property
+    def variables(self) -> list[Variable]:
+        """What gets a score: the outcome, then the drivers that are numbers, by rank."""
+        layout, book = self.analysis.layout, self.study.codebook
+        columns = dict(zip(layout.drivers, layout.starts, strict=True))
+        return [Variable(self.study.target, self.outcome.label, self.metric, -1)] + [
+            Variable(
+                k, book[k].title, Metric.of_driver(book[k], self.questions.ratings), columns[k]
+            )
+            for k in self.importance.index
+            if k not in layout.levels and book[k].kind is not Kind.CATEGORY
+        ]
+
+    @property
+    def _way(self) -> int:
+        """So that a scale and its reverse are dealt into the same folds."""
+        return -self.metric.good if self.metric.backward else self.metric.good
+
+    def _pooled_shares(self) -> pd.Series:
+        design = self.analysis.design.without(self.questions.within)
+        shares = type(self.analysis)(design, self.analysis.settings).shares
+        return pd.Series(shares, design.layout.drivers)
+
     def _ranked(self, shares: Shares) -> pd.DataFrame:
         table = shares.table().sort_values("rank")
         ahead = shares.ahead().loc[table.index, table.index].to_numpy()
@@ -155,85 +277,3 @@ class KeyDrivers(Displayed):
         # Every rank from this one down is clearly behind.
         ahead_from = np.where(behind, len(table) + 1 - behind, np.nan)
         return table.assign(ahead_from=ahead_from, ahead_of=ahead.sum(axis=1))
-
-
-def analyse(
-    study: Study,
-    model: ShapleyRegression | None = None,
-    *,
-    top_box: list[float | str] | float | None = None,
-    segment: str | None = None,
-    respondent: str | None = None,
-    resamples: int | None = None,
-    goal: str = "auto",
-) -> KeyDrivers:
-    """Fit a copy of `model`, whose groups, controls and signs may hold patterns of column names.
-
-    `segment` and `respondent` name columns that the study keeps. docs/key-drivers.md has the rest.
-
-    >>> from drivers_lib import example_data, key_drivers, load_study
-    >>> study = load_study(example_data("call_centre.csv"), "overall", ["Q2*"], keep=["region"])
-    >>> result = key_drivers.analyse(study, top_box=8, segment="region", resamples=50)
-    >>> result.outcome.label, len(result.comparison.segments)
-    ('overall: 8 or more', 3)
-    """
-    check_choice("goal", goal, ("auto", "raise", "lower"))
-    for column in filter(None, [segment, respondent]):
-        if column not in study.kept:
-            raise DriversError(f"The study lacks {column!r}: load it with keep=[{column!r}].")
-    model = model or ShapleyRegression()
-    # The settings may name a column that the filter left nothing of, in one report of a batch.
-    gone = [name for name in study.account.columns_left_out if name not in study.kept]
-    controls = _matching(model.controls or [], [*study.X, *study.kept], gone, "controls")
-    X = study.X.assign(**{name: study.kept[name] for name in controls if name not in study.X})
-    drivers = [name for name in X.columns if name not in controls]
-    box = None if top_box is None else top_box_of(study, top_box)
-    named = model.groups or {}
-    groups = {k: _matching(members, drivers, gone, f"groups: {k}") for k, members in named.items()}
-    signs = {find_column(k, [*X.columns, *gone]): sign for k, sign in (model.signs or {}).items()}
-    model = clone(model).set_params(
-        controls=controls,
-        groups={str(k): members for k, members in groups.items() if members or not named[k]},
-        signs={name: sign for name, sign in signs.items() if name not in gone},
-        target_category=box.yes if box else called_yes(study, model.target_category),
-    )
-    people = study.kept.get(respondent or PERSON)
-    model.fit(X, box.values if box else study.y, study.weights, respondent=people)
-    outcome = replace(box, family=model.outcome_.family) if box else worded(study, model.outcome_)
-    segment = segment or (BRAND if BRAND in study.kept else None)
-    return KeyDrivers(_without_stems(study), model, outcome, segment, resamples, goal)
-
-
-@cache
-def example() -> KeyDrivers:
-    """A result to try things on: a simulated survey of a call centre's customers.
-
-    >>> from drivers_lib import key_drivers
-    >>> key_drivers.example().importance.index[0]
-    'Q18a'
-    """
-    source = DataSpec(example_data("call_centre.csv"), weight="weight", missing_codes=[99])
-    study = load_study(source, "overall", ["Q*"], keep=["region"])
-    model = ShapleyRegression(groups={"Resolution": ["Q18*"], "Agent": ["Q1[3-6]"]})
-    return analyse(study, model, segment="region", resamples=100)
-
-
-def _matching(
-    patterns: Iterable[ColumnKey], columns: list[str], gone: list[str], setting: str
-) -> list[str]:
-    try:
-        names = [name for each in patterns for name in match_columns(str(each), columns + gone)]
-    except DriversError as mistake:
-        raise DriversError(f"{setting} must name drivers from predictors. {mistake}") from None
-    return [name for name in dict.fromkeys(names) if name not in gone]
-
-
-def _without_stems(study: Study) -> Study:
-    """Label a battery's items by their own words, unless another driver would read the same."""
-    labels = {name: study.label(name) for name in study.X.columns}
-    parts = {name: match for name, label in labels.items() if (match := PARTS.fullmatch(label))}
-    stems = Counter(match["stem"] for match in parts.values())
-    items = {name: m["item"] for name, m in parts.items() if stems[m["stem"]] >= FEWEST_ITEMS}
-    uses = Counter((labels | items).values())
-    short = {name: item for name, item in items.items() if uses[item] == 1}
-    return replace(study, codebook=study.codebook.retitled(short))

@@ -69,7 +69,10 @@ class Comparison(Displayed):
 
 
 def compare_segments(
-    analysis: Analysis, column: pd.Series | np.ndarray, resamples: int | None = None
+    analysis: Analysis,
+    column: pd.Series | np.ndarray,
+    resamples: int | None = None,
+    min_base: int = 0,
 ) -> Comparison:
     """`column` has an entry for each row given to `fit`; a gap is in no segment."""
     design = analysis.design
@@ -80,11 +83,11 @@ def compare_segments(
             "choose a column with fewer."
         )
     count = design.default_resamples if resamples is None else resamples
-    segments, left_out = [], {}
+    segments, left_out, fewest = [], {}, max(FEWEST_RESPONDENTS, min_base)
     for code, value in enumerate(values.categories):
         part = design.part(values.codes == code)
-        if part.people < FEWEST_RESPONDENTS:
-            left_out[value] = f"Its base of {part.people} is under {FEWEST_RESPONDENTS}."
+        if part.people < fewest:
+            left_out[value] = f"Its base is under {fewest}."
             continue
         try:
             within = type(analysis)(part, analysis.settings)

@@ -69,10 +69,7 @@ def bootstrap(analysis: Analysis, resamples: int | None = None) -> Bootstrap:
     centre on the estimate. That also removes what they share of any error from sampled orders.
     """
     count = analysis.design.default_resamples if resamples is None else resamples
-    if not FEWEST_RESAMPLES <= count <= MOST_RESAMPLES:
-        raise DriversError(f"bootstrap must be from {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,}.")
-    batches = [range(start, min(start + BATCH, count)) for start in range(0, count, BATCH)]
-    values = np.vstack(thread_map(analysis.resampled_values, batches))
+    values = np.vstack(thread_map(analysis.resampled_values, batches(count)))
     draws, shares, layout = shares_of(values * analysis.varies), analysis.shares, analysis.layout
     draws += shares - draws.mean(axis=0)
     freedom = analysis.freedom
@@ -80,6 +77,12 @@ def bootstrap(analysis: Analysis, resamples: int | None = None) -> Bootstrap:
         Shares(layout.drivers, shares, draws, freedom),
         Shares(list(layout.groups), layout.by_group(shares), layout.by_group(draws), freedom),
     )
+
+
+def batches(count: int) -> list[range]:
+    if not FEWEST_RESAMPLES <= count <= MOST_RESAMPLES:
+        raise DriversError(f"bootstrap must be from {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,}.")
+    return [range(start, min(start + BATCH, count)) for start in range(0, count, BATCH)]
 
 
 def real_differences(

@@ -14,21 +14,25 @@ from functools import wraps
 
 from drivers_lib.show.charts import Chart, Figure, draw
 from drivers_lib.show.exhibit import Exhibit
-from drivers_lib.show.numbers import count, number
+from drivers_lib.show.numbers import count, listed, number, ordinal
 from drivers_lib.show.prose import (
+    Action,
     Answer,
+    Appendix,
     Attachment,
     Bullets,
     Caution,
     Code,
     Findings,
     Heading,
+    Level,
     Live,
     Text,
     Title,
     sentences,
 )
 from drivers_lib.show.sections import Arguments, Exhibits, Section, section
+from drivers_lib.show.sliders import Sliders
 from drivers_lib.show.tables import Fields, Table
 from drivers_lib.show.theme import axes
 

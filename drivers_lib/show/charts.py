@@ -39,10 +39,12 @@ class Chart:
     y_label: str = ""
     format: str = ""  # of the values; a scatter's y
     x_format: str = ""  # of a line's or a scatter's x
-    low: Values | None = None  # intervals, for a single series of bars or columns
+    low: Values | None = None  # intervals, for a single series of bars or columns, or a line
     high: Values | None = None
     accented: Values | None = None  # flags the bars or columns that take the second colour
     crosshair: tuple[float, float] | None = None  # divides a scatter into quadrants
+    quadrants: Sequence[str] = ()  # their names: upper left and right, then lower left and right
+    muted: Values | None = None  # flags the bars or points that are grey, so that others stand out
 
 
 @dataclass(eq=False)
@@ -58,6 +60,7 @@ class Figure(Exhibit):
     alt: str = ""
     finding: str = ""
     note: str = ""
+    base: str = ""  # who it rests on, if not those that the title names
     slide: bool = False
 
     @theme.applied()
@@ -65,6 +68,7 @@ class Figure(Exhibit):
         alt = self.alt or f"{self.caption.rstrip('.')}. {self.finding}".strip()
         words = {"caption": self.caption, "finding": self.finding, "note": self.note}
         record: Record = {"kind": "figure", "alt": alt, **words, "slide": self.slide}
+        record["base"] = self.base
         drawing = self.drawing
         if isinstance(drawing, Chart):
             chart, drawing = drawing, draw(drawing)

@@ -1,10 +1,13 @@
 """Numbers as a reader sees them."""
 
 import math
+from collections.abc import Iterable
 from numbers import Real
 
 import numpy as np
 import pandas as pd
+
+from drivers_lib.core.errors import listing
 
 
 def number(value: object, spec: str = "") -> str:
@@ -28,6 +31,16 @@ def number(value: object, spec: str = "") -> str:
 def count(amount: float, noun: str, plural: str = "") -> str:
     """'1 row', or '2,625 rows'."""
     return f"{amount:,.0f} {noun if round(amount) == 1 else plural or noun + 's'}"
+
+
+def listed(labels: Iterable[str], most: int = 4) -> str:
+    """Labels may be whole questions, so a sentence sets them off."""
+    return listing((f"“{label}”" for label in labels), most=most)
+
+
+def ordinal(place: int) -> str:
+    ending = "th" if 10 < place % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
+    return f"{place}{ending}"
 
 
 def fixed(size: float, digits: int = 3) -> str:

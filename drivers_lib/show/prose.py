@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass
 
 from IPython.display import display
 from markupsafe import Markup
@@ -20,37 +20,93 @@ def sentences(*parts: str) -> str:
 
 @dataclass
 class Title(Exhibit):
-    """A report's title."""
+    """A report's title. Slides repeat its `base`, with any filter, and its `question`."""
 
     words: str
     subtitle: str = ""
+    base: str = ""
+    question: str = ""
 
     def render(self) -> Rendered:
         html = Markup('<h1>{}</h1><p class="subtitle">{}</p>').format(self.words, self.subtitle)
-        return html, {"kind": "title", "title": self.words, "subtitle": self.subtitle}
+        record: Record = {"kind": "title", "title": self.words, "subtitle": self.subtitle}
+        return html, record | {"base": self.base, "question": self.question}
+
+
+@dataclass(frozen=True)
+class Level:
+    """The one figure that a director looks for: "7.2", "out of 10", "Overall satisfaction"."""
+
+    value: str
+    unit: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Action:
+    """A thing to do, what it is worth, and that figure's likely range."""
+
+    words: str
+    worth: str = ""
+    range: str = ""
 
 
 class Findings(Exhibit):
-    """The answer in one sentence, which the index repeats, and what the reader must also know."""
+    """The answer in a sentence, which the index repeats, and what the reader must also know."""
 
-    def __init__(self, headline: str, points: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        headline: str,
+        points: Iterable[str] = (),
+        *,
+        level: Level | None = None,
+        actions: Iterable[Action] = (),
+    ) -> None:
         self.headline, self.points = headline, list(filter(None, points))
+        self.level, self.actions = level, list(actions)
 
     def render(self) -> Rendered:
-        html = Markup('<div class="findings"><p class="headline">{}</p>{}</div>')
+        level = self.level and asdict(self.level)
+        actions = list(map(asdict, self.actions))
+        parts = [Markup('<p class="headline">{}</p>').format(self.headline)]
+        if level:
+            figure = Markup('<p class="level"><b>{value}</b> {unit} <span>{label}</span></p>')
+            parts.append(figure.format(**level))
+        if actions:
+            item = Markup("<li>{words} <b>{worth}</b> <span>{range}</span></li>")
+            items = Markup().join(item.format(**action) for action in actions)
+            parts.append(Markup('<ol class="actions">{}</ol>').format(items))
+        parts.append(Bullets(self.points).render()[0])
         record: Record = {"kind": "findings", "headline": self.headline, "points": self.points}
-        return html.format(self.headline, Bullets(self.points).render()[0]), record
+        html = Markup('<div class="findings">{}</div>').format(Markup().join(parts))
+        return html, record | {"level": level, "actions": actions}
 
 
 @dataclass
 class Heading(Exhibit):
-    """The start of a section that only some studies have. Level 2 enters the table of contents."""
+    """The start of a section. Level 2 enters the table of contents.
+
+    Params know the section by its `name`, since its words may be a finding, and change.
+    """
 
     words: str
     level: int = 2
+    name: str = ""
 
     def render(self) -> Rendered:
-        return Markup("<h{0}>{1}</h{0}>").format(self.level, self.words), None
+        html = Markup("<h{0}>{1}</h{0}>").format(self.level, self.words)
+        return html, {"kind": "heading", **asdict(self)}
+
+
+@dataclass
+class Appendix(Exhibit):
+    """The end of the findings. What follows is for an analyst or a validator."""
+
+    words: str = "Technical appendix"
+
+    def render(self) -> Rendered:
+        html = Markup('<h1 class="appendix">{}</h1>').format(self.words)
+        return html, {"kind": "appendix", "words": self.words}
 
 
 class Text(Exhibit):

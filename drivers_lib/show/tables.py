@@ -43,13 +43,21 @@ class Table(Exhibit):
     marks: Mapping[Any, Iterable[object]] | None = None
     finding: str = ""
     note: str = ""
+    base: str = ""  # who it rests on, if not those that the title names
     slide: bool = False
+    folded: bool = False  # on the page, under its caption
 
     def render(self) -> tuple[Markup, Record]:
         columns = self.columns or {field: str(field) for field in self.frame}
         layout = [self._column(field, entry) for field, entry in columns.items()]
         words = {"caption": self.caption, "finding": self.finding, "note": self.note}
-        data = {"slide": self.slide, "columns": layout, "rows": self.frame.to_dict("records")}
+        data = {
+            "slide": self.slide,
+            "base": self.base,
+            "folded": self.folded,
+            "columns": layout,
+            "rows": self.frame.to_dict("records"),
+        }
         record: Record = {"kind": "table", "name": self.name, **words, **data}
         return captioned("table", _html(layout), **words), record
 

@@ -53,15 +53,29 @@ class LinearAnalysis(Analysis):
         return columns * fdtri(columns, free, 1 - ALPHA) * (1 - self.r2) / free
 
     def resampled_values(self, numbers: range) -> np.ndarray:
-        seed = self.settings.seed
-        return refit(self, (self.design.resample(seed, n) for n in numbers))[1]
+        known = self._resampled.get(numbers)
+        return self._refit(numbers)[1] if known is None else known
+
+    def resampled_models(self, numbers: range) -> list[Equation]:
+        fits, self._resampled[numbers] = self._refit(numbers)
+        pairs = zip(fits, self._resampled[numbers], strict=True)
+        return [fit.model(adjust(fit, shapley, self.settings.signs)) for fit, shapley in pairs]
+
+    @cached_property
+    def _resampled(self) -> dict[range, np.ndarray]:
+        return {}
+
+    def _refit(self, numbers: range) -> tuple[list[LeastSquares], np.ndarray]:
+        return refit(self, (self.design.resample(self.settings.seed, n) for n in numbers))
 
     def held_out_scores(self, train: Design, test: Design) -> dict[str, float]:
-        """Each model's RMSE."""
+        """The RMSE of each model, of the `controls` alone, and of the `mean`."""
         (fit,), (shapley,) = refit(self, [train])
         X = test.filled(fit.moments)
         betas = {"ordinary": fit.beta, "adjusted": adjust(fit, shapley, self.settings.signs)}
-        return {k: rmse(test.outcome, fit.model(b)(X), test.weights) for k, b in betas.items()}
+        guesses = {k: fit.model(b)(X) for k, b in (betas | {"controls": 0 * fit.beta}).items()}
+        guesses["mean"] = np.full(len(X), fit.moments.mean[-1])
+        return {k: rmse(test.outcome, each, test.weights) for k, each in guesses.items()}
 
 
 def refit(analysis: Analysis, parts: Iterable[Design]) -> tuple[list[LeastSquares], np.ndarray]:

@@ -1,154 +1,224 @@
-"""What to do: importance against performance, and what the model expects from a change."""
+"""What to do: one list of priorities, shown as a chart, a map, sliders and a table."""
+
+import numpy as np
+import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.key_drivers.advice import FEWEST_ON_MAP, Advice
+from drivers_lib.key_drivers.advice import FIRST_FEW, Advice
+from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections import wording
-from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note, quoted
+from drivers_lib.key_drivers.sections import amounts, wording
+from drivers_lib.key_drivers.sections.scores import current_base
+from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
 from drivers_lib.show import number
-from drivers_lib.show.numbers import fixed
+from drivers_lib.show.sliders import Response, Slider
 
-MOST_GAINS = 10
+MOST_GAINS = 8
+FEWEST_ON_MAP, MOST_ON_MAP = 3, 24
 MOST_MAP_CHARACTERS, LONGEST_MAP_LABEL = 600, 60  # beyond these, labels would collide or be cut
+QUADRANTS = (
+    *("Matters more, weaker", "Matters more, stronger"),
+    *("Matters less, weaker", "Matters less, stronger"),
+)
+EFFORT = "Every driver gets the same effort: a tenth of the way from where it is to its best."
 
 
 @show.section
 def actions(result: KeyDrivers) -> show.Exhibits:
-    """The priority map and the what-if, which has sliders in Jupyter.
+    """The priorities, the map and the what-if. Empty where the data support no advice.
 
     >>> from drivers_lib import key_drivers
-    >>> key_drivers.actions(key_drivers.example()).tables["what_if"].frame["predictor"].iloc[0]
+    >>> key_drivers.actions(key_drivers.example()).tables["priorities"].frame["predictor"].iloc[0]
     'Q18a'
     """
-    advice = result.advice
-    if advice.standings.empty:
+    if (first := result.priorities.head(FIRST_FEW)).empty:
         return
-    yield show.Heading("What to do")
-    if advice.direction < 0:
-        inferred = ", since it falls as the ratings rise" if result.goal == "auto" else ""
-        yield show.Text(f"The aim is taken to be less of “{result.outcome.label}”{inferred}.")
-    if len(advice.standings) >= FEWEST_ON_MAP:
+    then = f", then {show.listed(first['label'][1:])}" if len(first) > 1 else ""
+    yield show.Heading(f"Start with {show.listed(first['label'][:1])}{then}", name="priorities")
+    if result.by_wave is not None or result.by_brand is not None:  # or else the summary has it
+        yield gains(result)
+    yield _priorities(result)
+    if len(result.advice.standings) >= FEWEST_ON_MAP:
         yield from _map(result)
-    yield from _what_if(result)
-    yield show.Live(lambda: sliders(result))
-
-
-@show.section
-def advice_overview(advice: Advice) -> show.Exhibits:
-    table, caption = advice.what_if(), "The expected change in the outcome if one driver improves"
-    bars = table.head(MOST_GAINS).set_index("label")[["change"]]
-    yield show.Figure(show.Chart("bar", bars), caption)
-    columns = FIELDS.pick("label", "mean", {"step": "Move", "change": "Change"})
-    yield show.Table("what_if", table, "Every driver", columns)
-
-
-def priority_finding(result: KeyDrivers) -> str:
-    if (first := result.advice.priorities).empty:
-        return ""
-    return f"Look first at {quoted(first['label'])}: important, but below average in performance."
-
-
-def sliders(result: KeyDrivers) -> object:
-    """The what-if as a widget: a slider for each leading driver, under the expected outcome."""
-    from ipywidgets import FloatSlider, HBox, Label, VBox
-
-    expected, readout, spec = result.analysis.expected, Label(), _outcome_format(result)
-    steps = result.advice.standings["step"].head(wording.MOST_BARS).abs()
-    controls = {str(k): FloatSlider(min=-2 * s, max=2 * s, step=s / 10) for k, s in steps.items()}
-    now = number(expected({}), spec)
-
-    def update(_: object = None) -> None:
-        then = expected({name: control.value for name, control in controls.items()})
-        readout.value = f"{result.outcome.label}: {now} now, {number(then, spec)} expected"
-
-    rows = []
-    for name, control in controls.items():
-        control.observe(update, "value")
-        rows.append(HBox([Label(result.study.label(name), layout={"width": "24em"}), control]))
-    update()
-    return VBox([readout, *rows, Label("Drag a slider to move everyone's answer by that much.")])
-
-
-def _map(result: KeyDrivers) -> show.Exhibits:
-    points, ratings = result.advice.performance, result.advice.shares_a_scale
-    top, apart = points.head(wording.MOST_BARS), result.importance["label"].drop(points.index)
-    lengths = top["label"].str.len()
-    crowded = lengths.sum() > MOST_MAP_CHARACTERS or lengths.max() > LONGEST_MAP_LABEL
-    spots = top[["performance", "share"]].set_axis(["Performance", "Share"], axis=1)
-    axis = "Mean rating" if ratings else "Mean answer, from the worst given (0%) to the best (100%)"
-    yield show.Figure(
-        show.Chart(
-            "scatter",
-            spots.set_axis(top["rank" if crowded else "label"].astype(str)),
-            axis,
-            wording.SHARE_AXIS,
-            format=".0%",
-            x_format=".1f" if ratings else ".0%",
-            crosshair=(points["performance"].mean(), points["share"].mean()),
-        ),
-        "Importance against performance" + (", numbered by rank" if crowded else ""),
-        finding=priority_finding(result) or "No important driver clearly lags in performance.",
-        note=show.sentences(
-            leading_note(len(top), len(points)),
-            "The dashed lines are the averages. Upper left: improve. Upper right: protect.",
-            "Below the line: less at stake.",
-            "" if apart.empty else f"Not on this scale: {quoted(apart)}.",
-        ),
-        slide=True,
-    )
-    if crowded:
-        key = top[["rank", "predictor", "label", "share", "performance"]]
-        performance = {"performance": (axis, ",.2f" if ratings else ".0%")}
-        columns = FIELDS.pick({"rank": "Point"}, "label", "share", performance)
-        yield show.Table("map", key, "The points on the map", columns, slide=True)
-
-
-def _outcome_format(result: KeyDrivers) -> str:
-    """Enough decimals to show a hundredth of the outcome's standard deviation."""
-    return ".1%" if result.outcome.two_valued else fixed(2 * result.analysis.moments.spread[-1])
-
-
-def _what_if(result: KeyDrivers) -> show.Exhibits:
-    advice, spec, drivers = result.advice, _outcome_format(result), len(result.advice.standings)
-    table = advice.what_if(wording.MOST_ROWS)
-    table["move"] = [
-        number(step, "+,.0f" if abs(step) >= 100 else "+.3g") for step in table["step"]
-    ]
-    change, header, change_spec = "change", "Change", f"+{spec}"
-    if result.outcome.two_valued:
-        table["points"] = 100 * table["change"]
-        change, header, change_spec = "points", "Change, in points", "+.1f"
-    best, top = table.iloc[0], table.head(MOST_GAINS)
-    bars = top[change].set_axis(top["label"] + " (" + top["move"] + ")").to_frame(header)
-    model = wording.FAMILIES[result.outcome.family].predictor
-    yield show.Figure(
-        show.Chart("bar", bars, header, format=change_spec),
-        f"What the {model} model expects of “{result.outcome.label}” if one driver improves",
-        finding=f"Improving “{best['label']}” goes with the largest gain: from "
-        f"{number(result.analysis.expected({}), spec)} to {number(best['expected'], spec)}.",
-        note=show.sentences(
-            leading_note(len(top), drivers),
-            "Everyone who answered moves by one point (a standard deviation, if the driver is no",
-            "rating), but not past the scale's end.",
-        ),
-        slide=True,
-    )
+    yield sliders(result)
     yield show.Caution(
         "These figures show association, not cause. People who give better answers on one driver",
         "differ in other ways too, so a real change may move the outcome less, or not at all.",
         "Test a change before you promise its effect.",
     )
-    answered = ["answered"] if result.analysis.design.has_gaps else []
-    effects = {"expected": ("Outcome", spec), change: (header, change_spec)}
-    backwards = advice.direction * table["change"] < 0
-    yield show.Table(
+    yield _what_if(result)
+
+
+@show.section
+def advice_overview(advice: Advice) -> show.Exhibits:
+    table = advice.what_if
+    if len(table):
+        top = table.head(MOST_GAINS)
+        chart = show.Chart(
+            "bar", top.set_index("label")[["gain"]], low=top["low"], high=top["high"]
+        )
+        yield show.Figure(chart, "What the same effort on each driver is worth", note=EFFORT)
+    columns = FIELDS.pick("label", "mean", {"step": "Move", "gain": "Gain", "clear": "A priority"})
+    yield show.Table("what_if", table, "Every driver", columns)
+
+
+def to_do(result: KeyDrivers) -> list[show.Action]:
+    """The first few priorities, for the summary."""
+    table = _worded(result, result.priorities.head(FIRST_FEW))
+    found = []
+    for row in table.to_dict("records"):
+        verb = "Raise" if row["target"] > row["score"] else "Lower"
+        words = f"{verb} “{row['label']}” from {row['now']} to {row['then']}"
+        found.append(show.Action(words, amounts.change(result, row["change"]), row["interval"]))
+    return found
+
+
+def gains(result: KeyDrivers) -> show.Figure:
+    table = result.priorities
+    top = amounts.in_points(result) * table.set_index("label")[["gain", "low", "high"]][:MOST_GAINS]
+    name, unit = amounts.outcome_name(result), amounts.change_unit(result)
+    verb = "add to" if result.metric.good > 0 else "take off"
+    return show.Figure(
+        show.Chart(
+            "bar",
+            top[["gain"]],
+            format=amounts.change_format(result).lstrip("+"),
+            low=top["low"],
+            high=top["high"],
+            muted=np.arange(len(top)) >= FIRST_FEW,
+        ),
+        f"What improving each driver would {verb} {name}" + (unit and f", in {unit}"),
+        finding=f"Improving “{top.index[0]}” is worth most.",
+        note=show.sentences(EFFORT, "Lines show the margin of error."),
+        base=current_base(result),
+        slide=True,
+    )
+
+
+def sliders(result: KeyDrivers) -> show.Sliders:
+    """The what-if for the leading priorities, each in the unit of its score."""
+    advice, whole, found = result.advice, result.effects.whole, []
+    for row in result.priorities.head(MOST_GAINS).to_dict("records"):
+        metric = _metric(result, row["predictor"])
+        per_point = row["step"] / (row["target"] - row["score"])
+        ends = row["score"] + (np.array([row["worst"], row["best"]]) - row["mean"]) / per_point
+        effect = whole.coef[row["column"]] * row["answered"] * per_point
+        found.append(
+            Slider(
+                row["label"],
+                row["score"],
+                min(*ends, row["score"]),
+                max(*ends, row["score"]),
+                amounts.score_format(metric, row["score"]),
+                effect if whole.curve else whole.sign * effect,
+            )
+        )
+    response = None
+    if curve := whole.curve:
+        shares = whole.shares(advice.rows)
+        parts = curve.fit.thresholds, curve.points, curve.centres[shares > 0], shares[shares > 0]
+        response = Response(float(curve.fit.coef[0]), *(each.tolist() for each in parts))
+    spec = amounts.outcome_format(result, finer=True)
+    return show.Sliders(amounts.definition(result), advice.now, spec, found, response)
+
+
+def _metric(result: KeyDrivers, driver: str) -> Metric:
+    return Metric.of_driver(result.study.codebook[driver], Measure.MEAN)
+
+
+def _worded(result: KeyDrivers, table: pd.DataFrame) -> pd.DataFrame:
+    """Each driver's scores in its own format, and the change as the score would show it."""
+    rows, good = table.to_dict("records"), result.metric.good
+    specs = [amounts.score_format(_metric(result, r["predictor"]), r["score"]) for r in rows]
+    specs = [
+        ".1%" if spec == ".0%" and abs(row["target"] - row["score"]) < 0.015 else spec
+        for row, spec in zip(rows, specs, strict=True)
+    ]
+    ends = [
+        sorted([good * row["low"], good * row["high"]], key=lambda end: good * end) for row in rows
+    ]
+    return table.drop(columns=["column", "is_rating"]).assign(
+        now=[number(row["score"], spec) for row, spec in zip(rows, specs, strict=True)],
+        then=[number(row["target"], spec) for row, spec in zip(rows, specs, strict=True)],
+        points=amounts.in_points(result) * table["change"],
+        interval=[
+            " to ".join(amounts.change(result, x, unit=False) for x in each) for each in ends
+        ],
+    )
+
+
+def _columns(result: KeyDrivers) -> dict:
+    unit = amounts.change_unit(result)
+    worth = ("Worth" + (unit and f", in {unit}"), amounts.change_format(result))
+    scores = {"now": ("Now", "s"), "then": ("Aim", "s")}
+    return FIELDS.pick("label", scores, {"points": worth, "interval": ("Likely range", "s")})
+
+
+def _priorities(result: KeyDrivers) -> show.Table:
+    table = _worded(result, result.priorities)
+    others = len(result.advice.what_if) - len(table)
+    return show.Table(
+        "priorities",
+        table,
+        "The priorities, and what each is worth",
+        FIELDS.pick("rank") | _columns(result),
+        note=show.sentences(
+            EFFORT,
+            f"{show.count(others, 'other driver')} would bring no clear gain." * bool(others),
+        ),
+        base=current_base(result),
+        folded=True,
+    )
+
+
+def _what_if(result: KeyDrivers) -> show.Table:
+    table = _worded(result, result.advice.what_if)
+    expected = {"expected": ("Outcome", amounts.outcome_format(result, finer=True))}
+    answered = FIELDS.pick("answered") if (table["answered"] < 1).any() else {}
+    return show.Table(
         "what_if",
         table,
-        "The expected outcome if one driver moves and the others stay",
-        FIELDS.pick("label", "mean", *answered, "move", effects),
-        marks={change: backwards},
-        note=show.sentences(
-            leading_note(len(table), drivers),
-            "A marked change is an artefact of overlap, not advice." if backwards.any() else "",
-        ),
+        "The expected outcome if one driver improves and the others stay",
+        _columns(result) | expected | answered | {"clear": "A priority"},
+        note="A change counts only for those who answered the question." * bool(answered),
+        folded=True,
     )
+
+
+def _map(result: KeyDrivers) -> show.Exhibits:
+    advice, first = result.advice, result.priorities.index[:FIRST_FEW]
+    points = advice.standings.assign(performance=advice.performance)
+    points["rank"] = result.importance["rank"]
+    top = points[(np.arange(len(points)) < MOST_ON_MAP) | points.index.isin(first)]
+    lengths = top["label"].str.len()
+    crowded = lengths.sum() > MOST_MAP_CHARACTERS or lengths.max() > LONGEST_MAP_LABEL
+    spots = top[["performance", "share"]].set_axis(["Performance", "Share"], axis=1)
+    apart = result.importance["label"].drop(points.index)
+    yield show.Figure(
+        show.Chart(
+            "scatter",
+            spots.set_axis(top["rank" if crowded else "label"].astype(str)),
+            "Performance, from the worst score (0%) to the best (100%)",
+            wording.SHARE_AXIS,
+            format=".0%",
+            x_format=".0%",
+            crosshair=(points["performance"].mean(), points["share"].mean()),
+            quadrants=QUADRANTS,
+            muted=~top.index.isin(first),
+        ),
+        "Importance against performance" + (", numbered by importance" if crowded else ""),
+        finding="The priorities combine importance with room to improve.",
+        note=show.sentences(
+            leading_note(len(top), len(points)),
+            "The first priorities are in colour, and the dashed lines are the averages.",
+            "" if apart.empty else f"Not a score that can be improved: {show.listed(apart)}.",
+        ),
+        base=current_base(result),
+        slide=True,
+    )
+    if crowded:
+        key = top[["rank", "predictor", "label", "share", "performance"]]
+        columns = FIELDS.pick(
+            {"rank": "Point"}, "label", "share", {"performance": ("Performance", ".0%")}
+        )
+        yield show.Table("map", key, "The points on the map", columns, slide=True)

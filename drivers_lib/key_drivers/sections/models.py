@@ -6,11 +6,10 @@ from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import wording
-from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note, quoted
-from drivers_lib.show import number
+from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
+from drivers_lib.show import listed, number
 
 MOST_SLICES, MOST_PAIRS = 8, 10
-LARGE_NET_SHARE = 0.05
 
 
 @show.section
@@ -93,20 +92,15 @@ def pie(result: KeyDrivers) -> show.Exhibits:
     )
 
 
-def sign_finding(result: KeyDrivers, *, only_large: bool = False) -> str:
-    """A large wrong sign is beyond chance, or takes a visible bite out of R²."""
+def sign_finding(result: KeyDrivers) -> str:
     table = result.importance
     wrong = table[table["wrong_sign"] & ~table["suppressor"]]
-    beyond_chance = wrong["beta"].abs() > 2 * wrong["beta_error"]
-    if only_large:
-        large = -result.net_shares[wrong.index] > LARGE_NET_SHARE
-        # Among many drivers, a few pass two standard errors by luck.
-        wrong = wrong[large | (wrong["beta"].abs() > 3 * wrong["beta_error"])]
     if wrong.empty:
         return _suppressors(table)
-    reason = "" if only_large or beyond_chance.any() else ", within its margin of error"
+    beyond_chance = (wrong["beta"].abs() > 2 * wrong["beta_error"]).any()
+    reason = "" if beyond_chance else ", within its margin of error"
     return show.sentences(
-        f"Ordinary regression gives the wrong sign to {quoted(wrong['label'], most=3)}{reason}.",
+        f"Ordinary regression gives the wrong sign to {listed(wrong['label'], most=3)}{reason}.",
         _suppressors(table),
     )
 
@@ -115,7 +109,7 @@ def _suppressors(table: pd.DataFrame) -> str:
     if (flipped := table["label"][table["suppressor"]]).empty:
         return ""
     return (
-        f"{quoted(flipped)} {'is a suppressor' if len(flipped) == 1 else 'are suppressors'}: the "
+        f"{listed(flipped)} {'is a suppressor' if len(flipped) == 1 else 'are suppressors'}: the "
         "adjusted model reverses the sign, which cancels noise in other drivers and fits better."
     )
 

@@ -3,8 +3,7 @@
 from drivers_lib import show
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import wording
-from drivers_lib.key_drivers.sections.wording import quoted
-from drivers_lib.show import count
+from drivers_lib.show import count, listed
 
 GAP_METHODS = {
     "em": "The gaps were handled by EM under a normal model, which uses every answer. It assumes "
@@ -37,9 +36,9 @@ def _structure(result: KeyDrivers) -> str:
     parts = []
     if result.groups is not None:
         parts.append("A group enters as a whole, and its members' shares are Owen values.")
-    if controls := quoted(map(label, layout.controls), 12):
+    if controls := listed(map(label, layout.controls), 12):
         parts.append(f"In every model, with no share: {controls}.")
-    if categorical := quoted((label(name) for name in layout.drivers if name in layout.levels), 12):
+    if categorical := listed((label(name) for name in layout.drivers if name in layout.levels), 12):
         parts.append(
             f"Categorical, with all levels entering together: {categorical}. Such a driver's beta "
             "is that of its levels scored by their coefficients, and its correlation with the "

@@ -6,8 +6,8 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import wording
-from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note, quoted
-from drivers_lib.show import number, theme
+from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
+from drivers_lib.show import listed, number, theme
 
 COPY = 0.995
 HIGH_VIF = 5
@@ -36,7 +36,7 @@ def overlap(result: KeyDrivers) -> show.Exhibits:
             "label", {"correlation": ("With the outcome", ".2f")}, "vif", "closest", "closeness"
         ),
         marks={"vif": high.head(wording.MOST_ROWS)},
-        finding=f"The other drivers largely repeat {quoted(table['label'][high])}."
+        finding=f"The other drivers largely repeat {listed(table['label'][high])}."
         if high.any()
         else f"The overlap is moderate at most: the highest VIF is {table['vif'].max():.1f}.",
         note=show.sentences(

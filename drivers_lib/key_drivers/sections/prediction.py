@@ -72,7 +72,7 @@ def prediction(result: KeyDrivers) -> show.Exhibits:
         yield _differences(held.resamples)
 
 
-def finding(result: KeyDrivers, *, figures: bool = True) -> str:
+def finding(result: KeyDrivers) -> str:
     if (held := result.held_out) is None:
         return ""
     means = held.splits.mean()
@@ -87,7 +87,7 @@ def finding(result: KeyDrivers, *, figures: bool = True) -> str:
     one, other = IN_SENTENCES[first], IN_SENTENCES[second]
     errors = f"RMSE {means[first]:{_digits(held)}} against {means[second]:{_digits(held)}}"
     verdict = f"predicts better than {other}" if held.winner else f"and {other} tie"
-    return f"On held-out respondents, {one} {verdict}" + (f" ({errors})." if figures else ".")
+    return f"On held-out respondents, {one} {verdict} ({errors})."
 
 
 def _digits(held: HeldOut) -> str:

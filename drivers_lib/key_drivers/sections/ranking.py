@@ -6,67 +6,49 @@ from matplotlib.axes import Axes
 from drivers_lib import show
 from drivers_lib.key_drivers.estimator import ShapleyRegression
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections import wording
-from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note, quoted
+from drivers_lib.key_drivers.sections import overlap, wording
+from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
 from drivers_lib.key_drivers.uncertainty import Bootstrap
-from drivers_lib.show import charts, theme
+from drivers_lib.show import charts, listed, theme
 
+MOST_NAMED, LONGEST_NAMES = 3, 70
 SHARES = ("share", "interval", "ranks", "above")
 
 
 @show.section
 def importance(result: KeyDrivers) -> show.Exhibits:
-    """Each driver's share, with intervals, and which differences are real.
+    """Each driver's share, with its margin of error. Empty if the shares could be noise.
 
     >>> from drivers_lib import key_drivers
     >>> key_drivers.importance(key_drivers.example()).figures[0].finding
-    'The first 4 drivers hold 56% of what is explained.'
+    '“Q18a” ranks first in importance, but has no clear lead.'
     """
+    if not result.is_sound:
+        return
     table = result.importance
     top = table.head(wording.MOST_BARS)
-    half = int((table["share"].cumsum() < 0.5).sum()) + 1
-    held = table["share"].head(half).sum()
     faint = top["share"] <= top["noise"]
-    limit = result.analysis.noise_share()
-    noise = format(limit, ".1%" if limit >= 0.001 else ".2%")
-    if (table["noise"] > limit).any():
-        noise += ", or more if it has many categories"
-    if faint.any():
-        noise += "; bars in the second colour are within that"
+    within = [result.study.label(name).lower() for name in result.questions.within]
+    yield show.Heading(finding(result, sized=False).removesuffix("."), name="importance")
     yield show.Figure(
-        _bars(top, accented=faint),
-        f"The drivers of “{result.outcome.label}”, ranked by Shapley share",
-        finding=f"{wording.first_few(half)} {held:.0%} of what is explained.",
+        _bars(top, muted=faint),
+        f"Each driver's share of what the drivers explain about “{result.outcome.label}”",
+        finding=finding(result, sized=False),
         note=show.sentences(
             leading_note(len(top), len(table)),
-            f"Lines are 95% intervals. A driver of pure noise could get up to {noise}.",
+            f"Answers are compared within each {' and '.join(within)}." if within else "",
+            "Lines show the margin of error.",
+            "A driver in grey gets no more than chance could give it." if faint.any() else "",
         ),
         slide=True,
     )
     if not (rare := table[table["answered"] < 0.5]).empty:
         yield show.Caution(
-            f"Fewer than half of the respondents answered {quoted(rare['label'], most=6)}.",
+            f"Fewer than half of the respondents answered {listed(rare['label'], most=6)}.",
             "Such a share rests on those who did, and assumes that the others would be like them.",
         )
-    fields = ["rank", "label", *(["group_label"] if result.model.groups else []), *SHARES]
-    note = (
-        "Likely rank is a 95% interval. “Clearly above” gives the ranks that a driver beats by "
-        "more than chance, allowing for the many comparisons."
-    )
-    if result.analysis.split.orders:
-        fields.append("share_error")
-        note += (
-            " Sampling error is the standard error that comes from sampling the orders of entry."
-        )
-    grouped = table["group"].isin(result.model.groups or [])
-    yield show.Table(
-        "importance",
-        _worded(table).assign(group_label=table["group"].where(grouped, "–")),
-        "Shares and ranks, and which differences are real",
-        FIELDS.pick(*fields),
-        finding=_lead_finding(table),
-        note=note,
-    )
+    if copies := overlap.copies_finding(result):
+        yield show.Caution(copies)
 
 
 @show.section
@@ -77,21 +59,18 @@ def group_importance(result: KeyDrivers) -> show.Exhibits:
     >>> key_drivers.group_importance(key_drivers.example()).tables["groups"].frame.index[0]
     'Agent'
     """
-    if (table := result.groups) is None:
+    if (table := result.groups) is None or not result.is_sound:
         return
-    yield show.Heading("Groups of drivers")
-    yield show.Text(
-        "The groups share the explained variation first, and each group's part is then split "
-        "among its members. So a theme does not gain merely by having many similar questions, "
-        "and a member of a large group tends to get less than it would alone."
-    )
     loners = len(table) > len(result.model.groups or [])
+    yield show.Heading(group_finding(result).removesuffix("."), name="themes")
     yield show.Figure(
         _bars(table),
-        "The groups, ranked by Shapley share",
+        "Each theme's share of what the drivers explain",
         finding=group_finding(result),
         note=show.sentences(
-            "Lines are 95% intervals.", "A driver in no group stands alone." if loners else ""
+            "A theme does not gain by having many similar questions.",
+            "A driver in no theme stands alone." if loners else "",
+            "Lines show the margin of error.",
         ),
         slide=True,
     )
@@ -104,9 +83,66 @@ def group_importance(result: KeyDrivers) -> show.Exhibits:
             members=members.size(),
             leader=members["label"].first(),
         ),
-        "The groups' shares, and the leading driver in each",
-        FIELDS.pick("rank", {"label": "Group"}, "members", *SHARES, "leader"),
+        "The themes' shares, and the leading driver in each",
+        FIELDS.pick("rank", {"label": "Theme"}, "members", *SHARES, "leader"),
+        folded=True,
     )
+
+
+@show.section
+def importance_in_full(result: KeyDrivers) -> show.Exhibits:
+    """Every driver's share and rank, with intervals, and which differences are real.
+
+    >>> from drivers_lib import key_drivers
+    >>> key_drivers.importance_in_full(key_drivers.example()).tables["importance"].frame.index[0]
+    'Q18a'
+    """
+    table, limit = result.importance, result.analysis.noise_share()
+    fields = ["rank", "label", *(["group_label"] if result.model.groups else []), *SHARES]
+    noise = format(limit, ".1%" if limit >= 0.001 else ".2%")
+    if (table["noise"] > limit).any():
+        noise += ", or more if it has many categories"
+    notes = [
+        "Likely rank is a 95% interval. “Clearly above” gives the ranks that a driver beats by",
+        "more than chance, allowing for the many comparisons.",
+        f"A driver of pure noise could get up to {noise}.",
+        noise_finding(result),
+    ]
+    if within := [result.study.label(name) for name in result.questions.within]:
+        fields.append("pooled_share")
+        notes.append(
+            f"The pooled share ignores {listed(within)}, so it credits mere differences in that."
+        )
+    if result.analysis.split.orders:
+        fields.append("share_error")
+        notes.append("Sampling error is the standard error from sampling the orders of entry.")
+    grouped = table["group"].isin(result.model.groups or [])
+    yield show.Heading("Shares and ranks", name="shares")
+    yield show.Table(
+        "importance",
+        _worded(table).assign(group_label=table["group"].where(grouped, "–")),
+        "Shapley shares, and which differences are real",
+        FIELDS.pick(*fields),
+        finding=_lead_finding(table),
+        note=show.sentences(*notes),
+        slide=len(table) <= wording.MOST_BARS and result.is_sound,
+    )
+
+
+def finding(result: KeyDrivers, *, sized: bool = True) -> str:
+    drivers = result.importance
+    if len(drivers) == 1:
+        return f"{listed(drivers['label'])} is the only driver in this study."
+    first = leaders(drivers)
+    together = 1 < len(first) <= min(MOST_NAMED, len(drivers) - 1)
+    together = together and len(listed(first["label"])) <= LONGEST_NAMES
+    named = first if together else first.head(1)
+    names, share = listed(named["label"]), f"{named['share'].sum():.0%} of what the drivers explain"
+    if together:
+        return f"{names} matter most" + (f": together, {share}." if sized else ".")
+    if len(first) == 1:
+        return f"{names} matters most" + (f", with {share}." if sized else ".")
+    return f"{names} ranks first in importance, but has no clear lead."
 
 
 @theme.plotting()
@@ -145,18 +181,18 @@ def leaders(table: pd.DataFrame) -> pd.DataFrame:
 
 def group_finding(result: KeyDrivers) -> str:
     if result.groups is None or len(result.groups) < 2:
-        return ""
+        return "All the drivers are in one theme."
     first, second = (f"“{row.label}” ({row.share:.0%})" for row in result.groups[:2].itertuples())
     if len(leaders(result.groups)) == 1:
-        return f"Among the groups, {first} is clearly ahead of {second}."
-    return f"Among the groups, {first} ranks first, but has no clear lead."
+        return f"Among the themes, {first} is clearly ahead of {second}."
+    return f"Among the themes, {first} ranks first, but has no clear lead."
 
 
 def noise_finding(result: KeyDrivers) -> str:
     faint = result.importance.query("share <= noise")
     if faint.empty:
         return ""
-    names = quoted(faint["label"]) if len(faint) <= 2 else f"{len(faint)} drivers"
+    names = listed(faint["label"]) if len(faint) <= 2 else f"{len(faint)} drivers"
     return f"{names} {'gets' if len(faint) == 1 else 'get'} no more than pure noise could."
 
 
@@ -165,12 +201,12 @@ def _of_model(model: ShapleyRegression) -> pd.DataFrame:
     return table.assign(label=table.index)
 
 
-def _bars(table: pd.DataFrame, accented: pd.Series | None = None) -> show.Chart:
+def _bars(table: pd.DataFrame, muted: pd.Series | None = None) -> show.Chart:
     top = table.head(wording.MOST_BARS)
     shares = top.set_index("label")["share"].to_frame("Share")
     low, high = top.get("low"), top.get("high")
     return show.Chart(
-        "bar", shares, wording.SHARE_AXIS, format=".1%", low=low, high=high, accented=accented
+        "bar", shares, wording.SHARE_AXIS, format=".1%", low=low, high=high, muted=muted
     )
 
 
@@ -187,11 +223,13 @@ def _worded(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _lead_finding(table: pd.DataFrame) -> str:
-    first, level = quoted(table["label"].head(1)), len(leaders(table))
+    first, level = listed(table["label"].head(1)), len(leaders(table))
     if len(table) == 1:
         return ""
     if level == 1:
         return f"{first} is clearly above every other driver."
+    if not table["ahead_of"].iloc[0]:
+        return f"{first} is not clearly above any other driver."
     if level == len(table):
         return f"{first} is clearly above {table['ahead_of'].iloc[0]} of the other drivers."
     return f"{first} is clearly above every driver from rank {level + 1} down."

@@ -1,5 +1,7 @@
 """The shares in each segment or wave, with the real differences marked."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import compress
 from math import ceil
 from string import ascii_uppercase as LETTERS
@@ -29,8 +31,8 @@ def segment_differences(result: KeyDrivers) -> show.Exhibits:
     """
     if (comparison := result.comparison) is None:
         return
-    yield show.Heading(f"Differences by {_column(result)}")
-    common = common_values(result.study.kept[result.segment]).index
+    yield show.Heading(f"Shares by {_column(result)}", name="segment_shares")
+    common = common_values(result.study.kept[str(result.compared_by)]).index
     for value, reason in comparison.left_out.items():
         if value in common:
             yield show.Caution(f"{_name(result, value)} is left out.", reason)
@@ -43,6 +45,30 @@ def segment_differences(result: KeyDrivers) -> show.Exhibits:
     if result.groups is not None:
         yield from _compare(result, comparison, "group", result.groups)
     yield from _compare(result, comparison, "driver", result.importance)
+
+
+@show.section
+def segment_importance(result: KeyDrivers) -> show.Exhibits:
+    """The drivers that matter more in one segment than in another. Empty if none does.
+
+    >>> from drivers_lib import key_drivers
+    >>> len(key_drivers.segment_importance(key_drivers.example()).figures) < 2
+    True
+    """
+    comparison = result.comparison
+    if comparison is None or len(comparison.segments) < 2 or not result.is_sound:
+        return
+    by_group = result.groups is not None and bool(comparison.higher(groups=True).any())
+    kind, overall = ("group", result.groups) if by_group else ("driver", result.importance)
+    if overall is None or not comparison.higher(groups=by_group).any():
+        return
+    table, names = _side_by_side(result, comparison, kind, overall)
+    words = _difference(result, comparison, kind)
+    yield show.Heading(f"What matters differs by {_column(result)}", name="segment_importance")
+    tested = dict(compress(names.items(), (each.testable for each in comparison.segments)))
+    yield show.Text(words)
+    if len(tested) <= MOST_CHARTED_SEGMENTS:
+        yield _chart(table, tested, kind, f"What matters differs by {_column(result)}.")
 
 
 @show.section
@@ -65,27 +91,33 @@ def finding(result: KeyDrivers) -> str:
 
 
 def _column(result: KeyDrivers) -> str:
-    return result.study.label(str(result.segment))
+    return result.study.label(str(result.compared_by))
 
 
 def _name(result: KeyDrivers, value: object) -> str:
     """A bare code says nothing without its column: "Wave 2"."""
-    name = result.study.value_label(str(result.segment), value)
+    name = result.study.value_label(str(result.compared_by), value)
     return name if any(map(str.isalpha, name)) else f"{_column(result)} {name}"
 
 
 def _difference(result: KeyDrivers, comparison: Comparison, kind: str) -> str:
+    return difference(result, comparison, kind, f"by {_column(result)}", partial(_name, result))
+
+
+def difference(
+    result: KeyDrivers, comparison: Comparison, kind: str, by: str, name: Callable[[object], str]
+) -> str:
     """The widest real gap."""
     if sum(each.testable for each in comparison.segments) < 2:
-        return f"The bases are too small to test for differences by {_column(result)}."
+        return f"The bases are too small to test for differences in importance {by}."
     segments, shares = comparison.segments, comparison.shares(groups=kind == "group")
     if not (higher := comparison.higher(groups=kind == "group")).any():
-        return f"No {kind} clearly differs in importance by {_column(result)}."
+        return f"No {kind} clearly differs in importance {by}."
     estimates = np.array([each.estimate for each in shares])
     gaps = (estimates[:, None] - estimates) * higher
     a, b, player = np.unravel_index(gaps.argmax(), gaps.shape)
     more, less = (
-        f"{_name(result, segments[s].value)} ({estimates[s, player]:.0%}"
+        f"{name(segments[s].value)} ({estimates[s, player]:.0%}"
         f"{', a small base' if segments[s].small_base else ''})"
         for s in (a, b)
     )
@@ -100,7 +132,7 @@ def _bases(result: KeyDrivers, comparison: Comparison) -> show.Exhibits:
     table.insert(0, "letter", list(LETTERS[: len(table)]))
     table["segment"] = [_name(result, each.value) for each in comparison.segments]
     table["leader"] = table["leader"].map(result.study.label)
-    outcome = ("Outcome", ".0%") if result.outcome.two_valued else ("Mean outcome", ",.2f")
+    outcome = ("Outcome", ".0%") if result.outcome.two_valued else ("Mean code", ",.2f")
     columns = FIELDS.pick("letter", {"segment": _column(result)}, "respondents", "effective")
     yield show.Table(
         "segment_bases",
@@ -121,6 +153,14 @@ def _bases(result: KeyDrivers, comparison: Comparison) -> show.Exhibits:
 def _compare(
     result: KeyDrivers, comparison: Comparison, kind: str, overall: pd.DataFrame
 ) -> show.Exhibits:
+    table, names = _side_by_side(result, comparison, kind, overall)
+    yield from _tables(table, names, kind, _difference(result, comparison, kind))
+
+
+def _side_by_side(
+    result: KeyDrivers, comparison: Comparison, kind: str, overall: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The shares, and the segments' names by their letters."""
     segments, shares = comparison.segments, comparison.shares(groups=kind == "group")
     higher, players = comparison.higher(groups=kind == "group"), shares[0].names
     names = {
@@ -133,13 +173,7 @@ def _compare(
         beaten = ["".join(compress(names, column)) for column in beats.T]
         table[f"share_{letter}"] = pd.Series(own.estimate, players)
         table[f"above_{letter}"] = pd.Series(beaten, players)
-    words = _difference(result, comparison, kind)
-    worth_a_chart = higher.any() or kind == "group" or result.groups is None
-    tested = dict(compress(names.items(), (each.testable for each in segments)))
-    if worth_a_chart and 2 <= len(tested) <= MOST_CHARTED_SEGMENTS:
-        yield _chart(table, tested, kind, words)
-        words = ""
-    yield from _tables(table, names, kind, words)
+    return table, names
 
 
 def _chart(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -> show.Figure:
@@ -151,10 +185,7 @@ def _chart(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) ->
         show.Chart("bar", bars, wording.SHARE_AXIS, format=".1%"),
         f"The {kind}s' shares by segment",
         finding=words,
-        note=show.sentences(
-            choice if len(bars) < len(table) else "",
-            "" if table["differs"].any() else "Gaps of this size can be chance.",
-        ),
+        note=choice if len(bars) < len(table) else "",
         slide=True,
     )
 

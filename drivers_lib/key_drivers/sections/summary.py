@@ -1,102 +1,144 @@
-"""The report's title and findings."""
+"""The report's first screen: the score, one chart, and what to do."""
 
 from drivers_lib import show
+from drivers_lib.data.codebook import Kind, Origin
+from drivers_lib.data.spec import PERIOD
+from drivers_lib.key_drivers.metric import Measure
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections import actions, models, overlap, prediction, ranking, segments
-from drivers_lib.key_drivers.sections.wording import FAMILIES, quoted
+from drivers_lib.key_drivers.sections import actions, amounts, brands, changes, ranking, scores
 from drivers_lib.show import count
 
-MOST_NAMED, LONGEST_NAMES = 3, 70
 NEAR_PERFECT = 0.99
 
 
 @show.section
 def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
-    """The title, the answer in one sentence, and what the reader must also know.
+    """The title, the answer, and what the reader must also know.
 
     >>> from drivers_lib import key_drivers
-    >>> key_drivers.summary(key_drivers.example()).exhibits[1].headline
-    '“Q18a” ranks first, with 19% of what the drivers explain, but has no clear lead.'
+    >>> key_drivers.summary(key_drivers.example()).exhibits[1].actions[0].words
+    'Raise “Q18a” from 3.62 to 3.76'
     """
-    design = result.analysis.design
-    rows, people = len(design.values), design.people
-    facts = [
-        count(people, "respondent") + (f" ({rows:,} rows)" if rows > people else ""),
-        count(len(result.importance), "driver"),
-        "weighted" if result.study.weights is not None else "",
-        f"{result.model.family_} Shapley value regression",
-    ]
-    outcome = f"“{result.outcome.label}”"
-    yield show.Title(title or f"What drives {outcome}", " · ".join(filter(None, facts)))
-    if not result.analysis.beats_chance():
-        yield show.Findings(
-            f"These data do not show what drives {outcome}.",
-            [
-                _fit(result),
-                "Drivers of pure noise could explain as much in a sample of this size, so the "
-                "ranking below should not be acted on.",
-                overlap.copies_finding(result),
-            ],
-        )
-        return
+    usual = f"What drives “{result.outcome.label}”" + (result.focus and f" for {result.focus}")
+    yield show.Title(title or usual, _who(result), amounts.base_line(result), _question(result))
+    where = changes.change_finding(result) or (result.focus and brands.standing(result))
     points = [
+        changes.change_point(result),
+        "" if where == brands.standing(result) else brands.standing(result),
+        brands.rival_point(result),
+        ranking.finding(result) if result.is_sound else _no_advice(result),
+        _segments(result),
         _fit(result),
-        _too_good(result),
-        ranking.group_finding(result),
-        actions.priority_finding(result),
-        _negatives(result),
-        segments.finding(result),
-        ranking.noise_finding(result),
-        overlap.copies_finding(result),
-        models.sign_finding(result, only_large=True),
-        prediction.finding(result, figures=False),
+        _directions(result),
     ]
-    yield show.Findings(_headline(result), points)
+    yield show.Findings(
+        show.sentences(where or _level(result), _first(result)),
+        points,
+        level=show.Level(
+            amounts.score(result, result.advice.now),
+            amounts.scale_words(result.metric),
+            " · ".join(filter(None, [amounts.definition(result), scores.subject(result)])),
+        ),
+        actions=actions.to_do(result),
+    )
+    if result.analysis.r2 >= NEAR_PERFECT:
+        yield show.Caution(
+            "So perfect a fit is suspect: a driver may restate the outcome, or there are too few",
+            "respondents. Do not rely on these findings until that is ruled out.",
+        )
+    if result.by_wave is not None:
+        yield changes.trend(result, result.by_wave)
+    elif result.by_brand is not None and brands.standing(result):
+        yield brands.ranking(result, result.by_brand)
+    elif len(result.priorities):
+        yield actions.gains(result)
 
 
-def _headline(result: KeyDrivers) -> str:
-    drivers = result.importance
-    if len(drivers) == 1:
-        return f"{quoted(drivers['label'])} is the only driver in this study."
-    leaders = ranking.leaders(drivers)
-    together = 1 < len(leaders) <= min(MOST_NAMED, len(drivers) - 1)
-    together = together and len(quoted(leaders["label"])) <= LONGEST_NAMES
-    named = leaders if together else leaders.head(1)
-    names, share = quoted(named["label"]), f"{named['share'].sum():.0%} of what the drivers explain"
-    if together:
-        return f"{names} matter most: together, {share}."
-    if len(leaders) == 1:
-        return f"{names} matters most, with {share}."
-    return f"{names} ranks first, with {share}, but has no clear lead."
+def _who(result: KeyDrivers) -> str:
+    design, waves, found = result.analysis.design, result.by_wave, result.by_brand
+    rows, people = len(design.values), design.people
+    many = f" ({rows:,} rows)" if rows > people and not found else ""
+    facts = [
+        count(people, "respondent") + many,
+        "weighted" if result.study.weights is not None else "",
+        count(found.groups.whole, "brand") if found else "",
+        f"{waves.shown_groups[0]} to {waves.shown_groups[-1]}" if waves else _when(result),
+        amounts.filter_words(result),
+    ]
+    return " · ".join(filter(None, facts))
 
 
-def _fit(result: KeyDrivers) -> str:
-    analysis, outcome = result.analysis, f"“{result.outcome.label}”"
-    total, controls = analysis.shapley.sum(), analysis.layout.controls
-    opening = ""
-    if result.outcome.two_valued:
-        opening, outcome = f"{outcome} applies to {analysis.design.mean_outcome:.0%}. ", "it"
-    measure = FAMILIES[result.outcome.family].fit
-    fit = f"The drivers explain {total:.0%} of the variation in {outcome} ({measure})"
-    if controls:
-        names = quoted(map(result.study.label, controls))
-        fit += f", beyond the {max(0, analysis.r2 - total):.1%} due to {names}"
-    return f"{opening}{fit}."
-
-
-def _too_good(result: KeyDrivers) -> str:
-    if result.analysis.r2 < NEAR_PERFECT:
+def _when(result: KeyDrivers) -> str:
+    """The periods of rows that make no tracker."""
+    study = result.study
+    if not study.spec.date or PERIOD in study.account.conditions:
         return ""
-    return (
-        "So perfect a fit is suspect: a driver may restate the outcome, or there are too few "
-        "respondents. Do not rely on the shares or their intervals until that is ruled out."
+    periods = study.kept[PERIOD].dropna().drop_duplicates().sort_values().tolist()
+    return " to ".join(
+        dict.fromkeys(study.value_label(PERIOD, each) for each in periods[:1] + periods[-1:])
     )
 
 
-def _negatives(result: KeyDrivers) -> str:
-    drivers = result.advice.standings
-    against = result.advice.direction * drivers["correlation"] < 0
-    if (names := drivers["label"][against & (drivers["share"] > drivers["noise"])]).empty:
+def _question(result: KeyDrivers) -> str:
+    entry = result.study.codebook[result.study.target]
+    return entry.short or entry.label or entry.name
+
+
+def _level(result: KeyDrivers) -> str:
+    name, level = amounts.outcome_name(result), amounts.level(result, result.advice.now)
+    if result.metric.measure is Measure.MEAN:
+        return f"{name} averages {level}."
+    return f"{name} applies to {level}." if result.outcome.two_valued else f"{name} is {level}."
+
+
+def _first(result: KeyDrivers) -> str:
+    if not result.is_sound:
+        return "These data do not show what drives it."
+    if result.priorities.empty:
         return ""
-    verb = "is" if len(names) == 1 else "are"
-    return f"The outcome is better where {quoted(names)} {verb} lower."
+    return f"Improve {show.listed(result.priorities['label'][:1])} first."
+
+
+def _no_advice(result: KeyDrivers) -> str:
+    if result.analysis.beats_chance() and result.held_out is None:
+        return "There are too few respondents to test the drivers on, so there are no priorities."
+    return (
+        "The drivers predict no better than chance for respondents who were set aside, so there "
+        "are no priorities, and the ranking in the appendix should not be acted on."
+    )
+
+
+def _segments(result: KeyDrivers) -> str:
+    differs = result.by_segment and result.by_segment.outcome_differences["clear"].any()
+    return scores.segment_finding(result) if differs else ""
+
+
+def _fit(result: KeyDrivers) -> str:
+    """As tested on held-out rows: the fit to the sample itself flatters a small one."""
+    if not result.is_sound:
+        return ""
+    controls = [k for k in result.analysis.layout.controls if k not in result.questions.within]
+    beyond = f", beyond {show.listed(map(result.study.label, controls))}" if controls else ""
+    share = f"{result.held_out_share:.0%}" if result.held_out_share >= 0.005 else "under 1%"
+    return f"Together the drivers account for {share} of the differences between people{beyond}."
+
+
+def _directions(result: KeyDrivers) -> str:
+    book, outcome = result.study.codebook, result.variables[0]
+    drivers = [v for v in result.variables[1:] if v.name in result.advice.standings.index]
+    inferred = book[outcome.name].origins.get("direction") is Origin.VALUES
+    lower = [v.label for v in drivers if v.metric.good < 0 and v.name in result.priorities.index]
+    unknown = [
+        v
+        for v in (outcome, *drivers)
+        if book[v.name].origins.get("direction") is Origin.ASSUMED
+        and book[v.name].kind is not Kind.FLAG
+        and not (v is outcome and result.outcome.two_valued)
+    ]
+    why = ", since it falls as the ratings rise" if inferred else ""
+    return show.sentences(
+        f"The aim is less of “{outcome.label}”{why}." if result.metric.good < 0 else "",
+        f"Lower is better for {show.listed(lower)}." if lower else "",
+        "Where the file does not show a scale's good end, higher was taken as better."
+        * bool(unknown),
+    )

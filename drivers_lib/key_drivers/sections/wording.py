@@ -1,9 +1,7 @@
 """The words and formats that the key-driver sections share."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from drivers_lib.core.errors import listing
 from drivers_lib.core.outcome import Family
 from drivers_lib.show import Fields
 
@@ -17,6 +15,7 @@ FIELDS = Fields(
     interval="95% interval",
     ranks="Likely rank",
     above="Clearly above",
+    pooled_share=("Pooled share", ".1%"),
     share_error=("Sampling error", ".2%"),
     group_label="Group",
     members="Drivers",
@@ -100,11 +99,6 @@ FAMILIES = {
         filling="The ordered logits take each gap at its mean given the row's other drivers.",
     ),
 }
-
-
-def quoted(labels: Iterable[str], most: int = 4) -> str:
-    """Labels may be whole questions, so a sentence sets them off."""
-    return listing((f"“{label}”" for label in labels), most=most)
 
 
 def shortened(label: str) -> str:

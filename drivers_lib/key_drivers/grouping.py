@@ -1,0 +1,92 @@
+"""The groups of rows whose scores are compared: waves, brands, segments or teams."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.data.codebook import Kind
+from drivers_lib.data.names import words_of
+from drivers_lib.data.spec import PERIOD, WAVE
+from drivers_lib.data.study import Study
+
+ALL = "All"
+_TIMES = frozenset(
+    ["wave", "welle", "vague", "round", "period", "year", "quarter", "month", "week"]
+)
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The last name is that of the whole, which holds every row in `scope`."""
+
+    column: str
+    codes: np.ndarray  # each row's group, or -1
+    names: list[str]
+    scope: np.ndarray
+    pairs: list[tuple[int, int]]  # a group, and the one that it is compared with
+    planned: list[tuple[int, int]]  # the pairs that the summary speaks of
+    focus: str = ""  # the group that is set against each of the others, if one is
+
+    @classmethod
+    def of_one(cls, scope: np.ndarray) -> Self:
+        return cls("", np.full(len(scope), -1), [ALL], scope, [], [])
+
+    @classmethod
+    def against_the_whole(
+        cls, column: str, codes: np.ndarray, names: list[str], scope: np.ndarray
+    ) -> Self:
+        pairs = [(group, len(names) - 1) for group in range(len(names) - 1)]
+        return cls(column, codes, names, scope, pairs, pairs)
+
+    @property
+    def whole(self) -> int:
+        return len(self.names) - 1
+
+    @property
+    def members(self) -> tuple[np.ndarray, np.ndarray]:
+        """Groups and rows, side by side: a row is in its group, and in the whole."""
+        own, every = np.flatnonzero(self.scope & (self.codes >= 0)), np.flatnonzero(self.scope)
+        return np.append(self.codes[own], np.full(len(every), self.whole)), np.append(own, every)
+
+
+def coded(study: Study, column: str, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Each row's place among the column's values, and their names, followed by the whole's."""
+    values = pd.Categorical(study.kept[column].iloc[rows]).remove_unused_categories()
+    if column == time_column(study, column) and not _in_order(values):
+        values = values.reorder_categories(list(values.dropna().unique()))
+    names = [study.value_label(column, value) for value in values.categories]
+    # A bare code says nothing without its column: "Wave 2".
+    bare = [not any(map(str.isalpha, name)) and len(name) < 4 for name in names]
+    names = [f"{study.label(column)} {k}" if b else k for k, b in zip(names, bare, strict=True)]
+    alike = pd.Index([*names, ALL]).duplicated(keep=False)
+    names = [f"{k} ({n + 1})" if alike[n] else k for n, k in enumerate(names)]
+    return values.codes.astype(int), [*names, ALL]
+
+
+def time_column(study: Study, segment: str | None) -> str | None:
+    """What `date` or several files made, or else a segment that is plainly a time."""
+    made = [name for name in (PERIOD, WAVE) if any(column is name for column in study.kept)]
+    for name in made:
+        if study.kept[name].nunique() > 1:
+            return name
+    if segment is None or study.kept[segment].nunique() < 2:
+        return None
+    entry, values = (
+        study.codebook[str(study.kept[segment].name)],
+        pd.Categorical(study.kept[segment]),
+    )
+    named = not _TIMES.isdisjoint(words_of(entry.name)[-1:]) and len(words_of(entry.name)) < 3
+    # Words such as Spring and Autumn show their order only if the file is sorted by them.
+    changes = np.count_nonzero(np.diff(values.dropna().codes))
+    is_sorted = _in_order(values) or changes < study.kept[segment].nunique()
+    return segment if entry.kind is Kind.DATE or (named and is_sorted) else None
+
+
+def _in_order(values: pd.Categorical) -> bool:
+    if values.ordered or values.categories.dtype.kind in "iufM":
+        return True
+    stems = {re.sub(r"\d+", "", text, count=1) for text in values.categories}
+    return len(stems) == 1

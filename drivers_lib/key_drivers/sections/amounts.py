@@ -1,0 +1,105 @@
+"""Scores and their differences, as a client says them."""
+
+from drivers_lib.core.errors import listing
+from drivers_lib.data.numerals import plain
+from drivers_lib.key_drivers.metric import Measure, Metric
+from drivers_lib.key_drivers.result import KeyDrivers
+from drivers_lib.show import count, number
+from drivers_lib.show.numbers import fixed
+
+
+def score_format(metric: Metric, size: float = 1, *, finer: bool = False) -> str:
+    """`size` is a typical score, for a number that has no scale."""
+    if metric.measure is Measure.NPS:
+        return "+.1f" if finer else "+.0f"
+    if metric.measure is Measure.TOP_BOX:
+        return ".1%" if finer else ".0%"
+    return fixed(max(map(abs, metric.ends)) * 0.9 if metric.ends else abs(size) or 1)
+
+
+def outcome_format(result: KeyDrivers, *, finer: bool = False) -> str:
+    moments = result.analysis.moments
+    return score_format(result.metric, max(abs(moments.mean[-1]), moments.spread[-1]), finer=finer)
+
+
+def score(result: KeyDrivers, value: float) -> str:
+    return number(value, outcome_format(result))
+
+
+def level(result: KeyDrivers, value: float) -> str:
+    """Such as "7.21 out of 10"."""
+    return f"{score(result, value)} {scale_words(result.metric)}".strip()
+
+
+def scale_words(metric: Metric) -> str:
+    if metric.measure is not Measure.MEAN or not metric.ends:
+        return ""
+    low, high = map(plain, metric.ends)
+    return f"out of {high}" if low in ("0", "1") else f"on a scale of {low} to {high}"
+
+
+def in_points(result: KeyDrivers) -> int:
+    """What a change in the score is multiplied by, to be shown."""
+    return 100 if result.metric.measure is Measure.TOP_BOX else 1
+
+
+def change_format(result: KeyDrivers) -> str:
+    """Of a change that `in_points` has multiplied."""
+    if result.metric.measure is not Measure.MEAN:
+        return "+.1f"
+    return f"+{fixed(result.analysis.moments.spread[-1] / 2, 2)}"
+
+
+def change_unit(result: KeyDrivers) -> str:
+    units = {Measure.NPS: "NPS points", Measure.TOP_BOX: "percentage points"}
+    own = "points" if result.metric.ends else result.study.codebook[result.study.target].unit
+    return units.get(result.metric.measure, "percentage points" if own == "%" else own)
+
+
+def change(result: KeyDrivers, value: float, *, signed: bool = True, unit: bool = True) -> str:
+    shown = number(in_points(result) * value, change_format(result))
+    return f"{shown if signed else shown.lstrip('+−')} {change_unit(result) * unit}".strip()
+
+
+def outcome_name(result: KeyDrivers) -> str:
+    """To start a sentence with, or stand within one."""
+    metric, label = result.metric, f"“{result.outcome.label}”"
+    if metric.measure is Measure.NPS:
+        return "NPS"
+    if metric.measure is Measure.TOP_BOX and not result.outcome.two_valued:
+        return f"{label} (top box)"
+    return label
+
+
+def definition(result: KeyDrivers) -> str:
+    """What the outcome's score is."""
+    metric, label = result.metric, result.outcome.label
+    if metric.measure is Measure.NPS:
+        return f"Net Promoter Score, from “{label}”"
+    if result.outcome.two_valued:
+        return label
+    if metric.measure is Measure.TOP_BOX:
+        return f"{label}: {box_words(metric)}"
+    return f"{label}, on average"
+
+
+def box_words(metric: Metric) -> str:
+    low, high = metric.ends
+    steps = high - metric.box_from
+    if high - low > 10:
+        return "the top tenth of the scale"
+    return "the top two answers" if steps else "the top answer"
+
+
+def filter_words(result: KeyDrivers) -> str:
+    study = result.study
+    rules = [f"{study.label(name)} is {rule}" for name, rule in study.account.conditions.items()]
+    return f"Only where {listing(rules, most=20)}" if rules else ""
+
+
+def base_line(result: KeyDrivers, people: float | None = None, scope: str = "") -> str:
+    """Who an exhibit rests on, as a slide's foot says it."""
+    people = result.analysis.design.people if people is None else people
+    weighted = "weighted" if result.study.weights is not None else ""
+    base = ", ".join(filter(None, [count(people, "respondent"), scope, weighted]))
+    return " ".join(f"{part}." for part in (f"Base: {base}", filter_words(result)) if part)

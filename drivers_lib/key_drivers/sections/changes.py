@@ -1,0 +1,120 @@
+"""A tracker: the trend, what moved beyond chance, and which drivers account for it."""
+
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.key_drivers.breakdown import Breakdown
+from drivers_lib.key_drivers.result import KeyDrivers
+from drivers_lib.key_drivers.sections import amounts, gap_parts, segments
+from drivers_lib.key_drivers.sections.scores import grid
+
+
+@show.section
+def changes(result: KeyDrivers) -> show.Exhibits:
+    """What changed between the waves, and why. Empty without waves or a `date`.
+
+    The trend itself is the summary's chart.
+
+    >>> from drivers_lib import key_drivers
+    >>> key_drivers.changes(key_drivers.example()).exhibits
+    []
+    """
+    if (waves := result.by_wave) is None:
+        return
+    latest, before, first = _landmarks(waves)
+    told = first if _has_drifted(waves) else before
+    differences, gaps = waves.between(latest, told)
+    outcome, moved = differences.iloc[0], _moved(differences)
+    if outcome["clear"] and len(gaps):
+        way = "fall" if outcome["difference"] < 0 else "rise"
+        heading = gap_parts.causes(result, gaps).replace(" of it.", f" of the {way}.")
+        heading = heading.replace(" for it.", f" for the {way}.")
+    else:
+        heading = moved or f"No driver has clearly moved since {told}."
+    yield show.Heading(heading.removesuffix("."), name="changes")
+    if words := show.sentences("" if moved == heading else moved, _shift(result)):
+        yield show.Text(words)
+    if len(gaps):
+        caption = f"Each driver's part of the change from {told} to {latest}"
+        yield gap_parts.parts_figure(result, gaps, caption, heading, _base(result, waves))
+    yield grid(result, waves, "scores_by_wave", "Every score, wave by wave", "the one before")
+
+
+def trend(result: KeyDrivers, waves: Breakdown) -> show.Figure:
+    table = waves.outcome_scores.reindex(waves.shown_groups).dropna(subset="value")
+    return show.Figure(
+        show.Chart(
+            "line",
+            table[["value"]].set_axis([result.focus or amounts.outcome_name(result)], axis=1),
+            format=amounts.outcome_format(result),
+            low=table["low"],
+            high=table["high"],
+        ),
+        ", ".join(
+            filter(None, [amounts.definition(result), result.focus and f"for {result.focus}"])
+        ),
+        finding=change_finding(result),
+        note="The band shows the margin of error.",
+        base=_base(result, waves),
+        slide=True,
+    )
+
+
+def change_finding(result: KeyDrivers) -> str:
+    """The latest change, or if that is within chance, a real one since the first wave."""
+    if (waves := result.by_wave) is None:
+        return ""
+    latest, before, first = _landmarks(waves)
+    told = first if _has_drifted(waves) else before
+    row, name = waves.between(latest, told)[0].iloc[0], amounts.outcome_name(result)
+    then, now = amounts.score(result, row["other"]), amounts.score(result, row["value"])
+    name = f"For {result.focus}, {name}" if result.focus else name
+    if not row["clear"]:
+        return f"{name} is {now} in {latest}, with no clear change from {then} in {told}."
+    way = "fell" if row["difference"] < 0 else "rose"
+    return f"{name} {way} from {then} in {told} to {now} in {latest}."
+
+
+def change_point(result: KeyDrivers) -> str:
+    """Whether the change in `change_finding` is real, and why."""
+    if (waves := result.by_wave) is None:
+        return ""
+    latest, before, first = _landmarks(waves)
+    differences, gaps = waves.between(latest, first if _has_drifted(waves) else before)
+    size = amounts.change(result, differences["difference"].iloc[0], signed=False)
+    if not differences["clear"].iloc[0]:
+        return show.sentences(f"A difference of {size} could be chance.", _moved(differences))
+    return show.sentences(f"The change of {size} is beyond chance.", gap_parts.causes(result, gaps))
+
+
+def _landmarks(waves: Breakdown) -> tuple[str, str, str]:
+    """The latest wave, the one before, and the first."""
+    names, pairs = waves.groups.names, waves.groups.pairs
+    (latest, before), first = waves.groups.planned[0], pairs[0][1]
+    return names[latest], names[before], names[first]
+
+
+def _has_drifted(waves: Breakdown) -> bool:
+    latest, before, first = _landmarks(waves)
+    recent, overall = (waves.between(latest, then)[0]["clear"].iloc[0] for then in (before, first))
+    return bool(overall and not recent)
+
+
+def _moved(differences: pd.DataFrame) -> str:
+    real = differences[1:].query("clear")
+    ways = {
+        "rose": real["label"][real["difference"] > 0],
+        "fell": real["label"][real["difference"] < 0],
+    }
+    parts = [f"{show.listed(labels, 3)} {way}" for way, labels in ways.items() if len(labels)]
+    return f"Since {real['against'].iloc[0]}, {', and '.join(reversed(parts))}." if parts else ""
+
+
+def _shift(result: KeyDrivers) -> str:
+    if result.shift is None or not result.is_sound:
+        return ""
+    return segments.difference(result, result.shift, "driver", "over time", str)
+
+
+def _base(result: KeyDrivers, waves: Breakdown) -> str:
+    return amounts.base_line(result, waves.people, result.focus)

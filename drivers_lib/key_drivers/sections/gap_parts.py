@@ -1,0 +1,57 @@
+"""One gap in the outcome, split among the drivers: as words, and as a chart."""
+
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.key_drivers.gaps import UNEXPLAINED
+from drivers_lib.key_drivers.result import KeyDrivers
+from drivers_lib.key_drivers.sections import amounts
+
+MOST_PARTS = 7
+MOST_NAMED = 2
+
+
+def causes(result: KeyDrivers, gaps: pd.DataFrame) -> str:
+    """A sentence on the drivers that clearly push the way of the gap. `gaps` is by predictor."""
+    if gaps.empty:
+        return ""
+    drivers, gap = gaps.drop(UNEXPLAINED), gaps["gap"].iloc[0]
+    named = drivers[drivers["clear"] & (drivers["contribution"] * gap > 0)].head(MOST_NAMED)
+    if named.empty:
+        return "No single driver clearly accounts for it."
+    part = named["contribution"].sum()
+    size = "all" if abs(part) >= abs(gap) else amounts.change(result, part, signed=False)
+    verb = "accounts" if len(named) == 1 else "account"
+    return f"{show.listed(named['label'])} {verb} for {size} of it."
+
+
+def parts_figure(
+    result: KeyDrivers, gaps: pd.DataFrame, caption: str, finding: str, base: str
+) -> show.Figure:
+    drivers = gaps.drop(UNEXPLAINED)
+    most = MOST_PARTS + (len(drivers) == MOST_PARTS + 1)
+    top = drivers.head(most).sort_values("contribution", ascending=gaps["gap"].iloc[0] < 0)
+    rest = {"label": f"The other {len(drivers) - most} drivers", "clear": False}
+    rest["contribution"] = drivers["contribution"].iloc[most:].sum()
+    others = [pd.DataFrame([rest])] if len(drivers) > most else []
+    table = pd.concat([top, *others, gaps.loc[[UNEXPLAINED]].assign(clear=False)]).set_index(
+        "label"
+    )
+    points = amounts.in_points(result) * table[["contribution", "low", "high"]]
+    return show.Figure(
+        show.Chart(
+            "bar",
+            points[["contribution"]],
+            amounts.change_unit(result).capitalize().replace("Nps", "NPS"),
+            format=amounts.change_format(result),
+            low=points["low"],
+            high=points["high"],
+            muted=~table["clear"],
+        ),
+        caption,
+        finding=finding,
+        note=f"The bars add up to {amounts.change(result, gaps['gap'].iloc[0])}. Lines show the "
+        "margin of error, and a driver in grey is within it.",
+        base=base,
+        slide=True,
+    )

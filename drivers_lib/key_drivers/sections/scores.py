@@ -1,0 +1,203 @@
+"""Where the client stands: the scores of the outcome and the drivers, and those of each segment."""
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.key_drivers.breakdown import Breakdown
+from drivers_lib.key_drivers.grouping import ALL
+from drivers_lib.key_drivers.metric import Measure
+from drivers_lib.key_drivers.result import KeyDrivers
+from drivers_lib.key_drivers.sections import amounts
+from drivers_lib.key_drivers.sections.wording import MOST_BARS, MOST_ROWS, leading_note
+from drivers_lib.show import number
+from drivers_lib.show.tables import Columns
+
+MOST_COLUMNS = 12
+MARKS = {1: " ▲", -1: " ▼", 0: ""}
+
+
+@show.section
+def scores(result: KeyDrivers) -> show.Exhibits:
+    """How the drivers are rated: for the brand in focus and the latest wave, if there are such.
+
+    >>> from drivers_lib import key_drivers
+    >>> key_drivers.scores(key_drivers.example()).figures[0].caption
+    'How each driver is rated, out of 5'
+    """
+    own, base = result.current.scores.set_index("variable"), current_base(result)
+    drivers = [v for v in result.variables[1:] if v.name in own.index and v.metric.ends]
+    alike = [(v.metric.measure, v.metric.ends) for v in drivers]
+    drivers = [v for v, k in zip(drivers, alike, strict=True) if k == max(alike, key=alike.count)]
+    if len(drivers) < 2:
+        return
+    metric, top = drivers[0].metric, drivers[:MOST_BARS]
+    table = own.loc[[v.name for v in top]].sort_values("value", ascending=False, kind="stable")
+    first, last = (f"“{label}”" for label in table["label"].iloc[[0, -1]])
+    is_flag = metric.measure is Measure.TOP_BOX and np.ptp(metric.ends) == 1
+    if is_flag:
+        heading, caption = f"{first} is chosen most, and {last} least", "The share who say so"
+    else:
+        heading = f"{first} scores highest, and {last} lowest"
+        how = amounts.scale_words(metric) or f"as the share who give {amounts.box_words(metric)}"
+        caption = f"How each driver is rated, {how}"
+    backward = [v.label for v in top if v.metric.good < 0]
+    yield show.Heading(heading, name="scores")
+    yield show.Figure(
+        show.Chart("bar", table.set_index("label")[["value"]], format=amounts.score_format(metric)),
+        caption,
+        finding=heading + ".",
+        note=show.sentences(
+            leading_note(len(top), len(drivers)),
+            f"Lower is better for {show.listed(backward)}." if backward else "",
+        ),
+        base=base,
+        slide=True,
+    )
+
+
+@show.section
+def segment_scores(result: KeyDrivers) -> show.Exhibits:
+    """Each segment's scores, with those that clearly differ from the rest marked.
+
+    >>> from drivers_lib import key_drivers
+    >>> list(key_drivers.segment_scores(key_drivers.example()).tables)
+    ['scores_by_segment']
+    """
+    if (found := result.by_segment) is None or len(found.outcome_scores) < 2:
+        return
+    column, finding = result.study.label(found.groups.column), segment_finding(result)
+    yield show.Heading(finding.removesuffix("."), name="segment_scores")
+    differs = found.outcome_differences.set_index("group")["clear"]
+    yield ranked_groups(result, found, differs[differs].index, f"by {column}", finding)
+    yield grid(result, found, "scores_by_segment", f"Every score, by {column}", "the rest")
+
+
+def segment_finding(result: KeyDrivers) -> str:
+    if (found := result.by_segment) is None:
+        return ""
+    name, real = amounts.outcome_name(result), found.outcome_differences.query("clear")
+    if real.empty:
+        return f"{name} does not clearly differ by {result.study.label(found.groups.column)}."
+    # Bad news first.
+    most = real.iloc[int((result.metric.good * real["difference"]).argmin())]
+    side = "lower" if most["difference"] < 0 else "higher"
+    own, everyone = (amounts.score(result, most[field]) for field in ("value", "other"))
+    return f"{name} is {side} for {most['group']}: {own}, against {everyone} overall."
+
+
+def ranked_groups(
+    result: KeyDrivers, found: Breakdown, stressed: pd.Index, by: str, finding: str, scope: str = ""
+) -> show.Figure:
+    table = found.outcome_scores.sort_values(
+        "value", ascending=result.metric.good < 0, kind="stable"
+    )
+    hidden = len(table) < len(set(found.groups.codes[found.groups.scope]) - {-1})
+    return show.Figure(
+        show.Chart(
+            "bar",
+            table[["value"]].head(MOST_BARS),
+            format=amounts.outcome_format(result),
+            low=table["low"].head(MOST_BARS),
+            high=table["high"].head(MOST_BARS),
+            muted=~table.index[:MOST_BARS].isin(stressed) if len(stressed) else None,
+        ),
+        f"{amounts.definition(result)}, {by}",
+        finding=finding,
+        note=show.sentences(
+            "Lines show the margin of error.",
+            f"The first {MOST_BARS} of {len(table)} are shown." if len(table) > MOST_BARS else "",
+            f"Groups of under {found.min_base} people are not shown." if hidden else "",
+        ),
+        base=amounts.base_line(result, found.people, scope),
+        slide=True,
+    )
+
+
+def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against: str) -> show.Table:
+    """Variables down, and groups across. An arrow marks a score that clearly differs."""
+    groups = found.shown_groups[-MOST_COLUMNS:]
+    values = found.scores.pivot(index="variable", columns="group", values="value")
+    ways = found.directions.reindex(index=values.index, columns=groups).fillna(0)
+    rows = []
+    for variable in (v for v in found.variables[: MOST_ROWS + 1] if v.name in values.index):
+        own = values.loc[variable.name]
+        spec = amounts.score_format(variable.metric, np.nanmax(own.abs()))
+        marks = ways.loc[variable.name].to_dict()
+        cells = {k: number(own[k], spec) + MARKS[marks[k]] for k in groups}
+        rows.append([variable.label, *cells.values()])
+    bases = found.outcome_scores["base"].reindex(groups).map(lambda base: number(base, ",.0f"))
+    fields = [f"group_{place}" for place in range(1, len(groups) + 1)]
+    table = pd.DataFrame([*rows, ["Base", *bases]], columns=["label", *fields])
+    return show.Table(
+        name,
+        table,
+        caption,
+        {"label": ""} | {field: (group, "s") for field, group in zip(fields, groups, strict=True)},
+        marks={field: table[field].str.contains("[▲▼]") for field in fields},
+        note=show.sentences(
+            f"▲ and ▼ mark a score that is higher or lower than {against} by more than chance.",
+            f"The last {MOST_COLUMNS} are shown." if len(found.shown_groups) > len(groups) else "",
+            turned_note(result),
+        ),
+        folded=True,
+    )
+
+
+def turned_note(result: KeyDrivers) -> str:
+    if not any(v.metric.backward and np.ptp(v.metric.ends) > 1 for v in result.variables):
+        return ""
+    return "Scales that start from their best answer were turned, so that higher is better."
+
+
+def subject(result: KeyDrivers) -> str:
+    """Such as "Coke, 2017 Q4"; empty if the advice is for all the rows."""
+    return ", ".join(filter(None, [result.focus, result.latest]))
+
+
+def current_base(result: KeyDrivers) -> str:
+    return amounts.base_line(result, result.current.people, subject(result))
+
+
+@show.section
+def all_scores(result: KeyDrivers) -> show.Exhibits:
+    """Every score with its interval and bases, and every gap's parts, for the appendix.
+
+    >>> from drivers_lib import key_drivers
+    >>> key_drivers.all_scores(key_drivers.example()).tables["scores"].frame["group"][0]
+    'All'
+    """
+    yield show.Heading("Every score", name="all_scores")
+    yield _scores_table(result.scores, note=turned_note(result))
+    if len(gaps := result.gaps):
+        spec = amounts.outcome_format(result, finer=True)
+        amount = {
+            k: (k.capitalize(), f"+{spec.lstrip('+')}") for k in ("contribution", "low", "high")
+        }
+        columns: Columns = {"group": "Group", "against": "Against", "label": "Driver", **amount}
+        caption = "Each driver's part of each gap, with 95% intervals"
+        yield show.Table("gaps", gaps, caption, columns, folded=True)
+
+
+@show.section
+def breakdown_overview(found: Breakdown) -> show.Exhibits:
+    table, outcome = found.outcome_scores, found.variables[0]
+    if len(table):
+        spec = amounts.score_format(outcome.metric, table["value"].abs().max())
+        chart = show.Chart(
+            "bar", table[["value"]], format=spec, low=table["low"], high=table["high"]
+        )
+        yield show.Figure(chart, f"{outcome.label}, with 95% intervals")
+    yield _scores_table(found.scores)
+
+
+def _scores_table(table: pd.DataFrame, note: str = "") -> show.Table:
+    columns = {"group": "Group"} if (table["group"] != ALL).any() else {}
+    numbers = {k: (k.capitalize(), ",.3f") for k in ("value", "low", "high")}
+    bases = {"base": ("Base", ",.0f"), "effective": ("Effective base", ",.0f")}
+    shown = table.assign(
+        measure=table["metric"].map({"mean": "Mean", "top_box": "Share", "nps": "NPS"})
+    )
+    layout: Columns = {**columns, "label": "Variable", "measure": "Score", **numbers, **bases}
+    caption = "Scores, with 95% intervals"
+    return show.Table("scores", shown, caption, layout, note=note, folded=True)

@@ -1,0 +1,135 @@
+"""How each group scores on the outcome and the drivers, and which differences are beyond chance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import stdtr, stdtrit
+
+from drivers_lib.key_drivers.analysis import ALPHA
+from drivers_lib.key_drivers.design import Design
+from drivers_lib.key_drivers.grouping import Groups
+from drivers_lib.key_drivers.metric import Metric
+from drivers_lib.key_drivers.uncertainty import TAILS
+
+SMALL = 30  # so few people may well all give one answer, which shows nothing of their spread
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    label: str
+    metric: Metric
+    column: int  # of the design; the outcome's is -1
+
+
+class _Tally:
+    """Sums by group and respondent, since one person's rows vary together."""
+
+    def __init__(self, design: Design, groups: Groups) -> None:
+        self.groups, self.rows = groups.members
+        self.size, people = len(groups.names), design.population
+        keys = self.groups * people + design.respondents[self.rows]
+        cells, self.cells = np.unique(keys, return_inverse=True)
+        self.cell_groups, self.cell_people = np.divmod(cells, people)
+        self.weights = design.weights[self.rows]
+
+    def by_group(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.groups, values, self.size)
+
+    def squares(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.cell_groups, np.bincount(self.cells, values) ** 2, self.size)
+
+    def measure(self, points: np.ndarray) -> tuple[pd.DataFrame, csr_array]:
+        """Each group's score and bases, and the covariances of the scores."""
+        given = ~np.isnan(points[self.rows])
+        weights, values = self.weights * given, np.nan_to_num(points[self.rows])
+        total = self.by_group(weights)
+        total[total == 0] = np.nan
+        mean, effective = self.by_group(weights * values) / total, total**2 / self.squares(weights)
+        people = np.bincount(self.cell_groups, np.bincount(self.cells, given) > 0, self.size)
+        residuals = np.nan_to_num(values - mean[self.groups])
+        scale = np.nan_to_num(np.sqrt(people / np.maximum(people - 1, 1)) / total)
+        pulls = np.bincount(self.cells, weights * residuals * scale[self.groups])
+        influence = csr_array(
+            (pulls, (self.cell_groups, self.cell_people)), (self.size, self.cell_people.max() + 1)
+        )
+        covariance = influence @ influence.T
+        usual = self.by_group(weights * residuals**2)[-1] / total[-1] / effective
+        lacking = np.where(effective < SMALL, np.maximum(usual - covariance.diagonal(), 0), 0)
+        table = {"value": mean, "variance": covariance.diagonal() + lacking, "effective": effective}
+        table |= {"base": self.by_group(given).astype(int), "people": people}
+        return pd.DataFrame(table), covariance
+
+
+def score(
+    design: Design, variables: list[Variable], groups: Groups, min_base: int, *, strict: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The scores that rest on `min_base` people or more, and the differences between them.
+
+    If `strict`, no hidden score can be had by subtracting the others from the whole.
+    """
+    tally, names, scores, differences = _Tally(design, groups), np.array(groups.names), [], []
+    a, b = np.array(groups.pairs, int).reshape(-1, 2).T
+    planned = np.array([pair in set(groups.planned) for pair in groups.pairs], bool)
+    for variable in variables:
+        table, covariance = tally.measure(variable.metric.points(design.values[:, variable.column]))
+        value, variance, people, effective = (
+            table[["value", "variance", "people", "effective"]].to_numpy().T
+        )
+        shown = people >= min_base
+        if strict and 0 < people[-1] - people[:-1] @ shown[:-1] < min_base and shown[:-1].any():
+            shown[np.where(shown, people, np.inf)[:-1].argmin()] = False
+        about = {
+            "variable": variable.name,
+            "label": variable.label,
+            "metric": str(variable.metric.measure),
+        }
+        reach = stdtrit(np.maximum(effective - 1, 1), TAILS[1]) * np.sqrt(variance)
+        limits = {"value": value, "low": value - reach, "high": value + reach}
+        found = {"group": names, **about, **limits, "base": table["base"], "effective": effective}
+        scores.append(pd.DataFrame(found)[shown])
+        # Beside the whole, a group's score gives away that of the rest.
+        rest = table["base"].to_numpy()[b] - table["base"].to_numpy()[a]
+        compared = shown[a] & shown[b] & ((b != groups.whole) | (rest >= min_base))
+        shared = covariance[a, b] if len(a) else 0
+        found = {
+            "group": names[a],
+            "against": names[b],
+            **about,
+            "value": value[a],
+            "other": value[b],
+        }
+        found |= {
+            "difference": value[a] - value[b],
+            "error": np.sqrt(np.maximum(variance[a] + variance[b] - 2 * shared, 0)),
+            "freedom": np.maximum(np.minimum(effective[a], effective[b]) - 1, 1),
+            "good": variable.metric.good,
+            "planned": planned & (variable.column == -1),
+        }
+        differences.append(pd.DataFrame(found)[compared])
+    return pd.concat(scores, ignore_index=True), pd.concat(differences, ignore_index=True)
+
+
+def tested(differences: pd.DataFrame) -> pd.DataFrame:
+    """With intervals, and `clear` where a difference is real at a false discovery rate of 5%.
+
+    The rate holds over the whole table. Half of it is kept for the outcome's planned comparisons,
+    so that many drivers do not drown them (Genovese, Roeder and Wasserman, 2006).
+    """
+    difference, error, freedom, planned = (
+        differences[field].to_numpy() for field in ("difference", "error", "freedom", "planned")
+    )
+    chances = 2 * stdtr(freedom, -np.abs(difference) / np.maximum(error, 1e-7))
+    parts = 1 / np.where(planned, planned.sum(), (~planned).sum())
+    weighted = chances * parts.sum() / parts
+    ranked = np.sort(weighted)
+    limit = ranked[ranked <= ALPHA * np.arange(1, len(ranked) + 1)].max(initial=-1)
+    reach, clear = stdtrit(freedom, TAILS[1]) * error, (weighted <= limit) & (chances <= ALPHA)
+    return differences.drop(columns=["freedom", "planned", "good"]).assign(
+        low=difference - reach,
+        high=difference + reach,
+        clear=clear,
+        verdict=(clear * np.sign(difference) * differences["good"]).astype(int),
+    )
