@@ -69,6 +69,12 @@ class DataSpec:
             decimal=self.decimal,
         )
 
+    @property
+    def times(self) -> list[str]:
+        """The columns that these settings make to say when a row happened."""
+        has_waves = not isinstance(self.path, str | Path)
+        return [*([PERIOD] if self.date else []), *([WAVE] if has_waves else [])]
+
     def open(self) -> Source:
         if isinstance(self.path, str | Path):
             return open_source(self.path, **self.reading)

@@ -21,7 +21,7 @@ from drivers_lib.data.labels import Labels, labels_of
 from drivers_lib.data.names import Made, find_column, fold, match_columns
 from drivers_lib.data.predictors import named_codes, shaped, unfit
 from drivers_lib.data.source import Source
-from drivers_lib.data.spec import PERIOD, WAVE, DataSpec, Files
+from drivers_lib.data.spec import DataSpec, Files
 
 
 @dataclass(frozen=True, repr=False)
@@ -180,14 +180,13 @@ def _roles(
     }
     chosen = dict.fromkeys(name for found in matches.values() for name in found)
     named = {found[0] for pattern, found in matches.items() if fold(found[0]) == fold(pattern)}
-    times = [name for name in (WAVE, PERIOD) if exact.get(name) is name]
     kept = {name: find_column(name, columns) for name in keep if name}
     if not ratings and (made := [k for k in chosen if isinstance(k, Made) and k not in kept]):
         raise DriversError(
             f"predictors names {made[0]!r}, but a scorecard takes only the file's own columns, "
             "so that production needs no extra step. Its bins do the banding."
         )
-    kept |= {name: name for name in times}
+    kept |= {name: name for name in spec.times}
     predictors = [name for name in chosen if name not in (target, weight, *kept.values())]
     if not predictors:
         raise DriversError("predictors must name a column that has no other role.")

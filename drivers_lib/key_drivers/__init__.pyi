@@ -1,7 +1,7 @@
 from .estimator import ShapleyRegression
 from .fitting import analyse, example
 from .result import KeyDrivers
-from .sections.actions import actions
+from .sections.actions import actions, what_if
 from .sections.brands import brands
 from .sections.changes import changes
 from .sections.measures import other_measures

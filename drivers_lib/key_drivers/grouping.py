@@ -9,7 +9,6 @@ import pandas as pd
 
 from drivers_lib.data.codebook import Kind
 from drivers_lib.data.names import words_of
-from drivers_lib.data.spec import PERIOD, WAVE
 from drivers_lib.data.study import Study
 
 ALL = "All"
@@ -68,8 +67,7 @@ def coded(study: Study, column: str, rows: np.ndarray) -> tuple[np.ndarray, list
 
 def time_column(study: Study, segment: str | None) -> str | None:
     """What `date` or several files made, or else a segment that is plainly a time."""
-    made = [name for name in (PERIOD, WAVE) if any(column is name for column in study.kept)]
-    for name in made:
+    for name in study.spec.times:
         if study.kept[name].nunique() > 1:
             return name
     if segment is None or study.kept[segment].nunique() < 2:

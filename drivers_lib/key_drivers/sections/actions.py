@@ -46,7 +46,6 @@ def actions(result: KeyDrivers) -> show.Exhibits:
         "differ in other ways too, so a real change may move the outcome less, or not at all.",
         "Test a change before you promise its effect.",
     )
-    yield _what_if(result)
 
 
 @show.section
@@ -157,6 +156,7 @@ def _columns(result: KeyDrivers) -> dict:
 def _priorities(result: KeyDrivers) -> show.Table:
     table = _worded(result, result.priorities)
     others = len(result.advice.what_if) - len(table)
+    rest = f"{show.count(others, 'other driver')} would bring no clear gain."
     return show.Table(
         "priorities",
         table,
@@ -164,24 +164,33 @@ def _priorities(result: KeyDrivers) -> show.Table:
         FIELDS.pick("rank") | _columns(result),
         note=show.sentences(
             EFFORT,
-            f"{show.count(others, 'other driver')} would bring no clear gain." * bool(others),
+            rest if others else "",
         ),
         base=current_base(result),
         folded=True,
     )
 
 
-def _what_if(result: KeyDrivers) -> show.Table:
+@show.section
+def what_if(result: KeyDrivers) -> show.Exhibits:
+    """What the same effort on each driver would bring, whether or not it is a priority.
+
+    >>> from drivers_lib import key_drivers
+    >>> len(key_drivers.what_if(key_drivers.example()).tables["what_if"].frame)
+    11
+    """
+    if result.priorities.empty:
+        return
     table = _worded(result, result.advice.what_if)
     expected = {"expected": ("Outcome", amounts.outcome_format(result, finer=True))}
     answered = FIELDS.pick("answered") if (table["answered"] < 1).any() else {}
-    return show.Table(
+    yield show.Heading("What each driver is worth", name="what_if")
+    yield show.Table(
         "what_if",
         table,
         "The expected outcome if one driver improves and the others stay",
         _columns(result) | expected | answered | {"clear": "A priority"},
-        note="A change counts only for those who answered the question." * bool(answered),
-        folded=True,
+        note="A change counts only for those who answered the question." if answered else "",
     )
 
 

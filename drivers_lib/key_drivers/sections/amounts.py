@@ -47,7 +47,7 @@ def change_format(result: KeyDrivers) -> str:
     """Of a change that `in_points` has multiplied."""
     if result.metric.measure is not Measure.MEAN:
         return "+.1f"
-    return f"+{fixed(result.analysis.moments.spread[-1] / 2, 2)}"
+    return f"+{fixed(result.analysis.moments.spread[-1] / 25, 2)}"
 
 
 def change_unit(result: KeyDrivers) -> str:
