@@ -77,6 +77,8 @@ class _Deck:
                 slide, box = self._frame(record, " (continued)") if page else (slide, box)
                 add_table(slide, box, record["columns"], rows, self.paints)
         elif chart := record.get("chart"):
+            if chart["kind"] == "line" and isinstance(chart["index"][0], str):
+                chart = chart | {"kind": "column"}
             cut = chart["kind"] == "bar" and len(chart["index"]) > MOST_BARS
             remark = f" (the first {MOST_BARS} of {len(chart['index'])})" if cut else ""
             add_chart(*self._frame(record, remark), chart, self.paints, record["alt"])
