@@ -45,6 +45,18 @@ def describe_data(study: Study) -> show.Exhibits:
     yield _variables(study)
 
 
+@show.section
+def describe_columns(study: Study) -> show.Exhibits:
+    """The codebook alone, with no distribution, for a report on few people.
+
+    >>> from drivers_lib import describe_columns, example_data, load_study
+    >>> study = load_study(example_data("call_centre.csv"), "overall", ["Q2*"])
+    >>> list(describe_columns(study).tables)
+    ['codebook']
+    """
+    yield _codebook(study)
+
+
 def _reading(study: Study) -> show.Text:
     account = study.account
     parts = [f"{account.file} was read as {account.form}.", *account.notes, _footers(account)]

@@ -7,8 +7,8 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +17,7 @@ from typing import Any
 from drivers_lib.build import kernel
 from drivers_lib.build.notebooks import Notebook
 from drivers_lib.build.provenance import check_same_software, library_hash, versions
+from drivers_lib.build.scratch import THIS_BUILD, remove, share
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.records import Provenance
 from drivers_lib.export.description import Brand, Built
@@ -39,6 +40,7 @@ class Job:
     subject: str = ""  # with for_each, such as "Region: North"
     for_each: str = ""  # and that value's column
     contents: dict[str, bytes] | None = None  # of the files, for a worker with no shared disk
+    build: str = field(default_factory=lambda: THIS_BUILD)
 
 
 def run_job(job: Job) -> Built:
@@ -52,7 +54,7 @@ def local_pool(workers: int) -> Iterator[tuple[Executor, int]]:
     before = multiprocessing.active_children()
     with tempfile.TemporaryDirectory(prefix="drivers-", ignore_cleanup_errors=True) as scratch:
         context = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(workers, context, _start_worker, (scratch,))
+        pool = ProcessPoolExecutor(workers, context, _start_worker, (scratch, THIS_BUILD))
         try:
             for _ in range(workers):
                 pool.submit(int)  # a pool starts a worker only when it is given work
@@ -87,10 +89,15 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
         for worker, problem in problems.items():
             if problem is not None:
                 raise DriversError(f"Refused {worker}. {problem}")
-        yield client.get_executor(pure=False), sum(client.nthreads().values())
+        try:
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
+        finally:
+            with suppress(OSError):  # the scheduler may be gone
+                client.run(remove, THIS_BUILD, on_error="ignore")
 
 
-def _start_worker(scratch: str) -> None:
+def _start_worker(scratch: str, build: str) -> None:
+    share(build, scratch)
     tempfile.tempdir = scratch  # a killed worker can't tidy up, so the build does
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the build decides what Ctrl-C does
     kernel.when_orphaned(lambda: os._exit(1))

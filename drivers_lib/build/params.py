@@ -18,7 +18,9 @@ BUILD_KEYS = {
         "Column | None", "None", "build one report for each value of this column"
     ),
     "min_rows": Parameter(
-        "int", str(MIN_ROWS), "with for_each, a value with fewer rows gets no report"
+        "int",
+        str(MIN_ROWS),
+        "with for_each, a value with fewer rows gets no report; benchmark makes it min_base",
     ),
     "brand": Parameter("str | None", "None", "a brand file, if not the study's brand.yml"),
 }
@@ -67,6 +69,8 @@ def read_params(path: Path) -> Params:
             raise DriversError(f"{key!r} is not a parameter of {notebook.name}. {advice}")
     if notebook.name == "scorecard.ipynb" and typed.get("model"):
         return _as_monitoring(params)
+    if notebook.name == "key_drivers.ipynb" and typed.get("benchmark"):
+        return _as_benchmark(params)
     return params
 
 
@@ -77,6 +81,16 @@ def _as_monitoring(params: Params) -> Params:
             raise DriversError(f"{key} is for building a scorecard: leave it out with model.")
     monitoring = read_notebook(find_notebook("monitoring", params.path.parent))
     return replace(params, notebook=monitoring, ignored=params.notebook.parameters)
+
+
+def _as_benchmark(params: Params) -> Params:
+    """Key drivers' params that set benchmark are for the notebook of that name."""
+    if (typed := params.values["benchmark"]) is not True:
+        raise DriversError(f"benchmark: expected true or false, not {typed!r:.80}.")
+    if not params.values.get("for_each"):
+        raise DriversError("benchmark needs for_each, the column of teams or branches to compare.")
+    notebook = read_notebook(find_notebook("benchmark", params.path.parent))
+    return replace(params, notebook=notebook, ignored=params.notebook.parameters)
 
 
 def locate(folder: Path, typed: str) -> Path:

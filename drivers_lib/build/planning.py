@@ -10,7 +10,9 @@ from drivers_lib.build.executors import Job
 from drivers_lib.build.params import MIN_ROWS
 from drivers_lib.build.provenance import text_hash
 from drivers_lib.build.sources import ReportSource
+from drivers_lib.core.disclosure import FEWEST_IN_UNIT
 from drivers_lib.core.errors import DriversError
+from drivers_lib.data.numerals import plain
 from drivers_lib.data.selection import value_counts
 
 MOST_VALUES = 2_000
@@ -23,7 +25,12 @@ def plan(source: ReportSource, job: Job) -> tuple[dict[str, Job], dict[str, tupl
     job = replace(job, values={k: v for k, v in values.items() if k in job.notebook.parameters})
     if not (column := values.get("for_each")):
         return {source.params.name: job}, {}
-    found, min_rows = _values_of(column, job), values.get("min_rows", MIN_ROWS)
+    # Such a notebook compares each value with the whole, so it needs all the rows.
+    compares = {"for_each", "unit"} <= job.notebook.parameters.keys()
+    if compares and "unit" in values:
+        raise DriversError("unit is set by the build, for each value of for_each: leave it out.")
+    usual = values.get("min_base", FEWEST_IN_UNIT) if compares else MIN_ROWS
+    found, min_rows = _values_of(column, job), values.get("min_rows", usual)
     folders = folder_names([(value, label) for value, label, _ in found])
     jobs, skipped = {}, {}
     for folder, (value, label, rows) in zip(folders, found, strict=True):
@@ -31,8 +38,9 @@ def plan(source: ReportSource, job: Job) -> tuple[dict[str, Job], dict[str, tupl
         if rows < min_rows:
             skipped[name] = label, f"Too few rows: {rows:,}, and min_rows is {min_rows:,}."
         else:
-            narrowed = job.values | {"filter": job.values.get("filter", {}) | {column: [value]}}
-            jobs[name] = replace(job, values=narrowed, subject=label, for_each=column)
+            narrowed = {"filter": job.values.get("filter", {}) | {column: [value]}}
+            own = {"unit": plain(value)} if compares else narrowed
+            jobs[name] = replace(job, values=job.values | own, subject=label, for_each=column)
     return jobs, skipped
 
 

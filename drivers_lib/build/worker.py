@@ -21,10 +21,11 @@ from nbformat import NotebookNode
 from drivers_lib.build import kernel
 from drivers_lib.build.executors import Job
 from drivers_lib.build.params import map_texts
-from drivers_lib.build.provenance import check_same_software, text_hash
+from drivers_lib.build.provenance import check_same_software, fingerprint, text_hash
+from drivers_lib.build.scratch import batch_folder
 from drivers_lib.core.disclosure import shareable_settings
 from drivers_lib.core.errors import DriversError
-from drivers_lib.core.records import BRAND_COLORS, BUILDING, FOR_EACH
+from drivers_lib.core.records import BATCH_FOLDER, BRAND_COLORS, BUILDING, FOR_EACH
 from drivers_lib.export.description import Built, ReportDescription
 from drivers_lib.export.report import export_report, is_injected
 
@@ -77,6 +78,8 @@ def _execute(job: Job, values: dict[str, object], folder: Path, scratch: Path) -
     notebook = nbformat.reads(job.notebook.text, as_version=4)
     notebook.cells = [cell for cell in notebook.cells if not is_injected(cell)]
     variables = {BUILDING: "1", FOR_EACH: job.for_each, BRAND_COLORS: ",".join(job.brand.colors)}
+    shared = batch_folder(job.build, fingerprint(job.provenance)) if job.for_each else ""
+    variables[BATCH_FOLDER] = str(shared)
     try:
         with _kernel_manager(scratch, folder, variables) as manager:
             executed = papermill.execute_notebook(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FEWEST_PEOPLE = 5  # behind any category or extreme that is shown
+FEWEST_IN_UNIT = 10  # behind any figure in the report of a team, whose manager knows its people
 LONGEST_SCALE = 12
 Setting = TypeVar("Setting")
 
@@ -31,7 +32,7 @@ def batch_column() -> str | None:
 
 def shareable_settings(settings: Mapping[str, Setting]) -> Mapping[str, Setting]:
     """Any setting may name rows outside the filter, and a part would run to other results."""
-    return {} if settings.get("filter") else settings
+    return {} if settings.get("filter") or settings.get("for_each") else settings
 
 
 def people_per_row(weights: "np.ndarray | None", weight_kind: str) -> "np.ndarray | None":

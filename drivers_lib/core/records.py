@@ -13,6 +13,8 @@ MIME = "application/vnd.drivers.record+json"
 BUILDING = "DRIVERS_BUILDING"
 # In a batch, the column whose values the reports are for.
 FOR_EACH = "DRIVERS_FOR_EACH"
+# And the private folder that those reports share.
+BATCH_FOLDER = "DRIVERS_BATCH_FOLDER"
 # A brand's colours, comma-separated, which take the first places of the palette.
 BRAND_COLORS = "DRIVERS_COLORS"
 

@@ -13,4 +13,14 @@ from .sections.ranking import group_importance, importance, importance_in_full, 
 from .sections.scores import all_scores, scores, segment_scores
 from .sections.segments import segment_differences, segment_importance
 from .sections.summary import summary
+from .sections.units import (
+    unit_changes,
+    unit_gap,
+    unit_method,
+    unit_priorities,
+    unit_scores,
+    unit_summary,
+)
 from .stacking import stack_brands
+from .unit import Unit
+from .units import Benchmark, benchmark, example_teams

@@ -109,8 +109,7 @@ class Advice(Displayed):
     @property
     def priorities(self) -> pd.DataFrame:
         """The drivers whose gain is clearly above zero, best first."""
-        table = self.what_if[self.what_if["clear"]]
-        return table.assign(rank=np.arange(len(table)) + 1)
+        return priorities_among(self.what_if)
 
     @property
     def performance(self) -> pd.Series:
@@ -145,6 +144,11 @@ class Advice(Displayed):
         means = weights @ fixed["answers"] / (weights @ fixed["given"])
         shifts = sample.coef[fixed["column"]] * self._steps(means) * fixed["answered"]
         return sample.change(shifts, sample.shares(self.rows))
+
+
+def priorities_among(what_if: pd.DataFrame) -> pd.DataFrame:
+    table = what_if[what_if["clear"]]
+    return table.assign(rank=np.arange(len(table)) + 1)
 
 
 def _can_improve(entry: Entry) -> bool:

@@ -36,10 +36,15 @@ class Breakdown(Displayed):
         """A row for each group and variable, with its `value`, interval and `base`."""
         return self._tables[0]
 
+    @property
+    def untested(self) -> pd.DataFrame:
+        """The differences, for a caller that tests a part of them at a time."""
+        return self._tables[1]
+
     @cached_property
     def differences(self) -> pd.DataFrame:
         """A row for each comparison. `verdict` is 1 if clearly better, and -1 if clearly worse."""
-        return tested(self._tables[1])
+        return tested(self.untested)
 
     @cached_property
     def gaps(self) -> pd.DataFrame:

@@ -4,7 +4,7 @@ The adjusted linear model says how far the prediction moves. For a mean, that is
 other metric, an ordered logit of the outcome on that prediction says how each answer's share moves.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -79,14 +79,16 @@ class Effects:
         found = thread_map(self.linear.resampled_models, batches(self.count))
         return [equation for batch in found for equation in batch]
 
+    def resamples(self) -> Iterator[Sample]:
+        design, start = self.design, self.whole.curve.fit if self.whole.curve else None
+        for number, equation in enumerate(self.equations):
+            weights = design.weights * design.draw_counts(self.linear.settings.seed, number)
+            yield self._sample(equation, weights, start)
+
     def estimate(self, statistic: Callable[[Sample], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """Its values, and their standard errors over the resamples in which it is a number."""
-        design, start = self.design, self.whole.curve.fit if self.whole.curve else None
-        draws = []
         with np.errstate(invalid="ignore", divide="ignore"):
-            for number, equation in enumerate(self.equations):
-                weights = design.weights * design.draw_counts(self.linear.settings.seed, number)
-                draws.append(statistic(self._sample(equation, weights, start)))
+            draws = list(map(statistic, self.resamples()))
             errors = np.ma.masked_invalid(draws).std(axis=0, ddof=1)
             return statistic(self.whole), np.ma.filled(errors, np.nan)
 

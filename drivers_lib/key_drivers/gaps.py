@@ -32,8 +32,9 @@ def explain_gaps(
     given, answers = 1.0 * ~np.isnan(answers), np.nan_to_num(answers)
     belongs = csr_array((np.ones(len(rows)), (members, rows)), (size, len(answers)))
     a, b = np.array(pairs).T
-    bases = (belongs @ given)[:, layout.starts]
-    rest = np.where((b == groups.whole)[:, None], bases[b] - bases[a], np.inf)
+    heads = [groups.heads(design.respondents, given[:, column] > 0) for column in layout.starts]
+    bases, outside = np.stack(heads, axis=-1)
+    rest = np.where((b == groups.whole)[:, None], outside[a], np.inf)
     known = np.minimum(np.minimum(bases[a], bases[b]), rest) >= min_base
 
     def parts(sample: Sample) -> np.ndarray:

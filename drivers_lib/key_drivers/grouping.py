@@ -50,6 +50,17 @@ class Groups:
         own, every = np.flatnonzero(self.scope & (self.codes >= 0)), np.flatnonzero(self.scope)
         return np.append(self.codes[own], np.full(len(every), self.whole)), np.append(own, every)
 
+    def heads(self, respondents: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each group: the people in it who answered, and those who answered outside it."""
+        rows, size = self.scope & given, len(self.names)
+        places = np.where(self.codes < 0, self.whole, self.codes)[rows]
+        people, groups = np.divmod(np.unique(respondents[rows] * size + places), size)
+        memberships = np.bincount(people)
+        inside, everyone = np.bincount(groups, minlength=size), np.count_nonzero(memberships)
+        outside = everyone - np.bincount(groups[memberships[people] == 1], minlength=size)
+        inside[-1], outside[-1] = everyone, 0
+        return inside, outside
+
 
 def coded(study: Study, column: str, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Each row's place among the column's values, and their names, followed by the whole's."""

@@ -56,6 +56,15 @@ class KeyDrivers(Displayed):
     def metric(self) -> Metric:
         return self.questions.metric
 
+    @property
+    def outcome_moments(self) -> tuple[float, float]:
+        """The outcome's mean and spread, which say how many decimals its figures need."""
+        return self.analysis.moments.mean[-1], self.analysis.moments.spread[-1]
+
+    @property
+    def people(self) -> int:
+        return self.analysis.design.people
+
     @cached_property
     def effects(self) -> Effects:
         return Effects(self.analysis, self.metric, self.resamples)

@@ -74,7 +74,8 @@ def score(
     a, b = np.array(groups.pairs, int).reshape(-1, 2).T
     planned = np.array([pair in set(groups.planned) for pair in groups.pairs], bool)
     for variable in variables:
-        table, covariance = tally.measure(variable.metric.points(design.values[:, variable.column]))
+        answers = design.values[:, variable.column]
+        table, covariance = tally.measure(variable.metric.points(answers))
         value, variance, people, effective = (
             table[["value", "variance", "people", "effective"]].to_numpy().T
         )
@@ -91,7 +92,7 @@ def score(
         found = {"group": names, **about, **limits, "base": table["base"], "effective": effective}
         scores.append(pd.DataFrame(found)[shown])
         # Beside the whole, a group's score gives away that of the rest.
-        rest = table["base"].to_numpy()[b] - table["base"].to_numpy()[a]
+        rest = groups.heads(design.respondents, ~np.isnan(answers))[1][a]
         compared = shown[a] & shown[b] & ((b != groups.whole) | (rest >= min_base))
         shared = covariance[a, b] if len(a) else 0
         found = {

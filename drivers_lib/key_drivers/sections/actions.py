@@ -8,6 +8,7 @@ from drivers_lib.key_drivers.advice import FIRST_FEW, Advice
 from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, wording
+from drivers_lib.key_drivers.sections.amounts import Reported
 from drivers_lib.key_drivers.sections.scores import current_base
 from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
 from drivers_lib.show import number
@@ -21,6 +22,11 @@ QUADRANTS = (
     *("Matters less, weaker", "Matters less, stronger"),
 )
 EFFORT = "Every driver gets the same effort: a tenth of the way from where it is to its best."
+NOT_CAUSE = (
+    "These figures show association, not cause. People who give better answers on one driver "
+    "differ in other ways too, so a real change may move the outcome less, or not at all. "
+    "Test a change before you promise its effect."
+)
 
 
 @show.section
@@ -31,21 +37,22 @@ def actions(result: KeyDrivers) -> show.Exhibits:
     >>> key_drivers.actions(key_drivers.example()).tables["priorities"].frame["predictor"].iloc[0]
     'Q18a'
     """
-    if (first := result.priorities.head(FIRST_FEW)).empty:
+    if result.priorities.empty:
         return
-    then = f", then {show.listed(first['label'][1:])}" if len(first) > 1 else ""
-    yield show.Heading(f"Start with {show.listed(first['label'][:1])}{then}", name="priorities")
+    yield start_with(result)
     if result.by_wave is not None or result.by_brand is not None:  # or else the summary has it
         yield gains(result)
-    yield _priorities(result)
+    yield priority_table(result, len(result.advice.what_if))
     if len(result.advice.standings) >= FEWEST_ON_MAP:
         yield from _map(result)
     yield sliders(result)
-    yield show.Caution(
-        "These figures show association, not cause. People who give better answers on one driver",
-        "differ in other ways too, so a real change may move the outcome less, or not at all.",
-        "Test a change before you promise its effect.",
-    )
+    yield show.Caution(NOT_CAUSE)
+
+
+def start_with(result: Reported) -> show.Heading:
+    first = result.priorities.head(FIRST_FEW)
+    then = f", then {show.listed(first['label'][1:])}" if len(first) > 1 else ""
+    return show.Heading(f"Start with {show.listed(first['label'][:1])}{then}", name="priorities")
 
 
 @show.section
@@ -61,7 +68,7 @@ def advice_overview(advice: Advice) -> show.Exhibits:
     yield show.Table("what_if", table, "Every driver", columns)
 
 
-def to_do(result: KeyDrivers) -> list[show.Action]:
+def to_do(result: Reported) -> list[show.Action]:
     """The first few priorities, for the summary."""
     table = _worded(result, result.priorities.head(FIRST_FEW))
     found = []
@@ -72,7 +79,7 @@ def to_do(result: KeyDrivers) -> list[show.Action]:
     return found
 
 
-def gains(result: KeyDrivers) -> show.Figure:
+def gains(result: Reported) -> show.Figure:
     table = result.priorities
     top = amounts.in_points(result) * table.set_index("label")[["gain", "low", "high"]][:MOST_GAINS]
     name, unit = amounts.outcome_name(result), amounts.change_unit(result)
@@ -121,11 +128,11 @@ def sliders(result: KeyDrivers) -> show.Sliders:
     return show.Sliders(amounts.definition(result), advice.now, spec, found, response)
 
 
-def _metric(result: KeyDrivers, driver: str) -> Metric:
+def _metric(result: Reported, driver: str) -> Metric:
     return Metric.of_driver(result.study.codebook[driver], Measure.MEAN)
 
 
-def _worded(result: KeyDrivers, table: pd.DataFrame) -> pd.DataFrame:
+def _worded(result: Reported, table: pd.DataFrame) -> pd.DataFrame:
     """Each driver's scores in its own format, and the change as the score would show it."""
     rows, good = table.to_dict("records"), result.metric.good
     specs = [amounts.score_format(_metric(result, r["predictor"]), r["score"]) for r in rows]
@@ -146,16 +153,16 @@ def _worded(result: KeyDrivers, table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _columns(result: KeyDrivers) -> dict:
+def _columns(result: Reported) -> dict:
     unit = amounts.change_unit(result)
     worth = ("Worth" + (unit and f", in {unit}"), amounts.change_format(result))
     scores = {"now": ("Now", "s"), "then": ("Aim", "s")}
     return FIELDS.pick("label", scores, {"points": worth, "interval": ("Likely range", "s")})
 
 
-def _priorities(result: KeyDrivers) -> show.Table:
+def priority_table(result: Reported, drivers: int) -> show.Table:
     table = _worded(result, result.priorities)
-    others = len(result.advice.what_if) - len(table)
+    others = drivers - len(table)
     rest = f"{show.count(others, 'other driver')} would bring no clear gain."
     return show.Table(
         "priorities",

@@ -4,8 +4,11 @@ from drivers_lib.core.errors import listing
 from drivers_lib.data.numerals import plain
 from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
+from drivers_lib.key_drivers.unit import Unit
 from drivers_lib.show import count, number
 from drivers_lib.show.numbers import fixed
+
+Reported = KeyDrivers | Unit
 
 
 def score_format(metric: Metric, size: float = 1, *, finer: bool = False) -> str:
@@ -17,16 +20,16 @@ def score_format(metric: Metric, size: float = 1, *, finer: bool = False) -> str
     return fixed(max(map(abs, metric.ends)) * 0.9 if metric.ends else abs(size) or 1)
 
 
-def outcome_format(result: KeyDrivers, *, finer: bool = False) -> str:
-    moments = result.analysis.moments
-    return score_format(result.metric, max(abs(moments.mean[-1]), moments.spread[-1]), finer=finer)
+def outcome_format(result: Reported, *, finer: bool = False) -> str:
+    mean, spread = result.outcome_moments
+    return score_format(result.metric, max(abs(mean), spread), finer=finer)
 
 
-def score(result: KeyDrivers, value: float) -> str:
+def score(result: Reported, value: float) -> str:
     return number(value, outcome_format(result))
 
 
-def level(result: KeyDrivers, value: float) -> str:
+def level(result: Reported, value: float) -> str:
     """Such as "7.21 out of 10"."""
     return f"{score(result, value)} {scale_words(result.metric)}".strip()
 
@@ -38,30 +41,30 @@ def scale_words(metric: Metric) -> str:
     return f"out of {high}" if low in ("0", "1") else f"on a scale of {low} to {high}"
 
 
-def in_points(result: KeyDrivers) -> int:
+def in_points(result: Reported) -> int:
     """What a change in the score is multiplied by, to be shown."""
     return 100 if result.metric.measure is Measure.TOP_BOX else 1
 
 
-def change_format(result: KeyDrivers) -> str:
+def change_format(result: Reported) -> str:
     """Of a change that `in_points` has multiplied."""
     if result.metric.measure is not Measure.MEAN:
         return "+.1f"
-    return f"+{fixed(result.analysis.moments.spread[-1] / 25, 2)}"
+    return f"+{fixed(result.outcome_moments[1] / 25, 2)}"
 
 
-def change_unit(result: KeyDrivers) -> str:
+def change_unit(result: Reported) -> str:
     units = {Measure.NPS: "NPS points", Measure.TOP_BOX: "percentage points"}
     own = "points" if result.metric.ends else result.study.codebook[result.study.target].unit
     return units.get(result.metric.measure, "percentage points" if own == "%" else own)
 
 
-def change(result: KeyDrivers, value: float, *, signed: bool = True, unit: bool = True) -> str:
+def change(result: Reported, value: float, *, signed: bool = True, unit: bool = True) -> str:
     shown = number(in_points(result) * value, change_format(result))
     return f"{shown if signed else shown.lstrip('+−')} {change_unit(result) * unit}".strip()
 
 
-def outcome_name(result: KeyDrivers) -> str:
+def outcome_name(result: Reported) -> str:
     """To start a sentence with, or stand within one."""
     metric, label = result.metric, f"“{result.outcome.label}”"
     if metric.measure is Measure.NPS:
@@ -71,7 +74,7 @@ def outcome_name(result: KeyDrivers) -> str:
     return label
 
 
-def definition(result: KeyDrivers) -> str:
+def definition(result: Reported) -> str:
     """What the outcome's score is."""
     metric, label = result.metric, result.outcome.label
     if metric.measure is Measure.NPS:
@@ -91,15 +94,15 @@ def box_words(metric: Metric) -> str:
     return "the top two answers" if steps else "the top answer"
 
 
-def filter_words(result: KeyDrivers) -> str:
+def filter_words(result: Reported) -> str:
     study = result.study
     rules = [f"{study.label(name)} is {rule}" for name, rule in study.account.conditions.items()]
     return f"Only where {listing(rules, most=20)}" if rules else ""
 
 
-def base_line(result: KeyDrivers, people: float | None = None, scope: str = "") -> str:
+def base_line(result: Reported, people: float | None = None, scope: str = "") -> str:
     """Who an exhibit rests on, as a slide's foot says it."""
-    people = result.analysis.design.people if people is None else people
+    people = result.people if people is None else people
     weighted = "weighted" if result.study.weights is not None else ""
     base = ", ".join(filter(None, [count(people, "respondent"), scope, weighted]))
     return " ".join(f"{part}." for part in (f"Base: {base}", filter_words(result)) if part)

@@ -6,6 +6,7 @@ from drivers_lib import show
 from drivers_lib.key_drivers.breakdown import Breakdown
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, gap_parts, segments
+from drivers_lib.key_drivers.sections.amounts import Reported
 from drivers_lib.key_drivers.sections.scores import grid
 
 
@@ -22,9 +23,17 @@ def changes(result: KeyDrivers) -> show.Exhibits:
     if (waves := result.by_wave) is None:
         return
     latest, before, first = _landmarks(waves)
-    told = first if _has_drifted(waves) else before
-    differences, gaps = waves.between(latest, told)
+    tables = waves.between(latest, first if _has_drifted(waves) else before)
+    yield from explained(result, *tables, _base(result, waves), _shift(result))
+    yield grid(result, waves, "scores_by_wave", "Every score, wave by wave", "the one before")
+
+
+def explained(
+    result: Reported, differences: pd.DataFrame, gaps: pd.DataFrame, base: str, also: str = ""
+) -> show.Exhibits:
+    """The heading and chart of one change between two waves."""
     outcome, moved = differences.iloc[0], _moved(differences)
+    latest, told = outcome["group"], outcome["against"]
     if outcome["clear"] and len(gaps):
         way = "fall" if outcome["difference"] < 0 else "rise"
         heading = gap_parts.causes(result, gaps).replace(" of it.", f" of the {way}.")
@@ -32,12 +41,11 @@ def changes(result: KeyDrivers) -> show.Exhibits:
     else:
         heading = moved or f"No driver has clearly moved since {told}."
     yield show.Heading(heading.removesuffix("."), name="changes")
-    if words := show.sentences("" if moved == heading else moved, _shift(result)):
+    if words := show.sentences("" if moved == heading else moved, also):
         yield show.Text(words)
     if len(gaps):
         caption = f"Each driver's part of the change from {told} to {latest}"
-        yield gap_parts.parts_figure(result, gaps, caption, heading, _base(result, waves))
-    yield grid(result, waves, "scores_by_wave", "Every score, wave by wave", "the one before")
+        yield gap_parts.parts_figure(result, gaps, caption, heading, base)
 
 
 def trend(result: KeyDrivers, waves: Breakdown) -> show.Figure:
@@ -66,7 +74,11 @@ def change_finding(result: KeyDrivers) -> str:
         return ""
     latest, before, first = _landmarks(waves)
     told = first if _has_drifted(waves) else before
-    row, name = waves.between(latest, told)[0].iloc[0], amounts.outcome_name(result)
+    return from_then_to_now(result, waves.between(latest, told)[0].iloc[0])
+
+
+def from_then_to_now(result: Reported, row: pd.Series) -> str:
+    name, latest, told = amounts.outcome_name(result), row["group"], row["against"]
     then, now = amounts.score(result, row["other"]), amounts.score(result, row["value"])
     name = f"For {result.focus}, {name}" if result.focus else name
     if not row["clear"]:
@@ -80,7 +92,10 @@ def change_point(result: KeyDrivers) -> str:
     if (waves := result.by_wave) is None:
         return ""
     latest, before, first = _landmarks(waves)
-    differences, gaps = waves.between(latest, first if _has_drifted(waves) else before)
+    return real_or_chance(result, *waves.between(latest, first if _has_drifted(waves) else before))
+
+
+def real_or_chance(result: Reported, differences: pd.DataFrame, gaps: pd.DataFrame) -> str:
     size = amounts.change(result, differences["difference"].iloc[0], signed=False)
     if not differences["clear"].iloc[0]:
         return show.sentences(f"A difference of {size} could be chance.", _moved(differences))

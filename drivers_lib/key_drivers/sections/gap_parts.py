@@ -4,14 +4,14 @@ import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.key_drivers.gaps import UNEXPLAINED
-from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts
+from drivers_lib.key_drivers.sections.amounts import Reported
 
 MOST_PARTS = 7
 MOST_NAMED = 2
 
 
-def causes(result: KeyDrivers, gaps: pd.DataFrame) -> str:
+def causes(result: Reported, gaps: pd.DataFrame) -> str:
     """A sentence on the drivers that clearly push the way of the gap. `gaps` is by predictor."""
     if gaps.empty:
         return ""
@@ -26,7 +26,7 @@ def causes(result: KeyDrivers, gaps: pd.DataFrame) -> str:
 
 
 def parts_figure(
-    result: KeyDrivers, gaps: pd.DataFrame, caption: str, finding: str, base: str
+    result: Reported, gaps: pd.DataFrame, caption: str, finding: str, base: str
 ) -> show.Figure:
     drivers = gaps.drop(UNEXPLAINED)
     most = MOST_PARTS + (len(drivers) == MOST_PARTS + 1)

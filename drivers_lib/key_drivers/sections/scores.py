@@ -6,10 +6,12 @@ import pandas as pd
 from drivers_lib import show
 from drivers_lib.key_drivers.breakdown import Breakdown
 from drivers_lib.key_drivers.grouping import ALL
-from drivers_lib.key_drivers.metric import Measure
+from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts
+from drivers_lib.key_drivers.sections.amounts import Reported
 from drivers_lib.key_drivers.sections.wording import MOST_BARS, MOST_ROWS, leading_note
+from drivers_lib.key_drivers.tallies import Variable
 from drivers_lib.show import number
 from drivers_lib.show.tables import Columns
 
@@ -26,26 +28,21 @@ def scores(result: KeyDrivers) -> show.Exhibits:
     'How each driver is rated, out of 5'
     """
     own, base = result.current.scores.set_index("variable"), current_base(result)
-    drivers = [v for v in result.variables[1:] if v.name in own.index and v.metric.ends]
-    alike = [(v.metric.measure, v.metric.ends) for v in drivers]
-    drivers = [v for v, k in zip(drivers, alike, strict=True) if k == max(alike, key=alike.count)]
+    drivers = on_one_scale([v for v in result.variables[1:] if v.name in own.index])
     if len(drivers) < 2:
         return
     metric, top = drivers[0].metric, drivers[:MOST_BARS]
     table = own.loc[[v.name for v in top]].sort_values("value", ascending=False, kind="stable")
     first, last = (f"“{label}”" for label in table["label"].iloc[[0, -1]])
-    is_flag = metric.measure is Measure.TOP_BOX and np.ptp(metric.ends) == 1
-    if is_flag:
-        heading, caption = f"{first} is chosen most, and {last} least", "The share who say so"
+    if _is_flag(metric):
+        heading = f"{first} is chosen most, and {last} least"
     else:
         heading = f"{first} scores highest, and {last} lowest"
-        how = amounts.scale_words(metric) or f"as the share who give {amounts.box_words(metric)}"
-        caption = f"How each driver is rated, {how}"
     backward = [v.label for v in top if v.metric.good < 0]
     yield show.Heading(heading, name="scores")
     yield show.Figure(
         show.Chart("bar", table.set_index("label")[["value"]], format=amounts.score_format(metric)),
-        caption,
+        ratings_caption(metric),
         finding=heading + ".",
         note=show.sentences(
             leading_note(len(top), len(drivers)),
@@ -54,6 +51,24 @@ def scores(result: KeyDrivers) -> show.Exhibits:
         base=base,
         slide=True,
     )
+
+
+def ratings_caption(metric: Metric) -> str:
+    if _is_flag(metric):
+        return "The share who say so"
+    how = amounts.scale_words(metric) or f"as the share who give {amounts.box_words(metric)}"
+    return f"How each driver is rated, {how}"
+
+
+def _is_flag(metric: Metric) -> bool:
+    return metric.measure is Measure.TOP_BOX and np.ptp(metric.ends) == 1
+
+
+def on_one_scale(drivers: list[Variable]) -> list[Variable]:
+    """Those on the commonest scale, which can share a chart."""
+    drivers = [v for v in drivers if v.metric.ends]
+    alike = [(v.metric.measure, v.metric.ends) for v in drivers]
+    return [v for v, k in zip(drivers, alike, strict=True) if k == max(alike, key=alike.count)]
 
 
 @show.section
@@ -144,23 +159,24 @@ def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against:
     )
 
 
-def turned_note(result: KeyDrivers) -> str:
+def turned_note(result: Reported) -> str:
     if not any(v.metric.backward and np.ptp(v.metric.ends) > 1 for v in result.variables):
         return ""
     return "Scales that start from their best answer were turned, so that higher is better."
 
 
-def subject(result: KeyDrivers) -> str:
+def subject(result: Reported) -> str:
     """Such as "Coke, 2017 Q4"; empty if the advice is for all the rows."""
     return ", ".join(filter(None, [result.focus, result.latest]))
 
 
-def current_base(result: KeyDrivers) -> str:
-    return amounts.base_line(result, result.current.people, subject(result))
+def current_base(result: Reported) -> str:
+    people = result.current.people if isinstance(result, KeyDrivers) else result.people
+    return amounts.base_line(result, people, subject(result))
 
 
 @show.section
-def all_scores(result: KeyDrivers) -> show.Exhibits:
+def all_scores(result: Reported) -> show.Exhibits:
     """Every score with its interval and bases, and every gap's parts, for the appendix.
 
     >>> from drivers_lib import key_drivers

@@ -6,6 +6,7 @@ from drivers_lib.data.spec import PERIOD
 from drivers_lib.key_drivers.metric import Measure
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import actions, amounts, brands, changes, ranking, scores
+from drivers_lib.key_drivers.sections.amounts import Reported
 from drivers_lib.show import count
 
 NEAR_PERFECT = 0.99
@@ -20,7 +21,7 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
     'Raise “Q18a” from 3.62 to 3.76'
     """
     usual = f"What drives “{result.outcome.label}”" + (result.focus and f" for {result.focus}")
-    yield show.Title(title or usual, _who(result), amounts.base_line(result), _question(result))
+    yield show.Title(title or usual, _who(result), amounts.base_line(result), question(result))
     where = changes.change_finding(result) or (result.focus and brands.standing(result))
     points = [
         changes.change_point(result),
@@ -32,7 +33,7 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
         _directions(result),
     ]
     yield show.Findings(
-        show.sentences(where or _level(result), _first(result)),
+        show.sentences(where or _level(result), first_step(result)),
         points,
         level=show.Level(
             amounts.score(result, result.advice.now),
@@ -79,7 +80,7 @@ def _when(result: KeyDrivers) -> str:
     )
 
 
-def _question(result: KeyDrivers) -> str:
+def question(result: Reported) -> str:
     entry = result.study.codebook[result.study.target]
     return entry.short or entry.label or entry.name
 
@@ -91,7 +92,7 @@ def _level(result: KeyDrivers) -> str:
     return f"{name} applies to {level}." if result.outcome.two_valued else f"{name} is {level}."
 
 
-def _first(result: KeyDrivers) -> str:
+def first_step(result: Reported) -> str:
     if not result.is_sound:
         return "These data do not show what drives it."
     if result.priorities.empty:

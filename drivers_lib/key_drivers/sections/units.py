@@ -1,0 +1,321 @@
+"""A team's or branch's report: where it stands against the whole, why, and what to do first."""
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.key_drivers.grouping import ALL
+from drivers_lib.key_drivers.sections import actions, amounts, changes, gap_parts, scores, summary
+from drivers_lib.key_drivers.sections.wording import MOST_BARS, leading_note
+from drivers_lib.key_drivers.unit import Unit
+from drivers_lib.key_drivers.units import Benchmark
+from drivers_lib.show import count, number
+from drivers_lib.show.tables import Columns
+
+
+@show.section
+def unit_summary(unit: Unit, title: str = "") -> show.Exhibits:
+    """The first screen: the unit's score against the whole, why, and its priorities.
+
+    >>> from drivers_lib import key_drivers
+    >>> unit = key_drivers.example_teams()["Warehouse"]
+    >>> "clearly below" in key_drivers.unit_summary(unit).exhibits[1].headline
+    True
+    """
+    title = title or f"“{unit.outcome.label}”, compared with the whole"
+    if not unit.people:
+        yield show.Title(title, unit.latest)
+        when = unit.latest and f" in {unit.latest}"
+        yield show.Findings(
+            f"Fewer than {unit.min_base} people answered{when}, so no figures are shown.",
+            ["This keeps each person's answers private."],
+        )
+        return
+    weighted = "weighted" if unit.study.weights is not None else ""
+    facts = [count(unit.people, "respondent"), weighted, unit.latest, amounts.filter_words(unit)]
+    base = scores.current_base(unit)
+    yield show.Title(title, " · ".join(filter(None, facts)), base, summary.question(unit))
+    yield show.Findings(
+        show.sentences(_standing(unit), summary.first_step(unit)),
+        [_why(unit), _stands_out(unit), _change(unit)],
+        level=show.Level(
+            amounts.score(unit, unit.scores["value"].iloc[0]),
+            amounts.scale_words(unit.metric),
+            f"{amounts.definition(unit)} · {scores.subject(unit)}",
+        ),
+        actions=actions.to_do(unit),
+    )
+    if _is_compared(unit):
+        yield _against_the_whole(unit)
+    elif len(unit.priorities):
+        yield actions.gains(unit)
+
+
+@show.section
+def unit_scores(unit: Unit) -> show.Exhibits:
+    """Each driver's score beside the whole's, with those that clearly differ marked.
+
+    >>> from drivers_lib import key_drivers
+    >>> list(key_drivers.unit_scores(key_drivers.example_teams()["Sales"]).tables)
+    ['comparison']
+    """
+    if not unit.people:
+        return
+    compared = unit.differences.drop(unit.study.target, errors="ignore")
+    usual = "No driver is clearly rated above or below the whole." if len(compared) else ""
+    finding = _stands_out(unit, 2) or usual or f"How {unit.focus} rates each driver."
+    yield show.Heading(finding.removesuffix("."), name="scores")
+    drivers = scores.on_one_scale([v for v in unit.variables[1:] if v.name in compared.index])
+    if len(drivers) > 1:
+        table = compared.loc[[v.name for v in drivers[:MOST_BARS]]].sort_values("difference")
+        bars = table.set_index("label")[["value", "other"]].set_axis([unit.name, ALL], axis=1)
+        yield show.Figure(
+            show.Chart("bar", bars, format=amounts.score_format(drivers[0].metric)),
+            scores.ratings_caption(drivers[0].metric),
+            finding=finding,
+            note=show.sentences(
+                leading_note(len(bars), len(drivers)), "The furthest below the whole come first."
+            ),
+            base=_both_bases(unit),
+            slide=True,
+        )
+    yield _comparison(unit)
+
+
+@show.section
+def unit_gap(unit: Unit) -> show.Exhibits:
+    """Each driver's part of the gap between the unit and the whole.
+
+    >>> from drivers_lib import key_drivers
+    >>> key_drivers.unit_gap(key_drivers.example_teams()["Sales"]).figures[0].caption
+    "Each driver's part of the gap between Sales and the whole"
+    """
+    if unit.gaps.empty:
+        return
+    finding = "The gap to the whole could be chance, so its parts are only a guide."
+    if unit.differences["clear"].iloc[0]:
+        finding = gap_parts.causes(unit, unit.gaps).removesuffix("it.") + "the gap."
+    yield show.Heading(finding.removesuffix("."), name="gap")
+    caption = f"Each driver's part of the gap between {unit.focus} and the whole"
+    yield gap_parts.parts_figure(unit, unit.gaps, caption, finding, _both_bases(unit))
+
+
+@show.section
+def unit_changes(unit: Unit) -> show.Exhibits:
+    """The unit's own change since the wave before. Empty unless enough people answered in both.
+
+    >>> from drivers_lib import key_drivers
+    >>> key_drivers.unit_changes(key_drivers.example_teams()["Sales"]).exhibits
+    []
+    """
+    if unit.changes.empty:
+        return
+    latest, before = unit.changes[["group", "against"]].iloc[0]
+    base = f"Base: {unit.focus}, in {before} and in {latest}."
+    yield from changes.explained(unit, unit.changes, unit.change_gaps, base)
+    yield show.Table(
+        "changes",
+        _side_by_side(unit, unit.changes),
+        f"Every score, in {before} and in {latest}",
+        {"label": "", "theirs": (before, "s"), "ours": (latest, "s")},
+        marks={"ours": unit.changes["clear"]},
+        note=f"▲ and ▼ mark a score that is higher or lower than in {before} by more than chance.",
+        base=base,
+        folded=True,
+    )
+
+
+@show.section
+def unit_priorities(unit: Unit) -> show.Exhibits:
+    """What the unit should improve first. Empty where the data support no advice.
+
+    >>> from drivers_lib import key_drivers
+    >>> list(key_drivers.unit_priorities(key_drivers.example_teams()["Sales"]).tables)
+    ['priorities']
+    """
+    if unit.priorities.empty:
+        return
+    yield actions.start_with(unit)
+    if _is_compared(unit):  # or else the summary has it
+        yield actions.gains(unit)
+    yield actions.priority_table(unit, len(unit.what_if))
+    yield show.Caution(actions.NOT_CAUSE)
+
+
+@show.section
+def unit_method(unit: Unit) -> show.Exhibits:
+    """How the unit's figures were made, and each of them with its interval.
+
+    >>> from drivers_lib import key_drivers
+    >>> list(key_drivers.unit_method(key_drivers.example_teams()["Sales"]).tables)
+    ['scores', 'gaps']
+    """
+    yield show.Heading("Method", name="method")
+    yield show.Bullets(
+        [
+            f"The whole, or “{ALL}”, is everyone in the study, this group included.",
+            unit.latest and f"Scores are those of {unit.latest}; driver weights use every wave.",
+            "How much each driver matters was estimated once, on the whole, by Shapley value "
+            "regression. The report assumes that the drivers matter alike in this group.",
+            "A driver's part of a gap is its weight times the difference in its means. A priority "
+            "combines that weight with this group's own room to improve.",
+            "A difference is called clear at a false discovery rate of 5% over this report's own "
+            "comparisons. Ranges are 95% intervals.",
+            f"No figure rests on fewer than {unit.min_base} people, and the whole is shown only "
+            f"where at least {unit.min_base} others answered.",
+        ]
+    )
+    if unit.people:
+        yield scores.all_scores(unit)
+
+
+@show.section
+def benchmark_overview(units: Benchmark) -> show.Exhibits:
+    shown = [unit for unit in units.values() if unit.people]
+    hidden = [unit.name for unit in units.values() if not unit.people]
+    note = f"Too few people answered in {show.listed(hidden)}." if hidden else ""
+    if not shown:
+        yield show.Text(note)
+        return
+    table = pd.DataFrame(
+        {
+            "Unit": unit.name,
+            "People": unit.people,
+            "Score": amounts.score(unit, unit.scores["value"].iloc[0]),
+            "Against the whole": _side(unit) if _is_compared(unit) else "",
+            "First priority": "".join(unit.priorities["label"][:1]),
+        }
+        for unit in shown
+    )
+    yield show.Table("units", table, amounts.definition(shown[0]), note=note)
+
+
+def _is_compared(unit: Unit) -> bool:
+    return unit.study.target in unit.differences.index
+
+
+def _side(unit: Unit) -> str:
+    row = unit.differences.iloc[0]
+    if not row["clear"]:
+        return "not clearly different from"
+    return "clearly below" if row["difference"] < 0 else "clearly above"
+
+
+def _standing(unit: Unit) -> str:
+    own = amounts.level(unit, unit.scores["value"].iloc[0])
+    start = f"{amounts.outcome_name(unit)} is {own} for {unit.focus}"
+    if not _is_compared(unit):
+        return f"{start}."
+    return (
+        f"{start}, {_side(unit)} {amounts.score(unit, unit.differences['other'].iloc[0])} overall."
+    )
+
+
+def _why(unit: Unit) -> str:
+    if not _is_compared(unit):
+        return (
+            f"Fewer than {unit.min_base} people answered outside {unit.name}, so the whole is not "
+            "shown: it would give their answers away."
+        )
+    row = unit.differences.iloc[0]
+    size = amounts.change(unit, row["difference"], signed=False)
+    if not row["clear"]:
+        return f"With {count(unit.people, 'respondent')}, a gap of {size} could be chance."
+    return show.sentences(f"The gap of {size} is beyond chance.", gap_parts.causes(unit, unit.gaps))
+
+
+def _stands_out(unit: Unit, most: int = 3) -> str:
+    """The drivers that clearly differ from the whole's, bad news first and the surest first."""
+    real = unit.differences.drop(unit.study.target, errors="ignore").query("clear")
+    real = real.iloc[np.argsort(real["error"] / real["difference"].abs(), kind="stable")]
+    unjudged = real["verdict"] == 0
+    sides = {
+        "worse": real["verdict"] < 0,
+        "better": real["verdict"] > 0,
+        "lower": unjudged & (real["difference"] < 0),
+        "higher": unjudged & (real["difference"] > 0),
+    }
+    parts = [
+        f"{side} on {show.listed(real['label'][chosen], most)}"
+        for side, chosen in sides.items()
+        if chosen.any()
+    ]
+    return f"Against the whole, {unit.focus} scores {', and '.join(parts)}." if parts else ""
+
+
+def _change(unit: Unit) -> str:
+    if unit.changes.empty:
+        too_few = f"Fewer than {unit.min_base} answered in the wave before, so no change is shown."
+        return too_few if unit.latest else ""
+    return show.sentences(
+        changes.from_then_to_now(unit, unit.changes.iloc[0]),
+        changes.real_or_chance(unit, unit.changes, unit.change_gaps),
+    )
+
+
+def _against_the_whole(unit: Unit) -> show.Figure:
+    table = unit.scores[unit.scores["variable"] == unit.study.target].set_index("group")
+    return show.Figure(
+        show.Chart(
+            "bar",
+            table[["value"]],
+            format=amounts.outcome_format(unit),
+            low=table["low"],
+            high=table["high"],
+            muted=table.index == ALL,
+        ),
+        amounts.definition(unit),
+        finding=_standing(unit),
+        note="Lines show the margin of error.",
+        base=_both_bases(unit),
+        slide=True,
+    )
+
+
+def _both_bases(unit: Unit) -> str:
+    whole = unit.scores.loc[unit.scores["group"] == ALL, "base"].max()
+    scope = f"{scores.subject(unit)}, against {count(whole, 'answer')} in all"
+    return amounts.base_line(unit, unit.people, scope)
+
+
+def _side_by_side(unit: Unit, table: pd.DataFrame) -> pd.DataFrame:
+    """With `value` and `other` in each variable's own format, and an arrow where they differ."""
+    metrics = {variable.name: variable.metric for variable in unit.variables}
+    ours, theirs = [], []
+    for row in table.to_dict("records"):
+        size = np.nanmax(np.abs([row["value"], row["other"]]))
+        spec = amounts.score_format(metrics[row["variable"]], size)
+        way = np.sign(row["difference"]) if row["clear"] else 0
+        ours.append(number(row["value"], spec) + scores.MARKS[way])
+        theirs.append(number(row["other"], spec))
+    return table.assign(ours=ours, theirs=theirs)
+
+
+def _comparison(unit: Unit) -> show.Table:
+    own = unit.scores[unit.scores["group"] != ALL].set_index("variable", drop=False)
+    table = own[["variable", "label", "metric", "value", "base"]].join(
+        unit.differences[["other", "difference", "low", "high", "clear"]]
+    )
+    table["clear"] = table["clear"].eq(True)
+    hidden = [v.label for v in unit.variables if v.name not in own.index]
+    whole: Columns = {"theirs": (ALL, "s")} if len(unit.differences) else {}
+    return show.Table(
+        "comparison",
+        _side_by_side(unit, table),
+        "Every score, beside the whole's" if whole else "Every score",
+        {"label": "", "ours": (unit.name, "s"), **whole, "base": ("Answers", ",.0f")},
+        marks={"ours": table["clear"]},
+        note=show.sentences(
+            "▲ and ▼ mark a score that is higher or lower than the whole's by more than chance."
+            if whole
+            else "",
+            "A dash means that too few others answered."
+            if whole and table["other"].hasnans
+            else "",
+            f"Not shown, since fewer than {unit.min_base} answered: {show.listed(hidden, 12)}."
+            if hidden
+            else "",
+            scores.turned_note(unit),
+        ),
+        base=scores.current_base(unit),
+    )

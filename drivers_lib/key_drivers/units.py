@@ -1,0 +1,175 @@
+"""Teams or branches, each against the whole and on its driver weights, so that none needs a fit."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.core.bundle import example_data
+from drivers_lib.core.disclosure import FEWEST_IN_UNIT
+from drivers_lib.core.display import Displayed
+from drivers_lib.core.errors import DriversError, suggestion
+from drivers_lib.data.numerals import plain
+from drivers_lib.data.study import load_study
+from drivers_lib.key_drivers.fitting import analyse
+from drivers_lib.key_drivers.grouping import ALL, Groups, coded
+from drivers_lib.key_drivers.result import KeyDrivers
+from drivers_lib.key_drivers.tallies import tested
+from drivers_lib.key_drivers.unit import Unit, described
+from drivers_lib.key_drivers.unit_advice import Adviser
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Benchmark(Displayed, Mapping[str, Unit]):
+    """Each unit's result, by its name. Unlike a `Unit`, it is for the analyst's eyes only.
+
+    >>> from drivers_lib import key_drivers
+    >>> list(key_drivers.example_teams())[:2]
+    ['Customer care', 'Engineering']
+    """
+
+    _overview = "key_drivers.sections.units:benchmark_overview"
+
+    # By the column's value as text. Under None is the result of a value that has no usable rows.
+    by_value: dict[str | None, Unit]
+    by_name: dict[str, Unit]
+
+    def __getitem__(self, name: str) -> Unit:
+        if name not in self.by_name:
+            raise KeyError(f"There is no unit {name!r}. {suggestion(name, self.by_name)}")
+        return self.by_name[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.by_name)
+
+    def __len__(self) -> int:
+        return len(self.by_name)
+
+
+def benchmark(result: KeyDrivers, column: str, *, min_base: int | None = None) -> Benchmark:
+    """Compare each value of a column that the study keeps with the whole: see docs/teams.md.
+
+    No figure rests on fewer people than `min_base`: by default the result's if set, or else 10.
+
+    >>> from drivers_lib import key_drivers
+    >>> north = key_drivers.benchmark(key_drivers.example(), "region")["North"]
+    >>> north.scores["group"].unique().tolist(), north.priorities.index[0]
+    (['North', 'All'], 'Q18a')
+    """
+    asked, rows = result.questions, result.advice.rows
+    min_base = (asked.stated_base or FEWEST_IN_UNIT) if min_base is None else min_base
+    _check(result, column, min_base)
+    codes, names = coded(result.study, column, asked.design.positions)
+    now = _Tables(result, Groups.against_the_whole(column, codes, names, rows), min_base)
+    since = _Tables(result, _with_the_wave_before(result, column, codes, names), min_base)
+    adviser, values = Adviser(result, min_base), result.study.kept[column]
+    earlier = asked.waves.names[asked.waves.planned[0][1]] if asked.waves else ""
+    blank = Unit(
+        name="",
+        study=described(result.study, column),
+        outcome=replace(result.outcome, values=np.empty(0)),
+        variables=result.variables,
+        outcome_moments=result.outcome_moments,
+        brand=result.focus,
+        latest=result.latest,
+        min_base=min_base,
+        is_sound=result.is_sound,
+        people=0,
+        scores=now.scores[ALL][:0],
+        differences=now.differences(ALL),
+        gaps=now.gaps(ALL),
+        what_if=result.advice.what_if[:0],
+        changes=since.differences(ALL),
+        change_gaps=since.gaps(ALL),
+    )
+    found: dict[str | None, Unit] = {None: blank}
+    for code, members in _by(pd.DataFrame({"code": codes}).query("code >= 0"), "code").items():
+        name, places = names[int(code)], members.index.to_numpy()
+        value, own = plain(values.iloc[asked.design.positions[places[0]]]), places[rows[places]]
+        people = len(np.unique(asked.design.respondents[own]))
+        if people < min_base:
+            found[value] = replace(blank, name=name)
+            continue
+        differences, whole = now.differences(name), now.scores[ALL]
+        waves = {"group": result.latest, "against": earlier}
+        found[value] = replace(
+            blank,
+            name=name,
+            people=people,
+            # Beside a unit's score, the whole's gives away that of the rest.
+            scores=pd.concat(
+                [now.scores[name], whole[whole["variable"].isin(differences["variable"])]],
+                ignore_index=True,
+            ),
+            differences=differences,
+            gaps=now.gaps(name),
+            what_if=adviser.what_if(own),
+            changes=since.differences(str(code)).assign(**waves),
+            change_gaps=since.gaps(str(code)).assign(**waves),
+        )
+    return Benchmark(found, {unit.name: unit for key, unit in found.items() if key is not None})
+
+
+@cache
+def example_teams() -> Benchmark:
+    """Units to try things on: the teams of a simulated staff survey.
+
+    >>> from drivers_lib import key_drivers
+    >>> key_drivers.example_teams()["Warehouse"].people
+    45
+    """
+    drivers = ["manager_*", "growth_*", "workload", "pay", "tools", "voice"]
+    study = load_study(example_data("staff.csv"), "recommend", drivers, keep=["team"])
+    return benchmark(analyse(study, resamples=50), "team")
+
+
+class _Tables:
+    """All the groups' scores and gaps, from one pass over the rows, and dealt out by group."""
+
+    def __init__(self, result: KeyDrivers, groups: Groups, min_base: int) -> None:
+        # Being strict would hide one unit's scores because another is small.
+        found = replace(result.breakdown(groups), min_base=min_base, strict=False)
+        self.scores = {ALL: found.scores[:0]} | _by(found.scores, "group")
+        self._differences = {ALL: found.untested[:0]} | _by(found.untested, "group")
+        self._gaps = {ALL: found.gaps[:0]} | _by(found.gaps, "group")
+
+    def differences(self, group: str) -> pd.DataFrame:
+        """Tested on their own, so that no verdict depends on how many other groups there are."""
+        own = self._differences.get(group, self._differences[ALL])
+        return tested(own).set_index("variable", drop=False).rename_axis(None)
+
+    def gaps(self, group: str) -> pd.DataFrame:
+        own = self._gaps.get(group, self._gaps[ALL])
+        return own.set_index("predictor", drop=False).rename_axis(None)
+
+
+def _with_the_wave_before(
+    result: KeyDrivers, column: str, codes: np.ndarray, names: list[str]
+) -> Groups:
+    """Each unit in the latest wave, named by its code, against itself in the wave before."""
+    if (waves := result.questions.waves) is None:
+        return Groups.of_one(result.advice.rows)
+    (latest, before), units = waves.planned[0], len(names) - 1
+    both = np.where((codes >= 0) & (waves.codes == before), codes + units, codes)
+    scope = waves.scope & np.isin(waves.codes, [latest, before])
+    pairs = [(unit, unit + units) for unit in range(units)]
+    return Groups(column, both, [*map(str, range(2 * units)), ALL], scope, pairs, pairs)
+
+
+def _by(table: pd.DataFrame, field: str) -> dict[str, pd.DataFrame]:
+    return {str(key): part for key, part in table.groupby(field)}
+
+
+def _check(result: KeyDrivers, column: str, min_base: int) -> None:
+    asked = result.questions
+    if column not in result.study.kept:
+        raise DriversError(f"The study lacks {column!r}: load it with keep=[{column!r}].")
+    if min_base < 1:
+        raise DriversError(f"min_base must be 1 or more, not {min_base}.")
+    if column == asked.time or (result.focus and column == asked.brand):
+        raise DriversError(
+            f"benchmark compares teams or branches, but {column!r} holds the waves or the brands. "
+            "Without for_each and benchmark, one report compares those."
+        )
