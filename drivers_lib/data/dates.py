@@ -12,6 +12,7 @@ from drivers_lib.data import date_spellings as spellings
 from drivers_lib.data.numerals import NO_NUMBER, plain
 
 SAMPLE = 200
+FEWEST_ROWS = 100  # in a period, on average
 MOST_PERIODS = 15
 PERIODS = {"week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 # Digits and dots alone need a date's full shape: 1.2.10 numbers a section or a version.
@@ -91,7 +92,7 @@ def periods(dates: pd.Series, period: str | None) -> tuple[pd.Series, dict[pd.Ti
     codes, values = pd.factorize(dates)
     times = pd.DatetimeIndex(np.asarray(values))
     if period is None:
-        period = _fitting_period(times.normalize().unique())
+        period = _fitting_period(times.normalize().unique(), times[codes[codes >= 0]])
     check_choice("period", period, PERIODS)
     starts = _spread(pd.Series(times.to_period(PERIODS[period]).start_time), codes, dates)
     label = {
@@ -103,14 +104,19 @@ def periods(dates: pd.Series, period: str | None) -> tuple[pd.Series, dict[pd.Ti
     return starts, {start: label.format(start) for start in starts.cat.categories}, period
 
 
-def _fitting_period(days: pd.DatetimeIndex) -> str:
+def _fitting_period(days: pd.DatetimeIndex, rows: pd.DatetimeIndex) -> str:
+    """The shortest of which the rows span few, and which has enough rows for a score."""
     choices = list(PERIODS)
     for place, unit in enumerate(PERIODS.values()):
         whole = days.to_period(unit)
         if (whole.start_time == days).all() or (whole.end_time.normalize() == days).all():
             choices = list(PERIODS)[place:]
-    few = (name for name in choices if days.to_period(PERIODS[name]).nunique() <= MOST_PERIODS)
-    return next(few, "year")
+    # A stray date must not count.
+    ends = pd.DatetimeIndex(pd.Series(rows).quantile([0.01, 0.99], interpolation="nearest"))
+    spans = {name: 1 + np.ptp(ends.to_period(PERIODS[name]).asi8) for name in choices}
+    few = [name for name in choices if spans[name] <= MOST_PERIODS]
+    several = [name for name in few if spans[name] > 1] or few[:1] or ["year"]
+    return next((name for name in several if len(rows) >= FEWEST_ROWS * spans[name]), several[-1])
 
 
 def _spread(times: pd.Series, codes: np.ndarray, like: pd.Series) -> pd.Series:

@@ -73,21 +73,25 @@ def totals(frame: pd.DataFrame, book: Codebook) -> dict[str, str]:
     """Columns that are a sum or a mean of ratings or flags."""
     numbers = frame.select_dtypes(float).head(MOST_ROWS)
     items = [name for name in numbers.columns if book[name].kind in (Kind.RATING, Kind.FLAG)]
-    found = {}
     # A total takes more values than its parts, or values between their steps.
-    steps = numbers.nunique()
+    steps, found = numbers.nunique(), {}
     for name in steps.index[steps > steps[items].median()] if len(items) > 1 else ():
-        parts = numbers[[item for item in items if steps[item] < steps[name]]]
-        parts = parts.loc[:, parts.notna().mean() > 0.5].assign(constant=1.0)
-        whole = parts.notna().all(axis=1) & numbers[name].notna()
-        if whole.sum() < max(FEWEST_ROWS, 2 * parts.shape[1]):
-            parts, whole = parts.T.fillna(parts.iloc[:, :-1].mean(axis=1)).T, numbers[name].notna()
-            whole &= parts.notna().all(axis=1)
-        if whole.sum() >= max(FEWEST_ROWS, 2 * parts.shape[1]):
-            X, y = parts[whole].to_numpy(), numbers[name][whole].to_numpy()
-            if (
-                np.var(y - X @ np.linalg.lstsq(X, y, rcond=None)[0])
-                < 2 * (1 - NEARLY_ALL) * y.var()
-            ):
-                found[name] = "is a sum or a mean of other columns"
+        total = numbers[name].dropna()
+        parts = numbers.loc[total.index, [item for item in items if steps[item] < steps[name]]]
+        parts = parts.loc[:, (parts.notna().mean() > 0.5) & (parts.std() > 0)]
+        if len(total) >= FEWEST_ROWS and _adds_up(total, parts):
+            found[name] = "is a sum or a mean of other columns"
     return found
+
+
+def _adds_up(total: pd.Series, parts: pd.DataFrame) -> bool:
+    closeness = parts.corrwith(total).abs()
+    parts = parts[closeness[closeness > 2 * WEAK].nlargest(len(total) // 5).index]
+    if parts.shape[1] < 2:
+        return False
+    whole = parts.notna().all(axis=1)
+    if whole.sum() < max(FEWEST_ROWS, 5 * parts.shape[1]):  # as a mean of the answers given does
+        parts, whole = parts.T.fillna(parts.mean(axis=1)).T, parts.notna().any(axis=1)
+    X, y = parts[whole].assign(constant=1.0).to_numpy(), total[whole].to_numpy()
+    left = y - X @ np.linalg.lstsq(X, y, rcond=None)[0]
+    return bool(left.var() < 2 * (1 - NEARLY_ALL) * y.var())

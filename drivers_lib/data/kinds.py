@@ -67,10 +67,10 @@ def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
     if len(answers) == 2 and _may_be(entry, Kind.FLAG) and (yes := vocabulary.yes_among(answers)):
         ends = tuple(sorted(answers, key=lambda text: text == yes))
         return entry.told(Origin.VALUES, kind=Kind.FLAG, ends=ends, missing=blanks, more=1)
+    if "kind" not in entry.origins and not column.cat.ordered and choices_in(column):
+        return entry.told(Origin.VALUES, kind=Kind.MULTIPLE)
     if column.cat.ordered or (len(answers) > 1 and vocabulary.are_bands(answers)):
         return entry.told(Origin.VALUES, kind=Kind.ORDERED)
-    if "kind" not in entry.origins and choices_in(column):
-        return entry.told(Origin.VALUES, kind=Kind.MULTIPLE)
     rows = int(column.count())
     if len(texts) == rows >= 10 or len(texts) > max(20, rows / 2):
         wordy = texts[:200].str.count(" ").to_numpy().mean() > 2

@@ -188,9 +188,8 @@ def test_spss_labels_and_declared_missing_values(spss):
     assert read_table(path).a.max() == 5
 
 
-def test_an_undeclared_dont_know_label_is_refused(spss):
-    with pytest.raises(DriversError, match='row 1 holds 99, which is labelled "Don\'t know"'):
-        load_study(spss(), "overall", ["a"])
+def test_an_undeclared_dont_know_label_is_no_answer(spss):
+    assert load_study(spss(), "overall", ["a"]).X.a.max() == 5
 
 
 def test_spss_portable(tmp_path):
