@@ -10,7 +10,7 @@ from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError
 from drivers_lib.build.notebooks import Parameter
 from drivers_lib.build.params import Params, map_texts
 from drivers_lib.core.errors import DriversError, listing, suggestion
-from drivers_lib.data.names import find_column, match_columns
+from drivers_lib.data.names import ANY_BRAND, find_column, match_columns
 from drivers_lib.data.spec import DataSpec
 
 # What each of pydantic's kinds of error says was expected.
@@ -44,11 +44,18 @@ def spec_of(values: Mapping[str, Any], files: Mapping[str, Path]) -> DataSpec:
 def _check_types(params: Params, columns: list[str] | None = None) -> dict[str, Any]:
     types = {**vars(typing), "Path": str, "Column": str, "Pattern": str}
     if columns is not None:
-        types["Column"] = Annotated[
-            str, AfterValidator(lambda name: str(find_column(name, columns)))
-        ]
-        matching = AfterValidator(lambda pattern: match_columns(pattern, columns) and pattern)
-        types["Pattern"] = Annotated[str, matching]
+        stacks = "stack" in params.declared  # such a notebook fills in {brand}, and checks it
+
+        def column(name: str) -> str:
+            return name if stacks and ANY_BRAND in name else str(find_column(name, columns))
+
+        def pattern(typed: str) -> str:
+            if not (stacks and ANY_BRAND in typed):
+                match_columns(typed, columns)
+            return typed
+
+        types["Column"] = Annotated[str, AfterValidator(column)]
+        types["Pattern"] = Annotated[str, AfterValidator(pattern)]
     checked = {}
     for key, parameter in params.declared.items():
         # A key with nothing after it is as good as left out.

@@ -5,7 +5,7 @@ import json
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from drivers_lib.build.notebooks import Parameter, find_notebook, read_notebook
@@ -14,9 +14,11 @@ from drivers_lib.core.errors import listing
 from drivers_lib.core.files import relative_path
 from drivers_lib.data.codebook import Kind
 from drivers_lib.data.formats import Reading
+from drivers_lib.data.grids import Grid, find_grid
 from drivers_lib.data.numerals import plain
 from drivers_lib.data.patterns import as_patterns, by_pattern
 from drivers_lib.data.proposal import Proposal, propose
+from drivers_lib.data.scales import battery_of
 from drivers_lib.data.sheet import Line, sheet_bytes
 
 LONGEST_LABEL = 70
@@ -44,15 +46,21 @@ def draft_params(request: Request) -> tuple[str, Proposal]:
     data = request.data if request.data[1:] else request.data[0]
     proposal = propose(data, request.target, ratings=not binned, **request.reading)
     files = [_way_to(path, folder) for path in request.data]
-    found = {**request.reading, **_settings(proposal), "data": files if files[1:] else files[0]}
+    seen = find_grid(proposal) if "stack" in parameters else None
+    grid = seen if proposal.target else None
+    found = {**request.reading, **_settings(proposal, grid)}
+    found["data"] = files if files[1:] else files[0]
     if request.codebook:
         found["codebook"] = _way_to(request.codebook, folder)
-    choices = _choices(proposal, binned=binned)
+    choices = _choices(proposal, seen, binned=binned)
     chosen = [f"notebook: {_inline(_way_to(Path(name), folder) if own else name)}"]
     optional = []
     for key, parameter in (parameters | BUILD_KEYS).items():
         if key == "predictors":
-            chosen += [f"{key}:{_comment(parameter)}", *_predictors(proposal)]
+            listed = _grid_predictors(proposal, grid) if grid else _predictors(proposal)
+            chosen += [f"{key}:{_comment(parameter)}", *listed]
+        elif key == "stack" and grid:
+            chosen += [f"{key}:{_comment(parameter)}", *_stack(grid)]
         elif found.get(key):
             chosen.append(_setting(key, found[key], parameter))
         elif key in choices:
@@ -65,29 +73,46 @@ def draft_params(request: Request) -> tuple[str, Proposal]:
     return "\n".join(lines), proposal
 
 
-def _settings(proposal: Proposal) -> dict[str, object]:
+def _settings(proposal: Proposal, grid: Grid | None) -> dict[str, object]:
     """By the names of parameters, of which a notebook takes those that it has."""
     weight, person, columns = proposal.weight, proposal.identifier, list(proposal.frame.columns)
     repeats = person and proposal.frame[person].count() > proposal.frame[person].nunique()
+    stacked = grid.templates if grid else {}
+    codes: dict[str, list] = {}
+    for name, own in proposal.missing_codes.items():
+        item = stacked.get(name, name)
+        codes[item] = list(dict.fromkeys([*codes.get(item, []), *own]))
+    labels: dict[str, dict[int, str]] = {}
+    for name, steps in proposal.labels.items():
+        item = stacked.get(name, name)  # the brand with the most steps has the whole scale
+        labels[item] = max(labels.get(item, {}), steps, key=len)
+    columns = [stacked.get(name, name) for name in columns]
     return {
-        "target": proposal.target,
+        "target": grid.outcome.template if grid else proposal.target,
+        "focus": grid.brand_of(proposal.target) if grid else None,
         "weight": weight,
         "filter": {weight: {"min": 0}} if weight and proposal.frame[weight].hasnans else None,
         "date": proposal.date,
         "id_column": person,
         "respondent": person if repeats and not proposal.frame[person].hasnans else None,
-        "missing_codes": by_pattern(proposal.missing_codes, columns),
+        "missing_codes": by_pattern(codes, columns),
         "special_codes": by_pattern(proposal.special_codes, columns),
-        "labels": by_pattern(proposal.labels, columns),
+        "labels": by_pattern(labels, columns),
     }
 
 
-def _choices(proposal: Proposal, *, binned: bool) -> dict[str, str]:
+def _choices(proposal: Proposal, grid: Grid | None, *, binned: bool) -> dict[str, str]:
     """What only the user can say."""
     targets, outcomes = (
         listing(map(_inline, names), last="or") for names in (proposal.targets, proposal.outcomes)
     )
     choices = {"target": "CHOOSE the outcome" + (targets and f", such as {targets}")}
+    if grid:
+        example = _inline(grid.outcome.columns[grid.brands[0].target])
+        choices["target"] += (
+            f". The file has a grid of {len(grid.brands)} brands: to stack it, run drivers new "
+            f"again with one brand's outcome, such as --target {example}"
+        )
     if proposal.day_is_open:
         choices["day_first"] = f"CHOOSE true if 1/3 in {proposal.date} is the first of March"
     if outcomes:
@@ -109,6 +134,50 @@ def _predictors(proposal: Proposal) -> list[str]:
     for why, names in by_reason.items():
         for pattern in as_patterns(names, proposal.predictors):
             lines.append(f"  # - {_inline(pattern)}  # left out: {why}")
+    return lines
+
+
+def _grid_predictors(proposal: Proposal, grid: Grid) -> list[str]:
+    """Only the grid's items are in. A brand's image is not its awareness, nor a person's age."""
+    lines = []
+    for start, patterns in (("  - ", grid.drivers), ("  # - ", grid.others)):
+        for pattern, families in patterns.items():
+            label = proposal.book[families[0].first].label
+            size = (
+                f"{len(families)} items, from {_inline(families[0].first)}" if families[1:] else ""
+            )
+            about = ": ".join(filter(None, [size, " ".join(label.split())[:LONGEST_LABEL]]))
+            if patterns is grid.others:
+                about = "left out: another question about the brands" + (about and f" ({about})")
+            lines.append(f"{start}{_inline(pattern)}" + (about and f"  # {about}"))
+    batteries = {battery_of(name) for name in grid.columns}
+    rest = replace(
+        proposal,
+        predictors=[k for k in proposal.predictors if battery_of(k) not in batteries],
+        left_out={k: why for k, why in proposal.left_out.items() if k not in grid.columns},
+    )
+    if rest.predictors:
+        lines.append("  # These are the same for every brand, and may suit segment or controls:")
+    return lines + [re.sub(r"^  - ", "  # - ", line) for line in _predictors(rest)]
+
+
+def _stack(grid: Grid) -> list[str]:
+    lines = (
+        []
+        if grid.labelled
+        else ["  # No label names the brands, so each goes by its code. Rename the keys."]
+    )
+    for brand in grid.brands:
+        target, predictors = (
+            int(code) if re.fullmatch(r"[1-9][0-9]*", code) else code
+            for code in (brand.target, brand.predictors)
+        )
+        codes = target if target == predictors else {"target": target, "predictors": predictors}
+        check = f"  # check: paired by order with the outcome's {_inline(brand.guessed_from)}"
+        lines.append(f"  {_inline(brand.name)}: {_inline(codes)}" + (brand.guessed_from and check))
+    if grid.left_out:
+        names = listing(map(_inline, grid.left_out), most=20)
+        lines.append(f"  # Left out, for want of the drivers or of the outcome: {names}")
     return lines
 
 

@@ -11,7 +11,8 @@ from drivers_lib.build.params import MIN_ROWS
 from drivers_lib.build.provenance import text_hash
 from drivers_lib.build.sources import ReportSource
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data.selection import value_counts
+from drivers_lib.data.names import ANY_BRAND
+from drivers_lib.data.selection import for_another_file, value_counts
 
 MOST_VALUES = 2_000
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
@@ -39,7 +40,11 @@ def plan(source: ReportSource, job: Job) -> tuple[dict[str, Job], dict[str, tupl
 def _values_of(column: str, job: Job) -> list[tuple[object, str, int]]:
     if not {"data", "filter"} <= job.notebook.parameters.keys():
         raise DriversError("for_each needs a notebook with the parameters data and filter.")
-    found = value_counts(spec_of(job.values, job.files), column)
+    spec = spec_of(job.values, job.files)
+    if job.values.get("stack"):  # until it is stacked, the file has no column with {brand}
+        rules = {name: rule for name, rule in (spec.filter or {}).items() if ANY_BRAND not in name}
+        spec = for_another_file(replace(spec, filter=rules), spec.path)
+    found = value_counts(spec, column)
     if not 0 < len(found) <= MOST_VALUES:
         limit = f"a batch takes 1 to {MOST_VALUES:,}"
         raise DriversError(f"for_each: {column!r} has {len(found):,} values, and {limit}.")

@@ -20,16 +20,20 @@ _UNWANTED = re.compile(
 )
 
 
-def oriented(X: pd.DataFrame, y: pd.Series, book: Codebook, hope: int = 0) -> Codebook:
+def oriented(
+    X: pd.DataFrame, y: pd.Series, book: Codebook, hope: int = 0, within: pd.Series | None = None
+) -> Codebook:
     """The directions of the outcome, and of the ratings and flags in X, that nobody stated.
 
     `hope` is the end of the outcome that the analyst predicts, such as a `target_category`.
+    `within` gives each row's group, such as its brand. What sets the groups apart is no evidence.
     """
     outcome = book[str(y.name)]
     items = [book[k] for k in X.columns if book[k].ends and X[k].dtype == float]
     rows = slice(None, None, 1 + len(y) // MOST_ROWS)
     answers = X[[item.name for item in items]].iloc[rows].to_numpy(float)
-    evidence = _evidence(answers, _as_numbers(y.iloc[rows], outcome))
+    groups = np.zeros(len(answers)) if within is None else pd.factorize(within.iloc[rows])[0]
+    evidence = _evidence(answers, _as_numbers(y.iloc[rows], outcome), groups)
     if not outcome.is_stated("direction"):
         outcome = _outcome(outcome, hope or outcome.more, items, answers, evidence)
     found = {outcome.name: outcome}
@@ -53,12 +57,15 @@ def _as_numbers(y: pd.Series, entry: Entry) -> np.ndarray:
     return np.where(y.isna(), np.nan, y == entry.ends[1]) if entry.ends else np.zeros(len(y))
 
 
-def _evidence(answers: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _evidence(answers: np.ndarray, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """For each column, the sign of its correlation with y where that is clear, and else 0."""
     both = ~np.isnan(answers) & np.isfinite(y)[:, None]
     rows = both.sum(axis=0)
-    a, b = (np.where(both, values, 0) for values in (answers, y[:, None]))
-    a, b = (both * (values - values.sum(axis=0) / np.maximum(rows, 1)) for values in (a, b))
+    a, b = (np.where(both, values, 0.0) for values in (answers, y[:, None]))
+    for group in np.unique(groups):
+        own = both & (groups == group)[:, None]
+        for values in (a, b):
+            values -= own * values.sum(axis=0, where=own) / np.maximum(own.sum(axis=0), 1)
     spread = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0))
     z = np.sqrt(rows) * (a * b).sum(axis=0) / np.maximum(spread, 1e-12)
     return np.sign(z) * (np.abs(z) > CLEAR)

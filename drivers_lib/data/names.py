@@ -7,6 +7,8 @@ from fnmatch import translate
 
 from drivers_lib.core.errors import DriversError, listing, suggestion
 
+ANY_BRAND = "{brand}"  # in a column's name, the place of each brand's code
+
 
 class Made(str):
     """The name of a column that is not in the file. No pattern matches it."""

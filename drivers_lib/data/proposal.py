@@ -171,12 +171,12 @@ def _echoes(
         reasons |= echoes.totals(others, book)
     if target and ratings:
         rivals = (book[name] for name in others.columns if book[name].kind is Kind.RATING)
-        reasons |= {entry.name: "is another outcome" for entry in rivals if _is_outcome(entry)}
+        reasons |= {entry.name: "is another outcome" for entry in rivals if is_outcome(entry)}
         reasons = echoes.stray_codes(frame[target], others, book) | reasons
     return reasons | (echoes.recodes_of(frame[target], others) if target else {})
 
 
-def _is_outcome(entry: Entry) -> bool:
+def is_outcome(entry: Entry) -> bool:
     words = " ".join(words_of(entry.label or entry.name))
     return asks_to_recommend(entry) or bool(_OVERALL.search(words))
 

@@ -63,7 +63,7 @@ class Study(Displayed):
 
 
 @dataclass(frozen=True)
-class _Roles:
+class Roles:
     target: str | None
     weight: str | None
     kept: dict[str, str]  # the caller's spelling, and the file's
@@ -74,6 +74,15 @@ class _Roles:
     @property
     def modelled(self) -> list[str]:
         return [*self.predictors, *filter(None, [self.target])]
+
+
+@dataclass(frozen=True)
+class Stacking:
+    """Of a source that has several rows for each row of its file, such as one for each brand."""
+
+    known: Codebook  # what is said of the columns that it made
+    groups: pd.Series
+    people: pd.Series
 
 
 def load_study(
@@ -98,11 +107,22 @@ def load_study(
     """
     spec = replace(data, **settings) if isinstance(data, DataSpec) else DataSpec(data, **settings)
     source = spec.open()
-    roles = _roles(spec, spec.columns(source), target, predictors, keep, ratings=ratings)
+    roles = roles_of(spec, spec.columns(source), target, predictors, keep, ratings=ratings)
+    return study_of(spec, source, roles, ratings=ratings)
+
+
+def study_of(
+    spec: DataSpec,
+    source: Source,
+    roles: Roles,
+    *,
+    ratings: bool = True,
+    stacking: Stacking | None = None,
+) -> Study:
     weight = [roles.weight] if roles.weight else []
     found = load_columns(
         spec, source, answers=roles.modelled, groups=roles.kept.values(), others=weight,
-        raw=not ratings,
+        known=stacking.known if stacking else None, raw=not ratings,
     )  # fmt: skip
     parts = [part for name in roles.modelled for part in found.ingredients.get(name, [])]
     found.table.refuse_doubts([*roles.modelled, *weight])
@@ -119,7 +139,8 @@ def load_study(
     if roles.target:
         book[roles.target] = _as_outcome(whole[roles.target], book[roles.target])
         if ratings:  # on the whole file, so that every report of a batch reads a scale alike
-            book = oriented(pd.DataFrame(X, copy=False), whole[roles.target], book)
+            within = stacking.groups if stacking else None
+            book = oriented(pd.DataFrame(X, copy=False), whole[roles.target], book, within=within)
     if rows_left_out:
         X = {k: without_unused(each) for k, each in columns_of(pd.DataFrame(X).loc[frame.index])}
     read = [name for name in dict.fromkeys([*roles.modelled, *parts]) if name in found.table.parsed]
@@ -131,7 +152,7 @@ def load_study(
         remarks_on(found.table, read),
         len(whole),
         rows_left_out,
-        filters.conditions(frame, roles.rules, book),
+        filters.conditions(_once_each(frame[list(roles.rules)], stacking), roles.rules, book),
         {name: "has another role" for name in roles.kept.values() if name in roles.named}
         | left_out,
         codes_met(source, found.table, inside, book, read),
@@ -162,7 +183,14 @@ def load_study(
     )
 
 
-def _roles(
+def _once_each(frame: pd.DataFrame, stacking: Stacking | None) -> pd.DataFrame:
+    """A value is rare by the people who have it, however many rows each of them has."""
+    if stacking is None:
+        return frame
+    return frame[~frame.join(stacking.people).duplicated()]
+
+
+def roles_of(
     spec: DataSpec,
     columns: list[str],
     target: str | None,
@@ -170,7 +198,7 @@ def _roles(
     keep: Iterable[str | None],
     *,
     ratings: bool,
-) -> _Roles:
+) -> Roles:
     target, weight = (name and find_column(name, columns) for name in (target, spec.weight))
     if target and target == weight:
         raise DriversError(f"{target!r} cannot be both the target and the weight.")
@@ -191,11 +219,11 @@ def _roles(
     predictors = [name for name in chosen if name not in (target, weight, *kept.values())]
     if not predictors:
         raise DriversError("predictors must name a column that has no other role.")
-    return _Roles(target, weight, kept, filters.rules_of(spec.filter, columns), predictors, named)
+    return Roles(target, weight, kept, filters.rules_of(spec.filter, columns), predictors, named)
 
 
 def _chosen_rows(
-    source: Source, frame: pd.DataFrame, kept: np.ndarray, roles: _Roles
+    source: Source, frame: pd.DataFrame, kept: np.ndarray, roles: Roles
 ) -> tuple[pd.DataFrame, dict[LeftOut, int]]:
     """The rows to analyse, and how many others there are for each reason."""
     remaining = {LeftOut.FILTER: kept.sum()}
@@ -219,7 +247,7 @@ def _chosen_rows(
 
 
 def _unfit_predictors(
-    source: Source, found: Columns, chosen: pd.DataFrame, roles: _Roles, *, ratings: bool
+    source: Source, found: Columns, chosen: pd.DataFrame, roles: Roles, *, ratings: bool
 ) -> dict[str, str]:
     """The predictors to leave out, with the reason. Unfit text that was named is refused."""
     left_out = {}
@@ -249,7 +277,7 @@ def _as_outcome(column: pd.Series, entry: Entry) -> Entry:
     return replace(entry, ends=tuple(column.dropna().drop_duplicates().sort_values()))
 
 
-def _own(entry: Entry, chosen: pd.DataFrame, roles: _Roles) -> Entry:
+def _own(entry: Entry, chosen: pd.DataFrame, roles: Roles) -> Entry:
     """Without the labels of other rows' values, unless they are just the steps of a scale."""
     is_scale = entry.kind in (Kind.RATING, Kind.FLAG) and entry.name not in roles.rules
     if is_scale or not entry.values:

@@ -9,4 +9,4 @@ from .sections.prediction import prediction
 from .sections.ranking import group_importance, importance, plot_importance
 from .sections.segments import segment_differences
 from .sections.summary import summary
-from .stacking import stack_brands
+from .stacking import load_brands

@@ -1,86 +1,128 @@
 """Stacking a file that rates several brands side by side into a row per respondent and brand."""
 
-import re
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 import pandas as pd
 
-from drivers_lib.core.errors import DriversError
+from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.data import derive
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
-from drivers_lib.data.study import Study, load_study
+from drivers_lib.data.codes import as_list
+from drivers_lib.data.columns import load_columns
+from drivers_lib.data.formats import read_blocks
+from drivers_lib.data.names import ANY_BRAND, find_column
+from drivers_lib.data.source import Source, joined
+from drivers_lib.data.spec import PERIOD, DataSpec
+from drivers_lib.data.stated import stated_entries
+from drivers_lib.data.study import Stacking, Study, load_study, study_of
+from drivers_lib.key_drivers.lining_up import item_labels, merged, refuse_other_scales
+from drivers_lib.key_drivers.pairing import Stack
+from drivers_lib.key_drivers.stack_plan import StackPlan, plan_stack
+from drivers_lib.key_drivers.stacked_source import STRIDE, in_memory, stacked
 
 # What a stacked study adds to its kept columns.
 BRAND, PERSON = "(brand)", "(respondent)"
 
 
-def stack_brands(first: Study, stack: Mapping[str, str]) -> Study:
-    """From the first brand's study, that of all. `stack` gives each brand's mark in the names.
+def load_brands(
+    source: DataSpec,
+    target: str,
+    predictors: Iterable[str],
+    stack: Stack | None,
+    keep: Iterable[str | None] = (),
+) -> Study:
+    """A study with a row for each respondent and brand. With no `stack`, this is `load_study`.
 
-    A predictor without the mark, such as age, serves every brand. With no brands, nothing changes.
+    `stack` gives each brand's code, which takes the place of {brand} in the columns' names: one
+    code, or one for the "target" and one for the "predictors". A predictor without {brand}, such
+    as age, serves every brand. The study keeps "(brand)", and "(respondent)": the row in the file.
 
-    >>> from drivers_lib import example_data, key_drivers, load_study
-    >>> path = example_data("brands.csv")
-    >>> study = load_study(path, "overall_a", ["service_a"], missing_codes=[99])
-    >>> stacked = key_drivers.stack_brands(study, {"Acme": "_a", "Bolt": "_b"})
-    >>> len(stacked.X) > len(study.X)
-    True
+    >>> from drivers_lib import DataSpec, example_data, key_drivers
+    >>> source = DataSpec(example_data("brands.csv"), missing_codes=[99])
+    >>> stack = {"Acme": "a", "Bolt": "b"}
+    >>> study = key_drivers.load_brands(source, "overall_{brand}", ["price_{brand}", "age"], stack)
+    >>> list(study.X), len(study.X), study.label("price_{brand}")
+    (['price_{brand}', 'age'], 600, 'price')
     """
+    predictors, kept = as_list(predictors), list(filter(None, keep))
     if not stack:
-        return first
-    mark, *others = stack.values()
-    if not mark or mark not in first.target or len({mark, *others}) < len(stack):
-        raise DriversError(
-            f"stack must give each brand its own part of the column names, and the first "
-            f"brand's ({mark!r}) must be in the target's name, {first.target!r}."
-        )
+        if name := next((name for name in [target, *predictors] if ANY_BRAND in name), None):
+            raise DriversError(
+                f"{name!r} needs stack, with each brand's code: {{Acme: 1, Bolt: 2}}."
+            )
+        return load_study(source, target, predictors, keep=kept)
+    file = source.open()
+    plan = plan_stack(source, file, target, predictors, stack, kept)
+    parts = {item.name: list(item.columns.values()) for item in plan.items}
+    parts |= {alias: [name] * len(stack) for name, alias in plan.aliases.items()}
+    answers, others = _in_use(plan, replace(file, columns=plan.columns), parts)
+    block = joined(list(read_blocks(file, list(dict.fromkeys([*answers, *others])), whole=True)))
+    wide = in_memory(file, block, plan.columns)
+    known = _known(plan, wide, answers, others)
+    long, rows = stacked(wide, block, parts)
+    brands = pd.Series(pd.Categorical.from_codes(rows // STRIDE, pd.Index(map(str, stack))), rows)
+    stacking = Stacking(known, brands, pd.Series(rows % STRIDE, rows, name=PERSON))
+    return _with_brands(study_of(plan.spec, long, plan.roles, stacking=stacking), stacking, source)
 
-    def renamed(name: str, other: str) -> str:
-        return other.join(name.rsplit(mark, 1))
 
-    studies = [first]
-    for other in others:
-        target, *predictors = (renamed(name, other) for name in [first.target, *first.X.columns])
-        studies.append(load_study(first.spec, target, predictors, keep=first.kept.columns))
-    for study in studies:
-        for (name, column), model in zip(study.X.items(), first.X, strict=True):
-            if (column.dtype == float) != (first.X[model].dtype == float):
-                raise DriversError(
-                    f"{model!r} and {name!r} differ in kind: list both in categorical."
-                )
-    X = pd.concat([study.X.set_axis(first.X.columns, axis=1) for study in studies])
-    kept = pd.concat(
-        study.kept.assign(**{BRAND: brand}).assign(**{PERSON: study.X.index})
-        for brand, study in zip(stack, studies, strict=True)
+def _in_use(
+    plan: StackPlan, source: Source, parts: dict[str, list[str]]
+) -> tuple[list[str], list[str]]:
+    """The file's columns that hold the model's answers, and those with other roles."""
+    spec, roles, columns = plan.spec, plan.roles, plan.spec.columns(source)
+    made = {k: derive.ingredients(k, recipe, columns) for k, recipe in (spec.derive or {}).items()}
+    if spec.date:
+        made[PERIOD] = [find_column(spec.date, columns)]
+
+    def in_file(names: Iterable[str]) -> list[str]:
+        each = (in_file(made[k]) if k in made else parts.get(k, [k]) for k in names)
+        return list(dict.fromkeys(name for found in each for name in found))
+
+    others = [*filter(None, [roles.weight]), *roles.kept.values(), *roles.rules, *parts]
+    recipes = [name for name in others if name in (spec.derive or {})]
+    return in_file([*roles.modelled, *recipes]), in_file(others)
+
+
+def _known(plan: StackPlan, wide: Source, answers: list[str], others: list[str]) -> Codebook:
+    """What is said of the stacked columns, once the brands' own have been seen to line up."""
+    spec = replace(plan.spec, filter=None)
+    stated = stated_entries(spec, wide, [*answers, *others], answers)
+    labels = item_labels(plan.items, stated, wide.labels)
+    found = load_columns(spec, wide, answers=answers, others=others)
+    # Once its rows repeat, an identifier no longer looks like one.
+    unique = (entry for entry in found.book.values() if entry.kind in (Kind.ID, Kind.TEXT))
+    known = Codebook({e.name: stated[e.name].told(Origin.VALUES, kind=e.kind) for e in unique})
+    for name, alias in plan.aliases.items():
+        known[alias] = replace(stated[name], name=alias)
+    for item in plan.items:
+        refuse_other_scales(item, found)
+        entry = merged(item.name, [stated[name] for name in item.columns.values()])
+        known[item.name] = replace(entry, label=labels[item.name])
+    return known
+
+
+def _with_brands(study: Study, stacking: Stacking, spec: DataSpec) -> Study:
+    rows = study.y.index
+    brands = stacking.groups[rows].cat.remove_unused_categories()
+    kept = study.kept.assign(**{BRAND: brands, PERSON: stacking.people[rows]})
+    made = {
+        BRAND: Entry(BRAND).told(Origin.PARAMS, kind=Kind.CATEGORY, label="Brand"),
+        PERSON: Entry(PERSON).told(Origin.PARAMS, kind=Kind.ID, label="Respondent"),
+    }
+    names = stacking.groups.cat.categories
+    note = (
+        f"It was stacked into a row for each respondent and each of {len(names)} brands: "
+        f"{listing(names, most=30)}."
     )
-    kept[BRAND] = pd.Categorical(kept[BRAND], list(stack))
-    lost = sum((Counter(study.account.rows_left_out) for study in studies), Counter())
-    note = f"It was stacked into a row for each respondent and each of {len(stack)} brands."
-    account = replace(
-        first.account,
-        notes=[note, *first.account.notes],
-        rows_read=first.account.rows_read * len(stack),
-        rows_left_out=dict(lost),
-    )
-    labels = first.labels.columns
-    made = {k: Entry(k).told(Origin.PARAMS, kind=Kind.CATEGORY, label="Brand") for k in [BRAND]}
-    for name in (first.target, *first.X):
-        label = labels.get(name) or renamed(name, "") or name
-        labels[name] = _unbranded(label, next(iter(stack))) if mark in name else label
+    index = pd.RangeIndex(len(rows))
     return replace(
-        first,
-        X=X,
-        y=pd.concat([study.y for study in studies]).rename(first.target),
-        weights=None if first.weights is None else pd.concat([each.weights for each in studies]),
-        kept=kept,
-        codebook=Codebook(first.codebook | made).retitled(labels),
-        account=account,
+        study,
+        X=study.X.set_axis(index),
+        y=study.y.set_axis(index),
+        weights=None if study.weights is None else study.weights.set_axis(index),
+        kept=kept.set_axis(index),
+        codebook=Codebook(study.codebook | made),
+        account=replace(study.account, notes=[*study.account.notes, note]),
+        spec=spec,
     )
-
-
-def _unbranded(label: str, brand: str) -> str:
-    """The first brand's label has to serve them all."""
-    name = rf"(?<!\w){re.escape(brand)}(?!\w)"
-    trimmed = re.sub(rf"^{name}\s*[-–:]\s*|\s*[-–:]\s*{name}$|\s*\({name}\)", "", label)
-    return re.sub(name, "[brand]", trimmed) or label
