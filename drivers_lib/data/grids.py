@@ -27,7 +27,7 @@ _TIME = re.compile(r"\b(pre|post|before|after|wave ?\d*|[tw]\d|(19|20)\d\d|min|m
 
 
 @dataclass(frozen=True)
-class Family:
+class ColumnFamily:
     """Columns whose names differ in one part, the code."""
 
     template: str
@@ -49,9 +49,9 @@ class GridBrand:
 
 @dataclass(frozen=True)
 class Grid:
-    outcome: Family
-    drivers: dict[str, list[Family]]  # by pattern
-    others: dict[str, list[Family]]  # further questions about the same brands
+    outcome: ColumnFamily
+    drivers: dict[str, list[ColumnFamily]]  # by pattern
+    others: dict[str, list[ColumnFamily]]  # further questions about the same brands
     brands: list[GridBrand]
     left_out: list[str]  # the brands that lack the outcome or the drivers
     labelled: bool  # whether labels name the brands; if not, the codes do
@@ -93,7 +93,7 @@ def find_grid(proposal: Proposal) -> Grid | None:
     return max(grids, key=lambda found: round(found[0], 1))[1] if grids else None
 
 
-def _families(proposal: Proposal) -> list[Family]:
+def _families(proposal: Proposal) -> list[ColumnFamily]:
     found: dict[str, dict[str, str]] = defaultdict(dict)
     for name in proposal.frame.columns:
         entry = proposal.book[name]
@@ -106,7 +106,7 @@ def _families(proposal: Proposal) -> list[Family]:
             if not (question and part.end() <= question.end()):
                 found[before + ANY_BRAND + after][part[0]] = name
     sized = {k: columns for k, columns in found.items() if 1 < len(columns) <= MOST_BRANDS}
-    return [Family(k, own, _names(k, own, proposal)) for k, own in sized.items()]
+    return [ColumnFamily(k, own, _names(k, own, proposal)) for k, own in sized.items()]
 
 
 def _labels(columns: dict[str, str], proposal: Proposal) -> dict[str, str]:
@@ -119,13 +119,15 @@ def _names(template: str, columns: dict[str, str], proposal: Proposal) -> dict[s
     return wordings({template: labels})[template].names if len(labels) > 1 else {}
 
 
-def _battery(family: Family) -> str:
+def _battery(family: ColumnFamily) -> str:
     """Q5_*_{brand} for Q5_7_{brand}: the template, with any number after the question's."""
     question = len(battery_of(family.template)) if family.template[0] != "{" else 0
     return family.template[:question] + re.sub(r"\d+", "*", family.template[question:])
 
 
-def _by_labels(outcome: Family, families: list[Family], proposal: Proposal) -> Grid | None:
+def _by_labels(
+    outcome: ColumnFamily, families: list[ColumnFamily], proposal: Proposal
+) -> Grid | None:
     named = {spelling(k) for k in outcome.names.values() if re.search(r"[^\W\d]", k)}
     related = [
         each
@@ -155,7 +157,7 @@ def _by_labels(outcome: Family, families: list[Family], proposal: Proposal) -> G
     return _grid(outcome, drivers, related, brands, lost, proposal)
 
 
-def _agree(one: Family, other: Family) -> bool:
+def _agree(one: ColumnFamily, other: ColumnFamily) -> bool:
     codes = one.names.keys() & other.names.keys()
     return all(spelling(one.names[code]) == spelling(other.names[code]) for code in codes)
 
@@ -174,7 +176,7 @@ def _matched(ours: dict[str, str], theirs: dict[str, str]) -> list[GridBrand]:
 
 
 def _by_answers(
-    outcome: Family, families: list[Family], proposal: Proposal
+    outcome: ColumnFamily, families: list[ColumnFamily], proposal: Proposal
 ) -> tuple[float, Grid] | None:
     """Names such as trust_1 prove nothing. In a grid, an outcome follows its brand's items."""
     codes = list(outcome.columns)
@@ -199,7 +201,7 @@ def _by_answers(
     return (float(leads.mean()), grid) if grid else None
 
 
-def _closeness(frame: pd.DataFrame, outcome: Family, item: Family) -> np.ndarray:
+def _closeness(frame: pd.DataFrame, outcome: ColumnFamily, item: ColumnFamily) -> np.ndarray:
     """How closely each brand's outcome, a row, follows each brand's item."""
     names = [*outcome.columns.values(), *(item.columns[code] for code in outcome.columns)]
     columns = (frame[name] for name in names)
@@ -209,9 +211,9 @@ def _closeness(frame: pd.DataFrame, outcome: Family, item: Family) -> np.ndarray
 
 
 def _grid(
-    outcome: Family,
-    drivers: list[Family],
-    related: list[Family],
+    outcome: ColumnFamily,
+    drivers: list[ColumnFamily],
+    related: list[ColumnFamily],
     brands: list[GridBrand],
     lost: list[str],
     proposal: Proposal,
@@ -232,8 +234,8 @@ def _grid(
 
 
 def _as_patterns(
-    families: list[Family], outcome: Family, codes: list[str], columns: list[str]
-) -> dict[str, list[Family]]:
+    families: list[ColumnFamily], outcome: ColumnFamily, codes: list[str], columns: list[str]
+) -> dict[str, list[ColumnFamily]]:
     """A battery is one pattern, if that matches nothing else."""
     batteries = defaultdict(list)
     for family in families:
