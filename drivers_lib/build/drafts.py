@@ -165,7 +165,7 @@ def _stack(grid: Grid) -> list[str]:
     lines = (
         []
         if grid.labelled
-        else ["  # No label names the brands, so each goes by its code. Rename the keys."]
+        else ["  # No label names the brands, so each goes by its code. Rename them, in focus too."]
     )
     for brand in grid.brands:
         target, predictors = (

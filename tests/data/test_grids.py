@@ -7,7 +7,6 @@ import pytest
 
 from drivers_lib import DataSpec
 from drivers_lib.build import drafts
-from drivers_lib.build.notebooks import read_notebook
 from drivers_lib.build.yaml_files import read_yaml
 from drivers_lib.data.grids import find_grid
 from drivers_lib.data.proposal import propose
@@ -80,13 +79,7 @@ def test_an_item_that_one_brand_lacks_is_left_out(survey, drafted):
     assert list(map(study.label, study.X)) == IMAGES[:3]
 
 
-def test_the_focus_is_the_targets_brand(survey, drafted, monkeypatch):
-    def with_focus(path):
-        notebook = read_notebook(path)
-        notebook.parameters.setdefault("focus", notebook.parameters["segment"])
-        return notebook
-
-    monkeypatch.setattr(drafts, "read_notebook", with_focus)
+def test_the_focus_is_the_targets_brand(survey, drafted):
     assert drafted(survey(["Acme", "Bolt"], ["Bolt", "Acme"]), "Q3_2")[0]["focus"] == "Bolt"
 
 

@@ -26,6 +26,7 @@ def drafted(reference, tmp_path):
 
 def test_colas(drafted):
     params, study = drafted("cola.sav", "Q6_A")
+    assert params["focus"] == "Coke"
     assert list(params["stack"].values()) == [
         {"target": letter, "predictors": code} for code, letter in enumerate("ABCDEF", 1)
     ]
@@ -39,7 +40,7 @@ def test_colas(drafted):
 
 def test_burgers(drafted):
     params, study = drafted("burger_tracker.zsav", "Q4_2")
-    assert len(params["stack"]) == 10
+    assert (len(params["stack"]), params["focus"]) == (10, "Burger Chef")
     assert study.X.shape == (48_530, 21)
     assert study.label("Q4_{brand}") == "Q4"
     assert study.label("Q14_{brand}_2") == "Good value for money"
