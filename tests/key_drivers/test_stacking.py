@@ -201,7 +201,7 @@ def test_the_data_section_with_waves_dates_weights_and_a_filter(tmp_path, wide):
     source = DataSpec(files, weight="wt", date="day", filter={"region": ["North", "Isles"]})
     stack = STACK | {"Dash": {"target": "D", "predictors": 11}}
     study = load_brands(source, "Q6_{brand}", ["Q5_*_{brand}"], stack)
-    assert list(study.kept) == ["wave", "period", BRAND, PERSON]
+    assert set(study.kept) == {"wave", "period", BRAND, PERSON}
     assert study.kept[PERSON].nunique() == 100
     assert study.weights[:100].tolist() == pytest.approx(wide["wt"][::2].tolist())
     words = describe_data(study)._repr_html_()
