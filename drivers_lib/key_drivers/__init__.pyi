@@ -13,4 +13,4 @@ from .sections.ranking import group_importance, importance, importance_in_full, 
 from .sections.scores import all_scores, scores, segment_scores
 from .sections.segments import segment_differences, segment_importance
 from .sections.summary import summary
-from .stacking import stack_brands
+from .stacking import load_brands
