@@ -65,7 +65,7 @@ def run_notebook(root, monkeypatch):
     shown = []
     monkeypatch.setenv(BUILDING, "1")
     monkeypatch.setattr(exhibit, "display", lambda bundle, raw: shown.append(bundle))
-    monkeypatch.setattr(charts, "_encode", lambda *_, **__: "")
+    monkeypatch.setattr(charts, "_encode", lambda *_, **__: b"")
 
     def run(notebook, **values):
         shown.clear()

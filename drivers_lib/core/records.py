@@ -121,6 +121,17 @@ class ShownFigure(_Captioned):
     png: NotRequired[str]  # in base 64, for the slide of any other drawing
 
 
+class ShownSliders(TypedDict):
+    """The fields of a `show.Sliders`. An infinite threshold is the largest float of its sign."""
+
+    kind: Literal["sliders"]
+    label: str
+    now: float
+    format: str
+    sliders: list[dict[str, str | float]]
+    response: dict[str, float | list[float]] | None
+
+
 Shown = (
     ShownTitle
     | ShownHeading
@@ -130,6 +141,7 @@ Shown = (
     | ShownAttachment
     | ShownTable
     | ShownFigure
+    | ShownSliders
 )
 
 

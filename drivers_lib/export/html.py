@@ -1,65 +1,99 @@
 """report.html: one file that asks nothing of the network."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from latex2mathml.converter import convert
 from markupsafe import Markup
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexers.python import PythonLexer
 
+from drivers_lib.core.colors import readable
+from drivers_lib.export.blocks import Block, code_styles, page_blocks
+from drivers_lib.export.controls import SCRIPT, SCRIPT_HASH, with_controls
 from drivers_lib.export.description import ReportDescription
 from drivers_lib.export.pages import page
 
+PANEL = "#f4f5f7"  # the darkest background in blocks.css
+HEADING = re.compile("<h2>(.*?)</h2>")
+
+
+@dataclass
+class _Part:
+    """The findings or the appendix, with the anchor and words of each section."""
+
+    html: Markup
+    sections: list[tuple[str, Markup]]
+
 
 def report_html(notebook: NotebookNode, title: str, about: ReportDescription) -> str:
-    body = page(
-        "cells", cells=notebook.cells, show_code=about.show_code, markdown=_markdown, python=_python
-    )
-    sections: list[Markup] = []
-
-    def anchor(heading: re.Match[str]) -> str:
-        sections.append(Markup(heading[1]))
-        return f'<h2 id="section-{len(sections)}">{heading[1]}</h2>'
-
-    body = re.sub("<h2>(.*?)</h2>", anchor, body)
-    # The title leads the page, even where code or words come before it in the notebook.
-    opening = re.search(r'<h1>.*?</h1>(<p class="subtitle">.*?</p>)?', body, re.DOTALL)
-    heading = Markup(opening[0]) if opening else Markup("<h1>{}</h1>").format(title)
-    body = body.replace(heading, "", 1)
-    # The contents come after the findings, so that the answer is the first thing read.
-    divide = max(0, body.find("<h2 ", max(0, body.find('<div class="findings">'))))
+    blocks = [with_controls(each) for each in _said_once(page_blocks(notebook, about.show_code))]
+    heading = _take_title(blocks) or Markup("<h1>{}</h1>").format(title)
+    end = next((k for k, each in enumerate(blocks) if each.kind == "appendix"), len(blocks))
+    answer = _answer(blocks[:end]) if not about.show_code else []
+    findings = _part(blocks[len(answer) : end], 1)
     return page(
         "report",
         title=title,
         heading=heading,
-        lead=Markup(body[:divide]),
-        body=Markup(body[divide:]),
-        sections=sections,
+        answer=_joined(answer),
+        findings=findings,
+        appendix=_part(blocks[end:], len(findings.sections) + 1),
         about=about,
-        code_styles=Markup(HtmlFormatter().get_style_defs(".highlight") if about.show_code else ""),
+        accent=readable(about.brand.palette[0], PANEL),
+        code_styles=code_styles() if about.show_code else "",
+        script=SCRIPT,
+        script_hash=SCRIPT_HASH,
     )
 
 
-class _Renderer(IPythonRenderer):
-    """Markdown with its formulas as MathML, which browsers draw without a script."""
-
-    def inline_math(self, body: str) -> str:
-        return convert(body)
-
-    def block_math(self, body: str) -> str:
-        return f'<div class="formula">{convert(body, display="block")}</div>'
-
-    def latex_environment(self, name: str, body: str) -> str:
-        return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
-
-
-def _markdown(source: str, attachments: NotebookNode | None = None) -> str:
-    renderer = _Renderer(escape=False, exclude_anchor_links=True, attachments=attachments or {})
-    return MarkdownWithMath(renderer=renderer).render(source)
+def _said_once(blocks: Iterator[Block]) -> Iterator[Block]:
+    """An exhibit drops its finding if its section's heading, or the headline, has said it."""
+    said = ""
+    for block in blocks:
+        if headings := re.findall(r'<(?:h[23]|p class="headline")>(.*?)</', block.html, re.DOTALL):
+            said = _words(headings[-1])
+        finding = re.search('<p class="finding">(.*?)</p>', block.html, re.DOTALL)
+        if finding and _words(finding[1]) in said:
+            block.html = block.html.replace(finding[0], "", 1)
+        yield block
 
 
-def _python(source: str) -> str:
-    return highlight(source, PythonLexer(), HtmlFormatter())
+def _words(html: str) -> str:
+    return f" {' '.join(word.strip('.') for word in Markup(html).striptags().lower().split())} "
+
+
+def _take_title(blocks: list[Block]) -> Markup | None:
+    """The title leads the page, even where code or words come before it in the notebook."""
+    for block in blocks:
+        if found := re.search(r'<h1>.*?</h1>(<p class="subtitle">.*?</p>)?', block.html, re.DOTALL):
+            block.html = block.html.replace(found[0], "", 1)
+            if block.kind == "title":
+                blocks.remove(block)
+            return Markup(found[0])
+    return None
+
+
+def _answer(blocks: list[Block]) -> list[Block]:
+    """The first screen: findings that open the report, and what follows them up to one figure."""
+    if not blocks or blocks[0].kind != "findings":
+        return []
+    for place, block in enumerate(blocks):
+        if block.kind == "table" or HEADING.search(block.html):
+            return blocks[:place]
+        if block.kind == "figure":
+            return blocks[: place + 1]
+    return blocks
+
+
+def _part(blocks: list[Block], first: int) -> _Part:
+    sections: list[tuple[str, Markup]] = []
+
+    def anchor(heading: re.Match[str]) -> str:
+        sections.append((f"section-{first + len(sections)}", Markup(heading[1])))
+        return f'<h2 id="{sections[-1][0]}">{heading[1]}</h2>'
+
+    return _Part(Markup(HEADING.sub(anchor, str(_joined(blocks)))), sections)
+
+
+def _joined(blocks: list[Block]) -> Markup:
+    return Markup("\n".join(block.html for block in blocks))

@@ -82,8 +82,9 @@ def _numbered_records(notebook: NotebookNode) -> list[Shown]:
         if record["kind"] == "table" or record["kind"] == "figure":
             seen[record["kind"]] += 1
             record["number"] = f"{record['kind'].title()} {seen[record['kind']]}"
-            caption = f"<figcaption><b>{record['number']}.</b> "
-            bundle["text/html"] = bundle["text/html"].replace("<figcaption>", caption, 1)
+            tag = "<summary>" if record.get("folded") else "<figcaption>"
+            caption = f"{tag}<b>{record['number']}.</b> "
+            bundle["text/html"] = bundle["text/html"].replace(tag, caption, 1)
     for name, uses in Counter(each["name"] for each in records if each["kind"] == "table").items():
         if uses > 1:
             raise DriversError(f"The notebook shows {uses} tables named {name!r}. Rename one.")

@@ -12,9 +12,10 @@ lower case displays it at once.
 from collections.abc import Callable
 from functools import wraps
 
-from drivers_lib.show.charts import Chart, Figure, draw
+from drivers_lib.show.charts import Figure
 from drivers_lib.show.exhibit import Exhibit
 from drivers_lib.show.numbers import count, listed, number, ordinal
+from drivers_lib.show.painters import draw
 from drivers_lib.show.prose import (
     Action,
     Answer,
@@ -32,7 +33,8 @@ from drivers_lib.show.prose import (
     sentences,
 )
 from drivers_lib.show.sections import Arguments, Exhibits, Section, section
-from drivers_lib.show.sliders import Sliders
+from drivers_lib.show.sliders import Slider, Sliders
+from drivers_lib.show.spec import Chart
 from drivers_lib.show.tables import Fields, Table
 from drivers_lib.show.theme import axes
 
@@ -46,6 +48,7 @@ def _at_once(make: Callable[Arguments, Exhibit]) -> Callable[Arguments, None]:
 
 
 answer = _at_once(Answer)
+appendix = _at_once(Appendix)
 attachment = _at_once(Attachment)
 bullets = _at_once(Bullets)
 caution = _at_once(Caution)

@@ -54,15 +54,20 @@ def _framed(html: Markup, *, styled: bool) -> str:
     return f'<div class="drivers tex2jax_ignore mathjax_ignore">{styles}{html}</div>'
 
 
-def captioned(kind: str, body: Markup, caption: str, finding: str, note: str) -> Markup:
-    """A table or a figure: its finding, its caption, its body and its note."""
-    above, below = (
+def captioned(
+    kind: str, body: Markup, caption: str, finding: str, note: str, base: str, folded: bool = False
+) -> Markup:
+    """A table or a figure: its finding, its caption, its body, its note and its base."""
+    above, *below = (
         Markup('<p class="{}">{}</p>').format(part, words) if words else ""
-        for part, words in (("finding", finding), ("note", note))
+        for part, words in (("finding", finding), ("note", note), ("note base", base))
     )
-    return Markup(
-        '<figure class="{}">{}<figcaption>{}</figcaption><div class="scroll">{}</div>{}</figure>'
-    ).format(kind, above, caption, body, below)
+    body = Markup('<div class="scroll">{}</div>{}{}').format(body, *below)
+    if folded:
+        body = Markup("<details><summary>{}</summary>{}</details>").format(caption, body)
+    else:
+        body = Markup("<figcaption>{}</figcaption>{}").format(caption, body)
+    return Markup('<figure class="{}">{}{}</figure>').format(kind, above, body)
 
 
 def _plain(value: object) -> object:

@@ -50,6 +50,11 @@ class Action:
     worth: str = ""
     range: str = ""
 
+    def html(self) -> Markup:
+        likely = f"likely {self.range}" if self.range else ""
+        item = Markup("<li><span>{}</span> <b>{}</b> <small>{}</small></li>")
+        return item.format(self.words, self.worth, likely)
+
 
 class Findings(Exhibit):
     """The answer in a sentence, which the index repeats, and what the reader must also know."""
@@ -70,11 +75,10 @@ class Findings(Exhibit):
         actions = list(map(asdict, self.actions))
         parts = [Markup('<p class="headline">{}</p>').format(self.headline)]
         if level:
-            figure = Markup('<p class="level"><b>{value}</b> {unit} <span>{label}</span></p>')
+            figure = Markup('<p class="level"><b>{value}</b> {unit} <small>{label}</small></p>')
             parts.append(figure.format(**level))
         if actions:
-            item = Markup("<li>{words} <b>{worth}</b> <span>{range}</span></li>")
-            items = Markup().join(item.format(**action) for action in actions)
+            items = Markup().join(action.html() for action in self.actions)
             parts.append(Markup('<ol class="actions">{}</ol>').format(items))
         parts.append(Bullets(self.points).render()[0])
         record: Record = {"kind": "findings", "headline": self.headline, "points": self.points}

@@ -12,9 +12,23 @@ from drivers_lib.core.records import BUILDING
 from drivers_lib.show.exhibit import Exhibit, Record
 from drivers_lib.show.numbers import number
 
+PANEL = Markup(
+    '<form class="sliders" autocomplete="off" hidden>'
+    "<div><b>Try it</b> Move a slider to see what to expect.</div>"
+    '<div class="result"><small>{0}</small> <output>{now}</output> '
+    '<small>against {now} now</small> <button type="reset">Reset</button></div>'
+    '<div class="controls">{1}</div></form>'
+)
+CONTROL = Markup(
+    '<label><span>{0.label}</span> <input type="range" min="{0.low}" max="{0.high}" step="any" '
+    'value="{0.now}"> <output>{now}</output> <small>now {now}</small></label>'
+)
+
 
 @dataclass(frozen=True)
 class Slider:
+    """One thing that the reader can move, from where it is `now`."""
+
     label: str
     now: float
     low: float
@@ -57,7 +71,16 @@ class Sliders(Exhibit):
         )
 
     def render(self) -> tuple[Markup, Record]:
-        return Markup(), {"kind": "sliders", **asdict(self)}
+        """The controls are hidden until the page's script brings them to life."""
+        record: Record = {"kind": "sliders", **asdict(self)}
+        if self.response:
+            # JSON has no infinity, and null would lose its sign.
+            thresholds = np.nan_to_num(self.response.thresholds).tolist()
+            record["response"] = asdict(self.response) | {"thresholds": thresholds}
+        rows = Markup().join(
+            CONTROL.format(each, now=number(each.now, each.format)) for each in self.sliders
+        )
+        return PANEL.format(self.label, rows, now=number(self.now, self.format)), record
 
     def send(self, *, styled: bool) -> bool:
         if os.environ.get(BUILDING):

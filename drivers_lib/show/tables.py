@@ -59,7 +59,8 @@ class Table(Exhibit):
             "rows": self.frame.to_dict("records"),
         }
         record: Record = {"kind": "table", "name": self.name, **words, **data}
-        return captioned("table", _html(layout), **words), record
+        html = captioned("table", _html(layout), **words, base=self.base, folded=self.folded)
+        return html, record
 
     def _column(self, field: Hashable, entry: Field) -> ShownColumn:
         header, spec = (entry, "") if isinstance(entry, str) else entry

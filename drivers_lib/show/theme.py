@@ -18,10 +18,11 @@ from drivers_lib.core.records import palette
 # Places in the palette, so that a brand's colours reach every chart.
 PRIMARY, ACCENT = "C0", "C1"
 INK, MUTED, FAINT = "#1f2933", "#6b7480", "#dfe3e8"
+GREY = "#b4bcc6"  # for the bars and points that should not stand out
 WIDTH = 7.6  # inches; fills the report's column
 
 STYLE: dict[Any, Any] = {
-    # Verdana has DejaVu's widths, so labels keep their places in browsers that lack it.
+    # Matplotlib brings DejaVu, so the layout is the same on every machine.
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 8.5,
@@ -98,11 +99,16 @@ def wrap(label: object, width: int = 42, lines: int = 3) -> str:
     return textwrap.fill(str(label), width, max_lines=lines, placeholder="…")
 
 
+def letters(ax: Axes) -> int:
+    """About how many fit across the figure."""
+    return int(12.5 * ax.figure.bbox.width / ax.figure.dpi)
+
+
 def legend_above(ax: Axes) -> None:
     """Put the legend in a row over the figure, where it hides no data."""
     if _plotting.get():  # the figure may be the user's, with other axes on it
         ax.legend()
         return
     handles, labels = ax.get_legend_handles_labels()
-    columns = max(1, min(len(labels), 95 // (max(map(len, labels)) + 6)))
+    columns = max(1, min(len(labels), letters(ax) // (max(map(len, labels)) + 6)))
     ax.figure.legend(handles, labels, loc="outside upper center", ncols=columns)
