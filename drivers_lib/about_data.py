@@ -172,7 +172,7 @@ def _summary(study: Study, column: pd.Series) -> dict[str, object]:
     name, answers = str(column.name), column.dropna()
     numeric = column.dtype == float
     finite = answers[np.isfinite(answers)] if numeric else pd.Series(dtype=float)
-    low, high = shown_range(answers) if numeric else (np.nan, np.nan)
+    low, high = shown_range(study.once_each(column)) if numeric else (np.nan, np.nan)
     return {
         "variable": name,
         "label": study.label(name),
@@ -188,7 +188,7 @@ def _steps(study: Study, answers: pd.Series) -> str:
     if answers.head(1000).nunique() > MOST_STEPS or answers.nunique() > MOST_STEPS:
         return _quartiles(answers)
     counts, name = answers.value_counts().sort_index(), str(answers.name)
-    if counts.min() < FEWEST_PEOPLE and not is_scale(answers):
+    if len(common_values(study.once_each(answers))) < len(counts) and not is_scale(answers):
         return _quartiles(answers)
     steps = {value: _step(study.codebook[name], value) for value in counts.index}
     low, high = counts.index[[0, -1]]
@@ -215,9 +215,10 @@ def _step(entry: Entry, value: object) -> str:
 
 
 def _categories(study: Study, answers: pd.Series) -> str:
+    common = common_values(study.once_each(answers)).index
     counts = [
         (study.value_label(str(answers.name), value), rows)
-        for value, rows in common_values(answers).nlargest(100).items()
+        for value, rows in answers.value_counts()[common].nlargest(100).items()
     ]
     counts.sort(key=lambda pair: (-pair[1], pair[0]))
     named = counts[:MOST_CATEGORIES]

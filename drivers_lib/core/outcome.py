@@ -80,7 +80,7 @@ class Outcome:
     @property
     def label(self) -> str:
         """Such as "Overall rating", "Status: bad" or "Renew? Yes"."""
-        if not self.answer:
+        if self.answer.casefold() in ("", "selected", "checked", "mentioned"):
             return self.question
         separator = " " if self.question.endswith(("?", ":")) else ": "
         return f"{self.question}{separator}{self.answer}"

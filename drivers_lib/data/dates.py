@@ -12,7 +12,7 @@ from drivers_lib.data import date_spellings as spellings
 from drivers_lib.data.numerals import NO_NUMBER, plain
 
 SAMPLE = 200
-FEWEST_ROWS = 100  # in a period, on average
+FEWEST_ROWS = 50  # in a period, on average
 MOST_PERIODS = 15
 PERIODS = {"week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 # Digits and dots alone need a date's full shape: 1.2.10 numbers a section or a version.
@@ -111,12 +111,15 @@ def _fitting_period(days: pd.DatetimeIndex, rows: pd.DatetimeIndex) -> str:
         whole = days.to_period(unit)
         if (whole.start_time == days).all() or (whole.end_time.normalize() == days).all():
             choices = list(PERIODS)[place:]
+    if rows.empty:
+        return choices[-1]
     # A stray date must not count.
     ends = pd.DatetimeIndex(pd.Series(rows).quantile([0.01, 0.99], interpolation="nearest"))
     spans = {name: 1 + np.ptp(ends.to_period(PERIODS[name]).asi8) for name in choices}
     few = [name for name in choices if spans[name] <= MOST_PERIODS]
     several = [name for name in few if spans[name] > 1] or few[:1] or ["year"]
-    return next((name for name in several if len(rows) >= FEWEST_ROWS * spans[name]), several[-1])
+    full = (name for name in several if len(rows) >= FEWEST_ROWS * spans[name])
+    return next(full, min(several, key=spans.__getitem__))
 
 
 def _spread(times: pd.Series, codes: np.ndarray, like: pd.Series) -> pd.Series:

@@ -10,13 +10,17 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
-from drivers_lib.data.names import words_of
+from drivers_lib.data.names import fold, words_of
 from drivers_lib.data.scales import asks_to_recommend
 
 CLEAR = 3.0  # standard errors
+CLEAR_LEAN = 0.05  # of the scale's length
 MOST_ROWS = 50_000
 _UNWANTED = re.compile(
     r"\b(churn|attrit|cancel|complain|default|defect|quit\b|leav(e|ing)\b|switch|burnout|laps)"
+)
+_BAD_END = re.compile(
+    r"bad|left|lost|leave[rs]?|charged off|(churn|cancel|default|defect|laps|switch|quit)\w*"
 )
 
 
@@ -79,7 +83,11 @@ def _outcome(
         return outcome.pointed(vote, Origin.VALUES)
     if asks_to_recommend(outcome) and outcome.ends == (0, 10):
         return outcome.pointed(outcome.more, Origin.WORDING)
-    # Of two names, such as Stayed and Left, neither is known to be more of the thing.
+    if outcome.kind is not Kind.RATING and outcome.ends:
+        low, high = (bool(_BAD_END.fullmatch(fold(outcome.value_label(e)))) for e in outcome.ends)
+        if low != high:
+            return outcome.pointed(1 if low else -1, Origin.WORDING)
+    # Of two names, such as Won and Drawn, neither is known to be more of the thing.
     is_amount = outcome.kind is not Kind.CATEGORY
     if is_amount and _UNWANTED.search(" ".join(words_of(outcome.label or outcome.name))):
         return outcome.pointed(-outcome.more, Origin.WORDING)
@@ -87,10 +95,12 @@ def _outcome(
     against = [j for j in ratings if evidence[j] * items[j].more * usual < 0]
     if len(against) < 2 or 2 * len(against) <= len(ratings):
         return outcome.pointed(usual, _usual_origin(outcome))
-    # Answers lean to a scale's good end. So ratings that lean high run the usual way, and it is
-    # the outcome that does not.
-    leans = [items[j].more * _lean(answers[:, j], items[j]) for j in against]
-    return outcome.pointed(-usual, Origin.VALUES if np.mean(leans) > 0.05 else Origin.UNCLEAR)
+    # Either the ratings or the outcome run backward. Answers lean to a scale's good end, which tells
+    # for an outcome such as churn; between two bare scales, that is too little to go on.
+    lean = np.mean([items[j].more * _lean(answers[:, j], items[j]) for j in against])
+    if abs(lean) < CLEAR_LEAN or outcome.kind is Kind.RATING:
+        return outcome.pointed(usual, Origin.UNCLEAR)
+    return outcome.pointed(-usual if lean > 0 else usual, Origin.VALUES)
 
 
 def _lean(answers: np.ndarray, entry: Entry) -> float:

@@ -39,6 +39,7 @@ class Study(Displayed):
     account: Account
     others: dict[str, set[str]]  # by predictor, the folded words of only the rows filtered out
     spec: DataSpec  # as typed, so it may name rows outside the filter
+    people: pd.Series | None = None  # whose row each is, where a person has several
 
     @cached_property
     def labels(self) -> Labels:
@@ -51,6 +52,14 @@ class Study(Displayed):
 
     def label(self, column: str) -> str:
         return self.labels.columns.get(column, column)
+
+    def once_each(self, column: pd.Series) -> pd.Series:
+        """A value is rare by the people who have it, however many rows each of them has."""
+        if self.people is None:
+            return column
+        return column[
+            ~pd.DataFrame({"value": column, "person": self.people[column.index]}).duplicated()
+        ]
 
     def target_value(self, typed: object) -> object:
         """The target's value whose label was typed, or else what was typed."""

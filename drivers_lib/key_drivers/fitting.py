@@ -79,7 +79,7 @@ def analyse(
     outcome = replace(box, family=model.outcome_.family) if box else worded(study, model.outcome_)
     book, aim = _aim(study, outcome, goal)
     asked = Measure(metric) if metric else None
-    study = replace(study, codebook=_without_stems(book, list(study.X.columns)))
+    study = replace(study, people=people, codebook=_without_stems(book, list(study.X.columns)))
     questions = Questions(
         study,
         model.analysis_.design,
@@ -179,6 +179,7 @@ def _focus(study: Study, brand: str | None, typed: str) -> object:
 def _aim(study: Study, outcome: Outcome, goal: str) -> tuple[Codebook, int]:
     """The codebook with its directions final, and 1 if higher values of the outcome are better."""
     book, entry, y = study.codebook, study.codebook[study.target], study.y
+    brands = study.kept.get(BRAND)
     side = 1  # -1 if the outcome's yes lies at the low end of its column
     if outcome.two_valued:
         high = y.to_numpy() if y.dtype == float else (y == (entry.ends or [None])[-1]).to_numpy()
@@ -193,10 +194,10 @@ def _aim(study: Study, outcome: Outcome, goal: str) -> tuple[Codebook, int]:
         if goal != "auto":
             box = box.pointed(1 if goal == "raise" else -1, Origin.PARAMS)
         y = pd.Series(outcome.values, y.index, name=y.name)
-        found = oriented(study.X, y, Codebook(book | {study.target: box}))
+        found = oriented(study.X, y, Codebook(book | {study.target: box}), within=brands)
         book, entry = Codebook(found | {study.target: entry}), found[study.target]
     elif book[study.target].direction != entry.direction or _is_open(entry, side):
-        book = oriented(study.X, y, book, side if outcome.two_valued else 0)
+        book = oriented(study.X, y, book, side if outcome.two_valued else 0, within=brands)
     entry = book[study.target] if has_sides else entry
     if entry.origins.get("direction") is Origin.UNCLEAR:
         raise DriversError(

@@ -58,7 +58,7 @@ class Questions:
         pairs = list(zip(full[1:], full, strict=False))
         overall = [(full[-1], full[0])] if len(full) > 2 else []
         found = self._coded(self.time)
-        return Groups(self.time, *found, self.in_focus, [*pairs, *overall], pairs[-1:])
+        return Groups(self.time, *found, self.in_focus, [*pairs, *overall], [pairs[-1], *overall])
 
     @cached_property
     def brands(self) -> Groups | None:

@@ -40,7 +40,7 @@ class KeyDrivers(Displayed):
     'Q18a'
     """
 
-    _overview = "key_drivers.sections.ranking:importance"
+    _overview = "key_drivers.sections.ranking:result_overview"
 
     study: Study
     model: ShapleyRegression
@@ -232,7 +232,11 @@ class KeyDrivers(Displayed):
     def levels(self) -> pd.DataFrame:
         """What each category adds to the outcome against its driver's first, unless one is rare."""
         analysis, study, layout = self.analysis, self.study, self.analysis.layout
-        counts = {k: common_values(study.X[k]) for k in layout.drivers if k in layout.levels}
+        counts = {
+            k: common_values(study.once_each(study.X[k]))
+            for k in layout.drivers
+            if k in layout.levels
+        }
         common = {name: each[each >= self.questions.min_base] for name, each in counts.items()}
         return pd.DataFrame(
             {

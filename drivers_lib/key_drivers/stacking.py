@@ -125,4 +125,5 @@ def _with_brands(study: Study, stacking: Stacking, spec: DataSpec) -> Study:
         codebook=Codebook(study.codebook | made),
         account=replace(study.account, notes=[*study.account.notes, note]),
         spec=spec,
+        people=kept[PERSON].set_axis(index),
     )

@@ -115,14 +115,14 @@ def score(
 def tested(differences: pd.DataFrame) -> pd.DataFrame:
     """With intervals, and `clear` where a difference is real at a false discovery rate of 5%.
 
-    The rate holds over the whole table. Half of it is kept for the outcome's planned comparisons,
+    The rate holds over the whole table. Two thirds are kept for the outcome's planned comparisons,
     so that many drivers do not drown them (Genovese, Roeder and Wasserman, 2006).
     """
     difference, error, freedom, planned = (
         differences[field].to_numpy() for field in ("difference", "error", "freedom", "planned")
     )
     chances = 2 * stdtr(freedom, -np.abs(difference) / np.maximum(error, 1e-7))
-    parts = 1 / np.where(planned, planned.sum(), (~planned).sum())
+    parts = (1 + planned) / np.where(planned, planned.sum(), (~planned).sum())
     weighted = chances * parts.sum() / parts
     ranked = np.sort(weighted)
     limit = ranked[ranked <= ALPHA * np.arange(1, len(ranked) + 1)].max(initial=-1)

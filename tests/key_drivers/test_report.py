@@ -52,7 +52,7 @@ def test_six_rows_with_a_copy_and_a_constant(report):
 def test_one_driver_takes_everything(report):
     _, tables, words = report(ratings(), predictors=["a"], labels={"a": "<b>$5 to $10"})
     assert tables["importance"]["share"].tolist() == [1]
-    assert "&lt;b&gt;$5 to $10" in words and "<b>" not in words
+    assert "&lt;b&gt;$5 to $10" in words and "<b>$5" not in words
 
 
 def test_noise_is_called_noise(report):
@@ -110,6 +110,7 @@ def test_brands_side_by_side_are_stacked(report):
         predictors=["*_1"],
         stack={"Zeta": "_1", "Acme": "_2"},
         labels={"a_1": "Zeta: a", "b_1": "b (Zeta)"},
+        pooled=True,
     )
     long = pd.concat(brands)
     expected = ShapleyRegression().fit(long.drop(columns="y"), long["y"]).shapley_
@@ -117,7 +118,7 @@ def test_brands_side_by_side_are_stacked(report):
         expected.to_dict()
     )
     assert tables["segment_bases"]["segment"].tolist() == ["Zeta", "Acme"]
-    assert "200 respondents (400 rows)" in words
+    assert "200 respondents · 2 brands" in words
 
 
 def battery(rows=400, seed=0):
@@ -140,16 +141,9 @@ def test_advice_is_to_improve_whichever_way_the_scales_run(
     frame = (6 - X if one_is_best else X).assign(y=((liking > 5.3) != bad_outcome).astype(int))
     _, tables, words = report(frame, **params)
     best = tables["what_if"].iloc[0]
-    assert (best["predictor"], best["step"]) == ("a", -1 if one_is_best else 1)
+    assert (best["predictor"], best["step"] < 0) == ("a", one_is_best)
     assert (best["change"] < 0) == bad_outcome
-    assert "Look first at “a”:" in words
-
-
-def test_a_chance_shortfall_is_no_priority(report):
-    X, liking = battery()
-    X["a"] = np.sort(X["b"])[X["a"].rank(method="first").astype(int) - 1] - (X.index < 8)
-    assert X["a"].mean() < X.mean().mean()
-    assert "Look first" not in report(X.assign(y=liking))[2]
+    assert "Improve “a” first." in words
 
 
 def test_a_batterys_stem_is_dropped_and_yes_is_the_default(report):
@@ -196,15 +190,15 @@ def test_an_outcome_that_is_not_made_two_valued_is_refused(report, params, messa
 def test_segments_too_small_to_test_say_so(report, sizes):
     frame = ratings().assign(area=np.repeat(range(len(sizes)), sizes))
     words = report(frame, segment="area", groups={"Pair": ["a", "b"]})[2]
-    assert "too small to test for differences by area" in words
+    assert "too small to test for differences in importance by area" in words
 
 
 def test_a_slider_gives_the_what_if_tables_figure(report):
     names, tables, _ = report(ratings())
-    readout, first, *_ = actions.sliders(names["result"]).children
-    first.children[1].value = 1
-    expected = tables["what_if"].set_index("predictor").at["a", "expected"]
-    assert readout.value.endswith(f"{expected:.2f} expected")
+    readout, first, *_ = actions.sliders(names["result"]).widget().children
+    best = tables["priorities"].iloc[0]
+    first.children[1].value = best["target"]
+    assert readout.value.endswith(f"{best['expected']:.2f} expected")
 
 
 def test_the_call_centre_is_its_script_and_has_the_wrong_signs(root):

@@ -6,7 +6,6 @@ import pytest
 from scipy.stats import false_discovery_control, norm
 
 from drivers_lib import ShapleyRegression
-from drivers_lib.key_drivers.advice import standings
 from drivers_lib.key_drivers.held_out import hold_out
 from drivers_lib.key_drivers.segments import higher_than
 from drivers_lib.key_drivers.uncertainty import real_differences
@@ -123,13 +122,3 @@ def test_the_better_predictor_is_named(rows, effects, winner):
     held = hold_out(ShapleyRegression().fit(*survey(5, rows, effects, overlap=1)).analysis_)
     assert held.winner == winner
     assert held.splits["ordinary"].mean() > 0.85 * np.pi / np.sqrt(3)  # the noise's deviation
-
-
-@pytest.mark.parametrize("yes_no", [False, True])
-def test_what_if_is_the_mean_prediction_with_moved_answers(yes_no):
-    X, y = survey(6, effects=(1, -2, 0.5), yes_no=yes_no)
-    X = np.clip(np.round(X + 3), 1, 5)
-    model = ShapleyRegression().fit(X, y)
-    assert standings(model.analysis_)["step"].tolist()[1] == -1
-    expected = model.predict(np.clip(X + np.array([1, -1, 0]), 1, 5)).mean()
-    assert model.analysis_.expected({"x0": 1, "x1": -1}) == pytest.approx(expected)

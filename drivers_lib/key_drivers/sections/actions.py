@@ -68,7 +68,11 @@ def to_do(result: KeyDrivers) -> list[show.Action]:
     for row in table.to_dict("records"):
         verb = "Raise" if row["target"] > row["score"] else "Lower"
         words = f"{verb} “{row['label']}” from {row['now']} to {row['then']}"
-        found.append(show.Action(words, amounts.change(result, row["change"]), row["interval"]))
+        found.append(
+            show.Action(
+                words, amounts.change(result, row["change"], like=_size(result)), row["interval"]
+            )
+        )
     return found
 
 
@@ -81,7 +85,7 @@ def gains(result: KeyDrivers) -> show.Figure:
         show.Chart(
             "bar",
             top[["gain"]],
-            format=amounts.change_format(result).lstrip("+"),
+            format=amounts.change_format(result, _size(result)).lstrip("+"),
             low=top["low"],
             high=top["high"],
             muted=np.arange(len(top)) >= FIRST_FEW,
@@ -121,13 +125,18 @@ def sliders(result: KeyDrivers) -> show.Sliders:
     return show.Sliders(amounts.definition(result), advice.now, spec, found, response)
 
 
+def _size(result: KeyDrivers) -> float:
+    """Of a typical gain, so that all of them are written alike."""
+    return float(result.priorities["gain"].head(FIRST_FEW).min())
+
+
 def _metric(result: KeyDrivers, driver: str) -> Metric:
     return Metric.of_driver(result.study.codebook[driver], Measure.MEAN)
 
 
 def _worded(result: KeyDrivers, table: pd.DataFrame) -> pd.DataFrame:
     """Each driver's scores in its own format, and the change as the score would show it."""
-    rows, good = table.to_dict("records"), result.metric.good
+    rows, good, size = table.to_dict("records"), result.metric.good, _size(result)
     specs = [amounts.score_format(_metric(result, r["predictor"]), r["score"]) for r in rows]
     specs = [
         ".1%" if spec == ".0%" and abs(row["target"] - row["score"]) < 0.015 else spec
@@ -141,14 +150,15 @@ def _worded(result: KeyDrivers, table: pd.DataFrame) -> pd.DataFrame:
         then=[number(row["target"], spec) for row, spec in zip(rows, specs, strict=True)],
         points=amounts.in_points(result) * table["change"],
         interval=[
-            " to ".join(amounts.change(result, x, unit=False) for x in each) for each in ends
+            " to ".join(amounts.change(result, x, unit=False, like=size) for x in each)
+            for each in ends
         ],
     )
 
 
 def _columns(result: KeyDrivers) -> dict:
     unit = amounts.change_unit(result)
-    worth = ("Worth" + (unit and f", in {unit}"), amounts.change_format(result))
+    worth = ("Worth" + (unit and f", in {unit}"), amounts.change_format(result, _size(result)))
     scores = {"now": ("Now", "s"), "then": ("Aim", "s")}
     return FIELDS.pick("label", scores, {"points": worth, "interval": ("Likely range", "s")})
 

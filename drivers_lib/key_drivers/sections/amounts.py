@@ -43,11 +43,12 @@ def in_points(result: KeyDrivers) -> int:
     return 100 if result.metric.measure is Measure.TOP_BOX else 1
 
 
-def change_format(result: KeyDrivers) -> str:
-    """Of a change that `in_points` has multiplied."""
-    if result.metric.measure is not Measure.MEAN:
-        return "+.1f"
-    return f"+{fixed(result.analysis.moments.spread[-1] / 25, 2)}"
+def change_format(result: KeyDrivers, size: float) -> str:
+    """For changes of about this size, once `in_points` has multiplied them: two digits at least."""
+    is_mean = result.metric.measure is Measure.MEAN
+    coarsest = outcome_format(result) if is_mean else ",.1f"
+    decimals = [int(spec[2:-1]) for spec in (coarsest, fixed(abs(in_points(result) * size), 2))]
+    return f"+,.{min(max(decimals), decimals[0] + 1)}f"
 
 
 def change_unit(result: KeyDrivers) -> str:
@@ -56,9 +57,14 @@ def change_unit(result: KeyDrivers) -> str:
     return units.get(result.metric.measure, "percentage points" if own == "%" else own)
 
 
-def change(result: KeyDrivers, value: float, *, signed: bool = True, unit: bool = True) -> str:
-    shown = number(in_points(result) * value, change_format(result))
-    return f"{shown if signed else shown.lstrip('+−')} {change_unit(result) * unit}".strip()
+def change(
+    result: KeyDrivers, value: float, *, signed: bool = True, unit: bool = True, like: float = 0
+) -> str:
+    """With as many decimals as a change `like` that one, if it stands among others."""
+    shown = number(in_points(result) * value, change_format(result, like or value))
+    return (
+        f"{shown if signed else shown.lstrip('+−')} {change_unit(result) if unit else ''}".strip()
+    )
 
 
 def outcome_name(result: KeyDrivers) -> str:

@@ -92,7 +92,7 @@ def _rivals(result: KeyDrivers, found: Breakdown) -> show.Exhibits:
     table["points"] = amounts.in_points(result) * table["difference"]
     columns: dict[str, Field] = {
         "against": "Rival",
-        "points": ("Gap", amounts.change_format(result)),
+        "points": ("Gap", amounts.change_format(result, table["difference"].abs().max())),
     }
     if result.is_sound:
         columns |= {"wins": "Wins most on", "losses": "Loses most on"}
@@ -117,6 +117,9 @@ def _wins(result: KeyDrivers, gaps: pd.DataFrame) -> dict[str, str]:
     for field, way in (("wins", 1), ("losses", -1)):
         own = real[way * result.metric.good * real["contribution"] > 0].head(MOST_NAMED)
         pairs = zip(own["label"], own["contribution"], strict=True)
-        named = [f"{label} ({amounts.change(result, part, unit=False)})" for label, part in pairs]
+        named = [
+            f"{label} ({amounts.change(result, part, unit=False, like=gaps['gap'].iloc[0])})"
+            for label, part in pairs
+        ]
         words[field] = "; ".join(named) or "–"
     return words

@@ -87,6 +87,18 @@ def change_point(result: KeyDrivers) -> str:
     return show.sentences(f"The change of {size} is beyond chance.", gap_parts.causes(result, gaps))
 
 
+def other_change(result: KeyDrivers) -> str:
+    """Of the latest step and the change since the first wave, the one that the headline lacks."""
+    if (waves := result.by_wave) is None or len(waves.groups.planned) < 2:
+        return ""
+    latest, before, first = _landmarks(waves)
+    row = waves.between(latest, before if _has_drifted(waves) else first)[0].iloc[0]
+    then = f"{amounts.score(result, row['other'])} in {row['against']}"
+    if _has_drifted(waves):
+        return f"The latest step, from {then}, could be chance."
+    return f"It is {'down' if row['difference'] < 0 else 'up'} from {then}." if row["clear"] else ""
+
+
 def _landmarks(waves: Breakdown) -> tuple[str, str, str]:
     """The latest wave, the one before, and the first."""
     names, pairs = waves.groups.names, waves.groups.pairs

@@ -43,7 +43,7 @@ def parts_figure(
             "bar",
             points[["contribution"]],
             amounts.change_unit(result).capitalize().replace("Nps", "NPS"),
-            format=amounts.change_format(result),
+            format=amounts.change_format(result, table["contribution"].abs().max()),
             low=points["low"],
             high=points["high"],
             muted=~table["clear"],

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from drivers_lib import show
 from drivers_lib.key_drivers.estimator import ShapleyRegression
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections import overlap, wording
+from drivers_lib.key_drivers.sections import wording
 from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
 from drivers_lib.key_drivers.uncertainty import Bootstrap
 from drivers_lib.show import charts, listed, theme
@@ -47,8 +47,6 @@ def importance(result: KeyDrivers) -> show.Exhibits:
             f"Fewer than half of the respondents answered {listed(rare['label'], most=6)}.",
             "Such a share rests on those who did, and assumes that the others would be like them.",
         )
-    if copies := overlap.copies_finding(result):
-        yield show.Caution(copies)
 
 
 @show.section
@@ -155,6 +153,12 @@ def plot_importance(fitted: KeyDrivers | ShapleyRegression, ax: Axes | None = No
     """
     table = fitted.importance if isinstance(fitted, KeyDrivers) else _of_model(fitted)
     return charts.draw(_bars(table), ax)
+
+
+@show.section
+def result_overview(result: KeyDrivers) -> show.Exhibits:
+    yield show.Figure(_bars(result.importance), f"The drivers of “{result.outcome.label}”")
+    yield importance_in_full(result).tables["importance"]
 
 
 @show.section

@@ -32,7 +32,7 @@ def segment_differences(result: KeyDrivers) -> show.Exhibits:
     if (comparison := result.comparison) is None:
         return
     yield show.Heading(f"Shares by {_column(result)}", name="segment_shares")
-    common = common_values(result.study.kept[str(result.compared_by)]).index
+    common = common_values(result.study.once_each(result.study.kept[str(result.compared_by)])).index
     for value, reason in comparison.left_out.items():
         if value in common:
             yield show.Caution(f"{_name(result, value)} is left out.", reason)

@@ -5,7 +5,15 @@ from drivers_lib.data.codebook import Kind, Origin
 from drivers_lib.data.spec import PERIOD
 from drivers_lib.key_drivers.metric import Measure
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections import actions, amounts, brands, changes, ranking, scores
+from drivers_lib.key_drivers.sections import (
+    actions,
+    amounts,
+    brands,
+    changes,
+    overlap,
+    ranking,
+    scores,
+)
 from drivers_lib.show import count
 
 NEAR_PERFECT = 0.99
@@ -21,11 +29,11 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
     """
     usual = f"What drives “{result.outcome.label}”" + (result.focus and f" for {result.focus}")
     yield show.Title(title or usual, _who(result), amounts.base_line(result), _question(result))
-    where = changes.change_finding(result) or (result.focus and brands.standing(result))
+    standing = brands.standing(result)
+    where = changes.change_finding(result) or (result.focus and standing)
     points = [
-        changes.change_point(result),
-        "" if where == brands.standing(result) else brands.standing(result),
-        brands.rival_point(result),
+        show.sentences(changes.change_point(result), changes.other_change(result)),
+        show.sentences("" if where == standing else standing, brands.rival_point(result)),
         ranking.finding(result) if result.is_sound else _no_advice(result),
         _segments(result),
         _fit(result),
@@ -46,9 +54,11 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
             "So perfect a fit is suspect: a driver may restate the outcome, or there are too few",
             "respondents. Do not rely on these findings until that is ruled out.",
         )
+    if copies := overlap.copies_finding(result):
+        yield show.Caution(copies)
     if result.by_wave is not None:
         yield changes.trend(result, result.by_wave)
-    elif result.by_brand is not None and brands.standing(result):
+    elif result.by_brand is not None and standing:
         yield brands.ranking(result, result.by_brand)
     elif len(result.priorities):
         yield actions.gains(result)
@@ -127,7 +137,8 @@ def _directions(result: KeyDrivers) -> str:
     book, outcome = result.study.codebook, result.variables[0]
     drivers = [v for v in result.variables[1:] if v.name in result.advice.standings.index]
     inferred = book[outcome.name].origins.get("direction") is Origin.VALUES
-    lower = [v.label for v in drivers if v.metric.good < 0 and v.name in result.priorities.index]
+    ratings = (v for v in drivers if book[v.name].kind is Kind.RATING)
+    lower = [v.label for v in ratings if v.metric.good < 0]
     unknown = [
         v
         for v in (outcome, *drivers)
@@ -138,7 +149,7 @@ def _directions(result: KeyDrivers) -> str:
     why = ", since it falls as the ratings rise" if inferred else ""
     return show.sentences(
         f"The aim is less of “{outcome.label}”{why}." if result.metric.good < 0 else "",
-        f"Lower is better for {show.listed(lower)}." if lower else "",
+        f"The answers show that lower is better for {show.listed(lower, 3)}." if lower else "",
         "Where the file does not show a scale's good end, higher was taken as better."
         * bool(unknown),
     )
