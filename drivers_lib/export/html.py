@@ -35,7 +35,7 @@ def report_html(notebook: NotebookNode, title: str, about: ReportDescription) ->
         "report",
         title=title,
         heading=heading,
-        answer=_joined(answer),
+        answer=_by_sentence(_joined(answer)),
         findings=findings,
         appendix=_part(blocks[end:], len(findings.sections) + 1),
         about=about,
@@ -83,6 +83,16 @@ def _answer(blocks: list[Block]) -> list[Block]:
         if block.kind == "figure":
             return blocks[: place + 1]
     return blocks
+
+
+def _by_sentence(html: Markup) -> Markup:
+    """A headline's lines break between its sentences, where they can."""
+
+    def spans(headline: re.Match[str]) -> str:
+        sentences = re.split(r"(?<=\.) (?=[A-Z“])", headline[0])
+        return " ".join(f"<span>{sentence}</span>" for sentence in sentences)
+
+    return Markup(re.sub('(?<=<p class="headline">)[^<]+', spans, str(html)))
 
 
 def _part(blocks: list[Block], first: int) -> _Part:

@@ -16,10 +16,11 @@ BAR = Markup(
     "<span>{value}</span></div>"
 )
 WHISKER = Markup('<div class="whisker" style="margin-left:{:.2f}%;width:{:.2f}%" title="{}"></div>')
+ROW = Markup('<tr><th scope="row"><div>{}</div></th><td><div class="track">{}</div></td></tr>')
 KEY = Markup('<span><i style="background:{}"></i>{}</span> ')
 
 
-def bars_html(spec: Chart, alt: str) -> Markup:
+def bars_html(spec: Chart, caption: str, alt: str) -> Markup:
     values, intervals = spec.data.to_numpy(float, na_value=np.nan), spec.intervals()
     lengths = np.where(np.isfinite(values), values, 0)
     reach = np.r_[0, lengths.ravel(), intervals.ravel()]
@@ -41,28 +42,28 @@ def bars_html(spec: Chart, alt: str) -> Markup:
         if not np.isnan(low):
             ends = f"{number(low, spec.format)} to {number(high, spec.format)}"
             marks.append(WHISKER.format((low - least) * scale, (high - low) * scale, ends))
-        cells = Markup('<tr><th scope="row">{}</th><td><div class="track">{}</div></td></tr>')
-        rows.append(cells.format(str(label), Markup(" ").join(marks)))
+        rows.append(ROW.format(str(label), Markup(" ").join(marks)))
 
     # The values lie beyond the bars' ends, so each side keeps room for its longest.
     left, right = (max(map(len, words[side]), default=0) for side in (lengths < 0, lengths >= 0))
     style = f"--zero:{abs(least) * scale:.2f}%;--left:{left}ch;--right:{right}ch"
     longest = max((len(str(label)) for label in spec.data.index), default=0)
     table = Markup(
-        '<table class="bars{}" width="100%" style="{};--label:{}ch" aria-label="{}">'
-        "{}<tbody>{}</tbody></table>"
+        '<table class="bars{}" width="100%" style="{}" aria-label="{}">{}<tbody>{}</tbody></table>'
     )
-    wordy = " wordy" if longest > LONGEST_BESIDE else ""
-    return table.format(wordy, style, longest, alt, _head(spec), Markup().join(rows))
+    # Above a bar that starts in mid-row, a label is hard to follow, so those wrap for longer.
+    wordy = " wordy" if longest > LONGEST_BESIDE * (2 if left else 1) else ""
+    return table.format(wordy, style, alt, _head(spec, caption), Markup().join(rows))
 
 
-def _head(spec: Chart) -> Markup:
-    """What the labels and the bars are, and the key to several series."""
+def _head(spec: Chart, caption: str) -> Markup:
+    """The key to several series, and what the bars measure, unless the caption says so."""
     key = Markup()
     if spec.data.shape[1] > 1:
         colors = cycle(palette())
         key = Markup().join(KEY.format(next(colors), str(name)) for name in spec.data)
-    if not (key or spec.x_label or spec.y_label):
+    measure = "" if f" {spec.x_label.lower()}" in f" {caption.lower()}" else spec.x_label
+    if not (key or measure or spec.y_label):
         return Markup()
     head = Markup("<thead><tr><th>{}</th><td>{}{}</td></tr></thead>")
-    return head.format(spec.y_label, key, spec.x_label)
+    return head.format(spec.y_label, key, measure)

@@ -46,7 +46,7 @@ class Figure(Exhibit):
         words = {key: getattr(self, key) for key in ("caption", "finding", "note", "base")}
         record: Record = {"kind": "figure", "alt": alt, **words, "slide": self.slide}
         if isinstance(self.drawing, Chart):
-            body, record["chart"] = _chart(self.drawing, alt)
+            body, record["chart"] = _chart(self.drawing, self.caption, alt)
         else:
             body = image_html(self.drawing, alt)
             if self.slide:
@@ -68,12 +68,12 @@ def image_html(drawing: Drawing, alt: str) -> Markup:
     return Markup('<img alt="{}" src="{}" style="--least:{}px">').format(alt, _address(svg), least)
 
 
-def _chart(spec: Chart, alt: str) -> tuple[Markup, Record]:
+def _chart(spec: Chart, caption: str, alt: str) -> tuple[Markup, Record]:
     native: Record = {key: value for key, value in vars(spec).items() if key != "data"}
     native["index"] = spec.data.index
     native["series"] = [{"name": str(name), "values": each} for name, each in spec.data.items()]
     if spec.kind == "bar":
-        return bars_html(spec, alt), native
+        return bars_html(spec, caption, alt), native
     labels = paint(spec, wide := axes_for(spec, WIDE))
     if spec.kind == "scatter":
         native["labels"] = labels

@@ -30,6 +30,8 @@ def draw(spec: Chart, ax: Axes | None = None) -> Axes:
 def axes_for(spec: Chart, width: float) -> Axes:
     if spec.kind != "bar":
         height = {"column": 3.0, "line": 2.9, "scatter": 4.6, "pie": 3.2}[spec.kind]
+        if spec.kind == "scatter" and width < height:
+            height = 6.0  # its labels need the room
         return theme.axes(height=height, width=width)
     groups, series = spec.data.shape
     lines = max((theme.wrap(name, 44).count("\n") + 1 for name in spec.data.index), default=1)
@@ -189,15 +191,12 @@ def _scatter(spec: Chart, ax: Axes) -> list[PlacedLabel]:
 
 def _name_quadrants(ax: Axes, spec: Chart, crosshair: tuple[float, float]) -> None:
     """In the corners, with the axes widened until each name lies in its own quadrant."""
-    limits = []
-    for middle, (low, high) in zip(crosshair, (ax.get_xlim(), ax.get_ylim()), strict=True):
-        least = 0.4 * max(middle - low, high - middle)
-        limits.append((min(low, middle - least), max(high, middle + least)))
-    ax.set(xlim=limits[0], ylim=limits[1])
-    for axis, (low, high), (_, values) in zip(
-        (ax.xaxis, ax.yaxis), limits, spec.data.items(), strict=False
-    ):
-        if low < 0 <= values.min():  # the room below zero is for words, not values
+    axes = zip((ax.xaxis, ax.yaxis), crosshair, spec.data.min().iloc[:2], strict=True)
+    for (axis, middle, smallest), set_limits in zip(axes, (ax.set_xlim, ax.set_ylim), strict=True):
+        low, high = axis.get_view_interval()
+        least = 0.45 * max(middle - low, high - middle)
+        low, high = set_limits(min(low, middle - least), max(high, middle + least))
+        if low < 0 <= smallest:  # the room below zero is for words, not values
             axis.set_ticks([tick for tick in axis.get_majorticklocs() if 0 <= tick <= high])
     for name, (ha, va) in zip(spec.quadrants, CORNERS, strict=True):
         x, y = 0.015 if ha == "left" else 0.995, 0.015 if va == "bottom" else 0.995

@@ -17,6 +17,7 @@ GAPS = np.array([5, 13, 20, 29, 40, 54, 72, 95])  # between a point and its labe
 # Beside the point is the easiest place to read, so those directions come first.
 ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
 CLEAR = 15  # a point that is nearer than this to a label might own it
+NARROWER = 0.92  # the type that a browser draws, against that which is measured here
 DOT, LINE_HEIGHT = 4, 10
 
 
@@ -51,7 +52,7 @@ def label_points(
         weight = "bold" if stressed[point] else "normal"
         lines = [ax.text(0, 0, line, weight=weight) for line in labels[point].split("\n")]
         width = scale * max(line.get_window_extent().width for line in lines)
-        half = np.array([width * 0.95, LINE_HEIGHT * len(lines)]) / 2
+        half = np.array([width * NARROWER, LINE_HEIGHT * len(lines)]) / 2
         others = spots[known & (np.arange(len(spots)) != point)]
         box, leader = _best_place(spots[point], half, others, taken, rules, frame)
         centre = (box[:2] + box[2:]) / 2
@@ -86,9 +87,11 @@ def _best_place(
     crowding = np.clip(CLEAR - np.linalg.norm(away, axis=2), 0, None).max(axis=1, initial=0)
     outside = 4 * half.prod() - _overlap(boxes, frame[None])
     crossed = _overlap(_around(steps.reshape(-1, 2), 1), taken).reshape(len(gaps), -1).sum(axis=1)
+    passes = np.linalg.norm(steps[:, :, None] - others, axis=3).min(axis=(1, 2), initial=np.inf)
+    crossed += 30 * (passes < 2 * DOT)
     beside = gaps == GAPS[0]
-    costs = gaps + 5 * (_overlap(boxes, taken) + outside) + 0.3 * _overlap(boxes, rules)
-    costs += np.where(beside, 1000 * (crowding > 0), 10 * crossed + 3 * crowding)
+    costs = gaps + 5 * (_overlap(boxes, taken) + outside) + 0.2 * _overlap(boxes, rules)
+    costs += np.where(beside, 1000 * (crowding > 0), 10 * crossed + crowding**2)
     best = np.argmin(costs.round())
     return boxes[best], steps[best, :0] if beside[best] else steps[best]
 

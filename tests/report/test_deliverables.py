@@ -50,6 +50,8 @@ show.figure(show.axes(), "Own", **words)
 columns = {{"index": "=B2", "=A1": ("Share", ".1%")}}
 show.table("shares", values.reset_index(), "Shares", columns, **words)
 show.table("long", pd.DataFrame({{"n": range(25)}}), "Long", **words)
+show.appendix()
+show.Sliders("Mean", 1.0, ".1f", []).show()
 show.attachment("model.sql", "SELECT 1")
 both.reset_index(drop=True).style
 """
@@ -116,7 +118,7 @@ def test_the_page_asks_for_nothing_and_shows_text_as_typed(built, page):
     page.on("request", lambda request: requests.append(request.url))
     page.goto(address := (built.reports / "a/report.html").as_uri())
     assert [url for url in requests if not url.startswith("data:")] == [address]
-    assert page.locator("figure td:first-child").all_inner_texts()[:5] == AWKWARD
+    assert page.locator(".table td:first-child").all_inner_texts()[:5] == AWKWARD
     assert page.locator("nav a").all_inner_texts() == ["Charts <&>", "Method", "Provenance"]
     numbers = [f"Figure {n}." for n in range(1, 7)] + ["Table 1.", "Table 2."]
     assert page.locator("figcaption b").all_inner_texts() == numbers
@@ -147,7 +149,10 @@ def test_ordinary_outputs_appear_in_the_page(study):
 
 
 def test_charts_hold_labels_as_typed_and_the_brands_colour(built):
-    svg = b64decode(re.search(r"svg\+xml;base64,([^\"]+)", built.read("a/report.html"))[1]).decode()
+    html = built.read("a/report.html")
+    assert all(f"<div>{escape(label)}</div></th>" in html for label in AWKWARD)
+    assert "background:#123456" in html
+    svg = b64decode(re.search(r'src="data:image/svg\+xml;base64,([^"]+)', html)[1]).decode()
     assert all(f">{escape(label)}</text>" in svg for label in AWKWARD)
     assert "#123456" in svg
 
