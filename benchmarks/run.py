@@ -15,7 +15,7 @@ def main(topics: list[str]) -> None:
     failed = []
     for topic in topics:
         print(f"\n## {topic}\n", flush=True)
-        if topic != "intervals":  # it times nothing, and has columns of its own
+        if topic not in ("advice", "intervals"):  # they time nothing, and have other columns
             print("| Job | Ours | Peer | Ratio | Aim |\n" + "| --- " * 5 + "|", flush=True)
         if subprocess.run([sys.executable, HERE / f"{topic}.py"]).returncode:
             failed.append(topic)

@@ -23,7 +23,7 @@ def scores(result: KeyDrivers) -> show.Exhibits:
 
     >>> from drivers_lib import key_drivers
     >>> key_drivers.scores(key_drivers.example()).figures[0].caption
-    'How each driver is rated, out of 5'
+    'How each driver is rated, out of 10'
     """
     own, base = result.current.scores.set_index("variable"), current_base(result)
     drivers = [v for v in result.variables[1:] if v.name in own.index and v.metric.ends]

@@ -25,7 +25,7 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
 
     >>> from drivers_lib import key_drivers
     >>> key_drivers.summary(key_drivers.example()).exhibits[1].actions[0].words
-    'Raise “Q18a” from 3.62 to 3.76'
+    'Raise “Q18a” from 6.46 to 6.82'
     """
     usual = f"What drives “{result.outcome.label}”" + (result.focus and f" for {result.focus}")
     yield show.Title(title or usual, _who(result), amounts.base_line(result), _question(result))
