@@ -51,7 +51,7 @@ def _ranks(column: ShownColumn, rows: list[dict[str, object]]) -> list[int | Non
 def _key(value: object, cell: str, numeric: bool) -> SortKey | None:
     if isinstance(value, int | float):
         return value, ()
-    if value is None or value == "":  # in a record, an infinite number is None too
+    if value is None or cell in ("", "–"):  # in a record, an infinite number is None too
         return {"∞": (math.inf, ()), "−∞": (-math.inf, ())}.get(cell)
     # A section may have written its numbers out, as in "−3.2 ▼".
     if numeric and (found := re.search(r"[−-]?\d[\d,]*(\.\d+)?", cell)):

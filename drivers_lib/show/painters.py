@@ -144,7 +144,7 @@ def _label_values(ax: Axes, values: np.ndarray, spec: str, color: str) -> None:
             if place == known[-1]:
                 style |= {"color": readable(color), "weight": "bold", "size": 11}
             words = number(values[place], spec)
-            _write(ax, words, (place, values[place]), (0, -7 if dips else 5), **style)
+            _write(ax, words, (int(place), values[place]), (0, -7 if dips else 5), **style)
 
 
 def _name_lines(
@@ -172,7 +172,8 @@ def _scatter(spec: Chart, ax: Axes) -> list[PlacedLabel]:
     points = spec.data.to_numpy(float, na_value=np.nan)
     muted = np.zeros(len(points), bool) if spec.muted is None else np.asarray(spec.muted, bool)
     sizes = np.where(muted, 30, 46)
-    ax.scatter(*points.T[:2], sizes, spec.colors(), edgecolors="white", linewidths=0.5, zorder=3)
+    x, y = points.T[:2]
+    ax.scatter(x, y, sizes, spec.colors(), edgecolors="white", linewidths=0.5, zorder=3)
     ax.margins(0.16, 0.14)
     _format_axis(ax.xaxis, spec.x_format)
     _format_axis(ax.yaxis, spec.format)
@@ -191,17 +192,18 @@ def _scatter(spec: Chart, ax: Axes) -> list[PlacedLabel]:
 
 def _name_quadrants(ax: Axes, spec: Chart, crosshair: tuple[float, float]) -> None:
     """In the corners, with the axes widened until each name lies in its own quadrant."""
-    axes = zip((ax.xaxis, ax.yaxis), crosshair, spec.data.min().iloc[:2], strict=True)
-    for (axis, middle, smallest), set_limits in zip(axes, (ax.set_xlim, ax.set_ylim), strict=True):
+    for place, (axis, limits) in enumerate([(ax.xaxis, "xlim"), (ax.yaxis, "ylim")]):
+        middle = crosshair[place]
         low, high = axis.get_view_interval()
         least = 0.45 * max(middle - low, high - middle)
-        low, high = set_limits(min(low, middle - least), max(high, middle + least))
-        if low < 0 <= smallest:  # the room below zero is for words, not values
+        low, high = min(low, middle - least), max(high, middle + least)
+        ax.set(**{limits: (low, high)})
+        if low < 0 <= spec.data.iloc[:, place].min():  # that room is for words, not values
             axis.set_ticks([tick for tick in axis.get_majorticklocs() if 0 <= tick <= high])
     for name, (ha, va) in zip(spec.quadrants, CORNERS, strict=True):
         x, y = 0.015 if ha == "left" else 0.995, 0.015 if va == "bottom" else 0.995
-        style = {"ha": ha, "va": va, "color": theme.MUTED, "style": "italic", "in_layout": False}
-        ax.text(x, y, theme.wrap(name, theme.letters(ax) // 3), transform=ax.transAxes, **style)
+        words = theme.wrap(name, theme.letters(ax) // 3)
+        ax.text(x, y, words, transform=ax.transAxes, ha=ha, va=va, c=theme.MUTED, style="italic")
 
 
 def _pie(spec: Chart, ax: Axes) -> None:
