@@ -25,7 +25,8 @@ rng = np.random.default_rng(0)
 
 survey, questions = {"id": np.arange(1, ROWS + 1)}, {"id": "Respondent"}
 for code, (chain, (appeal, shares)) in enumerate(CHAINS.items(), 1):
-    ticks = rng.random((ROWS, len(IMAGES))) < np.array(shares) + 0.12 * rng.normal(size=(ROWS, 1))
+    fondness = 0.12 * rng.normal(size=(ROWS, 1)) * np.sign(list(IMAGES.values()))
+    ticks = rng.random((ROWS, len(IMAGES))) < shares + fondness
     liking = 5 + appeal + ticks @ list(IMAGES.values()) + 1.1 * rng.normal(size=ROWS)
     survey[f"Q1_{code}"] = np.clip(np.rint(liking), 1, 10).astype(int)
     questions[f"Q1_{code}"] = f"Overall liking - {chain}"

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-ROWS = 2400
+ROWS = 3600
 STEPS = np.array(["Very poor", "Poor", "Fair", "Good", "Very good"])
 # Each question's usual level, and its effect on the recommendation.
 QUESTIONS = {

@@ -90,7 +90,7 @@ def _encoding(path: Path, stated: str | None) -> str:
                 # The block may end inside a character.
                 sample = block + stream.read(1024)
                 sample = sample[: sample.rfind(b"\n") + 1] if sample[BLOCK_BYTES:] else sample
-    return stated or detect_encoding(sample)
+    return stated or (detect_encoding(sample) if sample else "utf_8")
 
 
 def _first_lines(path: Path, encoding: str, count: int) -> list[str]:

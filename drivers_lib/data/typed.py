@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from drivers_lib.data.encodings import detect_encoding
 from drivers_lib.data.package_dates import SAS, SPSS, STATA, find_clock
 from drivers_lib.data.source import Block, Source, check_size
 
@@ -119,10 +118,8 @@ def open_package(path: Path, encoding: str | None) -> Source:
 
 def _salvaged_metadata(read: Callable[..., tuple[Any, Any]], encoding: str | None) -> Any:
     meta = read(metadataonly=True, encoding=BYTES)[1]
-    labels = (label for each in meta.value_labels.values() for label in each.values())
-    texts = filter(None, [*meta.column_names, *meta.column_labels, *labels])
     # Asked for one encoding, pyreadstat no longer tells which the file declares.
-    encoding = encoding or detect_encoding("\n".join(texts).encode(BYTES))
+    encoding = encoding or "utf-8"
     for name, value in vars(meta).items():
         setattr(meta, name, _decoded(value, encoding))
     meta.file_encoding = encoding

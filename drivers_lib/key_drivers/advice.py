@@ -92,6 +92,7 @@ class Advice(Displayed):
         # A flag's two codes may lie any distance apart.
         units = [np.ptp(m.ends) if m.measure is Measure.TOP_BOX else 1 for m in metrics]
         signs = np.array([-1 if metric.backward else 1 for metric in metrics])
+        helps = self.is_sound & (gain > 0) & table.index.map(self.effects.matters).to_numpy(bool)
         table = table.assign(
             step=step,
             target=table["score"] + step * signs / units,
@@ -100,9 +101,7 @@ class Advice(Displayed):
             gain=gain,
             low=gain - reach,
             high=gain + reach,
-            clear=self.is_sound
-            & (gain > 0)
-            & real_differences(gain, np.nan_to_num(error), freedom),
+            clear=helps & real_differences(gain, np.nan_to_num(error), freedom),
         )
         return table.sort_values("gain", ascending=False, kind="stable")
 

@@ -65,6 +65,9 @@ class Effects:
         self.linear = analysis if is_linear else LinearAnalysis(design, analysis.settings)
         self.count = min(resamples or MOST_RESAMPLES, MOST_RESAMPLES)
         self.is_straight = is_linear and metric.measure is Measure.MEAN
+        # A share that noise could give is no ground for naming a driver, however sure its move.
+        noise = [analysis.noise_share(len(block)) for block in design.layout.blocks]
+        self.matters = dict(zip(design.layout.drivers, analysis.shares > noise, strict=True))
         steps, self.levels = np.unique(design.outcome, return_inverse=True)
         self.points = metric.points(steps)
         if len(steps) > MOST_STEPS_OF_SCALE and not self.is_straight:  # such as a theme's mean

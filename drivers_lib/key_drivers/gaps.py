@@ -60,6 +60,7 @@ def explain_gaps(
         freedom = max(fewer - 1, 1)
         reach = stdtrit(freedom, TAILS[1]) * error * np.sqrt(fewer / freedom)
         clear = real_differences(value, np.nan_to_num(error, nan=np.inf), freedom)
+        clear &= [*effects.matters.values(), True]
         found = groups.names[one], groups.names[other], names, labels, value
         table = pd.DataFrame(
             dict(

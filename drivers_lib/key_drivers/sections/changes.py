@@ -32,7 +32,8 @@ def changes(result: KeyDrivers) -> show.Exhibits:
     else:
         heading = moved or f"No driver has clearly moved since {told}."
     yield show.Heading(heading.removesuffix("."), name="changes")
-    if words := show.sentences("" if moved == heading else moved, _shift(result)):
+    lately = _moved(waves.between(latest, before)[0]) if told != before else ""
+    if words := show.sentences("" if moved == heading else moved, lately, _shift(result)):
         yield show.Text(words)
     if len(gaps):
         caption = f"Each driver's part of the change from {told} to {latest}"

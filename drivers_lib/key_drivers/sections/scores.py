@@ -69,7 +69,8 @@ def segment_scores(result: KeyDrivers) -> show.Exhibits:
     column, finding = result.study.label(found.groups.column), segment_finding(result)
     yield show.Heading(finding.removesuffix("."), name="segment_scores")
     differs = found.outcome_differences.set_index("group")["clear"]
-    yield ranked_groups(result, found, differs[differs].index, f"by {column}", finding)
+    scope = ", ".join(filter(None, [result.focus, result.latest and "all waves"]))
+    yield ranked_groups(result, found, differs[differs].index, f"by {column}", finding, scope)
     yield grid(result, found, "scores_by_segment", f"Every score, by {column}", "the rest")
 
 
