@@ -36,7 +36,7 @@ def test_cells_run_again_in_reverse_show_the_same(name, root, monkeypatch):
     monkeypatch.chdir(root / "notebooks")
     monkeypatch.setenv(BUILDING, "1")
     monkeypatch.setattr(exhibit, "display", lambda bundle, raw: shown.append(bundle))
-    monkeypatch.setattr(charts, "_encode", lambda *_, **__: "")  # pictures take most of the time
+    monkeypatch.setattr(charts, "_encode", lambda *_, **__: b"")  # pictures take most of the time
 
     def run(cell):
         shown.clear()

@@ -12,10 +12,9 @@ lower case displays it at once.
 from collections.abc import Callable
 from functools import wraps
 
-from drivers_lib.show.charts import Figure
+from drivers_lib.show.charts import Figure, draw
 from drivers_lib.show.exhibit import Exhibit
 from drivers_lib.show.numbers import count, listed, number, ordinal
-from drivers_lib.show.painters import draw
 from drivers_lib.show.prose import (
     Action,
     Answer,

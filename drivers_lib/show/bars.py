@@ -10,10 +10,10 @@ from drivers_lib.show.numbers import number
 from drivers_lib.show.spec import Chart
 
 LONGEST_BESIDE = 26  # letters. On a phone, longer labels go above their bars.
-# Size and colour are inline, so that the bars outlast a viewer that drops style sheets.
+# Size, place and colour are inline, so that the bars outlast a viewer that drops style sheets.
 BAR = Markup(
     '<div class="bar{side}" style="margin-left:{left:.2f}%;width:{width:.2f}%;background:{color}">'
-    "<span>{value}</span></div>"
+    '<span style="margin-left:100%">{value}</span></div>'
 )
 WHISKER = Markup('<div class="whisker" style="margin-left:{:.2f}%;width:{:.2f}%" title="{}"></div>')
 ROW = Markup('<tr><th scope="row"><div>{}</div></th><td><div class="track">{}</div></td></tr>')

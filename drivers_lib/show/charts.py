@@ -68,6 +68,13 @@ def image_html(drawing: Drawing, alt: str) -> Markup:
     return Markup('<img alt="{}" src="{}" style="--least:{}px">').format(alt, _address(svg), least)
 
 
+def draw(spec: Chart, ax: Axes | None = None) -> Axes:
+    """The chart on new axes or on yours, to add to."""
+    ax = ax or axes_for(spec, theme.WIDTH)
+    paint(spec, ax)
+    return ax
+
+
 def _chart(spec: Chart, caption: str, alt: str) -> tuple[Markup, Record]:
     native: Record = {key: value for key, value in vars(spec).items() if key != "data"}
     native["index"] = spec.data.index

@@ -20,13 +20,6 @@ MOST_VALUES = 16  # that a wide chart prints at its columns or along its line
 CORNERS = [("left", "top"), ("right", "top"), ("left", "bottom"), ("right", "bottom")]
 
 
-def draw(spec: Chart, ax: Axes | None = None) -> Axes:
-    """The chart on new axes or on yours, to add to."""
-    ax = ax or axes_for(spec, theme.WIDTH)
-    paint(spec, ax)
-    return ax
-
-
 def axes_for(spec: Chart, width: float) -> Axes:
     if spec.kind != "bar":
         height = {"column": 3.0, "line": 2.9, "scatter": 4.6, "pie": 3.2}[spec.kind]
