@@ -18,7 +18,7 @@ PICTURE = Markup('<img alt="A figure" src="data:{};base64,{}">')
 
 
 @dataclass(eq=False)
-class Block:
+class PageBlock:
     html: str
     record: Shown | None = None
 
@@ -27,19 +27,19 @@ class Block:
         return self.record["kind"] if self.record else ""
 
 
-def page_blocks(notebook: NotebookNode, show_code: bool) -> Iterator[Block]:
+def page_blocks(notebook: NotebookNode, show_code: bool) -> Iterator[PageBlock]:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            yield Block(_markdown(cell.source, cell.get("attachments")))
+            yield PageBlock(_markdown(cell.source, cell.get("attachments")))
         elif cell.cell_type == "code":
             if show_code and cell.source:
-                yield Block(_source(cell))
+                yield PageBlock(_source(cell))
             for output in cell.outputs:
                 data = {"text/plain": output.text} if "text" in output else output.get("data", {})
                 if html := _richest(data):
-                    yield Block(str(html), data.get(MIME))
+                    yield PageBlock(str(html), data.get(MIME))
         elif not cell.metadata.get("raw_mimetype"):
-            yield Block(cell.source)
+            yield PageBlock(cell.source)
 
 
 def code_styles() -> Markup:

@@ -10,7 +10,7 @@ from importlib.resources import files
 from markupsafe import Markup, escape
 
 from drivers_lib.core.records import ShownColumn, ShownTable
-from drivers_lib.export.blocks import Block
+from drivers_lib.export.blocks import PageBlock
 
 SCRIPT = Markup(files(__package__).joinpath("templates/page.js").read_text(encoding="utf-8"))
 SCRIPT_HASH = b64encode(sha256(SCRIPT.encode()).digest()).decode()  # no other script may run
@@ -19,7 +19,7 @@ MOST_UNSORTED = 8  # rows
 SortKey = tuple[float, tuple[str | int, ...]]
 
 
-def with_controls(block: Block) -> Block:
+def with_controls(block: PageBlock) -> PageBlock:
     record = block.record
     if record and record["kind"] == "sliders":
         return _carrying(block, "<form", "record", record)
@@ -29,9 +29,9 @@ def with_controls(block: Block) -> Block:
     return block
 
 
-def _carrying(block: Block, tag: str, name: str, value: object) -> Block:
+def _carrying(block: PageBlock, tag: str, name: str, value: object) -> PageBlock:
     attribute = escape(json.dumps(value, separators=(",", ":")))
-    return Block(block.html.replace(tag, f'{tag} data-{name}="{attribute}"', 1), block.record)
+    return PageBlock(block.html.replace(tag, f'{tag} data-{name}="{attribute}"', 1), block.record)
 
 
 def _can_be_sorted(table: ShownTable) -> bool:

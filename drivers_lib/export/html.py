@@ -8,7 +8,7 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from drivers_lib.core.colors import readable
-from drivers_lib.export.blocks import Block, code_styles, page_blocks
+from drivers_lib.export.blocks import PageBlock, code_styles, page_blocks
 from drivers_lib.export.controls import SCRIPT, SCRIPT_HASH, with_controls
 from drivers_lib.export.description import ReportDescription
 from drivers_lib.export.pages import page
@@ -46,7 +46,7 @@ def report_html(notebook: NotebookNode, title: str, about: ReportDescription) ->
     )
 
 
-def _said_once(blocks: Iterator[Block]) -> Iterator[Block]:
+def _said_once(blocks: Iterator[PageBlock]) -> Iterator[PageBlock]:
     """An exhibit drops its finding if its section's heading, or the headline, has said it."""
     said = ""
     for block in blocks:
@@ -62,7 +62,7 @@ def _words(html: str) -> str:
     return f" {' '.join(word.strip('.') for word in Markup(html).striptags().lower().split())} "
 
 
-def _take_title(blocks: list[Block]) -> Markup | None:
+def _take_title(blocks: list[PageBlock]) -> Markup | None:
     """The title leads the page, even where code or words come before it in the notebook."""
     for block in blocks:
         if found := re.search(r'<h1>.*?</h1>(<p class="subtitle">.*?</p>)?', block.html, re.DOTALL):
@@ -73,7 +73,7 @@ def _take_title(blocks: list[Block]) -> Markup | None:
     return None
 
 
-def _answer(blocks: list[Block]) -> list[Block]:
+def _answer(blocks: list[PageBlock]) -> list[PageBlock]:
     """The first screen: findings that open the report, and what follows them up to one figure."""
     if not blocks or blocks[0].kind != "findings":
         return []
@@ -95,7 +95,7 @@ def _by_sentence(html: Markup) -> Markup:
     return Markup(re.sub('(?<=<p class="headline">)[^<]+', spans, str(html)))
 
 
-def _part(blocks: list[Block], first: int) -> _Part:
+def _part(blocks: list[PageBlock], first: int) -> _Part:
     sections: list[tuple[str, Markup]] = []
 
     def anchor(heading: re.Match[str]) -> str:
@@ -105,5 +105,5 @@ def _part(blocks: list[Block], first: int) -> _Part:
     return _Part(Markup(HEADING.sub(anchor, str(_joined(blocks)))), sections)
 
 
-def _joined(blocks: list[Block]) -> Markup:
+def _joined(blocks: list[PageBlock]) -> Markup:
     return Markup("\n".join(block.html for block in blocks))

@@ -28,7 +28,7 @@ SHOWN = {
 @pytest.mark.parametrize("words", SHOWN)
 def test_a_result_shows_its_table_and_chart(cars, words):
     shown, _ = DisplayFormatter().format(SHOWN[words](*cars))
-    assert all(part in shown["text/html"] for part in ("<table>", "<img", words))
+    assert all(part in shown["text/html"] for part in ("<table>", 'class="figure"', words))
 
 
 def test_scores_are_still_a_data_frame(cars):

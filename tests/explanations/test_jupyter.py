@@ -26,7 +26,7 @@ def html(value):
 def test_results_show_their_table_and_chart():
     result = explanations.example()
     for value in (result, result.overall, result.local.take([0])):
-        assert all(part in html(value) for part in ("<table>", "<img", "Q18a"))
+        assert all(part in html(value) for part in ("<table>", 'class="figure"', "Q18a"))
     assert "How well the model predicts" in html(result.subject)
 
 

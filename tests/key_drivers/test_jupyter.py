@@ -17,13 +17,13 @@ def result():
 @pytest.mark.parametrize("part", ["model", "bootstrap", "comparison", "advice", None])
 def test_a_result_shows_its_table_and_chart(result, part):
     shown, _ = DisplayFormatter().format(getattr(result, part) if part else result)
-    assert "<table>" in shown["text/html"] and "<img" in shown["text/html"]
+    assert "<table>" in shown["text/html"] and 'class="figure"' in shown["text/html"]
     assert "Q18a" in shown["text/html"] and len(shown["text/plain"]) < 200
 
 
 def test_an_unfitted_model_keeps_its_diagram(result):
     shown, _ = DisplayFormatter().format(clone(result.model))
-    assert "sk-estimator" in shown["text/html"] and "<img" not in shown["text/html"]
+    assert "sk-estimator" in shown["text/html"] and 'class="figure"' not in shown["text/html"]
 
 
 def test_a_study_shows_its_variables(result):
@@ -34,7 +34,7 @@ def test_the_plot_draws_on_the_users_axes_and_leaves_their_settings(result):
     with matplotlib.rc_context({"font.size": 17}):
         left, right = Figure().subplots(1, 2)
         assert key_drivers.plot_importance(result.model, ax=right) is right
-        assert "<img" in key_drivers.overlap(result)._repr_html_() + result._repr_html_()
+        assert 'class="figure"' in key_drivers.overlap(result)._repr_html_() + result._repr_html_()
         assert matplotlib.rcParams["font.size"] == 17
     assert [bar.get_width() for bar in right.patches] == pytest.approx(result.importance["share"])
     assert not left.patches

@@ -74,7 +74,7 @@ def test_outcomes_may_be_numbers_or_booleans(kind):
 def test_monitoring_without_outcomes_has_no_gains(card):
     result = scorecard.monitor(card, loans(1)[["debt", "home"]])
     assert result.performance["sample"].tolist() == ["Training"]
-    assert "<img" in result._repr_html_() and "PSI" in result._repr_html_()
+    assert 'class="figure"' in result._repr_html_() and "PSI" in result._repr_html_()
     with pytest.raises(DriversError, match="lack one or both of the outcomes"):
         _ = result.gains
 
@@ -122,7 +122,7 @@ def test_everything_shows_its_table_and_chart(card, loaded):
     result = scorecard.example()
     shown = [result, scorecard.challenge(result), card.binner_]
     for each in [*shown, card, loaded]:
-        assert "<table>" in each._repr_html_() and "<img" in each._repr_html_()
+        assert "<table>" in each._repr_html_() and 'class="figure"' in each._repr_html_()
     assert '<td class="number">700</td>' in result.samples._repr_html_()
 
 
