@@ -12,7 +12,7 @@ from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.codes import as_list, as_number, without_codes
 from drivers_lib.data.dates import are_dates, as_dates, periods
 from drivers_lib.data.kinds import described
-from drivers_lib.data.labels import keyed
+from drivers_lib.data.labels import ValueLabels, key, keyed
 from drivers_lib.data.names import find_column, fold
 from drivers_lib.data.numerals import lookalikes, plain
 from drivers_lib.data.source import Source
@@ -63,6 +63,9 @@ def load_columns(
     units = {name: entry.cell_unit for name, entry in (known or {}).items()}
     table, book = _read(source, book, [k for k in names if k not in recipes], codes, units)
     frame = without_codes(table.frame, {k: list(e.missing) for k, e in book.items() if e.missing})
+    for name, entry in (known or {}).items():
+        if name in frame and (theirs := source.value_labels.get(name)) and entry.values:
+            frame[name] = _in_known_codes(frame[name], keyed(theirs), entry)
     book |= described(frame, book, source.scales)
     found = {str(name): column for name, column in frame.items()}
     for name in filter(found.__contains__, dict.fromkeys([*parts, *([] if raw else answers)])):
@@ -124,6 +127,22 @@ def _read(
         alike = name in kinds and bool(lookalikes(getattr(parsed.values, "categories", ())))
         book[name] = replace(entry, values=keyed(entry.values, by_spelling=alike))
     return table, book
+
+
+def _in_known_codes(column: pd.Series, theirs: ValueLabels, entry: Entry) -> pd.Series:
+    """Another file may number the same answers otherwise. An answer that is new keeps its words."""
+    ours = {fold(label): code for code, label in entry.values.items()}
+    if all(ours.get(fold(label), code) == code for code, label in theirs.items()):
+        return column
+
+    def recoded(value: object) -> object:
+        label = theirs.get(key(value))
+        code = value if label is None else ours.get(fold(label), label)
+        return code if column.dtype == float and not isinstance(code, str) else plain(code)
+
+    moved = column.astype(object).map({value: recoded(value) for value in column.dropna().unique()})
+    is_numbers = column.dtype == float and not any(isinstance(v, str) for v in moved.unique())
+    return moved.astype(float) if is_numbers else moved.map(plain, "ignore").astype("category")
 
 
 def as_answers(source: Source, column: pd.Series, entry: Entry) -> tuple[pd.Series, Entry]:

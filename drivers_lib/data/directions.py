@@ -95,8 +95,8 @@ def _outcome(
     against = [j for j in ratings if evidence[j] * items[j].more * usual < 0]
     if len(against) < 2 or 2 * len(against) <= len(ratings):
         return outcome.pointed(usual, _usual_origin(outcome))
-    # Either the ratings or the outcome run backward. Answers lean to a scale's good end, which tells
-    # for an outcome such as churn; between two bare scales, that is too little to go on.
+    # Either the ratings or the outcome run backward. Answers lean to a scale's good end, which
+    # tells for an outcome such as churn; between two bare scales, that is too little to go on.
     lean = np.mean([items[j].more * _lean(answers[:, j], items[j]) for j in against])
     if abs(lean) < CLEAR_LEAN or outcome.kind is Kind.RATING:
         return outcome.pointed(usual, Origin.UNCLEAR)

@@ -85,6 +85,7 @@ def split(
                 as_trained(
                     e.name,
                     is_text=study.X[e.name].dtype != float,
+                    values=e.values,
                     missing=e.missing,
                     special=e.special,
                     unit=e.cell_unit,

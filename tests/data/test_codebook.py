@@ -5,7 +5,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from drivers_lib import DataSpec, DriversError, describe_data, load_study
+from drivers_lib import DataSpec, DriversError, describe_data, load_study, scorecard
 from drivers_lib.build.drafts import Request, draft_params, draft_sheet
 from drivers_lib.build.yaml_files import parse_yaml
 from drivers_lib.data.selection import value_counts
@@ -92,7 +92,7 @@ def test_counts_amounts_and_flags_are_no_ratings(saved, ratings):
 
 
 def test_the_params_come_before_the_sheet_and_the_sheet_before_the_file(spss, saved, ratings):
-    path = spss(ratings(), dict.fromkeys("abc", dict(enumerate(SATISFIED, 1))))
+    path = spss(ratings(), {key: dict(enumerate(SATISFIED, 1)) for key in "abc"})
     sheet = saved("column,label,worst,best\na,Speed,5,1\nb,Price,5,1\nelsewhere,x,,\n", "book.csv")
     book = (
         load_study(path, "overall", ["*"], codebook=sheet, scales={"a": {"worst": 1, "best": 5}})
@@ -292,3 +292,12 @@ def test_the_sheet_that_a_draft_starts_changes_nothing(spss, saved, ratings, suf
     # The sheet also serves the same answers without their labels.
     bare = load_study(saved(frame), "overall", ["*"], codebook=sheet)
     assert bare.codebook["a"].best == 1 and bare.X.a.isna().sum() == 6
+
+
+def test_a_later_file_that_numbers_its_categories_otherwise_is_read_by_label(spss):
+    frame = pd.DataFrame({"brand": 1.0 + ROWS % 5, "bad": 1.0 * (ROWS % 5 > 2) * (ROWS % 3 > 0)})
+    turned = {6 - code: name for code, name in BRANDS.items()}
+    later = spss(frame.assign(brand=6 - frame.brand), {"brand": turned}, "later.sav")
+    study = load_study(spss(frame, {"brand": BRANDS}), "bad", ["brand"], ratings=False)
+    samples = scorecard.split(study, later_data=later)
+    assert samples.held_out[0].X.brand.tolist() == samples.training.X.brand.tolist()
