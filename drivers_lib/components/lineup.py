@@ -48,18 +48,20 @@ def _one_component(slopes: np.ndarray, intercept: float) -> Solver:
 LINEUPS = {Family.LINEAR: (CCR, _OLS, 10), Family.LOGISTIC: (CCRLogistic, _Logit, 4)}
 
 
-def with_indicators(study: Study) -> tuple[pd.DataFrame, pd.Series]:
-    """The predictors as numbers, and their labels. A rare category is numbered, and never named.
+def with_indicators(study: Study) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """The predictors as numbers, their labels, and the study's column that each comes from.
 
     Every level gets a column, so that no choice of a base level shapes the components; of only
-    two, the second suffices. A missing value is a level of its own.
+    two, the second suffices. A missing value is a level of its own. A rare category is numbered,
+    and never named.
     """
-    columns, labels = [], []
+    columns, labels, sources = [], [], []
     for name in study.X.columns:
         column = study.X[name]
         if column.dtype.kind in "biuf":
             columns.append(column)
             labels.append(study.label(name))
+            sources.append(name)
             continue
         codes, levels = pd.factorize(column, sort=True, use_na_sentinel=False)
         if len(levels) > min(MOST_LEVELS, max(2, len(column) / 2)):
@@ -77,8 +79,10 @@ def with_indicators(study: Study) -> tuple[pd.DataFrame, pd.Series]:
                 level = words = f"rare category {next(rare)}"
             columns.append(pd.Series(codes == code, column.index, float, f"{name} = {level}"))
             labels.append(f"{study.label(name)}: {words}")
+            sources.append(name)
     X = pd.concat(columns, axis=1)
-    return X, pd.Series(labels, X.columns.rename("predictor"), name="label")
+    index = X.columns.rename("predictor")
+    return X, pd.Series(labels, index, name="label"), pd.Series(sources, index)
 
 
 def affordable_rounds(family: Family, rows: int, depth: int, folds: int, sizes: list[int]) -> int:

@@ -43,8 +43,10 @@ class MethodComparison(Displayed):
 
     _overview = "components.sections.summary:prediction"
 
+    study: Study
     outcome: Outcome
     labels: pd.Series  # of the predictors, by name
+    sources: pd.Series  # their columns in the study, where one may hold several categories
     plan: FoldPlan
     chosen: dict[str, ChosenModel]  # each method's final model, with its score
     curves: pd.DataFrame  # each method's cross-validated score, by n_predictors and n_components
@@ -105,16 +107,22 @@ class MethodComparison(Displayed):
         kept = slopes.where(self.coefficients.notna()).dropna(how="all")
         return pd.concat([constant.set_axis(["(intercept)"]), kept]).rename_axis("predictor")
 
-    @property
-    def offsetting(self) -> bool:
-        """Whether CCR's largest term varies far more than the outcome, or than the log odds."""
-        unit = self.ccr.linear_predictor(self.X).std() if is_classifier(self.ccr) else 1
-        return bool(np.abs(self.ccr.standardized_coef_).max() > OFFSETTING * unit)
+    def offsets(self, method: str) -> bool:
+        """Whether its largest term varies far more than the outcome, or than the log odds."""
+        model = self.chosen[method].model
+        unit = model.linear_predictor(self.X).std() if is_classifier(model) else 1
+        return bool(np.abs(model.standardized_coef_).max() > OFFSETTING * unit)
 
     @cached_property
     def roles(self) -> pd.DataFrame:
         """The prime predictors and suppressors of the final CCR model: see `predictor_roles`."""
         return predictor_roles(self.ccr, self.X, self.plan.rows.y, self.plan.rows.weights)
+
+    @cached_property
+    def suppressors(self) -> pd.Series:
+        """The sizes of the suppressors' second loadings, the strongest first."""
+        second = self.roles.loc[self.roles["role"] == "suppressor", "second"]
+        return second.abs().sort_values(ascending=False, kind="stable")
 
     @cached_property
     def full_models(self) -> pd.DataFrame:
@@ -193,7 +201,7 @@ def analyse(
     >>> components.analyse(study, step_down=False).scores["n_predictors"].tolist()
     [3, 3, 3, 3]
     """
-    X, labels = with_indicators(study)
+    X, labels, sources = with_indicators(study)
     if not (X.max() > X.min()).any():
         raise DriversError("Every predictor is the same in all rows: check predictors and filter.")
     outcome, (rows, predictors) = outcome_of(study, target_category), X.shape
@@ -227,7 +235,9 @@ def analyse(
     curves = pd.DataFrame({method: found[method].scores["score"] for method in METHODS})
     kept = {method: found[method].counts[chosen[method].model.n_components] for method in METHODS}
     counts = pd.concat(kept, names=["method", "predictor"])
-    return MethodComparison(outcome, labels, plan, chosen, curves, counts, too_large)
+    return MethodComparison(
+        study, outcome, labels, sources, plan, chosen, curves, counts, too_large
+    )
 
 
 @cache

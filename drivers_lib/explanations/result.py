@@ -14,6 +14,7 @@ from drivers_lib.data.study import Study, load_study
 from drivers_lib.explanations.background import Explanation, Method, background_games, explain
 from drivers_lib.explanations.cases import profiles
 from drivers_lib.explanations.inputs import Output
+from drivers_lib.explanations.patterns import average_steps, pattern
 from drivers_lib.explanations.refit import explain_refit, refit_games
 from drivers_lib.explanations.subject import Subject, fit_model
 
@@ -37,10 +38,15 @@ class ExplainedModel(Displayed):
     local: Explanation  # of the cases
     overall: Explanation  # of a sample of the rows
     importance: pd.DataFrame  # by predictor, largest first
+    steps: dict[str, pd.DataFrame]  # by predictor, the mean contribution of each value or band
     games: list[Game]  # of the cases, if their lattices are small enough to draw
     background_rows: int
     made_up: bool  # the cases are profiles, not rows of the data
     asked: bool  # for cases; in a batch, a client may have none of them
+
+    def reasons(self, row: int) -> pd.Series:
+        """The contributions of the case at that position, the largest first."""
+        return self.local.values.iloc[row].sort_values(key=abs, ascending=False, kind="stable")
 
 
 def analyse(
@@ -90,9 +96,16 @@ def analyse(
         found = explain_refit(model, both, background, y, sample_weight=shares, random_state=seed)
         local, overall = found.take(slice(len(shown))), found.take(slice(len(shown), None))
         games = refit_games(model, shown, background, y, shares, seed) if small else []
-    importance = _importance(subject.study, overall, weights)
+    steps = {
+        name: average_steps(
+            sample[name], overall.values[name], weights, subject.study.codebook[name]
+        )
+        for name in X.columns
+    }
+    importance = _importance(subject.study, overall, weights, steps)
+    made_up, asked = own.empty, cases is not None
     return ExplainedModel(
-        subject, local, overall, importance, games, len(background), own.empty, cases is not None
+        subject, local, overall, importance, steps, games, len(background), made_up, asked
     )
 
 
@@ -120,22 +133,18 @@ def _representative(
     return rows, counts.astype(float)
 
 
-def _importance(study: Study, overall: Explanation, weights: np.ndarray) -> pd.DataFrame:
+def _importance(
+    study: Study, overall: Explanation, weights: np.ndarray, steps: dict[str, pd.DataFrame]
+) -> pd.DataFrame:
     names, size = overall.values.columns, np.average(overall.values.abs(), axis=0, weights=weights)
     table = {
         "predictor": names,
         "label": names.map(study.label),
         "mean_absolute": size,
         "share": size / (size.sum() or 1),
-        "pattern": [_pattern(overall.X[name], overall.values[name]) for name in names],
+        "pattern": [
+            pattern(overall.X[name], overall.values[name], steps[name], study.codebook[name]).value
+            for name in names
+        ],
     }
     return pd.DataFrame(table).sort_values("mean_absolute", ascending=False, kind="stable")
-
-
-def _pattern(column: pd.Series, contributions: pd.Series) -> str:
-    if np.ptp(contributions) == 0:
-        return "no effect"
-    if not pd.api.types.is_numeric_dtype(column):
-        return "by category"
-    trend = pd.DataFrame(np.c_[column.rank(), contributions]).corr().to_numpy()[0, 1]
-    return "raises it" if trend > 0.5 else "lowers it" if trend < -0.5 else "no steady direction"

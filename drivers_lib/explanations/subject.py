@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.estimate import Z
 from drivers_lib.core.inputs import as_weights
 from drivers_lib.core.metrics import auc, rmse
 from drivers_lib.core.models import MODELS, fit_weighted, stock_model
@@ -22,6 +23,8 @@ from drivers_lib.explanations.inputs import Output
 
 FOLDS = 4  # one is held out
 FEWEST_ROWS, FEWEST_IN_CLASS = 40, 8
+# The main score, and the level below which there is little to explain.
+SCORES = {Family.LINEAR: ("r2", 0.1), Family.LOGISTIC: ("auc", 0.6)}
 OUTPUTS = {Family.LINEAR: Output.AMOUNT, Family.LOGISTIC: Output.CHANCE}
 
 
@@ -29,7 +32,7 @@ OUTPUTS = {Family.LINEAR: Output.AMOUNT, Family.LOGISTIC: Output.CHANCE}
 class Subject(Displayed):
     """A model to explain, and its study, whose X holds just the model's predictors."""
 
-    _overview = "explanations.sections.summary:quality"
+    _overview = "explanations.sections.quality:quality"
 
     study: Study
     outcome: Outcome
@@ -44,6 +47,44 @@ class Subject(Displayed):
     @property
     def saved(self) -> bool:
         return self.training is None
+
+    @property
+    def accuracy(self) -> tuple[pd.Series, float]:
+        """The tested AUC or RMSE of this model and of any plain one, and that of guessing."""
+        tested = self.quality.drop_duplicates("model").set_index("model")
+        if self.outcome.two_valued:
+            return tested["auc"], 0.5
+        y, weights = self._tested()
+        return tested["rmse"], rmse(y, np.average(y, weights=weights), weights)
+
+    @property
+    def predicts(self) -> bool:
+        """Whether its test is clearly better than predictions unrelated to the outcome would do."""
+        (y, weights), test = self._tested(), self.quality.iloc[0]
+        if not self.outcome.two_valued:  # R² is at most the squared correlation
+            return bool(test["r2"] > Z**2 / _effective(weights))
+        yes, no = _effective(weights[y == 1]), _effective(weights[y == 0])
+        return bool(test["auc"] - 0.5 > Z * np.sqrt((yes + no + 1) / (12 * yes * no)))
+
+    @property
+    def is_weak(self) -> bool:
+        field, least = SCORES[self.outcome.family]
+        return bool(self.quality[field].iloc[0] < least)
+
+    @property
+    def is_matched(self) -> bool:
+        """Whether a plain regression was tested too, and did as well."""
+        scores = self.quality.drop_duplicates("model")[SCORES[self.outcome.family][0]].round(2)
+        return bool(len(scores) > 1 and scores.iloc[0] <= scores.iloc[1])
+
+    def _tested(self) -> tuple[np.ndarray, np.ndarray]:
+        rows = slice(None) if self.training is None else ~self.training
+        return self.outcome.values[rows], self.weights[rows]
+
+
+def _effective(weights: np.ndarray) -> float:
+    """The rows of equal weight that would be as precise."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 def fit_model(

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from drivers_lib import show
+from drivers_lib.components import advice
 from drivers_lib.components.estimators import ComponentModel
 from drivers_lib.components.result import CORRELATED, METHODS, MethodComparison
 from drivers_lib.components.roles import SUBSTANTIAL
@@ -12,10 +13,6 @@ from drivers_lib.components.sections import wording
 from drivers_lib.components.sections.wording import FIELDS, MOST_ROWS, leading, names, places, words
 from drivers_lib.core.errors import listing
 from drivers_lib.show import theme
-
-LEADING_SHARE = 0.5  # of the largest coefficient, to be named in the headline
-MOST_NAMED = 4
-WORTH_NAMING = 0.25  # of the largest coefficient; a weaker suppressor stays out of the findings
 
 
 @show.section
@@ -32,7 +29,7 @@ def coefficients(result: MethodComparison) -> show.Exhibits:
     rows, shortened = leading(result, table, table[CORRELATED].abs().fillna(others))
     if len(table) > MOST_ROWS:
         yield _profiles(result)
-    if (kept := table[CORRELATED].count()) > 1 and not result.offsetting:
+    if (kept := table[CORRELATED].count()) > 1 and not result.offsets(CORRELATED):
         bars = rows.set_index("label")[CORRELATED].dropna()
         note = f"The largest {len(bars)} of its {kept:,} coefficients." if len(bars) < kept else ""
         yield show.Figure(_bars(bars), f"The final {name[CORRELATED]} model", note=note)
@@ -56,12 +53,13 @@ def suppressors(result: MethodComparison) -> show.Exhibits:
     """
     table, role = result.roles, result.roles["role"]
     strength = table[["first", "second"]].abs().max(axis=1).fillna(0) + (role != "")
+    strength[result.suppressors.index] = result.suppressors  # as the findings rank them
     # The best of each role first, so that a long list of one does not hide the other.
     turn = strength.groupby(role).rank(ascending=False, method="first")
     rows, shortened = leading(result, table, -turn - len(table) * (role == ""))
     primes, others = (role == "prime").sum(), (role == "suppressor").sum()
     fields, second = ["label", "role", "first"], "no second component, so no suppressor"
-    if result.ccr.n_components_ > 1:
+    if (depth := result.ccr.n_components_) > 1:
         fields.append("second")
         second = show.count(others, "suppressor") if others else "no suppressor"
     yield show.Table(
@@ -69,7 +67,10 @@ def suppressors(result: MethodComparison) -> show.Exhibits:
         rows.sort_values("role", key=lambda role: role.replace("", "~"), kind="stable"),
         f"Loadings in the final {words(result).ccr} model",
         FIELDS.pick(*fields),
-        finding=f"The model has {show.count(primes, 'prime predictor')} and {second}.",
+        finding=show.sentences(
+            f"The model has {show.count(primes, 'prime predictor')} and {second}.",
+            f"Roles come from the first 2 of its {depth} components." if depth > 2 else "",
+        ),
         note="Standardized, with each component's largest set to ±1. A prime predictor's first "
         f"loading is at least {SUBSTANTIAL} in size, and the second component does not reverse it. "
         f"A suppressor's second loading is as large, and it is not prime. {shortened}",
@@ -126,16 +127,11 @@ def model_overview(model: ComponentModel) -> show.Exhibits:
 
 def leaders_finding(result: MethodComparison) -> str:
     """What counts most in CCR's model; empty if no coefficient can be read alone."""
-    strength = _largest(result.ccr)["beta"].abs()
-    # On wide data, noise can earn a large coefficient, but seldom in most of the folds.
-    stable = result.counts.loc[[CORRELATED]].droplevel(0).mean(axis=1) > result.plan.folds / 2
-    strong = strength.index[stable[strength.index] & (strength > LEADING_SHARE * strength.max())]
-    few = 0 < len(strong) <= min(MOST_NAMED, len(result.labels) - 1)
-    if not few or result.offsetting or not result.predicts(CORRELATED):
+    if not (strong := advice.leaders(result, CORRELATED)):
         return ""
     named = listing(f"“{label}”" for label in result.labels[strong])
     verb = "counts" if len(strong) == 1 else "count"
-    return f"{named} {verb} most in predicting {wording.target(result)}."
+    return f"In {words(result).ccr}, {named} {verb} most in predicting {wording.target(result)}."
 
 
 def model_finding(result: MethodComparison) -> str:
@@ -150,15 +146,12 @@ def model_finding(result: MethodComparison) -> str:
     return show.sentences(
         f"{words(result).ccr} keeps {share}, in {show.count(model.n_components_, 'component')}.",
         f"The largest standardized {largest} of {listing(effects)}.",
-        warning if result.offsetting else "",
+        warning if result.offsets(CORRELATED) else "",
     )
 
 
 def suppressor_finding(result: MethodComparison) -> str:
-    roles = result.roles.sort_values("second", key=abs, ascending=False, kind="stable")
-    strength = result.coefficients[CORRELATED][roles.index].abs()
-    weighty = strength >= WORTH_NAMING * strength.max()
-    found = result.labels[roles.index[(roles["role"] == "suppressor") & weighty]]
+    found = result.labels[result.suppressors.index]
     if found.empty:
         return ""
     if len(found) == 1:

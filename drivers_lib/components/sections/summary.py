@@ -1,4 +1,4 @@
-"""What the comparison found, the scores behind it, and how the methods differ."""
+"""For the analyst: what the comparison found, the scores behind it, and how the methods differ."""
 
 import pandas as pd
 
@@ -6,33 +6,27 @@ from drivers_lib import show
 from drivers_lib.components.result import CORRELATED, ERRORS, METHODS, ORDINARY, MethodComparison
 from drivers_lib.components.sections import drivers
 from drivers_lib.components.sections.units import units_finding
-from drivers_lib.components.sections.wording import FIELDS, names, target, words
+from drivers_lib.components.sections.wording import FIELDS, mid_sentence, names, target, words
 from drivers_lib.core.errors import listing
 
 VERDICTS = {1: "better than", 0: "too close to call against", -1: "worse than"}
 
 
 @show.section
-def summary(result: MethodComparison, title: str = "", note: str = "") -> show.Exhibits:
-    """The title and the findings, with any `note` under them.
+def technical_summary(result: MethodComparison) -> show.Exhibits:
+    """The comparison's results, in statistical terms.
 
     >>> from drivers_lib import components
-    >>> components.summary(components.example()).exhibits[0].subtitle
-    'CCR against PLS, on 24 rows and 6 predictors'
+    >>> components.technical_summary(components.example()).exhibits[0].points[1][:45]
+    'CCR predicts PRICE with a held-out R² of 0.64'
     """
-    size = f"{show.count(len(result.X), 'row')} and {show.count(len(result.labels), 'predictor')}"
-    yield show.Title(title or f"Predicting {target(result)}", f"CCR against PLS, on {size}")
     if any(map(result.predicts, METHODS)):
-        headline, *points = filter(None, _findings(result))
-        yield show.Findings(headline, points)
+        yield show.Bullets(_findings(result))
     else:
-        yield show.Findings(
-            f"Neither CCR nor PLS predicts {target(result)} in held-out rows clearly better "
-            "than chance.",
-            ["The coefficients below describe this sample only: do not read them as drivers."],
+        yield show.Text(
+            f"Neither CCR nor PLS predicts {target(result)} in held-out rows clearly better than",
+            "chance. Their coefficients describe this sample only: do not read them as drivers.",
         )
-    if note:
-        yield show.Caution(note)
 
 
 @show.section
@@ -73,7 +67,7 @@ def prediction(result: MethodComparison) -> show.Exhibits:
     if stopped := [m for m in METHODS if predictors > result.chosen[m].model.n_components_ == most]:
         yield show.Text(
             "The best number of components was the largest tried for",
-            f"{listing(_mid_sentence(result, method) for method in stopped)}:",
+            f"{listing(mid_sentence(names(result)[method]) for method in stopped)}:",
             "a higher max_components may predict better.",
         )
 
@@ -123,7 +117,7 @@ def _findings(result: MethodComparison) -> list[str]:
     if len(result.labels) == 1:
         alone = f"{result.labels.iloc[0]} alone {predicts} of {score[CORRELATED]}."
         return [f"{alone} With one predictor, the methods do not differ."]
-    rivals = {m: f"{_mid_sentence(result, m)} ({score[m]})" for m in METHODS if m != CORRELATED}
+    rivals = {m: f"{mid_sentence(name[m])} ({score[m]})" for m in METHODS if m != CORRELATED}
     verdicts = [
         f"{verdict} {listing(group)}"
         for lead, verdict in VERDICTS.items()
@@ -148,8 +142,3 @@ def _digits(result: MethodComparison) -> str:
     others = result.scores.drop(CORRELATED)
     fine = (others["held_out"] > 0.9) | (others["error_against_ccr"] < 0.005)
     return ".3f" if fine.any() else ".2f"
-
-
-def _mid_sentence(result: MethodComparison, method: str) -> str:
-    name = names(result)[method]
-    return name[0].lower() + name[1:] if name[1].islower() else name

@@ -39,13 +39,16 @@ def tuning(result: MethodComparison) -> show.Exhibits:
         yield show.Figure(
             _by_components(result),
             f"{score} by the number of components, each with its best number of predictors",
-            note=f"Rings mark the models chosen. {FLATTERED}",
+            note=show.sentences("Rings mark the models chosen.", *_fewer(result), FLATTERED),
         )
     lines, sizes = {}, []
     for method in METHODS:
         model = result.chosen[method].model
         line = result.curves[method].xs(model.n_components, level="n_components")
-        lines[f"{names(result)[method]}, K = {model.n_components}"] = line
+        depth = f"K = {model.n_components_}"
+        if model.n_components_ < model.n_components:
+            depth += f", from {model.n_components}"
+        lines[f"{names(result)[method]}, {depth}"] = line
         sizes.append(int(model.support_.sum()))
     if len(table := pd.DataFrame(lines)) > 1:
         yield show.Figure(
@@ -135,6 +138,16 @@ def draw_curves(
         ax.set_ylim(top - 1, top + 0.05)
     ax.margins(y=0.1)
     return ax
+
+
+def _fewer(result: MethodComparison) -> list[str]:
+    """A model that starts its descent with more components than its last predictors can hold."""
+    return [
+        f"{names(result)[method]} steps down from K = {model.n_components}, but its last "
+        f"predictors leave it {show.count(model.n_components_, 'component')}."
+        for method in METHODS
+        if (model := result.chosen[method].model).n_components_ < model.n_components
+    ]
 
 
 def _by_components(found: Validated, ax: Axes | None = None) -> Axes:

@@ -66,7 +66,8 @@ def _full_models(result: MethodComparison) -> show.Exhibits:
         "Models on all the predictors: scores, then standardized coefficients",
         FIELDS.pick({"label": "Score or predictor"}, columns),
         note="K is the number of components. Any K above 1 is the best such K by cross-validation, "
-        f"which flatters its score a little. {shortened} {words(result).units}",
+        "which flatters its score a little. The final models choose K together with their "
+        f"predictors, so theirs may differ. {shortened} {words(result).units}",
     )
     table = result.one_component.drop(columns="sd")
     rows, shortened = leading(result, table, table["covariance"].abs())

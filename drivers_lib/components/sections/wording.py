@@ -19,6 +19,9 @@ FIELDS = show.Fields(
     sd=("SD across rounds", ".3f"),
     squared_correlation=("Squared correlation", ".3f"),
     error_against_ccr=("SE of gap to CCR", ".3f"),
+    kept_share=("Trials that chose it", ".0%"),
+    weight=("Weight (strongest = 100)", ".0f"),
+    way="The prediction",
     role="Role",
     first=("First component", ".2f"),
     second=("Second component", ".2f"),
@@ -68,6 +71,10 @@ def names(result: MethodComparison) -> dict[str, str]:
     """Each method's name."""
     pls = {UNSCALED: "Unscaled PLS", SCALED: "Scaled PLS"}
     return pls | {CORRELATED: words(result).ccr, ORDINARY: words(result).ordinary}
+
+
+def mid_sentence(name: str) -> str:
+    return name[0].lower() + name[1:] if name[1].islower() else name
 
 
 def target(result: MethodComparison) -> str:

@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.core.games import Game, joining_weights, players_of
-from drivers_lib.explanations.background import Explanation
 from drivers_lib.explanations.result import ExplainedModel
 from drivers_lib.explanations.sections.figures import waterfall
 from drivers_lib.explanations.sections.wording import FIELDS, Scale
 from drivers_lib.show import number, theme
 
 MOST_COLUMNS = 6
+USUAL = "The usual prediction"
 
 
 @show.section
@@ -33,54 +33,81 @@ def single_predictions(result: ExplainedModel) -> show.Exhibits:
         f"Each chart starts from the base value, {scale.level(local.base_value)}, which is what "
         "the model predicts when it knows nothing about the case. Each predictor then moves the "
         "prediction up or down, and the steps add up to the prediction exactly.",
-        "None of the cases that were listed belongs to this report."
-        if result.made_up and result.asked
-        else "",
         "The three cases are made-up profiles, not people. They take each predictor's typical "
         "value among the lowest, the middle and the highest fifth of predictions."
         if result.made_up
         else "",
     )
     mark = " (made up)" if result.made_up else ""
-    categories = result.subject.study.X.select_dtypes("category")
-    for row, (name, case) in enumerate(local.X.iterrows()):
-        error = scale.change(local.errors.iloc[row].max(), "")
+    for row, name in enumerate(local.X.index):
+        error = scale.step(local.errors.iloc[row].max(), "")
         yield show.Figure(
             waterfall(local, row, scale),
             f"{name}{mark}: from the base value to the prediction",
-            finding=story(local, row, scale),
-            note="" if error == scale.change(0) else f"No step's sampling error is above {error}.",
+            finding=story(result, row, scale),
+            note="" if error == scale.step(0) else f"No step's sampling error is above {error}.",
         )
-        if unseen := listing(
-            f"“{scale.label(x)}: {scale.value(x, case[x])}”"
-            for x in categories.columns
-            if pd.notna(case[x]) and case[x] not in categories[x].cat.categories
-        ):
-            yield show.Caution(
-                f"No row with an outcome has {unseen}, so the data cannot back that step."
-            )
+        yield from unseen(result, row, scale)
         if result.games:
             yield _lattice(result, row, scale)
     table = pd.concat([local.values.T, local.errors.T.add_suffix(", standard error")], axis=1)
-    shown = {name: (name, f"+{scale.format}") for name in local.X.index[:MOST_COLUMNS]}
+    shown = {}
+    for name in local.X.index[:MOST_COLUMNS]:
+        # A fraction's own format would print percentage points as percent.
+        field = f"{name}, percentage points" if scale.factor > 1 else name
+        table[field], shown[field] = scale.factor * table[name], (name, f"+{scale.change_format}")
     yield show.Table(
         "contributions",
         result.importance[["predictor", "label"]].join(table, on="predictor"),
-        f"Every predictor's contribution{', in percentage points' if scale.percent else ''}",
+        scale.axis("Every predictor's contribution"),
         FIELDS.pick("label", shown),
         note="The other cases are in results.json." if len(shown) < len(local.X) else "",
     )
 
 
-def story(local: Explanation, row: int, scale: Scale) -> str:
-    values = local.values.iloc[row]
-    steps = listing(
-        f"“{scale.label(column)}” ({scale.change(values[column])})"
-        for column in values.abs().nlargest(2).index
-        if scale.change(values[column]) != scale.change(0)
+def story(result: ExplainedModel, row: int, scale: Scale) -> str:
+    """A case's prediction against the usual one, and its main reasons."""
+    levels, amounts = scale.for_clients(with_usual(result))
+    own, usual = amounts.level(levels.iloc[row]), amounts.level(levels.iloc[-1])
+    words = f"{levels.index[row]}: the prediction is {own}, against the usual {usual}"
+    why = main_reasons(result, row, scale)
+    return f"{words}. It is moved most by {why}." if why else f"{words}."
+
+
+def with_usual(result: ExplainedModel) -> pd.Series:
+    """The cases' predictions, and last the base value."""
+    return pd.concat([result.local.predictions, pd.Series({USUAL: result.local.base_value})])
+
+
+def visible_reasons(result: ExplainedModel, row: int, scale: Scale) -> pd.Series:
+    """Those that do not round to nothing."""
+    reasons = result.reasons(row)
+    return reasons[reasons.map(scale.bare) != scale.bare(0)]
+
+
+def main_reasons(result: ExplainedModel, row: int, scale: Scale) -> str:
+    return listing(
+        f"“{answer(result, row, str(column), scale)}” ({scale.change(step)})"
+        for column, step in visible_reasons(result, row, scale).head(2).items()
     )
-    words = f"{values.name}: the prediction is {scale.level(local.predictions.iloc[row])}"
-    return f"{words}, moved most by {steps}." if steps else f"{words}."
+
+
+def answer(result: ExplainedModel, row: int, column: str, scale: Scale) -> str:
+    label, value = scale.label(column), scale.value(column, result.local.X[column].iloc[row])
+    return f"{label}{'' if label.endswith(('?', ':')) else ':'} {value}"
+
+
+def unseen(result: ExplainedModel, row: int, scale: Scale) -> show.Exhibits:
+    """A caution, if the case has a category that the study lacks."""
+    case, categories = result.local.X.iloc[row], result.subject.study.X.select_dtypes("category")
+    if answers := listing(
+        f"“{answer(result, row, x, scale)}”"
+        for x in categories.columns
+        if pd.notna(case[x]) and case[x] not in categories[x].cat.categories
+    ):
+        yield show.Caution(
+            f"No row with an outcome has {answers}, so the data cannot back that step."
+        )
 
 
 def _lattice(result: ExplainedModel, row: int, scale: Scale) -> show.Figure:

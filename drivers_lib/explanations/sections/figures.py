@@ -14,7 +14,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
 from drivers_lib import show
-from drivers_lib.core.disclosure import common_values, is_scale, shown_range
+from drivers_lib.core.disclosure import common_values, shown_range
+from drivers_lib.data.codebook import Kind
 from drivers_lib.explanations.background import Explanation
 from drivers_lib.explanations.result import ExplainedModel
 from drivers_lib.explanations.sections.wording import FIELDS, Scale
@@ -72,7 +73,7 @@ def overview(explained: Explanation) -> show.Exhibits:
 
 
 def _scale(explained: Explanation) -> Scale:
-    return Scale("Prediction", show.numbers.fixed(abs(explained.values.to_numpy()).max() or 1))
+    return Scale(show.numbers.fixed(abs(explained.values.to_numpy()).max() or 1), name="Prediction")
 
 
 def waterfall(explained: Explanation, row: int, scale: Scale, ax: Axes | None = None) -> Axes:
@@ -94,7 +95,7 @@ def waterfall(explained: Explanation, row: int, scale: Scale, ax: Axes | None = 
     ax.barh(levels[1:-1], steps, 0.62, left=totals[:-1], color=colors)
     ax.vlines(totals, levels[:-1], levels[1:], color=theme.MUTED, linewidth=0.6, zorder=0.9)
     ax.plot(totals[[0, -1]], levels[[0, -1]], "D", color=theme.INK)
-    words = [scale.level(base), *map(scale.change, steps), scale.level(totals[-1])]
+    words = [scale.level(base), *map(scale.step, steps), scale.level(totals[-1])]
     ends = [base, *np.maximum(totals[:-1], totals[1:]), totals[-1]]
     for level, end, label in zip(levels, ends, words, strict=True):
         weight = "bold" if level in (0, len(totals)) else "normal"
@@ -169,7 +170,7 @@ def _by_level(ax: Axes, column: pd.Series, heights: np.ndarray, scale: Scale) ->
     counts = column.value_counts(sort=False).sort_index()
     if not pd.api.types.is_numeric_dtype(column):
         counts = common_values(column).nlargest(MOST_LEVELS).sort_index()
-    elif not is_scale(column):
+    elif scale.entry(str(column.name)).kind not in (Kind.RATING, Kind.FLAG):
         counts = common_values(column)
     groups = [(scale.value(str(column.name), level), column == level) for level in counts.index]
     groups += [("other", column.notna() & ~column.isin(counts.index)), ("n/a", column.isna())]
@@ -218,6 +219,6 @@ def _rank(column: pd.Series) -> np.ndarray:
 
 
 def _ticks(axis: Axis, scale: Scale, sign: str) -> None:
-    factor, unit = (100, sign) if scale.percent else (1, "")
+    factor, unit = (scale.factor, sign if scale.in_points else "")
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(lambda value, _: number(round(factor * value, 12), ",.10g") + unit)

@@ -72,8 +72,10 @@ def _accuracy(result: ExplainedModel) -> str:
     ways = {result.local.method, result.overall.method}
     if "sampled" in ways:
         error = np.sqrt(np.mean(result.overall.errors.to_numpy() ** 2))
-        percent = Scale.of(result.subject).percent
-        size = f"{100 * error:.1g} pp" if percent else show.number(float(f"{error:.1g}"))
+        scale = Scale.of(result.subject)
+        size = show.number(float(f"{scale.factor * error:.1g}")) + (
+            " pp" if scale.in_points else ""
+        )
         return (
             "Orders of arrival were sampled where there were too many to try. That leaves a dot "
             f"in the overall figures with a standard error of about {size}."

@@ -24,7 +24,7 @@ def overall(result: ExplainedModel) -> show.Exhibits:
         swarm,
         f"The spread of the contributions, over {_basis(result)}",
         note="A dot is one row. Dots to the right of zero raise that row's prediction. "
-        "Dark grey dots are categories or missing values.",
+        "Grey dots are middling values, categories or missing values.",
     )
     yield show.Figure(
         dependence(result.overall, names[:MOST_PANELS], scale),
@@ -39,18 +39,19 @@ def overall(result: ExplainedModel) -> show.Exhibits:
 def importance(result: ExplainedModel) -> show.Exhibits:
     scale, ranked = Scale.of(result.subject), result.importance
     top, leaders = ranked.head(MOST_BARS), int((ranked["share"].cumsum() < 0.5).sum()) + 1
-    sizes = top.set_index("label")[["mean_absolute"]] * (100 if scale.percent else 1)
+    sizes = top.set_index("label")[["mean_absolute"]] * scale.factor
     axis = scale.axis("Average size of the contribution")
     half = (
         f"At least half of all the movement comes from {leaders} of the {len(ranked)} predictors."
     )
     yield show.Figure(
-        show.Chart("bar", sizes, axis, format=scale.format.replace("%", "f")),
+        show.Chart("bar", sizes, axis, format=scale.change_format),
         f"How far each predictor moves a prediction, over {_basis(result)}",
         finding=half if len(ranked) > 1 and ranked["share"].any() else "",
         note=f"The largest {len(top)} are shown." if len(top) < len(ranked) else "",
     )
-    size = {"mean_absolute": ("Average size", scale.format)}
+    ranked = ranked.assign(size=scale.factor * ranked["mean_absolute"])
+    size = {"size": (scale.axis("Average size"), scale.change_format)}
     columns = FIELDS.pick("label", size, "share", "pattern")
     yield show.Table("importance", ranked, "Overall importance and direction", columns)
 

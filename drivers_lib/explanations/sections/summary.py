@@ -1,83 +1,94 @@
-"""The report's title and findings, and how well the model predicts."""
+"""The report's first screen: the cases against the usual prediction, and what moves them."""
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
-from drivers_lib.core.outcome import Family
+from drivers_lib.data import phrases
 from drivers_lib.explanations.result import ExplainedModel
-from drivers_lib.explanations.sections.cases import story
-from drivers_lib.explanations.sections.wording import FIELDS, Scale
-from drivers_lib.explanations.subject import Subject
+from drivers_lib.explanations.sections import findings
+from drivers_lib.explanations.sections.cases import USUAL, story, unseen, with_usual
+from drivers_lib.explanations.sections.wording import Scale
+from drivers_lib.show.amounts import titled
 
-# The main measure's field and name, and the level below which there is little to explain.
-MEASURES = {Family.LINEAR: ("r2", "an R²", 0.1), Family.LOGISTIC: ("auc", "an AUC", 0.6)}
-NOTES = {
-    Family.LINEAR: "R² is the share of the variation predicted. RMSE is the typical size of an "
-    "error.",
-    Family.LOGISTIC: "AUC is the chance of ranking an event above a non-event: 0.5 is guessing, "
-    "and 1 is perfect. The Brier score is the mean squared error of the predicted chance.",
-}
+MOST_STORIES, MOST_BARS = 3, 10
 
 
 @show.section
 def summary(result: ExplainedModel, title: str = "", note: str = "") -> show.Exhibits:
-    """The title, and what moves the predictions most.
+    """The title, the cases' predictions, and what moves them most, with any `note` under them.
 
     >>> from drivers_lib import explanations
-    >>> section = explanations.summary(explanations.example(), "Why callers feel as they do")
+    >>> explanations.summary(explanations.example()).exhibits[1].level.label
+    'The usual prediction of “overall”'
     """
-    subject, ranked, scale = result.subject, result.importance, Scale.of(result.subject)
+    subject, study, scale = result.subject, result.subject.study, Scale.of(result.subject)
     yield show.Title(
         title or f"Explaining predictions of “{subject.outcome.question}”",
-        f"Shapley values for a {subject.name} model, from "
-        f"{show.count(len(subject.study.X), 'row')} and {show.count(len(ranked), 'predictor')}",
+        phrases.subtitle(study, show.count(study.X.shape[1], "predictor")),
+        phrases.base_line(study),
+        subject.outcome.question,
     )
-    moves = [
-        (row["label"], scale.change(row["mean_absolute"], ""))
-        for row in ranked.query("share > 0").head(3).to_dict("records")
-    ]
-    headline = "“{}” moves the model's predictions most: by {} on average, up or down."
-    followers = listing(f"“{label}” ({size})" for label, size in moves[1:])
-    cases = 0 if result.made_up else min(3, len(result.local.X))
+    cautions = [show.Caution(note)] if note else []
+    strangers = "None of the cases that were listed belongs to this report."
+    strangers = strangers if result.made_up and result.asked else ""
+    if not subject.predicts:
+        yield show.Findings(
+            f"The model predicts “{subject.outcome.label}” no better than "
+            f"{findings.accuracy_of(subject).guess.lower()}, as far as these data can show.",
+            ["Its reasons are in the appendix, and should not be acted on.", strangers],
+        )
+        yield from cautions
+        return
+    levels, amounts = scale.for_clients(with_usual(result))
+    cases = range(0 if result.made_up else min(MOST_STORIES, len(result.local.X)))
+    low, high = amounts.level(levels.iloc[:-1].min()), amounts.level(levels.iloc[:-1].max())
+    who = "three made-up profiles" if result.made_up else f"the {len(levels) - 1} cases"
+    reach = f"The predictions for {who} run from {low} to {high}."
+    if len(levels) == 2:
+        reach = findings.case_title(result, 0, scale)
+    elif low == high:
+        reach = f"The predictions for {who} are all {low}."
     yield show.Findings(
-        headline.format(*moves[0]) if moves else "The model gives every row the same prediction.",
+        show.sentences(reach, f"Overall, {findings.leader(result)}."),
         [
-            f"Next {'come' if len(moves) > 2 else 'comes'} {followers}." if followers else "",
+            strangers,
+            *(story(result, row, scale) for row in cases),
+            _sizes(result, scale),
             scale.meaning,
-            _verdict(subject),
-            *(story(result.local, row, scale) for row in range(cases)),
+            show.sentences(
+                findings.accuracy_finding(subject),
+                findings.accuracy_of(subject).note if subject.outcome.two_valued else "",
+                findings.doubt(subject),
+            ),
             "These figures describe the model. They do not show what would happen if a predictor "
             "were changed in real life.",
         ],
+        level=show.Level(
+            amounts.level(levels.iloc[-1]),
+            "" if scale.meaning else phrases.scale_words(study.codebook[study.target]),
+            "The usual score" if subject.saved else f"{USUAL} of “{subject.outcome.label}”",
+        ),
     )
-    if note:
-        yield show.Text(note)
+    yield from cautions
+    for row in cases:
+        yield from unseen(result, row, scale)
+    shown = levels.iloc[[*range(len(levels) - 1)[:MOST_BARS], -1]].to_frame("Prediction")
+    axis = f"Prediction, {amounts.unit}" if amounts.unit else "Prediction"
+    yield show.Figure(
+        show.Chart("bar", shown, axis, format=amounts.format, muted=shown.index == USUAL),
+        "Each prediction, beside the usual one",
+        finding=titled(reach, "Each prediction, beside the usual one"),
+        note=show.sentences(
+            findings.PROFILES if result.made_up else "",
+            f"The first {MOST_BARS} cases are shown." if len(shown) < len(levels) else "",
+        ),
+        slide=True,
+    )
 
 
-@show.section
-def quality(subject: Subject) -> show.Exhibits:
-    """The model's fit, on rows that it never saw if there are any.
-
-    >>> from drivers_lib import explanations
-    >>> list(explanations.quality(explanations.example().subject).tables)
-    ['quality']
-    """
-    table, fields = subject.quality, FIELDS | {"rmse": ("RMSE", Scale.of(subject).format)}
-    columns = {name: fields[name] for name in table.columns}
-    caption, note = "How well the model predicts", NOTES[subject.outcome.family]
-    yield show.Table("quality", table, caption, columns, finding=_verdict(subject), note=note)
-    if subject.saved:
-        yield show.Caution("If the scorecard was built on these rows, the figures flatter it.")
-
-
-def _verdict(subject: Subject) -> str:
-    table, (field, name, weak) = subject.quality, MEASURES[subject.outcome.family]
-    score, plain = table[field].iloc[0], table.iloc[2] if len(table) > 2 else None
-    where = subject.study.account.file if subject.saved else "rows that it never saw"
-    words = f"On {where}, the model has {name} of {show.number(score, '.2f')}"
-    if plain is not None:
-        words += f", against {show.number(plain[field], '.2f')} for {plain['model'].lower()}"
-    if score < weak:
-        return f"{words}. That is weak, so its explanations say little about the outcome."
-    if plain is not None and round(score, 2) <= round(plain[field], 2):
-        return f"{words}. As it does no better, the bends in its effects may be noise."
-    return f"{words}."
+def _sizes(result: ExplainedModel, scale: Scale) -> str:
+    top = result.importance.query("share > 0").head(3)
+    moves = listing(
+        f"{scale.change(size, '')} for “{label}”"
+        for label, size in zip(top["label"], top["mean_absolute"], strict=True)
+    )
+    return f"The average move, up or down, is {moves}." if moves else ""

@@ -4,17 +4,22 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import pandas as pd
+from scipy.special import expit
 
 from drivers_lib import show
-from drivers_lib.data.labels import Labels
-from drivers_lib.data.numerals import plain
+from drivers_lib.data.codebook import Codebook, Entry
+from drivers_lib.data.numerals import FRACTION, plain
 from drivers_lib.explanations.inputs import Output
 from drivers_lib.explanations.subject import Subject
+from drivers_lib.show.amounts import Amounts, amount_format
 
 FIELDS = show.Fields(
     label="Predictor",
     share=("Share", ".1%"),
     pattern="What a higher value does to the prediction",
+    way="The prediction",
+    case="Case",
+    reasons="Main reasons",
     model="Model",
     sample="Rows",
     rows=("Number", ",.0f"),
@@ -24,51 +29,62 @@ FIELDS = show.Fields(
 )
 # An axis's name, a format, and a sentence. The outcome's label goes in the braces.
 UNITS = {
-    Output.CHANCE: ("Chance of {}", ".1%", "the chance of {}; moves are in percentage points (pp)"),
+    Output.CHANCE: ("Chance of {}", ".1%", "the chance of {}"),
     Output.LOG_ODDS: (
         "Log-odds of {}",
         ".2f",
-        "the log-odds of {}: 0 is a chance of 50%, and 1 of 73%",
+        "the chance of {}. Moves are in log-odds: +1 takes a chance of 50% to 73%",
     ),
     Output.POINTS: ("Score", ",.1f", "scores, in points. A higher score makes {} less likely"),
 }
 
 
-@dataclass(frozen=True)
-class Scale:
+@dataclass(frozen=True, kw_only=True)
+class Scale(Amounts):
     """What the predictions measure, and how to write them and the predictors."""
 
     name: str
-    format: str
     meaning: str = ""  # a sentence, where the unit is not the target's own
-    labels: Labels = field(default_factory=lambda: Labels({}, {}))
+    log_odds: bool = False
+    codebook: Codebook = field(default_factory=Codebook)
 
     @classmethod
     def of(cls, subject: Subject) -> Self:
-        outcome, labels = subject.outcome, subject.study.labels
+        outcome, book = subject.outcome, subject.study.codebook
         if subject.output is Output.AMOUNT:
-            return cls(outcome.label, show.numbers.fixed(2 * outcome.values.std()), "", labels)
+            unit = book[subject.study.target].unit
+            spec = amount_format(outcome.values.std(), fraction=unit == FRACTION)
+            return cls(spec, "" if unit == FRACTION else unit, name=outcome.label, codebook=book)
         name, spec, meaning = (part.format(f"“{outcome.label}”") for part in UNITS[subject.output])
-        return cls(name, spec, f"Predictions are {meaning}.", labels)
+        meaning, log_odds = f"Predictions are {meaning}.", subject.output is Output.LOG_ODDS
+        return cls(spec, name=name, meaning=meaning, log_odds=log_odds, codebook=book)
 
     @property
-    def percent(self) -> bool:
-        return self.format.endswith("%")
+    def change_unit(self) -> str:
+        return "log-odds" if self.log_odds else super().change_unit
 
-    def level(self, value: float) -> str:
-        return show.number(value, self.format)
+    def step(self, change: float, sign: str = "+") -> str:
+        """A difference, as short as a drawing needs it."""
+        return self.bare(change, sign) + (" pp" if self.in_points else "")
 
-    def change(self, value: float, sign: str = "+") -> str:
-        return show.number(value, sign + self.format).replace("%", " pp")
+    def for_clients(self, predictions: pd.Series) -> tuple[pd.Series, Amounts]:
+        """Predictions as a client reads them, with log-odds as chances."""
+        return (predictions.map(expit), Amounts(".1%")) if self.log_odds else (predictions, self)
 
-    def axis(self, words: str) -> str:
-        return f"{words}, percentage points" if self.percent else words
+    def entry(self, column: str) -> Entry:
+        return self.codebook.get(column) or Entry(column)
 
     def label(self, column: str) -> str:
-        return self.labels.columns.get(column, column)
+        return self.entry(column).title
 
     def value(self, column: str, value: float | str) -> str:
         if pd.isna(value):
             return "missing"
-        label = self.labels.of_value(column, value)
-        return show.number(value) if isinstance(value, float) and label == plain(value) else label
+        entry = self.entry(column)
+        if (label := entry.value_label(value)) != plain(value) or not isinstance(value, float):
+            return label
+        if entry.choice:
+            return "yes" if value else "no"
+        if entry.unit == FRACTION:
+            return f"{show.number(100 * value)}%"
+        return Amounts("", entry.unit).level(value)

@@ -1,0 +1,244 @@
+"""The first screen and the findings: how well new cases are predicted, by what, and from what."""
+
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.components import advice
+from drivers_lib.components.result import ORDINARY, MethodComparison
+from drivers_lib.components.sections.wording import FIELDS, LEADING, mid_sentence, names
+from drivers_lib.data import phrases
+from drivers_lib.data.numerals import FRACTION
+from drivers_lib.show import count, listed
+from drivers_lib.show.amounts import (
+    Accuracy,
+    Amounts,
+    HitRate,
+    TypicalError,
+    accuracy_bars,
+    amount_format,
+    titled,
+)
+
+FEW_CASES = 50
+METHODS_NOTE = "CCR and PLS are made for predictors that move together, unlike ordinary regression."
+
+
+@show.section
+def summary(result: MethodComparison, title: str = "", note: str = "") -> show.Exhibits:
+    """The title, how well new cases are predicted, and what to use, with any `note` under them.
+
+    >>> from drivers_lib import components
+    >>> components.summary(components.example()).exhibits[1].actions[1].words
+    'Measure only “POWER” and “WEIGHT”'
+    """
+    study, outcome = result.study, f"“{result.outcome.label}”"
+    yield show.Title(
+        title or f"Predicting {outcome}",
+        phrases.subtitle(study, count(study.X.shape[1], "predictor")),
+        phrases.base_line(study),
+        result.outcome.question,
+    )
+    method, (scores, guess) = advice.recommended(result), advice.accuracy(result)
+    accuracy, caution = _accuracy(result), [show.Caution(note)] if note else []
+    if method is None:
+        yield show.Findings(
+            f"No model predicts {outcome} for new cases clearly better than "
+            f"{accuracy.guess.lower()}.",
+            ["So none is recommended. The models in the appendix describe this sample only."],
+        )
+        yield from caution
+        return
+    own, usual = accuracy.value(scores[method]), accuracy.value(guess)
+    unit = phrases.scale_words(study.codebook[study.target])
+    yield show.Findings(
+        f"{outcome} can be predicted for new cases {accuracy.claim(scores[method])}, against "
+        f"{usual} for {accuracy.guess.lower()}.",
+        [
+            _weights_finding(result, method),
+            _gaps(result, method),
+            f"With only {len(study.X)} cases, the accuracy is a rough estimate."
+            if len(study.X) < FEW_CASES
+            else "",
+            "The model predicts cases like these. It does not show what causes the outcome.",
+        ],
+        level=show.Level(
+            own,
+            "" if result.outcome.two_valued else unit,
+            f"{accuracy.name} in predicting {outcome}",
+        ),
+        actions=[
+            show.Action(
+                f"Use the {mid_sentence(_names(result)[method])} model", f"{accuracy.name} {own}"
+            ),
+            _measure(result, method),
+        ],
+    )
+    yield from caution
+    bars = pd.Series({"The model": scores[method], accuracy.guess: guess})
+    yield show.Figure(
+        accuracy_bars(accuracy, bars, "The model"),
+        f"{accuracy.name}, on cases that the model had not seen",
+        finding=f"The model predicts new cases {accuracy.claim(scores[method])}.",
+        note=accuracy.note,
+        slide=True,
+    )
+
+
+@show.section
+def best_model(result: MethodComparison) -> show.Exhibits:
+    """Which method to use, and how the others compare. Empty if none predicts.
+
+    >>> from drivers_lib import components
+    >>> components.best_model(components.example()).exhibits[0].words
+    'Use CCR: no other method is clearly more accurate'
+    """
+    if not (method := advice.recommended(result)):
+        return
+    accuracy, name, (scores, guess) = _accuracy(result), _names(result), advice.accuracy(result)
+    leads = [result.lead(method, other) for other in scores.index if other != method]
+    why = "no other method is clearly more accurate"
+    if min(leads) > 0:
+        why = "it is clearly the most accurate"
+    elif min(leads) < 0:
+        why = "it is among the most accurate, with the least to measure"
+    heading = f"Use {mid_sentence(_names(result)[method])}: {why}"
+    yield show.Heading(heading, name="model")
+    bars = pd.concat([scores.rename(name), pd.Series({accuracy.guess: guess})])
+    yield show.Figure(
+        accuracy_bars(accuracy, bars, name[method]),
+        f"{accuracy.name} of each method, on cases that it had not seen",
+        finding=f"{heading}.",
+        note=f"{METHODS_NOTE} Of those about as accurate as the best, the one with the fewest "
+        "predictors is recommended.",
+        slide=True,
+    )
+    shown, header, spec = accuracy.column(bars)
+    table = pd.DataFrame({"method": bars.index, "accuracy": shown.to_numpy()})
+    table["n_predictors"] = [*(len(advice.needed(result, each)) for each in scores.index), 0]
+    columns = FIELDS.pick("method", {"accuracy": (header, spec)}, "n_predictors")
+    yield show.Table("accuracy", table, "Each method's accuracy and size", columns, folded=True)
+
+
+@show.section
+def what_to_measure(result: MethodComparison) -> show.Exhibits:
+    """The predictors that the recommended model keeps. Empty if it keeps them all.
+
+    >>> from drivers_lib import components
+    >>> components.what_to_measure(components.example()).exhibits[0].words
+    'The model needs only 2 of the 6 predictors'
+    """
+    method, study = advice.recommended(result), result.study
+    if not method or len(needed := advice.needed(result, method)) == study.X.shape[1]:
+        return
+    heading = f"The model needs only {len(needed):,} of the {study.X.shape[1]:,} predictors"
+    yield show.Heading(heading, name="predictors")
+    share = advice.kept_share(result, method).groupby(result.sources, sort=False).max()
+    table = share.rename_axis("predictor").reset_index(name="kept_share")
+    table = table.assign(label=table["predictor"].map(study.label), needed=share.index.isin(needed))
+    table = table.sort_values(["needed", "kept_share"], ascending=False, kind="stable")
+    top = table.head(LEADING).set_index("label")
+    header = FIELDS["kept_share"][0]
+    yield show.Figure(
+        show.Chart("bar", top[["kept_share"]], header, format=".0%", muted=~top["needed"]),
+        "How often each predictor was chosen, in trials on parts of the data",
+        finding=f"{heading}.",
+        note=show.sentences(
+            "" if top["needed"].all() else "The model does without the grey ones.",
+            "One that is chosen only sometimes adds little, or has a close substitute.",
+            f"The first {len(top)} are shown." if len(top) < len(table) else "",
+            _gaps(result, method),
+        ),
+        slide=True,
+    )
+    columns, rows = FIELDS.pick("label", "kept_share"), table[table.pop("needed")]
+    yield show.Table("needed", rows, "The predictors to measure", columns, folded=True)
+
+
+@show.section
+def what_counts(result: MethodComparison) -> show.Exhibits:
+    """Each predictor's weight in the recommended model. Empty if none can be read alone.
+
+    >>> from drivers_lib import components
+    >>> components.what_counts(components.example()).exhibits[0].words
+    '“POWER” and “WEIGHT” count most in the prediction'
+    """
+    method = advice.recommended(result)
+    if not method or result.offsets(method):
+        return
+    beta = result.coefficients[method].dropna().sort_values(key=abs, ascending=False, kind="stable")
+    if len(beta) < 2:
+        return
+    leaders = advice.leaders(result, method)
+    heading = titled(
+        _weights_finding(result, method), _most(count(len(leaders), "predictor"), leaders)
+    )
+    yield show.Heading(heading.removesuffix("."), name="weights")
+    table = pd.DataFrame({"label": result.labels[beta.index], "weight": 100 * beta.abs()})
+    table["weight"] /= beta.abs().max()
+    table["way"] = [_way(result, str(name), sign) for name, sign in beta.items()]
+    top = table.head(LEADING)
+    bars = top[["weight"]].set_axis(top["label"])
+    muted = ~top.index.isin(leaders) if leaders else None
+    yield show.Figure(
+        show.Chart("bar", bars, FIELDS["weight"][0], format=".0f", muted=muted),
+        "How far a typical difference in each predictor moves the prediction",
+        finding=heading,
+        note=show.sentences(
+            *(f"{row.label}: the prediction {row.way}." for row in top[:3].itertuples()),
+            f"The largest {len(top)} are shown." if len(top) < len(table) else "",
+        ),
+        slide=True,
+    )
+    columns, rows = FIELDS.pick("label", "weight", "way"), table.reset_index(names="predictor")
+    yield show.Table("weights", rows, "Each predictor's weight and direction", columns, folded=True)
+
+
+def _names(result: MethodComparison) -> dict[str, str]:
+    return names(result) | {ORDINARY: "Ordinary regression"}
+
+
+def _accuracy(result: MethodComparison) -> Accuracy:
+    if result.outcome.two_valued:
+        return HitRate(f"“{result.outcome.label}”")
+    unit, (scores, guess) = result.study.codebook[result.study.target].unit, advice.accuracy(result)
+    spec = amount_format(max(scores.min(), guess / 1000), fraction=unit == FRACTION)
+    return TypicalError(Amounts(spec, "" if unit == FRACTION else unit))
+
+
+def _measure(result: MethodComparison, method: str) -> show.Action:
+    needed, total = advice.needed(result, method), result.study.X.shape[1]
+    labels = listed(map(result.study.label, needed))
+    if len(needed) == total:
+        return show.Action(f"Measure {labels if total < 3 else f'all {total:,} predictors'}")
+    only = "" if _gaps(result, method) else " only"
+    return show.Action(f"Measure{only} {labels}", f"{len(needed):,} of {total:,} predictors")
+
+
+def _gaps(result: MethodComparison, method: str) -> str:
+    kept = result.chosen[method].model.support_
+    if kept.all() or not result.X.loc[:, kept].isna().any(axis=None):
+        return ""
+    return (
+        "Missing values were estimated with the help of the other predictors: without those, "
+        "cases with missing values would be predicted less well."
+    )
+
+
+def _weights_finding(result: MethodComparison, method: str) -> str:
+    if result.chosen[method].model.support_.sum() < 2:
+        return ""
+    if result.offsets(method):
+        return "The predictors work only in combination, so none can be singled out."
+    if leaders := advice.leaders(result, method):
+        return _most(listed(result.labels[leaders]), leaders)
+    return "No small group of predictors stands out from the rest."
+
+
+def _most(who: str, leaders: list[str]) -> str:
+    return f"{who} {'count' if leaders[1:] else 'counts'} most in the prediction."
+
+
+def _way(result: MethodComparison, name: str, sign: float) -> str:
+    if name != result.sources[name]:  # one category of a column
+        return f"is {'higher' if sign > 0 else 'lower'} where it applies"
+    return phrases.way_words(result.study.codebook[name], sign)
