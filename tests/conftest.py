@@ -52,6 +52,11 @@ class Report:
             for sentence in [each["headline"], *each["points"]]
         )
 
+    @property
+    def front(self):
+        """The records before the appendix, which are for a client."""
+        return self.records[: self.records.index(*self.of("appendix"))]
+
     def of(self, kind):
         return [record for record in self.records if record["kind"] == kind]
 

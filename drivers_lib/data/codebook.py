@@ -51,6 +51,7 @@ class Entry:
     unit: str = ""
     recipe: str = ""  # how a made column was made, in words
     choice: tuple = ()  # of a flag made from multiple choice: that column, and the choice
+    against: tuple | None = None  # of a mean: the items that fall as the rest rise
     short: str = ""  # what a report calls it, if not by its label
     origins: Mapping[str, Origin] = field(default_factory=dict)
 

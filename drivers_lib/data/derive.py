@@ -1,6 +1,7 @@
 """`derive`: new columns from old ones, by four recipes. None of them runs code."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +13,7 @@ from drivers_lib.data import filters
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.codes import as_list, numbers_among
 from drivers_lib.data.dates import span_of
-from drivers_lib.data.names import find_column, match_columns
+from drivers_lib.data.names import find_column, fold, match_columns
 from drivers_lib.data.numerals import plain
 
 Recipe = Mapping[str, Any]
@@ -135,7 +136,9 @@ def _mean(entry: Entry, parts: pd.DataFrame, book: Codebook) -> Result:
     for item in (item for item in items if item.ends != ends):
         place = (answers[item.name] - item.ends[0]) / np.ptp(item.ends)
         answers[item.name] = low + place * (high - low)
-    against = _against_the_rest(answers, items)
+    if entry.against is None:  # else the rows that a model was fitted on have settled it
+        entry = replace(entry, against=tuple(_against_the_rest(answers, items)))
+    against = [i.name for i in items if fold(i.name) in map(fold, entry.against or ())]
     answers[against] = low + high - answers[against]
     if turned := [i.name for i in items if i.is_backward != (i.name in against)]:
         recipe += f", with {listing(turned, most=12)} reversed"

@@ -8,7 +8,7 @@ from drivers_lib.data.choices import flags
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.columns import load_columns, numbered
 from drivers_lib.data.labels import key
-from drivers_lib.data.names import find_column
+from drivers_lib.data.names import find_column, fold
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.study import Study
 
@@ -25,10 +25,18 @@ def rows_like(study: Study, spec: DataSpec, id_column: str | None = None) -> pd.
             entry = Entry(own, missing=entry.missing).told(Origin.PARAMS, kind=Kind.TEXT)
         elif entry.kind not in (Kind.RATING, Kind.FLAG):
             entry = replace(entry, kind=Kind.NUMBER)
-        if not study.codebook.get(name, entry).recipe or study.codebook[name].choice:
+        if own not in (spec.derive or {}):
             known[own] = replace(entry, name=own)
-    found = load_columns(spec, source, answers=spelled.values(), known=known, raw=True)
-    table = pd.DataFrame({name: found.frame[column] for name, column in spelled.items()})
+    found = load_columns(spec, source, answers=known, known=known, raw=True).frame
+    if made := [own for own in spelled.values() if own not in known]:
+        # On their own, since a recipe reads its ingredients as the study did, and not as text.
+        entries = {fold(name): entry for name, entry in study.codebook.items()}
+        book = Codebook(
+            {k: replace(entries[fold(k)], name=k) for k in columns if fold(k) in entries}
+        )
+        derived = load_columns(spec, source, answers=made, known=book, raw=True).frame
+        found = pd.concat([found, derived[made]], axis=1)
+    table = pd.DataFrame({name: found[column] for name, column in spelled.items()})
     for name in study.X.columns:
         entry, column = study.codebook[name], table[name]
         if entry.choice:
@@ -40,7 +48,8 @@ def rows_like(study: Study, spec: DataSpec, id_column: str | None = None) -> pd.
     return table
 
 
-def _respelled(column: pd.Series, levels: pd.Index, entry: Entry) -> list:
+def _respelled(column: pd.Series, levels: pd.Index, entry: Entry) -> pd.Series:
     spelling = {key(entry.value_label(level)): level for level in levels}
     spelling |= {key(level): level for level in levels}
-    return [v if v in levels else spelling.get(key(v), v) for v in column]
+    values = [v if v in levels else spelling.get(key(v), v) for v in column]
+    return pd.Series(values, column.index, object)  # or all missing, they would be numbers

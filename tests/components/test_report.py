@@ -60,8 +60,8 @@ def survey(tmp_path):
 )
 def test_the_findings_fit_the_data(run_notebook, survey, params, expected):
     usual = {"data": survey, "target": "score", "predictors": ["rating", "mood", "noise", "area"]}
-    words = run_notebook("ccr_vs_pls", **usual | params, rounds=1).summary
-    assert all(phrase in words for phrase in expected), words
+    words = run_notebook("ccr_vs_pls", **usual | params, rounds=1).html
+    assert not [phrase for phrase in expected if phrase not in words]
 
 
 def test_a_target_of_three_categories_is_refused(survey):
@@ -131,8 +131,9 @@ def test_categories_become_indicators(study_of):
     table = pd.DataFrame(
         {"y": [3, 1, 4, 1, 5, 9], "sex": list("fmfmfm"), "area": [*"bab", None, *"aa"]}
     )
-    numbers, labels = with_indicators(study_of(pd.concat([table] * 5), "y"))
+    numbers, labels, sources = with_indicators(study_of(pd.concat([table] * 5), "y"))
     assert list(numbers) == ["sex = m", "area = a", "area = b", "area = nan"]
+    assert list(sources) == ["sex", "area", "area", "area"]
     assert list(numbers.iloc[3]) == [1, 0, 0, 1]
     assert list(labels) == ["sex: m", "area: a", "area: b", "area: no answer"]
     with pytest.raises(DriversError, match="'name' has 6 categories"):

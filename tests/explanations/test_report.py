@@ -70,7 +70,7 @@ def test_a_picture_does_not_keep_the_order_of_the_rows(people, draw):
     def picture(rows):
         X = rows[["income", "age"]]
         explained = explain(lambda X: X.fillna(0).round().sum(axis=1), X, X[:1] * 0 + np.nan)
-        return image_html(draw(explained, list(X), Scale("Spend", ".1f")), "")
+        return image_html(draw(explained, list(X), Scale(".1f", name="Spend")), "")
 
     assert picture(people) == picture(people[::-1])
 

@@ -49,7 +49,9 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
         yield from caution
         return
     own, usual = accuracy.value(scores[method]), accuracy.value(guess)
-    unit = phrases.scale_words(study.codebook[study.target])
+    figure, _, unit = own.partition(" ")
+    if not result.outcome.two_valued:
+        unit = unit or phrases.scale_words(study.codebook[study.target])
     yield show.Findings(
         f"{outcome} can be predicted for new cases {accuracy.claim(scores[method])}, against "
         f"{usual} for {accuracy.guess.lower()}.",
@@ -61,11 +63,7 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
             else "",
             "The model predicts cases like these. It does not show what causes the outcome.",
         ],
-        level=show.Level(
-            own,
-            "" if result.outcome.two_valued else unit,
-            f"{accuracy.name} in predicting {outcome}",
-        ),
+        level=show.Level(figure, unit, f"{accuracy.name} in predicting {outcome}"),
         actions=[
             show.Action(
                 f"Use the {mid_sentence(_names(result)[method])} model", f"{accuracy.name} {own}"
