@@ -76,7 +76,8 @@ def _band_starts(column: pd.Series) -> list[float]:
     """Equal values stay together, so a column of mostly zeros still has bands above them."""
     values, counts = np.unique(column.dropna(), return_counts=True)
     least = max(FEWEST_PEOPLE, counts.sum() / MOST_BANDS if len(values) > MOST_BANDS else 0)
-    starts, filled = [], least
+    starts: list[float] = []
+    filled = least
     for value, count, left in zip(values, counts, counts[::-1].cumsum()[::-1], strict=True):
         if filled >= least and left >= max(FEWEST_PEOPLE, least / 2):
             starts, filled = [*starts, float(value)], 0

@@ -28,7 +28,7 @@ def shop(tmp_path):
 
 @pytest.mark.parametrize(
     ("target", "claim"),
-    [("share", r"typical error of \d\.\d percentage points"), ("bought", r"hit rate of 9\d%")],
+    [("share", r"typical error of 3\.\d\d percentage points"), ("bought", r"hit rate of 9\d%")],
 )
 def test_a_client_reads_no_statistics(run_notebook, shop, target, claim):
     labels = {"service": {1: "Very good", 2: "Good", 3: "Fair", 4: "Poor", 5: "Very poor"}}

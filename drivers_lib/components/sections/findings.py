@@ -49,13 +49,14 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
         yield from caution
         return
     own, usual = accuracy.value(scores[method]), accuracy.value(guess)
+    claim = accuracy.claim(scores[method])
     figure, _, unit = own.partition(" ")
     if not result.outcome.two_valued:
         unit = unit or phrases.scale_words(study.codebook[study.target])
     yield show.Findings(
-        f"{outcome} can be predicted for new cases {accuracy.claim(scores[method])}, against "
-        f"{usual} for {accuracy.guess.lower()}.",
+        titled(f"{outcome} can be predicted {claim}.", f"New cases can be predicted {claim}."),
         [
+            f"The test was on cases new to the model. {accuracy.guess} would give {usual}.",
             _weights_finding(result, method),
             _gaps(result, method),
             f"With only {len(study.X)} cases, the accuracy is a rough estimate."
@@ -76,7 +77,10 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
     yield show.Figure(
         accuracy_bars(accuracy, bars, "The model"),
         f"{accuracy.name}, on cases that the model had not seen",
-        finding=f"The model predicts new cases {accuracy.claim(scores[method])}.",
+        finding=titled(
+            f"The model predicts {claim}, against {usual} for guessing.",
+            "The model clearly beats guessing.",
+        ),
         note=accuracy.note,
         slide=True,
     )

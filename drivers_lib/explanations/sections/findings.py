@@ -71,7 +71,7 @@ def what_matters(result: ExplainedModel) -> show.Exhibits:
     if not result.subject.predicts:
         return
     scale, table = Scale.of(result.subject), result.importance[["predictor", "label"]]
-    heading = titled(f"Overall, {leader(result)}", "What moves the predictions most")
+    heading = titled(leader(result), "What moves the predictions most")
     yield show.Heading(heading, name="importance")
     table = table.assign(
         size=scale.factor * result.importance["mean_absolute"],
@@ -177,7 +177,7 @@ def accuracy_finding(subject: Subject) -> str:
 
 def doubt(subject: Subject) -> str:
     if subject.is_weak:
-        return "That is weak, so its reasons say little about the outcome."
+        return "The model is weak, so its reasons say little about the outcome."
     if subject.is_matched:
         return "A plain regression does as well, so the bends in its effects may be chance."
     return FLATTERING if subject.saved else ""
@@ -186,8 +186,8 @@ def doubt(subject: Subject) -> str:
 def leader(result: ExplainedModel) -> str:
     top = result.importance.iloc[0]
     if not top["share"]:
-        return "no predictor moves the predictions"
-    return f"“{top['label']}” moves the predictions most"
+        return "No predictor moves the predictions"
+    return f"Overall, “{top['label']}” moves the predictions most"
 
 
 def case_title(result: ExplainedModel, row: int, scale: Scale) -> str:
@@ -233,7 +233,7 @@ def _way(result: ExplainedModel, name: str, scale: Scale) -> str:
         return "differs by category"
     # A category that is too rare to show could be higher still.
     rank = "high" if len(means) < result.subject.study.X[name].nunique() else "highest"
-    return f"is {rank} for “{scale.value(name, means.index[means.argmax()])}”"
+    return f"is {rank} for “{scale.value(name, means.index[int(means.argmax())])}”"
 
 
 def _bands(name: str, steps: pd.DataFrame, scale: Scale) -> list[str]:

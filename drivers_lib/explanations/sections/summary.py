@@ -32,8 +32,8 @@ def summary(result: ExplainedModel, title: str = "", note: str = "") -> show.Exh
     strangers = strangers if result.made_up and result.asked else ""
     if not subject.predicts:
         yield show.Findings(
-            f"The model predicts “{subject.outcome.label}” no better than "
-            f"{findings.accuracy_of(subject).guess.lower()}, as far as these data can show.",
+            f"The model predicts no better than {findings.accuracy_of(subject).guess.lower()}, "
+            "as far as these data can show.",
             ["Its reasons are in the appendix, and should not be acted on.", strangers],
         )
         yield from cautions
@@ -47,12 +47,13 @@ def summary(result: ExplainedModel, title: str = "", note: str = "") -> show.Exh
         reach = findings.case_title(result, 0, scale)
     elif low == high:
         reach = f"The predictions for {who} are all {low}."
+    leader = f"{findings.leader(result)}."
     yield show.Findings(
-        show.sentences(reach, f"Overall, {findings.leader(result)}."),
+        leader if result.made_up else reach,
         [
             strangers,
             *(story(result, row, scale) for row in cases),
-            _sizes(result, scale),
+            show.sentences("" if result.made_up else leader, _sizes(result, scale)),
             scale.meaning,
             show.sentences(
                 findings.accuracy_finding(subject),
