@@ -35,6 +35,16 @@ def test_bars_are_rows_on_one_scale_with_each_value_at_its_bar(page):
     assert colors[:3] == ["rgb(11, 106, 162)", "rgb(213, 94, 0)", "rgb(180, 188, 198)"]
 
 
+@pytest.mark.parametrize("spec", [".0%", "+,.2f"])
+def test_the_longest_bars_leave_room_for_their_values(page, spec):
+    frame = pd.DataFrame({"share": [0.36, -0.36]})
+    page.set_viewport_size({"width": 390, "height": 400})
+    page.set_content(show.Figure(show.Chart("bar", frame, format=spec), "Shares")._repr_html_())
+    cell = page.locator("td").first.bounding_box()
+    right, left = (each.bounding_box() for each in page.locator(".bar span").all())
+    assert cell["x"] <= left["x"] and right["x"] + right["width"] <= cell["x"] + cell["width"]
+
+
 def test_several_series_of_bars_have_a_key(page):
     page.set_content(show.Figure(show.Chart("bar", GAINS.assign(other=1)), "Both")._repr_html_())
     assert page.locator("thead span").all_inner_texts() == ["gain", "other"]
