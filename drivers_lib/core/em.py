@@ -17,16 +17,22 @@ REMEMBERED_STEPS = 10
 
 
 def fit_normal(
-    values: np.ndarray, weights: np.ndarray, mean: np.ndarray, cov: np.ndarray, tolerance: float
+    values: np.ndarray,
+    weights: np.ndarray,
+    mean: np.ndarray,
+    cov: np.ndarray,
+    tolerance: float,
+    counts: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Improve a starting mean and covariance until a step moves no entry by `tolerance`.
 
     Plain EM collapses to a perfect fit on small samples, so columns × the share of cells missing
-    uncorrelated pseudo-rows join the data.
+    uncorrelated pseudo-rows join the data. A row may stand for `counts` of them.
     """
     rows, columns = values.shape
     gaps = np.isnan(values)
-    prior = columns * gaps.mean() / (rows + columns * gaps.mean())
+    pseudo_rows = np.average(gaps.sum(axis=1), weights=counts)
+    prior = pseudo_rows / ((rows if counts is None else counts.sum()) + pseudo_rows)
     by_pattern = np.lexsort(np.packbits(gaps, axis=1).T)
     values, shares = values[by_pattern], weights[by_pattern] / weights.sum()
     roots = np.sqrt(shares)[:, None]

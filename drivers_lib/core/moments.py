@@ -39,11 +39,13 @@ def estimate_moments(
     pairwise: bool = False,
     names: Sequence[object] | None = None,
     resample_of: Moments | None = None,
+    counts: np.ndarray | None = None,
 ) -> Moments:
     """The moments of `values` (n, p + 1), by EM or pairwise. NaN is a gap; messages use `names`.
 
     For a resample or a fold, pass the whole sample's moments as `resample_of`: EM starts from
-    them, and data that were good enough as a whole are not refused for an unlucky draw.
+    them, and data that were good enough as a whole are not refused for an unlucky draw. Its rows
+    may each stand for `counts` rows, and must then all have weight.
     """
     if not weights.all():
         values, weights = values[weights > 0], weights[weights > 0]
@@ -71,6 +73,7 @@ def estimate_moments(
             (start.mean - mean)[live] / spread,
             start.cov[both] / units,
             RESAMPLE_TOLERANCE if resample_of else TOLERANCE,
+            counts,
         )
         mean[live] += spread * centre
         cov[both] = units * scatter

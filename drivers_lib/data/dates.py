@@ -114,7 +114,7 @@ def _fitting_period(days: pd.DatetimeIndex, rows: pd.DatetimeIndex) -> str:
     if rows.empty:
         return choices[-1]
     # A stray date must not count.
-    ends = pd.DatetimeIndex(pd.Series(rows).quantile([0.01, 0.99], interpolation="nearest"))
+    ends = rows.sort_values()[[len(rows) // 100, -1 - len(rows) // 100]]
     spans = {name: 1 + np.ptp(ends.to_period(PERIODS[name]).asi8) for name in choices}
     few = [name for name in choices if spans[name] <= MOST_PERIODS]
     several = [name for name in few if spans[name] > 1] or few[:1] or ["year"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from drivers_lib.data.codes import as_number
 from drivers_lib.data.names import fold
@@ -33,7 +34,7 @@ def _spelling(value: object) -> str:
     return fold(plain(value))
 
 
-def keyed(typed: Mapping[object, object], *, by_spelling: bool = False) -> dict[float | str, str]:
+def keyed(typed: Mapping[Any, object], *, by_spelling: bool = False) -> dict[float | str, str]:
     """`by_spelling`, the codes 1.1 and 1.10 have a label each."""
     identify = _spelling if by_spelling else key
     return {identify(value): str(text) for value, text in typed.items()}

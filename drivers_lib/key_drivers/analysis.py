@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtri
 
+from drivers_lib.core.crowds import Condensed
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.moments import Moments, estimate_moments
 from drivers_lib.core.threads import serial_blas
@@ -86,9 +87,14 @@ class Analysis(ABC):
         gains = gains_by_size(self.game, len(self.shapley), self.settings.seed)
         return np.where(self.varies[:, None] & (gains > ROUNDING), gains, 0)
 
-    def moments_of(self, part: Design) -> Moments:
+    def moments_of(self, part: Design | Condensed) -> Moments:
+        counts = part.counts if isinstance(part, Condensed) else None
         return estimate_moments(
-            part.values, part.weights, pairwise=self.pairwise, resample_of=self.moments
+            part.values,
+            part.weights,
+            pairwise=self.pairwise,
+            resample_of=self.moments,
+            counts=counts,
         )
 
     def noise_share(self, columns: int = 1) -> float:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from drivers_lib.core.crowds import Condensed, Crowds
 from drivers_lib.core.errors import DriversError, suggestion
 from drivers_lib.core.inputs import effective_size
 from drivers_lib.core.moments import Moments, fill_gaps
@@ -85,7 +87,7 @@ class Design:
     def mean_outcome(self) -> float:
         return float(np.average(self.outcome, weights=self.weights))
 
-    @property
+    @cached_property
     def has_gaps(self) -> bool:
         return bool(np.isnan(self.values).any())
 
@@ -121,8 +123,17 @@ class Design:
         rng, people = np.random.default_rng([seed, number, 1]), self.population
         return np.bincount(rng.integers(people, size=people), minlength=people)[self.respondents]
 
-    def resample(self, seed: int, number: int) -> "Design":
-        return self.part(np.repeat(np.arange(len(self.values)), self.draw_counts(seed, number)))
+    def resample(self, seed: int, number: int) -> Condensed:
+        """Rows with the moments of that resample, and with nothing else of it."""
+        counts = self.draw_counts(seed, number)
+        if self.has_gaps:
+            return self._crowds.condensed(self.weights, counts)
+        drawn = counts > 0
+        return Condensed(self.values[drawn], (self.weights * counts)[drawn], counts[drawn])
+
+    @cached_property
+    def _crowds(self) -> Crowds:
+        return Crowds(self.values)
 
 
 def lay_out(

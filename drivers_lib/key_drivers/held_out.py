@@ -9,6 +9,7 @@ from drivers_lib.core.estimate import Estimate
 from drivers_lib.core.resampling import deal_folds
 from drivers_lib.core.threads import thread_map
 from drivers_lib.key_drivers.analysis import Analysis
+from drivers_lib.key_drivers.families.linear import LinearAnalysis
 
 FOLDS, ROUNDS = 5, 4
 
@@ -61,8 +62,8 @@ def hold_out(analysis: Analysis, way: int = 1, *, resample: bool = True) -> Held
     oddness = np.abs(traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-12)
     typical = tests[oddness.sum(axis=1).argmin()]
     train, test = design.part(~typical), design.part(typical)
-    count = (
-        min(200, design.default_resamples // 2) if analysis.has_adjusted_model and resample else 0
-    )
-    resamples = thread_map(lambda n: score(train.resample(seed, n), test), range(count))
+    resamples = []
+    if resample and isinstance(analysis, LinearAnalysis):
+        rescore, numbers = analysis.held_out_scores, range(min(200, design.default_resamples // 2))
+        resamples = thread_map(lambda n: rescore(train.resample(seed, n), test), numbers)
     return HeldOut(pd.DataFrame(splits), pd.DataFrame(resamples))

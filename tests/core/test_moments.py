@@ -4,6 +4,7 @@ import pytest
 
 from drivers_lib import DriversError, ShapleyRegression
 from drivers_lib.core import em
+from drivers_lib.core.crowds import Crowds
 from drivers_lib.core.moments import estimate_moments, fill_gaps
 
 
@@ -118,3 +119,20 @@ def test_a_gap_gets_its_mean_given_the_other_predictors():
     filled = fill_gaps(np.array([[1, 2, np.nan, np.nan], [np.nan] * 4]), moments)
     expected = mean[2:4] + cov[2:4, :2] @ np.linalg.solve(cov[:2, :2], [1, 2] - mean[:2])
     assert filled == pytest.approx(np.array([[1, 2, *expected], mean[:4]]))
+
+
+@pytest.mark.parametrize("pairwise", [False, True])
+def test_condensed_rows_give_the_moments_of_the_rows_themselves(pairwise):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(900, 5)) @ rng.normal(size=(5, 5)) * [1, 1e6, 1, 1e-4, 1] + 100
+    values[:, 2] = 0.1
+    values[:300, :2], values[290:320, 3] = np.nan, np.nan
+    weights, counts = rng.uniform(0.5, 2, 900), rng.poisson(1, 900)
+    few, rows = Crowds(values).condensed(weights, counts), np.repeat(np.arange(900), counts)
+    found = estimate_moments(few.values, few.weights, counts=few.counts, pairwise=pairwise)
+    expected = estimate_moments(values[rows], weights[rows], pairwise=pairwise)
+    assert len(few.values) < 60 and found.cov[2, 2] == 0
+    assert found.mean == pytest.approx(expected.mean) and found.spread == pytest.approx(
+        expected.spread
+    )
+    assert found.correlation == pytest.approx(expected.correlation, abs=1e-7)

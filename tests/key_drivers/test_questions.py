@@ -244,7 +244,7 @@ def test_a_direction_that_nothing_shows_is_stated_or_asked(analysed):
     stated = {"scales": {"[a-dy]": {"worst": 1, "best": 5}}}
     assert "taken as better" not in first_screen(analysed(frame, data=stated))
     frame[DRIVERS] = 6 - frame[DRIVERS]
-    with pytest.raises(DriversError, match="nothing shows which runs backward.*scales"):
+    with pytest.raises(DriversError, match=r"nothing shows which runs backward.*scales"):
         analysed(frame)
     assert analysed(frame, goal="raise").priorities["step"].lt(0).all()
 

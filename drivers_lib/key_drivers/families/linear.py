@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import fdtri
 
+from drivers_lib.core.crowds import Condensed
 from drivers_lib.core.metrics import rmse
 from drivers_lib.key_drivers.adjusted import adjust
 from drivers_lib.key_drivers.analysis import ALPHA, Analysis
@@ -68,7 +69,7 @@ class LinearAnalysis(Analysis):
     def _refit(self, numbers: range) -> tuple[list[LeastSquares], np.ndarray]:
         return refit(self, (self.design.resample(self.settings.seed, n) for n in numbers))
 
-    def held_out_scores(self, train: Design, test: Design) -> dict[str, float]:
+    def held_out_scores(self, train: Design | Condensed, test: Design) -> dict[str, float]:
         """The RMSE of each model, of the `controls` alone, and of the `mean`."""
         (fit,), (shapley,) = refit(self, [train])
         X = test.filled(fit.moments)
@@ -78,7 +79,9 @@ class LinearAnalysis(Analysis):
         return {k: rmse(test.outcome, each, test.weights) for k, each in guesses.items()}
 
 
-def refit(analysis: Analysis, parts: Iterable[Design]) -> tuple[list[LeastSquares], np.ndarray]:
+def refit(
+    analysis: Analysis, parts: Iterable[Design | Condensed]
+) -> tuple[list[LeastSquares], np.ndarray]:
     """Least squares and Shapley values (parts, drivers) for resamples or folds."""
     layout = analysis.layout
     fits = [least_squares(analysis.moments_of(part), layout) for part in parts]

@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtri, expit
 
+from drivers_lib.core.crowds import Condensed
 from drivers_lib.core.metrics import auc
+from drivers_lib.core.moments import fill_gaps
 from drivers_lib.core.ordinal import Likelihood, OrdinalFit, fit_ordinal
 from drivers_lib.key_drivers.analysis import ALPHA, Analysis, shares_of
 from drivers_lib.key_drivers.design import Design
@@ -114,11 +116,12 @@ def _refilling_effect(analysis: Analysis, numbers: range) -> np.ndarray:
     The linear game stands in for the logit's, which would take thousands of fits.
     """
 
-    def both_fillings() -> Iterator[Design]:
+    def both_fillings() -> Iterator[Condensed]:
         for number in numbers:
             part = analysis.design.resample(analysis.settings.seed, number)
             for moments in (analysis.moments, analysis.moments_of(part)):
-                yield replace(part, values=np.column_stack([part.filled(moments), part.outcome]))
+                filled = fill_gaps(part.values[:, :-1], moments)
+                yield replace(part, values=np.column_stack([filled, part.values[:, -1]]))
 
     shares = shares_of(refit(analysis, both_fillings())[1])
     return shares[1::2] - shares[::2]

@@ -226,7 +226,7 @@ def _map(result: KeyDrivers) -> show.Exhibits:
             muted=~top.index.isin(first),
         ),
         "Importance against performance" + (", numbered by importance" if crowded else ""),
-        finding="The priorities combine importance with room to improve.",
+        finding=f"{show.listed(top['label'][first[:1]])} both matters and has room to improve.",
         note=show.sentences(
             leading_note(len(top), len(points)),
             "The first priorities are in colour, and the dashed lines are the averages.",
