@@ -54,9 +54,9 @@ def monitor(
         )
     if not isinstance(data, DataSpec):
         rows = replace(rows_of(model, data, y, sample_weight, "New data"), later=True)
-        labels, narrowed, origin = Labels({}, {}), list[str](), "new rows"
+        labels, narrowed, rules, origin = Labels({}, {}), list[str](), list[str](), "new rows"
     elif sample_weight is None and (y is None or isinstance(y, str)):
-        rows, labels, narrowed, origin = _read(model, data, y)
+        rows, labels, narrowed, rules, origin = _read(model, data, y)
     else:
         raise DriversError("With a DataSpec, y and the spec's weight name columns of the file.")
     new = Judged.of(card, rows, weight_kind)
@@ -67,15 +67,15 @@ def monitor(
         origin=f"{origin} The training sample's figures come from the saved model.",
         labels=labels,
         monitoring=True,
-        in_part=isinstance(data, DataSpec) and bool(data.filter),
+        conditions=tuple(rules),
         narrowed=tuple(narrowed),
     )
 
 
 def _read(
     model: Model, typed: DataSpec, target: str | None
-) -> tuple[Sample, Labels, list[str], str]:
-    """The rows, their labels, the variables that the filter narrows, and the choice in words."""
+) -> tuple[Sample, Labels, list[str], list[str], str]:
+    """The rows, their labels, the variables that the filter narrows, its rules, and the origin."""
     # The labels may be training's, with columns that this file lacks.
     spec = replace(for_another_file(typed, typed.path), refuse_slips=typed.refuse_slips)
     source = spec.open()
@@ -114,7 +114,7 @@ def _read(
     labels = Labels({}, {name: keyed(entry.values) for name, entry in stated.items()})
     if chosen:
         labels = replace(labels, values=labels.values | chosen.book.labels.values)
-    return rows, labels, narrowed, origin
+    return rows, labels, narrowed, rules, origin
 
 
 def _is_narrower(variable: Characteristic, column: pd.Series) -> bool:

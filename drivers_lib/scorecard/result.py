@@ -1,8 +1,8 @@
 """A scorecard with its samples scored, and every table about it, each computed once."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from drivers_lib.core.bundle import example_data
 from drivers_lib.core.disclosure import batch_column, common_values
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
+from drivers_lib.core.estimate import Z
 from drivers_lib.data.codes import names_nobody
 from drivers_lib.data.labels import Labels
 from drivers_lib.data.study import load_study
@@ -34,12 +35,26 @@ from drivers_lib.scorecard.values import key
 MOST_GRADES = 30
 LEVEL = 0.05  # of the Jeffreys test
 GRID = np.linspace(0, 1, 201)
+OFFERED = (0.7, 0.9, 0.5)  # the shares accepted by the cut-offs that are put to the reader
 
 
 class Forecast(StrEnum):
     TOO_LOW = "too low"
     TOO_HIGH = "too high"
     IN_LINE = "in line"
+
+
+class Fitness(Enum):
+    """What the data say of a scorecard's use. The first that applies is the one."""
+
+    NO_VARIABLES = auto()
+    LEAKY = auto()  # one of its variables all but gives the outcome away
+    UNJUDGED = auto()  # the rows lack one or both of the outcomes
+    BACKWARDS = auto()
+    CHANCE = auto()
+    UNTESTED = auto()  # no rows were held out
+    WEAKER = auto()  # on other cases than training's, by more than chance explains
+    SOUND = auto()
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,7 +79,7 @@ class Validation(Displayed):
     labels: Labels = field(default_factory=lambda: Labels({}, {}))
     samples: Samples | None = None  # without them, the training figures are the model's own
     monitoring: bool = False
-    in_part: bool = False  # a filter chose the rows
+    conditions: tuple[str, ...] = ()  # of the filter that chose the rows, in words
     narrowed: tuple[str, ...] = ()  # by that filter, in the monitored rows but not in training
 
     def __post_init__(self) -> None:
@@ -90,11 +105,43 @@ class Validation(Displayed):
     @property
     def filtered(self) -> bool:
         """Whether a model of everyone is shown for only some rows, such as one client's."""
-        return self.samples is None and (self.in_part or bool(batch_column()))
+        return self.samples is None and bool(self.conditions or batch_column())
 
     @property
     def can_rank(self) -> bool:
         return bool(self.model.variables) and self.main.known.has_both_outcomes
+
+    @cached_property
+    def fitness(self) -> Fitness:
+        if not self.model.variables:
+            return Fitness.NO_VARIABLES
+        if any(each.leak and each.selected for each in self.model.selection):
+            return Fitness.LEAKY
+        if not self.can_rank:
+            return Fitness.UNJUDGED
+        if (gini := self.main.gini).low <= 0:
+            return Fitness.BACKWARDS if gini.high < 0 else Fitness.CHANCE
+        if not self.others:
+            return Fitness.UNTESTED
+        # In a random hold-out, a fall shows only that the training rows flatter it.
+        return Fitness.WEAKER if self.can_shift and self.has_weakened else Fitness.SOUND
+
+    @property
+    def is_usable(self) -> bool:
+        return self.fitness in (Fitness.WEAKER, Fitness.SOUND)
+
+    @property
+    def has_weakened(self) -> bool:
+        """Whether Gini is below training's by more than chance explains."""
+        before, after = self.training.gini, self.main.gini
+        by_chance = np.hypot(before.value - before.low, after.high - after.value)
+        # The training sample's Gini also ranks by any narrowed variables.
+        return not self.narrowed and bool(before.value - after.value > by_chance)
+
+    @property
+    def can_shift(self) -> bool:
+        """A random hold-out is like the training sample by design."""
+        return bool(self.model.variables and self.others) and not self.main.random
 
     @cached_property
     def sizes(self) -> pd.DataFrame:
@@ -126,6 +173,11 @@ class Validation(Displayed):
         return pd.Series(_on_grid(rate * targets + (1 - rate) * others, targets), GRID)
 
     @cached_property
+    def fifths(self) -> np.ndarray:
+        """Each fifth's share of the targets, from the lowest scores up. Ties are shared out."""
+        return np.diff(np.interp(np.linspace(0, 1, 6), GRID, self.gains_curve))
+
+    @cached_property
     def gains(self) -> pd.DataFrame:
         """Rates and lift in bands that hold about equal shares of the training sample."""
         cuts = self.training.everyone.cuts(10)
@@ -139,6 +191,21 @@ class Validation(Displayed):
         return table.assign(probability=self.model.scaling.probability(np.array(cutoffs)))
 
     @cached_property
+    def choices(self) -> pd.DataFrame:
+        """Up to three `cutoffs` that do better than chance, if the scorecard is fit for use."""
+        if not self.is_usable:
+            return pd.DataFrame()
+        table, known = self.cutoffs, self.main.known
+        errors = np.array([known.standard_error(1.0 * (known.values < c)) for c in table["cutoff"]])
+        gaps = table["targets_rejected"] - table["non_targets_rejected"]
+        # Cut-offs that accept the same cases are one choice.
+        left = table.loc[gaps > Z * errors, "accepted"].drop_duplicates()
+        picked: list[Hashable] = []
+        for share in OFFERED[: len(left)]:
+            picked.append((left.drop(picked) - share).abs().idxmin())
+        return table[table.index.isin(picked)]
+
+    @cached_property
     def calibration(self) -> pd.DataFrame:
         """Predicted and observed rates: the best grade first, and all of them together last."""
         scores, scaling, given = self._outcomes(both=False), self.model.scaling, self.grades
@@ -150,6 +217,21 @@ class Validation(Displayed):
         cases = [table["p_value"] < LEVEL, table["p_value"] > 1 - LEVEL]
         misses = [Forecast.TOO_LOW, Forecast.TOO_HIGH]
         return table.assign(verdict=np.select(cases, misses, Forecast.IN_LINE))
+
+    @property
+    def forecast(self) -> Forecast | None:
+        """Whether the overall rate comes true. None where that says nothing of the scorecard."""
+        one_outcome = self.fitness is Fitness.UNJUDGED and len(self.main.known.values)
+        if self.is_usable or one_outcome:
+            return Forecast(self.calibration["verdict"].iloc[-1])
+        return None
+
+    @property
+    def missed_grades(self) -> list[str]:
+        """Those whose prediction is wrong even allowing for how many grades are tested."""
+        grades = self.calibration[:-1]
+        tails = np.minimum(grades["p_value"], 1 - grades["p_value"])
+        return grades["grade"][tails < LEVEL / len(grades)].tolist()
 
     @cached_property
     def shifts(self) -> Shifts:
@@ -249,7 +331,11 @@ def validate(
     judged = {s: Judged.of(card, s, data.weight_kind) for s in (data.training, *data.held_out)}
     (training, *others), main = judged.values(), judged[data.main or data.training]
     found = card, training, tuple(others), main, grades, cutoffs
-    return Validation(*found, origin=data.origin, labels=data.study.labels, samples=data)
+    study = data.study
+    rules = tuple(f"{study.label(c)} is {rule}" for c, rule in study.account.conditions.items())
+    return Validation(
+        *found, origin=data.origin, labels=study.labels, samples=data, conditions=rules
+    )
 
 
 @cache

@@ -8,17 +8,16 @@ from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.sections.edits import manual_edits
 from drivers_lib.scorecard.sections.variables import strength, woe_chart, woe_table
-from drivers_lib.scorecard.sections.wording import FIELDS, MOST_BARS
+from drivers_lib.scorecard.sections.wording import FIELDS, MOST_BARS, terms, training_base
 from drivers_lib.scorecard.selection import Decision
 
 MOST_CHARTS = 30  # of the variables that were left out
-MOST_SLIDES = 3  # of single variables
 HIGH_VIF = 5
 STEPS = {"forced": "forced in", "excluded": "forced out", "iv": "low IV"}  # others keep their names
 INFORMATION = FIELDS.pick(
     "label",
     "iv",
-    {"strength": "Strength", "bins": ("Bins", ".0f"), "trend": "Target rate across bins"},
+    {"strength": "Strength", "bins": ("Bins", ".0f"), "trend": "Rate across bins"},
 )
 
 
@@ -32,16 +31,16 @@ def candidates(result: Validation) -> show.Exhibits:
     """
     log = result.model.selection_log()
     log["label"] = log["variable"].map(result.label)
-    yield from _information(_described(result.binner, log))
+    yield from _information(_described(result.binner, log), result)
     yield from _selection(result, log)
     if result.model.variables:
         yield _coefficients(result.model.coefficients())
     yield from manual_edits(result)
     if result.model.variables:
-        yield show.Heading("The variables in the scorecard")
-    for place, variable in enumerate(result.model.variables):
+        yield show.Heading("The variables in the scorecard", name="bins")
+    for variable in result.model.variables:
         evidence = result.binner.evidence_[variable.name]
-        yield woe_chart(evidence, variable.label, result, slide=place < MOST_SLIDES)
+        yield woe_chart(evidence, variable.label, result)
         yield woe_table(evidence, variable.label, result)
 
 
@@ -59,12 +58,13 @@ def _bars(table: pd.DataFrame, accented: pd.Series | None = None) -> show.Chart:
     return show.Chart("bar", values, "Information value", format=".3f", accented=accented)
 
 
-def _information(table: pd.DataFrame) -> show.Exhibits:
-    yield show.Heading("Which variables carry information")
+def _information(table: pd.DataFrame, result: Validation) -> show.Exhibits:
+    words = terms(result)
+    yield show.Heading("Which variables carry information", name="information")
     yield show.Text(
         "Each variable is cut into bins. A bin's weight of evidence (WoE) is the logarithm of its",
-        "share of the non-targets over its share of the targets. Information value (IV) sums that",
-        "evidence over the bins: it is weak from 0.02, medium from 0.1, and strong from 0.3.",
+        f"share of the {words.goods} over its share of the {words.bads}. Information value (IV)",
+        "sums that evidence: it is weak from 0.02, medium from 0.1, and strong from 0.3.",
     )
     top, first = table.head(MOST_BARS), table.iloc[0]
     some = f", for the first {len(top)} of {len(table)} variables" if len(top) < len(table) else ""
@@ -75,6 +75,7 @@ def _information(table: pd.DataFrame) -> show.Exhibits:
         if first["iv"]
         else "No variable separates the outcomes.",
         note="Bars in the second colour are variables that the scorecard leaves out.",
+        base=training_base(result),
         slide=True,
     )
     columns = FIELDS.pick(INFORMATION, "selected")
@@ -92,7 +93,7 @@ def _information(table: pd.DataFrame) -> show.Exhibits:
 def _selection(result: Validation, log: pd.DataFrame) -> show.Exhibits:
     model, rules = result.model, result.model.rules
     tested = "if it adds nothing to the others when bins are found anew in each of five folds;"
-    yield show.Heading("Selection")
+    yield show.Heading("Selection", name="selection")
     yield show.Text(
         f"A variable leaves if its IV is below {rules.min_iv:g}; if its WoE correlates above",
         f"{rules.max_correlation:g} with a stronger variable's;",
@@ -123,7 +124,7 @@ def _coefficients(table: pd.DataFrame) -> show.Table:
         table.assign(
             p=["< 0.001" if p < 0.001 else show.number(p, ".3f") for p in table["p_value"]]
         ),
-        "Logistic regression of the target on WoE",
+        "Logistic regression of the outcome on WoE",
         FIELDS.pick("label", fitted, {"z": ("z", ".1f"), "p": ("p", "s"), "vif": ("VIF", ".2f")}),
         marks={"vif": table["vif"] > HIGH_VIF},
         note="Alone, a variable would have a coefficient of −1; overlap with others usually draws "
@@ -142,7 +143,7 @@ def other_bins(result: Validation) -> show.Exhibits:
     """
     left = [decision for decision in result.model.selection if not decision.selected]
     if left:
-        yield show.Heading("The variables left out")
+        yield show.Heading("The variables left out", name="other_bins")
     # Such a variable may be an identifier, whose one bin would list people's values.
     if flat := [result.label(decision.variable) for decision in left if decision.iv == 0]:
         yield show.Text(f"No split separates the outcomes in {listing(flat, most=30)}.")

@@ -1,21 +1,38 @@
 """The sections on the scorecard itself: its points, and the code that deploys it."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.data.codes import names_nobody
+from drivers_lib.data.labels import Labels
 from drivers_lib.scorecard.estimator import Scorecard
-from drivers_lib.scorecard.model import Model
+from drivers_lib.scorecard.model import Characteristic, Model
 from drivers_lib.scorecard.result import Validation, shown_points
-from drivers_lib.scorecard.sections.wording import FIELDS, MOST_BARS, bin_names, inserted, target
+from drivers_lib.scorecard.sections.wording import (
+    MOST_BARS,
+    Terms,
+    bin_names,
+    in_words,
+    inserted,
+    span,
+    target,
+    terms,
+    terms_of,
+    training_base,
+)
 from drivers_lib.scorecard.values import as_text
+from drivers_lib.show.tables import Field
+
+MOST_ROWS_ON_SLIDES = 45  # of a longer scorecard, the deck has each variable's best and worst
 
 
 @show.section
 def points(result: Validation) -> show.Exhibits:
-    """The points of every bin, from which a reader can score any case.
+    """What decides the score, and the points from which a reader can score any case.
 
     >>> from drivers_lib import scorecard
     >>> scorecard.points(scorecard.example()).tables["points"].frame["variable"].iloc[0]
@@ -24,51 +41,137 @@ def points(result: Validation) -> show.Exhibits:
     model, scaling = result.model, result.model.scaling
     if not model.variables:
         return
-    yield show.Heading("The scorecard")
+    base = training_base(result)
+    table, columns = _points_table(result), _columns(model, terms(result))
+    whole = len(table) <= MOST_ROWS_ON_SLIDES
+    yield show.Heading(deciders(model), name="variables")
+    yield _ranges_chart(model, base)
+    ends = (sum(end(v.points[v.seen]) for v in model.variables) for end in (min, max))
+    answer = "Each variable gives points, which add up to a score from {} to {}".format(
+        *(show.number(end, ".0f") for end in ends)
+    )
+    if result.monitoring:  # where this section is in the appendix, and no other has the WoE
+        columns |= terms(result).fields.pick("woe")
+    else:
+        yield show.Table(
+            "best_and_worst",
+            _extremes(result),
+            "The values that earn each variable's fewest and most points",
+            {"label": "Variable", "worst": "Worst", "fewest": ("Points", _format(model))}
+            | {"best": "Best", "most": ("Points", _format(model))},
+            finding="" if whole else f"{answer}.",
+            base=base,
+            slide=not whole,
+            folded=True,
+        )
+    yield show.Heading(answer, name="points")
     yield show.Text(
-        "A case gets the points of one bin in each variable, and its score is their sum.",
+        "A case falls in one bin, or group of values, of each variable, and gets its points.",
         f"A score of {scaling.base_score:g} means odds of {scaling.base_odds:g} to 1 against",
         f"{target(result)}, and every {scaling.pdo:g} points more double those odds.",
         "The reasons given for a score are the variables that lost most against their best bin.",
     )
-    names = {v.name: bin_names(result, v.bins, for_scoring=True) for v in model.variables}
-    table = result.points
-    table = table.assign(bin=[names[v][n] for v, n in table[["variable", "number"]].to_numpy()])
+    if not result.monitoring:
+        yield _example(result)
     unseen = "the model lacks" if result.filtered else "is not listed"
     note = show.sentences(
         "Counts and rates are the training sample's. [a, b) includes a but not b.",
         f"An unseen category is any that {unseen}.",
         _missing_codes(result),
     )
-    yield from _chart_and_table(model, table, note)
+    yield show.Table(
+        "points",
+        table,
+        "Points for every bin",
+        columns,
+        finding=f"{answer}." if whole else "",
+        note=note,
+        base=base,
+        slide=whole,
+        folded=not result.monitoring,
+    )
+
+
+def deciders(model: Model) -> str:
+    widest = points_ranges(model).index
+    if len(widest) == 1:
+        return f"{widest[0]} alone decides the score"
+    return f"{widest[0]} moves the score most, then {widest[1]}"
 
 
 def points_ranges(model: Model) -> pd.Series:
     """By label, widest first: the points between each variable's best and worst bins."""
-    ranges = [np.ptp(v.points[v.seen]) for v in model.variables]
-    series = pd.Series(ranges, [v.label for v in model.variables], dtype=float, name="Points")
-    return series.sort_values(ascending=False, kind="stable")
+    variables = _widest_first(model)
+    ranges = [np.ptp(v.points[v.seen]) for v in variables]
+    return pd.Series(ranges, [v.label for v in variables], dtype=float, name="Points")
 
 
-def _chart_and_table(model: Model, table: pd.DataFrame, note: str) -> show.Exhibits:
-    spec, ranges = ".0f" if model.scaling.whole_points else ".2f", points_ranges(model)
-    yield show.Figure(
-        show.Chart("bar", ranges.head(MOST_BARS).to_frame(), "Points", format=spec),
-        "The points between a variable's best bin and its worst",
-        finding=f"{ranges.index[0]} can move a score most: by {ranges.iloc[0]:{spec}} points.",
+def _widest_first(model: Model) -> list[Characteristic]:
+    return sorted(model.variables, key=lambda v: -np.ptp(v.points[v.seen]))
+
+
+def _format(model: Model) -> str:
+    return ".0f" if model.scaling.whole_points else ".2f"
+
+
+def _ranges_chart(model: Model, base: str = "") -> show.Figure:
+    ranges = points_ranges(model).head(MOST_BARS).to_frame()
+    return show.Figure(
+        show.Chart("bar", ranges, "Points", format=_format(model)),
+        "How far each variable can move a score, from its worst value to its best",
+        finding=f"{deciders(model)}.",
+        base=base,
         slide=True,
     )
+
+
+def _seen_points(result: Validation, variable: Characteristic) -> pd.Series:
+    names = pd.Index(map(in_words, bin_names(result, variable.bins)))
+    return pd.Series(variable.points, names, name="Points")[variable.seen]
+
+
+def _extremes(result: Validation) -> pd.DataFrame:
+    rows = []
+    for variable in _widest_first(result.model):
+        own = _seen_points(result, variable)
+        rows.append(
+            (variable.name, variable.label, own.idxmin(), own.min(), own.idxmax(), own.max())
+        )
+    return pd.DataFrame(rows, columns=["variable", "label", "worst", "fewest", "best", "most"])
+
+
+def _example(result: Validation) -> show.Figure:
+    variable, spec = _widest_first(result.model)[0], _format(result.model)
+    own = _seen_points(result, variable)
+    return show.Figure(
+        show.Chart("bar", own.to_frame(), "Points", format=spec),
+        f"The points for {variable.label}",
+        finding=f"{variable.label} gives from {span(own.min(), own.max(), spec)} points.",
+    )
+
+
+def _points_table(result: Validation) -> pd.DataFrame:
+    names = {v.name: bin_names(result, v.bins, for_scoring=True) for v in result.model.variables}
+    table = result.points
+    table = table.assign(bin=[names[v][n] for v, n in table[["variable", "number"]].to_numpy()])
+    return _condensed(result.model, table)
+
+
+def _condensed(model: Model, table: pd.DataFrame) -> pd.DataFrame:
+    """With each variable named once, and one row for empty bins that score alike."""
     missing = table["variable"].map({v.name: v.bins.missing for v in model.variables})
     empty = table[(table["count"] == 0) & (table["number"] >= missing)]
     for _, alike in empty.groupby(["variable", "woe"]):
         if len(alike) == 2:
             table = table.drop(alike.index[1])
             table.loc[alike.index[0], "bin"] = "Missing or unseen"
-    table = inserted(
-        table, "count", "heading", table["label"].mask(table["variable"].duplicated(), "")
-    )
-    fields = {"heading": "Variable"}, "bin", {"points": ("Points", spec)}, "count", "rate", "woe"
-    yield show.Table("points", table, "Points for every bin", FIELDS.pick(*fields), note=note)
+    headings = table["label"].mask(table["variable"].duplicated(), "")
+    return inserted(table, "count", "heading", headings)
+
+
+def _columns(model: Model, words: Terms) -> dict[Hashable, Field]:
+    points = {"points": ("Points", _format(model))}
+    return words.fields.pick({"heading": "Variable"}, "bin", points, "count", "rate")
 
 
 def _missing_codes(result: Validation) -> str:
@@ -97,7 +200,7 @@ def deployment(
         "model.sas": ("a SAS data step", card.to_sas(table)),
         "model.py": ("a Python function that imports nothing", card.to_python()),
     }
-    yield show.Heading("Deployment")
+    yield show.Heading("Deployment", name="deployment")
     yield show.Text(
         "model.json holds the whole scorecard, for scoring files and monitoring. The code below",
         "is written from it, and reads raw rows: it applies the same missing codes, and matches",
@@ -118,18 +221,21 @@ def overview(card: Scorecard) -> show.Exhibits:
         yield show.Caution(leaks)
     if model.variables:
         note = "Counts and rates are the training sample's."
-        yield from _chart_and_table(model, shown_points(model), note)
+        yield _ranges_chart(model)
+        table, words = _condensed(model, shown_points(model)), terms_of(model, Labels({}, {}))
+        columns = _columns(model, words) | words.fields.pick("woe")
+        yield show.Table("points", table, "Points for every bin", columns, note=note)
     else:
         yield show.Text(f"No variable passed selection: every case scores {model.base_points:g}.")
 
 
 def leak_finding(model: Model) -> str:
-    names = listing(
-        model.labels.get(d.variable, d.variable) + (" (in the scorecard)" if d.selected else "")
-        for d in model.selection
-        if d.leak
-    )
-    return names and (
-        f"Possible leakage: the outcome is all but given away by {names}. If that is only known "
+    leaks = [decision for decision in model.selection if decision.leak]
+    used = [decision for decision in leaks if decision.selected]
+    names = listing(model.labels.get(each.variable, each.variable) for each in used or leaks)
+    if not used:
+        return names and f"The outcome is all but given away by {names} (not in the scorecard)."
+    return (
+        f"The outcome is all but given away by {names} (in the scorecard). If that is only known "
         "after the outcome, take it out of the predictors before trusting any figure here."
     )

@@ -1,8 +1,10 @@
 """The section on how other models fare against the scorecard."""
 
+import pandas as pd
+
 from drivers_lib import show
 from drivers_lib.scorecard.contest import MOST_VARIABLES, Contest
-from drivers_lib.scorecard.sections.wording import FIELDS, where, with_intervals
+from drivers_lib.scorecard.sections.wording import FIELDS, base_line, where, with_intervals
 
 
 @show.section
@@ -26,7 +28,7 @@ def challengers(contest: Contest | None) -> show.Exhibits:
         terms.append(
             f"All the models are judged here on a random {contest.judged:,} held-out rows."
         )
-    yield show.Heading("Challengers")
+    yield show.Heading("Challengers", name="challengers")
     yield show.Text(
         "A scorecard adds up one step function per variable, which makes it easy to check and to",
         "explain. Other models show what that costs. They are untuned: plain logistic regression,",
@@ -40,21 +42,25 @@ def challengers(contest: Contest | None) -> show.Exhibits:
         f"The scorecard and its challengers in {where(result)}",
         FIELDS.pick({"model": "Model"}, "auc", "auc_interval", "gini", gain, "gain_interval"),
         marks={"gain": contest.table["gain_low"] > 0},
-        finding=contest_finding(contest),
+        finding=_finding(contest),
         note="Each difference is judged on the same rows, by DeLong's paired test.",
+        base=base_line(result),
         slide=True,
     )
 
 
-def contest_finding(contest: Contest) -> str:
-    table = contest.table
-    if (ahead := table[table["gain_low"] > 0]).empty:
+def winner(contest: Contest) -> pd.Series | None:
+    """The best of the challengers that are significantly ahead."""
+    ahead = contest.table[contest.table["gain_low"] > 0]
+    return None if ahead.empty else ahead.iloc[ahead["auc"].argmax()]
+
+
+def _finding(contest: Contest) -> str:
+    table, best = contest.table, winner(contest)
+    if best is None:
         return f"None of {len(table) - 1} challenger models ranks significantly better."
-    best = ahead.iloc[ahead["auc"].argmax()]
-    return (
-        f"The challenger “{best['model']}” ranks better than the scorecard: "
-        f"its AUC is {best['auc']:.3f} against {table['auc'][0]:.3f}."
-    )
+    areas = f"{best['auc']:.3f} against {table['auc'][0]:.3f}"
+    return f"“{best['model']}” ranks better than the scorecard: its AUC is {areas}."
 
 
 @show.section

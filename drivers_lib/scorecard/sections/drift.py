@@ -1,11 +1,20 @@
-"""The section on stability: whether other samples look like the training sample."""
+"""The sections on stability: whether other samples look like the training sample."""
 
 import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.result import Validation, band_labels
-from drivers_lib.scorecard.sections.wording import FIELDS, bin_names, where
+from drivers_lib.scorecard.sections.wording import (
+    FIELDS,
+    base_line,
+    bin_names,
+    capital,
+    in_words,
+    terms,
+    where,
+    who,
+)
 from drivers_lib.scorecard.stability import LARGE, MODERATE, Movement
 
 VERDICTS = {
@@ -14,6 +23,75 @@ VERDICTS = {
     Movement.MODERATE: "show a moderate shift",
     Movement.LARGE: "show a large shift",
 }
+EFFECT = {"points": ("Effect on average score", "+.1f")}
+
+
+@show.section
+def shifts(result: Validation) -> show.Exhibits:
+    """In plain words, whether the scores and the variables are as they were in training.
+
+    >>> from drivers_lib import scorecard
+    >>> scorecard.shifts(scorecard.example()).exhibits[0].words
+    'Only later cases can show whether it is stable'
+    """
+    if not result.can_shift:
+        if result.is_usable:
+            yield show.Heading("Only later cases can show whether it is stable", name="stability")
+            yield show.Text(
+                "The test cases were held out at random, so they are bound to resemble those that",
+                "the scorecard was built on. Monitor it once new cases come in.",
+            )
+        return
+    yield show.Heading(score_answer(result), name="stability")
+    yield show.Text(average_finding(result), _set_aside(result))
+    if result.can_rank:  # or else the summary has it
+        yield score_chart(result)
+    if not result.shifts.compared:
+        return
+    yield show.Heading(variable_answer(result), name="shifts")
+    if faults := data_findings(result):
+        yield show.Text(*faults)
+    table = _with_moves(result)
+    table["largest_move"] = table["largest_move"].map(in_words)
+    if len(moved := shifted(result)):
+        yield _variable_chart(result, moved.iloc[0])
+    yield show.Table(
+        "shifts",
+        table[["variable", "label", "verdict", "points", "largest_move"]],
+        f"Each variable, from the training cases to the {who(result)} ones",
+        FIELDS.pick("label", "verdict", EFFECT, {"largest_move": "Largest move"}),
+        marks={"verdict": table["shifted"]},
+        finding=f"{variable_answer(result)}.",
+        base=base_line(result, known=False),
+        slide=True,
+        folded=bool(len(moved)),
+    )
+
+
+def _set_aside(result: Validation) -> str:
+    if not result.narrowed:
+        return ""
+    return (
+        f"Choosing these cases narrows {listing(map(result.label, result.narrowed))}. That is no "
+        "shift, so scores are compared as if those points were spread as in training. In other "
+        "variables too, these cases may always have differed from the rest."
+    )
+
+
+def _variable_chart(result: Validation, row: pd.Series) -> show.Figure:
+    bins = _named_bins(result)
+    bins = bins[bins["variable"] == row["variable"]]
+    shares = bins.set_index(bins["bin"].map(in_words))[["training_share", "share"]]
+    shares = shares.set_axis(["Training", capital(who(result))], axis=1)
+    way = "lowers" if row["points"] < 0 else "raises"
+    return show.Figure(
+        show.Chart("bar", shares, "Share of the cases", format=".0%"),
+        f"{row['label']}, among the training cases and the {who(result)} ones",
+        finding=f"{row['label']} has shifted most, which {way} the average score by "
+        f"{abs(row['points']):.1f} points.",
+        base=base_line(result, known=False),
+        slide=True,
+    )
 
 
 @show.section
@@ -27,22 +105,17 @@ def drift(result: Validation) -> show.Exhibits:
     if not result.others or not result.model.variables:
         return
     by_design = "A random hold-out is stable by design: only later data can show drift."
-    yield show.Heading("Stability")
+    yield show.Heading("Population stability index", name="psi")
     yield show.Text(
         "The population stability index (PSI) measures how far a distribution has moved from the",
         f"training sample's. By convention, under {MODERATE} is stable and over {LARGE} is a large",
         "shift. Small samples differ by luck, so a shift must also exceed what chance gives 95",
         "times in 100.",
         by_design if result.main.random else "",
+        "Gini is not compared, since the filter narrows a variable." if result.narrowed else "",
     )
-    if result.narrowed:
-        yield show.Text(
-            f"Choosing these cases narrows {listing(map(result.label, result.narrowed))}. That is",
-            "not drift, so it is set aside: scores are compared as if those points were spread as",
-            "in training, and Gini is not compared. In other variables too, these cases may always",
-            "have differed from the whole training sample.",
-        )
-    yield score_chart(result)
+    if not result.can_shift:  # or else the findings have it
+        yield score_chart(result)
     table = result.score_stability
     yield show.Table(
         "score_stability",
@@ -53,76 +126,98 @@ def drift(result: Validation) -> show.Exhibits:
     )
     if result.shifts.compared:
         yield variable_table(result)
-        if not result.main.random:
+        if result.can_shift:
             yield _bin_table(result)
 
 
-def score_finding(result: Validation) -> str:
-    moved, both = result.shifts.of_score, (result.training.everyone, result.shifts.scores)
-    before, after = (show.number(scores.mean, ".0f") for scores in both)
+def score_answer(result: Validation) -> str:
     aside = listing(map(result.label, result.narrowed))
-    opening = f"With {aside} set aside, scores" if aside else "Scores"
-    return (
-        f"{opening} in {where(result)} {VERDICTS[moved.verdict]}: PSI is {moved.psi:.3f}, "
-        f"and the mean is {after} against {before} in training."
-    )
+    opening = f"With {aside} set aside, the" if aside else "The"
+    return f"{opening} {who(result)} cases' scores {VERDICTS[result.shifts.of_score.verdict]}"
 
 
-def variable_findings(result: Validation) -> list[str]:
-    """Which variables moved; then any new missing values, and any that training never saw."""
+def average_finding(result: Validation) -> str:
+    both = result.training.everyone, result.shifts.scores
+    before, after = (show.number(scores.mean, ".0f") for scores in both)
+    opening = "On that footing they" if result.narrowed else "They"
+    return f"{opening} average {after}, against {before} in training."
+
+
+def shifted(result: Validation) -> pd.DataFrame:
+    table = result.variable_stability
+    return table[table["shifted"]] if len(table) else table
+
+
+def variable_answer(result: Validation) -> str:
+    if (moved := shifted(result)).empty:
+        return "No variable has shifted materially"
+    return f"{listing(moved['label'], most=3)} {'has' if len(moved) == 1 else 'have'} shifted"
+
+
+def data_findings(result: Validation) -> list[str]:
+    """Any new missing values, and any values that training never saw."""
     rows = result.variable_stability.to_dict("records")
-    moved = [f"{row['label']} (PSI {row['psi']:.2f})" for row in rows if row["shifted"]]
     rises = listing(
         f"{row['label']} (from {row['missing_in_training']:.1%} to {row['missing']:.1%})"
         for row in rows
         if row["missing"] > 1.5 * row["missing_in_training"] + 0.02
     )
     news = listing(f"{r['label']} ({show.count(r['unseen'], 'case')})" for r in rows if r["unseen"])
-    shifted = f"{listing(moved)} {'has' if len(moved) == 1 else 'have'} shifted."
     findings = [
-        shifted if moved else "No variable has shifted materially.",
         rises and f"Missing values have risen in {rises}.",
         news and f"Values that training never saw occur in {news}.",
     ]
-    return findings if rows else []
+    return list(filter(None, findings))
 
 
 def score_chart(result: Validation) -> show.Figure:
-    moved, bands = result.shifts.of_score, band_labels(result.shifts.cuts)
-    shares = pd.DataFrame({"Training": moved.before, result.main.name: moved.after}, bands)
-    spec = show.Chart("column", shares, "Score", "Share of the sample", format=".0%")
-    return show.Figure(spec, "Scores by sample", finding=score_finding(result), slide=True)
+    moved, bands = result.shifts.of_score, band_labels(result.shifts.cuts).map(in_words)
+    shares = pd.DataFrame({"Training": moved.before, capital(who(result)): moved.after}, bands)
+    return show.Figure(
+        show.Chart("column", shares, "Score", "Share of the cases", format=".0%"),
+        f"Scores of the training cases and of the {who(result)} ones",
+        finding=f"{score_answer(result)}.",
+        base=base_line(result, known=False),
+        slide=result.can_shift,
+    )
 
 
 def variable_table(result: Validation) -> show.Table:
+    table = _with_moves(result)
+    more = {"unseen": ("Unseen", ",.0f"), "largest_move": "Largest move"}
+    return show.Table(
+        "variable_stability",
+        table,
+        f"Each variable's stability, from training to {where(result)}",
+        FIELDS.pick("label", "psi", "verdict", EFFECT, more),
+        marks={"verdict": table["shifted"]},
+        note="The effects add up to the change in the average score. Unseen counts the cases with "
+        "a category, or a missing value, that no training row had.",
+    )
+
+
+def _with_moves(result: Validation) -> pd.DataFrame:
     table, moves = result.variable_stability, []
     for name, top in zip(table["variable"], table["largest_move"], strict=True):
         moved = result.shifts.of_variable(name)
         names = bin_names(result, result.shifts.compared[name].bins)
         moves.append(f"{names[top]}: {moved.before[top]:.1%} to {moved.after[top]:.1%}")
-    effects = {"points": ("Effect on mean score", "+.1f"), "unseen": ("Unseen", ",.0f")}
-    return show.Table(
-        "variable_stability",
-        table.assign(largest_move=moves),
-        f"Each variable's stability, from training to {where(result)}",
-        FIELDS.pick("label", "psi", "verdict", effects, {"largest_move": "Largest move"}),
-        marks={"verdict": table["shifted"]},
-        finding=variable_findings(result)[0],
-        note="The effects add up to the change in the mean score. Unseen counts the cases with a "
-        "category, or a gap, that no training row had.",
-        slide=True,
+    return table.assign(largest_move=moves)
+
+
+def _named_bins(result: Validation) -> pd.DataFrame:
+    names = {name: bin_names(result, v.bins) for name, v in result.shifts.compared.items()}
+    table = result.bin_stability
+    return table.assign(
+        bin=[names[v][n] for n, v in zip(table.index, table["variable"], strict=True)]
     )
 
 
 def _bin_table(result: Validation) -> show.Table:
-    names = {name: bin_names(result, v.bins) for name, v in result.shifts.compared.items()}
-    table = result.bin_stability
-    table = table.assign(
-        bin=[names[v][n] for n, v in zip(table.index, table["variable"], strict=True)]
-    )
     shares = {"training_share": ("Share, training", ".1%"), "share": ("Share, now", ".1%")}
-    columns = FIELDS.pick("label", "bin", shares, "psi")
+    columns, rate = FIELDS.pick("label", "bin", shares, "psi"), capital(terms(result).rate)
     if len(result.main.known.values):
-        columns["training_rate"] = ("Target rate, training", ".1%")
-        columns["rate"] = ("Target rate, now", ".1%")
-    return show.Table("bin_stability", table, f"Every bin, in {where(result)}", columns)
+        columns["training_rate"] = (f"{rate}, training", ".1%")
+        columns["rate"] = (f"{rate}, now", ".1%")
+    caption = f"Every bin, in {where(result)}"
+    return show.Table("bin_stability", _named_bins(result), caption, columns)

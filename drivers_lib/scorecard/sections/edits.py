@@ -51,7 +51,7 @@ def manual_edits(result: Validation) -> show.Exhibits:
     edited, broken = edit_log(result), breach_log(result)
     if not (result.bin_file or len(edited) or len(broken)):
         return
-    yield show.Heading("Manual edits and constraints")
+    yield show.Heading("Manual edits and constraints", name="edits")
     yield show.Text(
         _bin_file(result, *result.bin_file) if result.bin_file else "",
         "No bin was edited." if edited.empty else "",

@@ -1,4 +1,4 @@
-"""The sections on how well the score ranks outcomes, and whether its probabilities come true."""
+"""How well the score ranks outcomes: in plain words, and with every measure."""
 
 import numpy as np
 import pandas as pd
@@ -6,41 +6,67 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from drivers_lib import show
-from drivers_lib.core.errors import listing
-from drivers_lib.scorecard.result import GRID, LEVEL, Forecast, Validation
-from drivers_lib.scorecard.sections.wording import FIELDS, where, with_intervals
+from drivers_lib.scorecard.result import GRID, Validation
+from drivers_lib.scorecard.sections import calibration, cutoffs
+from drivers_lib.scorecard.sections.wording import (
+    FIELDS,
+    base_line,
+    capital,
+    terms,
+    where,
+    who,
+    with_intervals,
+)
 from drivers_lib.show import charts, number, theme
+
+FIFTHS = ["Lowest scores", "Second fifth", "Middle fifth", "Fourth fifth", "Highest scores"]
 
 
 @show.section
 def performance(result: Validation) -> show.Exhibits:
-    """AUC, Gini, KS, gains, cut-offs and calibration, as far as there are variables and outcomes.
+    """AUC, Gini, KS, gains and the Jeffreys test, as far as there are variables and outcomes.
 
     >>> from drivers_lib import scorecard
     >>> list(scorecard.performance(scorecard.example()).tables)
-    ['performance', 'gains', 'cutoffs', 'calibration']
+    ['performance', 'gains', 'calibration']
     """
     if result.can_rank:
         yield from _discrimination(result)
     if result.model.variables and len(result.main.known.values):
-        yield from _calibration(result)
+        yield from calibration.in_full(result)
 
 
 def _discrimination(result: Validation) -> show.Exhibits:
-    yield show.Heading("How well it ranks")
+    bads, goods = terms(result).bads, terms(result).goods
+    yield show.Heading("How well it ranks", name="ranking")
     yield show.Text(
-        "AUC is the chance that a non-target outscores a target: 0.5 is a coin toss, and 1 is",
-        "perfect. Gini rescales it to run from 0 to 1. KS is the widest gap between the shares",
-        "of targets and of non-targets that fall below any one score.",
+        f"AUC is the chance that one of the {goods} outscores one of the {bads}: 0.5 is a coin",
+        "toss, and 1 is perfect. Gini rescales it to run from 0 to 1. KS is the widest gap between",
+        f"the shares of {bads} and of {goods} that fall below any one score.",
     )
     yield from measures(result)
     yield _distributions(result)
     yield from _gains(result)
-    yield show.Heading("Choosing a cut-off")
-    if result.cutoffs.empty:
-        yield show.Text("Every training row has the same whole score, so no cut-off divides them.")
-    else:
-        yield _cutoffs(result)
+    if result.choices.empty:  # or else the findings have the table
+        yield from cutoffs.without_advice(result)
+
+
+def fifths_finding(result: Validation) -> str:
+    share, bads = result.fifths[0], terms(result).bads
+    return f"The lowest-scoring fifth of {who(result)} cases holds {share:.0%} of the {bads}."
+
+
+def fifths_chart(result: Validation) -> show.Figure:
+    bads = terms(result).bads
+    shares = pd.DataFrame({f"Share of the {bads}": result.fifths}, FIFTHS)
+    return show.Figure(
+        show.Chart("column", shares, format=".0%", muted=np.arange(len(FIFTHS)) > 0),
+        f"Share of the {bads} in each fifth of the {who(result)} cases, by score",
+        finding=fifths_finding(result),
+        note="Scores drawn by lot would put 20% in each fifth.",
+        base=base_line(result),
+        slide=True,
+    )
 
 
 @theme.plotting()
@@ -49,7 +75,7 @@ def plot_roc(result: Validation, ax: Axes | None = None) -> Axes:
 
     >>> from drivers_lib import scorecard
     >>> scorecard.plot_roc(scorecard.example()).get_ylabel()
-    'Targets below the cut-off'
+    'Bads below the cut-off'
     """
     return charts.draw(_roc(result), ax)
 
@@ -59,11 +85,10 @@ def ranking_finding(result: Validation) -> str:
     if not result.others:
         return f"Gini is {before.value:.2f} on the training rows, which flatter it."
     finding = f"Gini is {number(after.value, '.2f')} in {where(result)}"
-    if not result.narrowed:  # the training sample's Gini also ranks by those variables
+    if not result.narrowed:
         finding += f", against {before.value:.2f} in training"
-        by_chance = np.hypot(before.value - before.low, after.high - after.value)
-        if before.value - after.value > by_chance:
-            finding += ": more of a fall than chance explains"
+    if result.has_weakened:
+        finding += ": a clear fall"
     return f"{finding}."
 
 
@@ -78,15 +103,16 @@ def measures(result: Validation) -> show.Exhibits:
         "rows. The intervals are DeLong's for AUC and Gini, and normal for KS.",
         slide=True,
     )
-    caught = np.interp(0.2, GRID, result.roc[result.main.name])
-    finding = (
-        f"In {where(result)}, rejecting 20% of non-targets would stop {caught:.0%} of targets."
-    )
-    yield show.Figure(_roc(result), "ROC curve", finding=finding, slide=True)
+    caught, words = np.interp(0.2, GRID, result.roc[result.main.name]), terms(result)
+    finding = f"Rejecting 20% of {words.goods} would stop {caught:.0%} of {words.bads}."
+    caption = f"ROC curve in {where(result)}"
+    yield show.Figure(_roc(result), caption, finding=finding, base=base_line(result), slide=True)
 
 
 def _roc(result: Validation) -> show.Chart:
-    return _beside_chance(result.roc, "Non-targets below the cut-off", "Targets below the cut-off")
+    words = terms(result)
+    axes = (f"{capital(each)} below the cut-off" for each in (words.goods, words.bads))
+    return _beside_chance(result.roc, *axes)
 
 
 def _beside_chance(curves: pd.DataFrame, x_label: str, y_label: str) -> show.Chart:
@@ -94,102 +120,32 @@ def _beside_chance(curves: pd.DataFrame, x_label: str, y_label: str) -> show.Cha
 
 
 def _distributions(result: Validation) -> show.Figure:
-    scores = result.main.known
+    scores, words = result.main.known, terms(result)
     locator = MaxNLocator(14, integer=True)
     edges = list(locator.tick_values(scores.values.min(), scores.values.max() + 1))
     others, targets = (scores.part(scores.events == outcome) for outcome in (0, 1))
     shares = {
         name: part.in_bands(edges[1:-1], part.weights) / part.weights.sum()
-        for name, part in {"Non-targets": others, "Targets": targets}.items()
+        for name, part in {capital(words.goods): others, capital(words.bads): targets}.items()
     }
     bands = pd.DataFrame(shares, [number(edge, ".0f") for edge in edges[:-1]])
     axis = f"Score at the start of each band of {edges[1] - edges[0]:g}"
     return show.Figure(
         show.Chart("column", bands, axis, "Share of the class", format=".0%"),
         f"Scores by outcome in {where(result)}",
-        finding=f"Targets score {number(targets.mean, '.0f')} on average, "
-        f"and non-targets {number(others.mean, '.0f')}.",
-        slide=True,
+        finding=f"{capital(words.bads)} score {number(targets.mean, '.0f')} on average, "
+        f"and {words.goods} {number(others.mean, '.0f')}.",
     )
-
-
-def gains_finding(result: Validation) -> str:
-    found = np.interp(0.2, GRID, result.gains_curve)
-    return f"The lowest-scoring fifth of {where(result)} holds {found:.0%} of its targets."
 
 
 def _gains(result: Validation) -> show.Exhibits:
-    curve = result.gains_curve.to_frame("Scorecard")
-    spec = _beside_chance(curve, "Cases, from the lowest score up", "Targets found")
-    yield show.Figure(spec, "Cumulative gains", finding=gains_finding(result))
-    columns = FIELDS.pick("band", "count", "targets", "rate", {"lift": ("Lift", ".2f")})
+    curve, words = result.gains_curve.to_frame("Scorecard"), terms(result)
+    spec = _beside_chance(curve, "Cases, from the lowest score up", f"{capital(words.bads)} found")
+    yield show.Figure(spec, "Cumulative gains", finding=fifths_finding(result))
+    columns = words.fields.pick("band", "count", "targets", "rate", {"lift": ("Lift", ".2f")})
     columns["cumulative_share"] = ("Cases so far", ".1%")
-    columns["cumulative_targets"] = ("Targets so far", ".1%")
+    columns["cumulative_targets"] = (f"{capital(words.bads)} so far", ".1%")
     note = "The bands hold about equal shares of the training sample. Lift is the band's "
-    note += "target rate over the whole sample's."
+    note += f"{words.rate} over the whole sample's."
     caption = f"Gains by score band in {where(result)}"
     yield show.Table("gains", result.gains, caption, columns, note=note)
-
-
-def _cutoffs(result: Validation) -> show.Table:
-    table = result.cutoffs
-    row = table.iloc[(table["accepted"] - 0.7).abs().argmin()]
-    columns = {
-        "cutoff": ("Score", "g"),
-        "probability": ("Probability at cut-off", ".1%"),
-        "accepted": ("Accepted", ".1%"),
-        "accepted_rate": ("Target rate, accepted", ".1%"),
-        "rejected_rate": ("Target rate, rejected", ".1%"),
-        "targets_rejected": ("Targets stopped", ".1%"),
-        "non_targets_rejected": ("Non-targets lost", ".1%"),
-    }
-    finding = (
-        f"A cut-off of {number(row['cutoff'], 'g')} accepts {row['accepted']:.0%} of cases, and "
-        f"takes the target rate from {result.main.known.rate:.1%} to {row['accepted_rate']:.1%}."
-    )
-    return show.Table(
-        "cutoffs",
-        table,
-        f"Accepting every score from the cut-off upwards, in {where(result)}",
-        columns,
-        finding=finding if row["accepted"] else "",
-        note="The best cut-off depends on what an accepted target costs, and on what a rejected "
-        "non-target would have earned. This report knows neither.",
-        slide=True,
-    )
-
-
-def calibration_finding(result: Validation) -> str:
-    grades, overall = result.calibration[:-1], result.calibration.iloc[-1]
-    verdict = "" if overall["verdict"] == Forecast.IN_LINE else f", which is {overall['verdict']}"
-    misses = [
-        f"{way} in {'grades' if len(missed) > 1 else 'grade'} {listing(missed['grade'], most=8)}"
-        for way in (Forecast.TOO_LOW, Forecast.TOO_HIGH)
-        if len(missed := grades[grades["verdict"] == way])
-    ]
-    return show.sentences(
-        f"The scorecard predicts a target rate of {overall['predicted']:.1%}{verdict};",
-        f"{overall['rate']:.1%} is observed.",
-        f"The prediction is {', and '.join(misses)}." if misses else "Every grade is in line.",
-    )
-
-
-def _calibration(result: Validation) -> show.Exhibits:
-    yield show.Heading("Calibration")
-    yield show.Text(
-        "Each score stands for a probability. The Jeffreys test asks whether that prediction is",
-        f"too low for the targets that a grade really had: a p-value under {LEVEL} says that it",
-        f"is, and one over {1 - LEVEL} that it is too high. Even with true probabilities, about",
-        "one grade in twenty would fail each way.",
-    )
-    table = result.calibration
-    rates = table[:-1].astype({"grade": int}).set_index("grade")[["predicted", "rate"]]
-    rates = rates.set_axis(["Predicted", "Observed"], axis=1)
-    spec = show.Chart("line", rates, "Grade, from the highest scores", "Target rate", ".1%")
-    caption = f"Predicted and observed rates in {where(result)}"
-    yield show.Figure(spec, caption, finding=calibration_finding(result), slide=True)
-    columns = FIELDS.pick({"grade": "Grade"}, "band", "count", "targets")
-    columns |= {"predicted": ("Predicted", ".1%"), "rate": ("Observed", ".1%")}
-    columns |= {"p_value": ("Jeffreys p", ".3f"), "verdict": "Prediction is"}
-    marks = {"verdict": table["verdict"] == Forecast.TOO_LOW}
-    yield show.Table("calibration", table, "The Jeffreys test by grade", columns, marks=marks)

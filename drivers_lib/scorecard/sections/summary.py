@@ -1,80 +1,186 @@
-"""The report's opening, its samples, and its limits."""
+"""The report's first screen, and its samples."""
 
 import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
-from drivers_lib.core.estimate import Estimate
 from drivers_lib.scorecard.contest import Contest
-from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.result import Fitness, Forecast, Validation
 from drivers_lib.scorecard.samples import Samples
-from drivers_lib.scorecard.sections import card, drift, edits, performance
-from drivers_lib.scorecard.sections.challengers import contest_finding
-from drivers_lib.scorecard.sections.wording import FIELDS, span, target, where
+from drivers_lib.scorecard.sections import (
+    calibration,
+    card,
+    cutoffs,
+    drift,
+    edits,
+    performance,
+    wording,
+)
+from drivers_lib.scorecard.sections.challengers import winner
+from drivers_lib.scorecard.sections.limits import few_cases
+from drivers_lib.scorecard.sections.wording import FIELDS, LENDING, cases, target, terms, who
 from drivers_lib.show import count, number
 
-FEW_CASES = 100  # of the rarer outcome
+MOST_ACTIONS = 3
+VERDICTS = {
+    Fitness.NO_VARIABLES: "No variable earns a place in a scorecard for {target}.",
+    Fitness.LEAKY: "Do not use the scorecard yet: a variable may give the outcome away.",
+    Fitness.UNJUDGED: "These cases cannot show whether the scorecard still works.",
+    Fitness.BACKWARDS: "The scorecard ranks worse than chance on the {who} cases.",
+    Fitness.CHANCE: "The scorecard ranks no better than chance could on the {who} cases.",
+    Fitness.UNTESTED: "The scorecard is not yet tested.",
+    Fitness.WEAKER: "The scorecard {still}tells {bads} from {goods}, but less well than "
+    "in training.",
+    Fitness.SOUND: "The scorecard {still}tells {bads} from {goods}.",
+}
+UNSAFE = "Do not use it for decisions on this evidence."
+CAUTIONS = {
+    Fitness.BACKWARDS: f"{UNSAFE} Check that the outcome is coded as it was in training.",
+    Fitness.CHANCE: UNSAFE,
+    Fitness.UNTESTED: "No cases were held out, so the scorecard is not validated, and every figure "
+    "here flatters it. Test it on cases that it was not built on before choosing a cut-off.",
+}
 
 
 @show.section
 def summary(
     result: Validation, title: str = "", note: str = "", contest: Contest | None = None
 ) -> show.Exhibits:
-    """The report's title and main findings, with any `note` under them.
+    """The title, the answer, what to do, any warning or `note`, and one chart.
 
     >>> from drivers_lib import scorecard
-    >>> scorecard.summary(scorecard.example()).exhibits[0].words
-    'A scorecard for “risk: bad”'
+    >>> scorecard.summary(scorecard.example()).exhibits[1].level.value
+    '30.0%'
     """
+    usual = "Monitoring the scorecard" if result.monitoring else "A scorecard"
+    yield show.Title(
+        title or f"{usual} for {target(result)}",
+        _who(result),
+        wording.title_base(result),
+        result.model.target_label,
+    )
+    leaks, leaky = card.leak_finding(result.model), result.fitness is Fitness.LEAKY
+    points = [*_points(result), "" if leaky else leaks]
+    if contest and (ahead := winner(contest)) is not None:
+        points.append(f"Another kind of model, “{ahead['model']}”, ranks the cases better.")
+    if result.developed:
+        points.append(_edits(result))
+    actions = _upkeep(result) if result.monitoring else cutoffs.to_do(result)
+    yield show.Findings(_headline(result), points, level=_level(result), actions=actions)
+    for words in (leaks if leaky else "", CAUTIONS.get(result.fitness), note):
+        if words:
+            yield show.Caution(words)
+    if result.can_rank:
+        yield performance.fifths_chart(result)
+    elif result.can_shift:
+        yield drift.score_chart(result)
+
+
+def _who(result: Validation) -> str:
+    built, tested = (
+        count(cases(result.training), "case"),
+        f"{cases(result.main):,.0f} {who(result)}",
+    )
     if result.monitoring:
-        title = title or f"Monitoring the scorecard for {target(result)}"
-        yield show.Title(title, "A saved model on new data")
-        headline, points = _monitored(result)
+        size, known = cases(result.main), cases(result.main, known=True)
+        facts = [
+            count(size, "new case"),
+            f"{known:,.0f} with an outcome" if 0 < known < size else "",
+        ]
     else:
-        yield show.Title(title or f"A scorecard for {target(result)}", "Development and validation")
-        headline, points = _built(result) if result.model.variables else _empty(result)
-    points.append(contest_finding(contest) if contest else "")
-    points.append(_edits(result) if result.developed else "")
-    yield show.Findings(headline, [card.leak_finding(result.model), *points])
-    if note:
-        yield show.Caution(note)
+        which = f" in “{result.main.name}”" if len(result.others) > 1 else ""
+        facts = [f"Built on {built}", f"tested on {tested} cases{which}" if result.others else ""]
+    return " · ".join(
+        filter(None, [*facts, wording.weighted(result), wording.filter_words(result)])
+    )
 
 
-def _built(result: Validation) -> tuple[str, list[str]]:
-    gini, size = result.main.gini, len(result.model.variables)
-    subject = f"A scorecard of {count(size, 'variable')}"
-    interval = f"(95% interval {span(gini.low, gini.high, '.2f')})"
-    figure = f"{number(gini.value, '.2f')} in {where(result)} {interval}"
-    if gini.low <= 0:
-        headline = f"{subject} for {target(result)} {_against_chance(gini)}: its Gini is {figure}."
-        return headline, ["Do not use it for decisions on this evidence."]
-    headline = f"{subject} predicts {target(result)} with a Gini of {figure}."
-    rest = (sample for sample in result.others if sample is not result.main)
-    elsewhere = listing(f"{number(sample.gini.value, '.2f')} in “{sample.name}”" for sample in rest)
-    widest = card.points_ranges(result.model).index[:3]
-    points = [
-        f"{listing(widest)} can move a score most." if size > len(widest) else "",
-        performance.gains_finding(result),
-        performance.ranking_finding(result) + (elsewhere and f" It is {elsewhere}."),
-    ]
-    if not result.others:
-        return headline, [*points, "No rows were held out, so the scorecard is not validated."]
-    points.append(performance.calibration_finding(result))
-    if not result.main.random:
-        points += [drift.score_finding(result), *drift.variable_findings(result)]
-    return headline, points
+def _headline(result: Validation) -> str:
+    verdict = VERDICTS[result.fitness].format(
+        target=target(result),
+        who=who(result),
+        still="still " if result.monitoring else "",
+        **vars(terms(result)),
+    )
+    if result.fitness is Fitness.UNJUDGED:
+        return f"{drift.score_answer(result)}. {verdict}"
+    if not result.is_usable:
+        return verdict
+    if result.forecast is not Forecast.IN_LINE:
+        return f"{verdict} {calibration.answer(result)}."
+    return f"{verdict} {performance.fifths_finding(result)}"
 
 
-def _against_chance(gini: Estimate) -> str:
-    return "ranks worse than chance" if gini.high < 0 else "ranks no better than chance could"
+def _level(result: Validation) -> show.Level:
+    whom = f"Among the {who(result)} cases"
+    if len((known := result.main.known).values):
+        return show.Level(f"{known.rate:.1%}", terms(result).rate, whom)
+    return show.Level(number(result.main.everyone.mean, ".0f"), "average score", whom)
 
 
-def _empty(result: Validation) -> tuple[str, list[str]]:
-    candidates = count(len(result.model.columns), "candidate")
-    return f"No variable earns a place in a scorecard for {target(result)}.", [
-        f"Of {candidates}, none passed selection; the log below gives the reasons.",
-        f"Every case gets the same score, {number(result.model.base_points, 'g')}.",
-    ]
+def _points(result: Validation) -> list[str]:
+    model = result.model
+    if not model.variables:
+        return [
+            f"Of {count(len(model.columns), 'candidate')}, none passed; the appendix says why.",
+            f"Every case gets the same score, {number(model.base_points, 'g')}.",
+        ]
+    points = []
+    if result.is_usable:
+        points.append(_gini(result))
+    if result.fitness is Fitness.UNJUDGED:
+        some = len(result.main.known.values)
+        lack = "Only one outcome occurs" if some else "There are no outcomes yet"
+        points.append(f"{lack}, so its ranking cannot be judged.")
+    if result.forecast is not None:
+        in_headline = result.is_usable and result.forecast is not Forecast.IN_LINE
+        said = (
+            performance.fifths_finding(result) if in_headline else f"{calibration.answer(result)}."
+        )
+        points.append(said)
+    if not result.monitoring:
+        points.append(f"It uses {count(len(model.variables), 'variable')}. {card.deciders(model)}.")
+    if result.can_shift:
+        scores = "" if result.fitness is Fitness.UNJUDGED else f"{drift.score_answer(result)}."
+        variables = f"{drift.variable_answer(result)}." if result.shifts.compared else ""
+        points += [show.sentences(scores, variables), *drift.data_findings(result)]
+    if len(result.choices) and terms(result) != LENDING:
+        points.append(f"The cut-offs take {target(result)} as the outcome to avoid.")
+    return [*points, few_cases(result)]
+
+
+def _gini(result: Validation) -> str:
+    """The one statistic that a lender's director expects."""
+    gini = result.main.gini
+    likely = wording.span(gini.low, gini.high, ".2f")
+    words = (
+        f"Its Gini is {gini.value:.2f} (likely {likely}), where 0 is a coin toss and 1 is perfect."
+    )
+    if result.can_shift and not result.narrowed:
+        words += f" It was {result.training.gini.value:.2f} in training, which flatters it."
+    return words
+
+
+def _upkeep(result: Validation) -> list[show.Action]:
+    """What monitoring calls for, most pressing first."""
+    actions = []
+    if result.fitness is Fitness.WEAKER:
+        fall = f"{result.main.gini.value:.2f} now, {result.training.gini.value:.2f} in training"
+        words = "Compare its Gini with that of its original test; if it has fallen, rebuild it"
+        actions.append(show.Action(words, fall))
+    if result.forecast in (Forecast.TOO_LOW, Forecast.TOO_HIGH):
+        words = "Correct the predicted rates before they set a price or a provision"
+        if result.forecast is Forecast.TOO_HIGH:
+            words = "Check that the outcomes are final; if so, lower the predicted rates"
+        actions.append(show.Action(words, "Predicted " + calibration.both_rates(result)))
+    if drift.data_findings(result):
+        actions.append(show.Action("Check how the missing or new values came into the data"))
+    if len(moved := drift.shifted(result)):
+        effect = f"{number(moved['points'].sum(), '+.1f')} points on the average score"
+        actions.append(show.Action(f"Find out why {drift.variable_answer(result)}", effect))
+    if not actions and result.chosen_cutoffs:
+        actions = cutoffs.to_do(result)
+    return actions[:MOST_ACTIONS]
 
 
 def _edits(result: Validation) -> str:
@@ -86,19 +192,6 @@ def _edits(result: Validation) -> str:
     )
 
 
-def _monitored(result: Validation) -> tuple[str, list[str]]:
-    headline, points = drift.score_finding(result), drift.variable_findings(result)
-    if not len(result.main.known.values):
-        points.append("There are no outcomes, so ranking and calibration are not judged.")
-        return headline, points
-    points.insert(0, performance.calibration_finding(result))
-    if not result.can_rank:
-        return headline, [*points, "Only one outcome occurs, so ranking cannot be judged."]
-    if (gini := result.main.gini).low <= 0:
-        headline = f"On the new data, the scorecard {_against_chance(gini)}. {headline}"
-    return f"{headline} {performance.ranking_finding(result)}", points
-
-
 @show.section
 def describe_samples(result: Validation) -> show.Exhibits:
     """Where the samples came from, and how large they are.
@@ -108,7 +201,7 @@ def describe_samples(result: Validation) -> show.Exhibits:
     [210.0, 90.0]
     """
     scores, table = result.main.sampled, result.sizes
-    words = [f"A target is a case of {target(result)}; a high score says that it is unlikely."]
+    words = [f"The outcome is {target(result)}; a high score says that it is unlikely."]
     words.append(result.origin)
     if result.developed:
         words.append("Bins, selection and points use the training sample alone.")
@@ -120,48 +213,20 @@ def describe_samples(result: Validation) -> show.Exhibits:
         words.append("Weights are frequencies: a row of weight 3 counts as three cases.")
     if rate := result.model.scaling.population_rate:
         words += [
-            f"Targets are {100 * rate:.3g}% of the population. The points allow for that, and so",
-            "does validation, which reweights the development file's samples.",
+            f"In the population, the {terms(result).rate} is {100 * rate:.3g}%. The points allow",
+            "for that, and so does validation, which reweights the development file's samples.",
             "Other files count as they are.",
         ]
+    yield show.Heading("Samples", name="samples")
     yield show.Text(*words)
+    yield show.Text(
+        "No reject inference is made. Rows are taken to be independent: if they are not, intervals",
+        "are too narrow. Outcomes that move together, as in a recession, make the Jeffreys test",
+        "harsh.",
+    )
     unknown = {"no_outcome": ("No outcome", ",.0f")} if table["no_outcome"].any() else {}
     fields = "sample", "count", unknown, "targets", "rate", {"mean_score": ("Mean score", ".0f")}
-    yield show.Table("samples", table, "The samples", FIELDS.pick(*fields))
-
-
-@show.section
-def limits(result: Validation) -> show.Exhibits:
-    """What the report cannot tell.
-
-    >>> from drivers_lib import scorecard
-    >>> scorecard.limits(scorecard.example()).exhibits[0].points[-1][:23]
-    'Fairness is not tested.'
-    """
-    known, random = result.main.known, result.main.random
-    rarer = known.rarer_size if known.has_both_outcomes else FEW_CASES
-    ageing = "The hold-out comes from the same period as the training rows, and says nothing of how"
-    flattered = ", and a random hold-out is flattered" if random else ""
-    few = f"The rarer outcome has only {count(rarer, 'case')} in {where(result)}"
-    recent = "Recent cases may not have had time to become targets, which makes observed rates"
-    points = [
-        "Only cases with a known outcome are modelled. In lending, those are the accepted "
-        "applicants: rejected ones are not modelled, and no reject inference is made, so "
-        "scores are least sure for the people whom past policy turned away.",
-        f"{ageing} the scorecard will age." if random else "",
-        "Rows are taken to be independent. If a person has several, intervals are too narrow"
-        f"{flattered}. Outcomes that move together, as in a recession, make the Jeffreys test "
-        "harsh.",
-        f"{few}, so its figures are rough." if rarer < FEW_CASES else "",
-        f"{recent} look low." if result.monitoring and len(known.values) else "",
-        "Probabilities reflect the training period's target rate, with no margin of caution."
-        if result.model.scaling.population_rate is None
-        else "Probabilities rest on the population rate that was given.",
-        "Points describe associations, not causes, and ignore interactions between variables.",
-        "Fairness is not tested. A variable can stand in for a protected characteristic even "
-        "when that is left out.",
-    ]
-    yield show.Bullets(points)
+    yield show.Table("samples", table, "The samples", terms(result).fields.pick(*fields))
 
 
 @show.section

@@ -11,11 +11,12 @@ from drivers_lib.scorecard.binner import WoEBinner, check_names
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.evidence import Evidence
 from drivers_lib.scorecard.result import Validation
-from drivers_lib.scorecard.sections.wording import FIELDS, bin_names
+from drivers_lib.scorecard.sections.wording import Terms, bin_names, terms
 from drivers_lib.show import charts, theme
 
 # Siddiqi's rule of thumb: the least IV that earns each word.
 STRENGTHS = {"strong": 0.3, "medium": 0.1, "weak": 0.02, "negligible": -np.inf}
+TARGETS = Terms("targets", "non-targets", "target rate")  # a binner alone has no name for them
 
 
 def strength(iv: float) -> str:
@@ -37,14 +38,14 @@ def plot_woe(fitted: WoEBinner | Scorecard, variable: str, ax: Axes | None = Non
     else:
         known = (fitted if isinstance(fitted, WoEBinner) else fitted.binner_).evidence_
     check_names("variable", [variable], known)
-    return charts.draw(_bars(known[variable].table()), ax)
+    return charts.draw(_bars(known[variable].table(), TARGETS), ax)
 
 
-def woe_chart(
-    evidence: Evidence, label: str, result: Validation | None = None, *, slide: bool = False
-) -> show.Figure:
+def woe_chart(evidence: Evidence, label: str, result: Validation | None = None) -> show.Figure:
     table, caption = _shown(evidence, result), f"Weight of evidence by bin: {label}"
-    return show.Figure(_bars(table), caption, finding=_finding(evidence, table, label), slide=slide)
+    words = terms(result) if result else TARGETS
+    finding = _finding(evidence, table, label, words)
+    return show.Figure(_bars(table, words), caption, finding=finding)
 
 
 def woe_table(
@@ -52,7 +53,8 @@ def woe_table(
 ) -> show.Table:
     """A variable of the scorecard also gets its rates in any held-out sample."""
     table = _shown(evidence, result).assign(variable=evidence.name)
-    columns = FIELDS.pick("bin", "count", "share", "targets", "rate", "woe", "iv")
+    words = terms(result) if result else TARGETS
+    columns = words.fields.pick("bin", "count", "share", "targets", "rate", "woe", "iv")
     if result and result.others and evidence.name in result.model.names:
         table["held_out_rate"] = result.main.rates(evidence.bins)
         columns["held_out_rate"] = ("Held-out rate", ".1%")
@@ -72,7 +74,7 @@ def _shown(evidence: Evidence, result: Validation | None) -> pd.DataFrame:
     return table[~result.training.thin(evidence.bins)[table.index]]
 
 
-def _finding(evidence: Evidence, table: pd.DataFrame, label: str) -> str:
+def _finding(evidence: Evidence, table: pd.DataFrame, label: str, words: Terms) -> str:
     """Where the target is rarest and commonest, among the bins large enough to have a WoE."""
     table = table[table["rate"].notna() & ~evidence.too_few[table.index]]
     if table["rate"].nunique() < 2:
@@ -81,10 +83,10 @@ def _finding(evidence: Evidence, table: pd.DataFrame, label: str) -> str:
         f"{row['rate']:.1%} ({row['bin']})" if len(row["bin"]) <= 30 else f"{row['rate']:.1%}"
         for row in (table.iloc[table["rate"].argmin()], table.iloc[table["rate"].argmax()])
     )
-    return f"{label}: the target rate runs from {low} to {high}."
+    return f"{label}: the {words.rate} runs from {low} to {high}."
 
 
-def _bars(table: pd.DataFrame) -> show.Chart:
+def _bars(table: pd.DataFrame, words: Terms) -> show.Chart:
     woe = table.set_index("bin")["woe"].to_frame("WoE")
-    axis = "Weight of evidence (negative where the target is more common)"
+    axis = f"Weight of evidence (negative where {words.bads} are more common)"
     return show.Chart("bar", woe, axis, format=".2f", accented=table["woe"].to_numpy() < 0)

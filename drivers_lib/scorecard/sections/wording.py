@@ -1,12 +1,19 @@
 """What the sections share: the tables' fields, and the names of samples, outcomes and bins."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
+from drivers_lib.core.errors import listing
+from drivers_lib.data.labels import Labels
 from drivers_lib.scorecard.bins import Bins
+from drivers_lib.scorecard.judged import Judged
+from drivers_lib.scorecard.model import Model
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.settings import Value
 from drivers_lib.scorecard.values import joined
@@ -33,6 +40,108 @@ FIELDS = show.Fields(
     verdict="Verdict",
     **{f"{name}_interval": "95% interval" for name in ("auc", "gini", "ks", "gain")},
 )
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the reader calls the two outcomes, and the rate of the one that is predicted."""
+
+    bads: str
+    goods: str
+    rate: str
+
+    @property
+    def fields(self) -> show.Fields:
+        own = {"targets": (capital(self.bads), ",.0f"), "rate": (capital(self.rate), ".1%")}
+        return show.Fields({**FIELDS, **own})
+
+
+LENDING = Terms("bads", "goods", "bad rate")
+
+
+def terms_of(model: Model, labels: Labels) -> Terms:
+    """Only a category that is called bad is taken to be so."""
+    name = labels.of_value(model.target, model.target_category)
+    if name.casefold() == "bad":
+        return LENDING
+    if re.fullmatch(r"[-\d.]+|.|yes|no|true|false", name.casefold()):  # alone, these say nothing
+        name = f"{model.target_label}: {name}"
+    return Terms(f"“{name}” cases", "other cases", f"“{name}” rate")
+
+
+def terms(result: Validation) -> Terms:
+    return terms_of(result.model, result.labels)
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def cases(sample: Judged, *, known: bool = False) -> float:
+    """How many people a sample holds, or how many of them have an outcome."""
+    people = np.ones(len(sample.X)) if sample.people is None else sample.people
+    if sample.X.empty:  # a saved model's training sample
+        people = sample.sampled.weights
+    return people[~np.isnan(sample.sampled.events)].sum() if known else people.sum()
+
+
+def who(result: Validation) -> str:
+    """The main sample, without the word."""
+    if result.monitoring:
+        return "new"
+    if not result.others:
+        return "training"
+    return "later" if result.main.name == "Later" else "held-out"
+
+
+def weighted(result: Validation) -> str:
+    if result.model.scaling.population_rate and who(result) not in ("new", "later"):
+        return "weighted to the population's rate"
+    return "weighted" if (result.main.sampled.weights != 1).any() else ""
+
+
+def filter_words(result: Validation) -> str:
+    return f"Only where {listing(result.conditions, most=20)}" if result.conditions else ""
+
+
+def base_line(result: Validation, *, known: bool = True) -> str:
+    """Who an exhibit on the main sample rests on, as a slide's foot says it."""
+    size = cases(result.main, known=known)
+    whom = show.count(size, f"{who(result)} case")
+    if size < cases(result.main):
+        whom += " with an outcome"
+    if len(result.others) > 1:
+        whom += f" in “{result.main.name}”"
+    return _base(result, whom, weighted(result))
+
+
+def training_base(result: Validation) -> str:
+    whom = show.count(cases(result.training), "training case")
+    if result.samples is None:  # the model's own counts, which no filter has touched
+        return f"Base: the model's {whom}."
+    return _base(result, whom, "weighted" if result.samples.training.weights is not None else "")
+
+
+def title_base(result: Validation) -> str:
+    if result.monitoring:
+        return base_line(result, known=False)
+    if not result.others:
+        return training_base(result)
+    tested = f"{sum(map(cases, result.others)):,.0f} for testing"
+    built = f"{show.count(cases(result.training), 'case')} for training"
+    return _base(result, f"{built} and {tested}", weighted(result))
+
+
+def _base(result: Validation, *facts: str) -> str:
+    parts = f"Base: {', '.join(filter(None, facts))}", filter_words(result)
+    return " ".join(f"{part}." for part in parts if part)
+
+
+def in_words(interval: str) -> str:
+    """A band of numbers, for a reader who does not know "[9, 12)"."""
+    interval = re.sub(r"^< (?=[-−\d])", "under ", interval)
+    interval = re.sub(r"^≥ (\S*\d)", r"\1 or more", interval)
+    return re.sub(r"^\[(\S+), (\S+)\)", r"\1 to under \2", interval)
 
 
 def target(result: Validation) -> str:

@@ -1,0 +1,61 @@
+"""What the report cannot tell."""
+
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.sections.wording import terms, who
+
+FEW_CASES = 100  # of the rarer outcome
+
+
+@show.section
+def limits(result: Validation) -> show.Exhibits:
+    """What the report cannot tell. It is a table, so that the deck has it too.
+
+    >>> from drivers_lib import scorecard
+    >>> scorecard.limits(scorecard.example()).tables["limits"].frame["limit"].iloc[-1]
+    'Fairness'
+    """
+    words, ages = terms(result), result.main.random or not result.others
+    rows = {
+        "Rejected applicants": "Only cases with a known outcome are modelled. In lending, rejected "
+        "ones are not modelled, so scores are least sure for those whom past policy turned away.",
+        "Time": "No test on a later period was made, so nothing here says how the scorecard will "
+        "age. Monitor it on new cases."
+        if ages
+        else "",
+        "Few cases": few_cases(result),
+        "Recent cases": f"Some may not have had time to become {words.bads}, which makes observed "
+        "rates look low."
+        if result.monitoring and len(result.main.known.values)
+        else "",
+        "Repeat customers": "Each row is taken as a different person. If people have several, the "
+        "figures look surer than they are, and a test on randomly held-out cases is flattered.",
+        "Predicted rates": f"They reflect the training period's {words.rate}, with no margin of "
+        "caution."
+        if result.model.scaling.population_rate is None
+        else "They rest on the population rate that was given.",
+        "Causes": "Points show what goes with the outcome, not what causes it. Each variable "
+        "counts the same whatever the others are.",
+        "Fairness": "Fairness is not tested. A variable can stand in for a protected "
+        "characteristic even when that is left out.",
+    }
+    later = ", a later period" if ages else ""
+    answer = f"This report does not cover rejected applicants{later} or fairness"
+    table = pd.DataFrame([row for row in rows.items() if row[1]], columns=["limit", "meaning"])
+    yield show.Heading(answer, name="limits")
+    columns = {"limit": "Limit", "meaning": "What it means"}
+    caption = "The limits of these findings"
+    yield show.Table("limits", table, caption, columns, finding=f"{answer}.", slide=True)
+
+
+def few_cases(result: Validation) -> str:
+    if not result.can_rank or (known := result.main.known).rarer_size >= FEW_CASES:
+        return ""
+    words = terms(result)
+    rarer = words.bads if known.part(known.events == 1).size == known.rarer_size else words.goods
+    size = f"{known.rarer_size:.0f}"
+    if (known.squares != known.weights).any():
+        size = f"the equivalent of {size}"
+    return f"The figures are rough: there are only {size} {rarer} among the {who(result)} cases."
