@@ -32,6 +32,7 @@ def test_the_page_and_the_pdf_list_every_category(study, root, page):
     study.params("adult", notebook="scorecard", data=str(data), **settings)
     study.run("build", "--pdf")
     page.goto((study.reports / "adult/report.html").as_uri())
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     rows = page.locator("figure", has_text="Points for every bin").locator("tbody tr")
     table = pd.DataFrame([row.locator("td").all_inner_texts()[:3] for row in rows.all()])
     table[0] = table[0].replace("", None).ffill()

@@ -1,5 +1,6 @@
 """The scorecard notebook, run on simulated loans: its figures are checked on the raw rows."""
 
+import re
 import sqlite3
 from importlib import import_module
 from runpy import run_path
@@ -71,7 +72,7 @@ def test_a_full_report(run, monkeypatch):
     table = loans()
     table.loc[7, "noise"] = np.inf
     report = run(table, challengers=True)
-    assert report.summary.startswith("A scorecard of 3 variables predicts “risk: bad” with a Gini")
+    assert report.summary.startswith("The scorecard tells bads from goods. The lowest-scoring")
     assert list(report.files) == ["model.json", "model.sql", "model.sas", "model.py"]
     assert len(report.tables) == len(report.of("table"))
     assert 8 <= sum(record.get("slide", False) for record in report.records) <= 15
@@ -81,6 +82,93 @@ def test_a_full_report(run, monkeypatch):
     assert report.tables["challengers"]["auc"].between(0.7, 0.9).tolist() == [True] * 5
     assert "a random 500 of the training rows" in report.html
     assert "rejected ones are not modelled" in report.html
+
+
+def before_the_appendix(report):
+    return report.records[: report.records.index(report.of("appendix")[0])]
+
+
+def advice(report):
+    return [action["words"] for action in report.of("findings")[0]["actions"]]
+
+
+@pytest.mark.parametrize("monitored", [False, True])
+def test_the_first_two_parts_are_in_plain_words(run, saved, monitored):
+    table = loans(seed=1).assign(age=lambda rows: rows["age"].clip(upper=45))
+    settings = {"model": "approved.json"} if monitored else {}
+    report = run(table, filter={"noise": {"min": -2}}, **settings)
+    records = before_the_appendix(report)
+    assert [each["kind"] for each in records[:4]] == ["title", "findings", "figure", "heading"]
+    names = [each["name"] for each in records if each["kind"] == "heading"]
+    assert names == (
+        ["stability", "shifts", "predicted_rates", "cutoffs", "limits"]
+        if monitored
+        else ["variables", "points", "cutoffs", "predicted_rates", "stability", "limits"]
+    )
+    page = re.sub("<style>.*?</style>|<[^>]*>", " ", report.html, flags=re.S)
+    jargon = r"\b(KS|IV|WoE|PSI|AUC|p-value|Jeffreys|[Tt]argets?)\b"
+    assert not re.findall(jargon, page.partition("Technical appendix")[0])
+    slides = [each for each in records if each.get("slide")]
+    assert 6 <= len(slides) <= 9 and all(0 < len(each["finding"]) <= 90 for each in slides)
+    assert {"cutoffs", "limits"} <= {each.get("name") for each in slides}
+    for words in (records[0]["subtitle"], records[0]["base"], records[2]["base"]):
+        assert "Only where noise is at least" in words
+    assert {"samples", "points", "performance", "gains", "calibration"} <= set(report.tables)
+
+
+def test_the_first_screens_figures_are_those_of_the_held_out_rows(run):
+    table = loans().assign(wt=[1, 2, 5, 1] * 500)
+    report = run(table, weight="wt", cutoffs=[0, 510, 530, 9000])
+    rows = table.loc[report.names["samples"].main.X.index - 2]
+    rows = rows.loc[rows.index.repeat(rows["wt"])]
+    bad, scores = (rows["risk"] == "bad").to_numpy(), np.asarray(report.names["card"].points(rows))
+    (found,), chart = report.of("findings"), report.of("figure")[0]
+    assert found["level"]["value"] == f"{bad.mean():.1%}"
+    assert chart["base"] == f"Base: {len(rows):,} held-out cases, weighted."
+    for action, cutoff in zip(found["actions"], [510, 530], strict=True):
+        assert f"the {(scores >= cutoff).mean():.0%} who score {cutoff} or more" in action["words"]
+        assert action["worth"].endswith(f"{bad.mean():.1%} to {bad[scores >= cutoff].mean():.1%}")
+    lowest = bad[scores.argsort()[: len(rows) // 5]].sum() / bad.sum()
+    assert chart["chart"]["series"][0]["values"][0] == pytest.approx(lowest, abs=0.015)
+    assert chart["finding"] in found["headline"]
+
+
+@pytest.mark.parametrize(
+    ("values", "caution"),
+    [
+        ({"holdout": 0}, "not validated"),
+        ({"predictors": ["noise"], "include": ["noise"]}, "Do not use"),
+    ],
+)
+def test_an_unsafe_scorecard_gets_a_warning_and_no_advice(run, values, caution):
+    report = run(loans(400), **values)
+    assert caution in report.records[2]["words"] and not advice(report)
+    early = {each.get("name") for each in before_the_appendix(report)}
+    assert not {"cutoffs", "predicted_rates"} & early and "cutoffs" in report.tables
+
+
+@pytest.mark.parametrize(
+    ("labels", "unit"),
+    [({}, "“risk: 1” rate"), ({1: "Default"}, "“Default” rate"), ({1: "bad"}, "bad rate")],
+)
+def test_the_outcome_goes_by_its_own_name(run, labels, unit):
+    table = loans(600).assign(risk=lambda rows: (rows["risk"] == "bad").astype(int))
+    report = run(table, target_category=1, labels={"risk": labels} if labels else {})
+    assert report.of("findings")[0]["level"]["unit"] == unit
+    assert ("as the outcome to avoid" in report.summary) == (unit != "bad rate")
+
+
+def test_monitoring_advises_only_on_what_it_found(run, saved):
+    assert not advice(run(loans(), model="approved.json"))
+    assert advice(run(loans(), model="approved.json", cutoffs=[520]))[0].startswith("Accept the")
+    table = loans().assign(age=lambda rows: rows["age"].clip(upper=30))
+    report = run(table.drop(columns="risk"), model="approved.json")
+    assert advice(report) == ["Find out why age has shifted"]
+    assert "cannot show whether the scorecard still works" in report.summary
+    table = loans()
+    table.loc[::3, "risk"] = "bad"
+    weaker, rates = advice(run(table, model="approved.json"))
+    assert "rebuild" in weaker and rates.startswith("Correct the predicted rates")
 
 
 def test_the_notebooks_defaults_are_the_librarys(run):
@@ -108,7 +196,7 @@ def test_a_later_file(run):
     report = run(loans(), later_data="later.csv", challengers=True)
     assert report.tables["samples"]["count"].tolist() == [2000, len(later) - 10]
     assert report.tables["performance"]["auc"][1] == pytest.approx(auc_of(later[10:]))
-    assert "age (PSI" in report.summary and "never saw" not in report.summary
+    assert "age has shifted" in report.summary and "never saw" not in report.summary
 
 
 def test_raw_rows_score_the_same_everywhere(run, root):
@@ -117,7 +205,7 @@ def test_raw_rows_score_the_same_everywhere(run, root):
     table.loc[table.query("risk == 'bad'").index[:90], ["age", "home"]] = ["999", "#N/A"]
     table.loc[5::50, "home"] = " Refused"
     report = run(table, missing_codes=[999, "refused"], holdout=0, sql_dialect="sqlite")
-    assert "not validated" in report.summary
+    assert "not yet tested" in report.summary
     expected = report.names["result"].training.sampled.values.tolist()
     rows, database = table.to_dict("records"), sqlite3.connect(":memory:")
     table.to_sql("applicants", database)
@@ -184,7 +272,7 @@ def test_no_variable_worth_selecting(run):
 
 def test_a_scorecard_that_does_not_rank_says_so(run, saved):
     summary = run(loans(400), predictors=["noise"], include=["noise"]).summary
-    assert "ranks no better than chance" in summary and "predicts" not in summary
+    assert "ranks no better than chance" in summary and "tells" not in summary
     turned = loans().replace({"risk": {"good": "bad", "bad": "good"}})
     assert "ranks worse than chance" in run(turned, model="approved.json").summary
 
@@ -221,8 +309,11 @@ def test_missing_values_merged_into_a_bin_are_still_monitored(run):
 
 def test_a_leak_is_named(run):
     table = loans(600).assign(written_off=lambda rows: rows["risk"] == "bad")
-    summary = run(table, predictors=["*"]).summary
-    assert "all but given away by written_off (in the scorecard)" in summary
+    report = run(table, predictors=["*"])
+    assert report.summary.startswith("Do not use") and not report.of("findings")[0]["actions"]
+    assert "given away by written_off (in the scorecard)" in report.of("caution")[0]["words"]
+    report = run(table, predictors=["*"], exclude=["written_off"])
+    assert "written_off (not in the scorecard)" in report.summary and not report.of("caution")
 
 
 @pytest.mark.parametrize(
@@ -261,7 +352,7 @@ def test_monitoring_judges_the_rows_that_have_outcomes(run, saved):
     area = roc_auc_score(table["risk"][:1500] == "good", saved.points(table[:1500]))
     assert report.tables["performance"]["auc"][1] == pytest.approx(area)
     assert report.tables["samples"]["no_outcome"][1] == 500
-    assert "which is too low" in report.summary
+    assert "The predicted bad rate is too low" in report.summary
 
 
 def test_monitoring_survives_an_empty_column_and_one_outcome(run, saved):
@@ -318,8 +409,8 @@ def test_monitoring_one_region_shows_no_other_and_no_alarm_of_its_own_making(run
     assert place in card.model_.names
     new.loc[new.index[new["region"] == "Westia"][:9], "branch"] = "Northia-port"  # typed wrongly
     report = run(new, model="approved.json", filter=rule)
-    assert "scores in the new data are stable" in report.summary
-    assert "No variable has shifted" in report.summary and "more of a fall" not in report.summary
+    assert "new cases' scores are stable" in report.summary
+    assert "No variable has shifted" in report.summary and "in training" not in report.summary
     shown = f"{report.records} {report.html}"
     assert "Southia" not in shown and "Westia" not in shown
     points = report.tables["points"].query("variable == @place")
@@ -327,14 +418,14 @@ def test_monitoring_one_region_shows_no_other_and_no_alarm_of_its_own_making(run
 
     new.loc[new["region"] == "Northia", "debt"] += 1.5
     drifted = run(new, model="approved.json", filter=rule)
-    assert "show a large shift" in drifted.summary and "debt (PSI" in drifted.summary
+    assert "show a large shift" in drifted.summary and "debt has shifted" in drifted.summary
 
 
 def test_monitoring_with_the_training_filter_still_watches_that_variable(run, saved):
     table = loans(seed=1)
     table["age"] = table["age"].where(table.index % 3 == 0, 20)
     report = run(table, model="approved.json", filter={"age": {"min": 18}, "home": ["own", "rent"]})
-    assert "age (PSI" in report.summary and "With home set aside" in report.summary
+    assert "age has shifted" in report.summary and "With home set aside" in report.summary
 
 
 @pytest.mark.parametrize("weight", [None, "weight"])

@@ -48,7 +48,7 @@ def test_a_loaded_scorecard_is_validated_on_a_dataframe(loaded):
         for rows, weights in [(loans(0), None), (new, new["weight"])]
     ]
     assert result.performance["auc"].tolist() == pytest.approx(expected)
-    assert "in the hold-out sample" in scorecard.summary(result).exhibits[1].headline
+    assert "of held-out cases" in scorecard.summary(result).exhibits[1].headline
     with pytest.raises(DriversError, match="needs validate"):
         scorecard.candidates(result)
 
@@ -82,7 +82,8 @@ def test_monitoring_without_outcomes_has_no_gains(card):
 def test_a_dataframe_in_a_batch_names_no_other_client(card, monkeypatch):
     monkeypatch.setenv(FOR_EACH, "home")
     result = scorecard.monitor(card, loans(1).query("home == 'owner'"))
-    shown = scorecard.points(result)._repr_html_() + scorecard.drift(result)._repr_html_()
+    sections = scorecard.summary, scorecard.shifts, scorecard.points, scorecard.drift
+    shown = "".join(section(result)._repr_html_() for section in sections)
     assert "owner" in shown and "renter" not in shown
 
 

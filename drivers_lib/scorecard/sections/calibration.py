@@ -39,6 +39,8 @@ def answer(result: Validation) -> str:
     if missed := result.missed_grades:
         bands = f"{len(missed)} of {len(result.calibration) - 1} score bands"
         return f"{subject} comes true overall, but not in {bands}"
+    if result.main.random:  # it was drawn to have the training rate, so the total proves nothing
+        return f"{subject} comes true, within chance, in every score band"
     return f"{subject} comes true: {both_rates(result)}"
 
 

@@ -44,26 +44,14 @@ def points(result: Validation) -> show.Exhibits:
     base = training_base(result)
     table, columns = _points_table(result), _columns(model, terms(result))
     whole = len(table) <= MOST_ROWS_ON_SLIDES
+    low, high = (sum(end(v.points[v.seen]) for v in model.variables) for end in (min, max))
+    answer = f"Each variable gives points, which add up to a score from {span(low, high, '.0f')}"
     yield show.Heading(deciders(model), name="variables")
     yield _ranges_chart(model, base)
-    ends = (sum(end(v.points[v.seen]) for v in model.variables) for end in (min, max))
-    answer = "Each variable gives points, which add up to a score from {} to {}".format(
-        *(show.number(end, ".0f") for end in ends)
-    )
     if result.monitoring:  # where this section is in the appendix, and no other has the WoE
         columns |= terms(result).fields.pick("woe")
     else:
-        yield show.Table(
-            "best_and_worst",
-            _extremes(result),
-            "The values that earn each variable's fewest and most points",
-            {"label": "Variable", "worst": "Worst", "fewest": ("Points", _format(model))}
-            | {"best": "Best", "most": ("Points", _format(model))},
-            finding="" if whole else f"{answer}.",
-            base=base,
-            slide=not whole,
-            folded=True,
-        )
+        yield _extremes(result, "" if whole else f"{answer}.")
     yield show.Heading(answer, name="points")
     yield show.Text(
         "A case falls in one bin, or group of values, of each variable, and gets its points.",
@@ -130,14 +118,22 @@ def _seen_points(result: Validation, variable: Characteristic) -> pd.Series:
     return pd.Series(variable.points, names, name="Points")[variable.seen]
 
 
-def _extremes(result: Validation) -> pd.DataFrame:
-    rows = []
+def _extremes(result: Validation, finding: str) -> show.Table:
+    rows, points = [], ("Points", _format(result.model))
     for variable in _widest_first(result.model):
         own = _seen_points(result, variable)
-        rows.append(
-            (variable.name, variable.label, own.idxmin(), own.min(), own.idxmax(), own.max())
-        )
-    return pd.DataFrame(rows, columns=["variable", "label", "worst", "fewest", "best", "most"])
+        ends = own.idxmin(), own.min(), own.idxmax(), own.max()
+        rows.append((variable.name, variable.label, *ends))
+    return show.Table(
+        "best_and_worst",
+        pd.DataFrame(rows, columns=["variable", "label", "worst", "fewest", "best", "most"]),
+        "The values that earn each variable's fewest and most points",
+        {"label": "Variable", "worst": "Worst", "fewest": points, "best": "Best", "most": points},
+        finding=finding,
+        base=training_base(result),
+        slide=bool(finding),
+        folded=True,
+    )
 
 
 def _example(result: Validation) -> show.Figure:

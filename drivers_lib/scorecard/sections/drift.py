@@ -24,6 +24,7 @@ VERDICTS = {
     Movement.LARGE: "show a large shift",
 }
 EFFECT = {"points": ("Effect on average score", "+.1f")}
+MOVE = {"largest_move": "Largest move"}
 
 
 @show.section
@@ -59,7 +60,7 @@ def shifts(result: Validation) -> show.Exhibits:
         "shifts",
         table[["variable", "label", "verdict", "points", "largest_move"]],
         f"Each variable, from the training cases to the {who(result)} ones",
-        FIELDS.pick("label", "verdict", EFFECT, {"largest_move": "Largest move"}),
+        FIELDS.pick("label", "verdict", EFFECT, MOVE),
         marks={"verdict": table["shifted"]},
         finding=f"{variable_answer(result)}.",
         base=base_line(result, known=False),
@@ -184,12 +185,12 @@ def score_chart(result: Validation) -> show.Figure:
 
 def variable_table(result: Validation) -> show.Table:
     table = _with_moves(result)
-    more = {"unseen": ("Unseen", ",.0f"), "largest_move": "Largest move"}
+    unseen = {"unseen": ("Unseen", ",.0f")}
     return show.Table(
         "variable_stability",
         table,
         f"Each variable's stability, from training to {where(result)}",
-        FIELDS.pick("label", "psi", "verdict", EFFECT, more),
+        FIELDS.pick("label", "psi", "verdict", EFFECT, unseen, MOVE),
         marks={"verdict": table["shifted"]},
         note="The effects add up to the change in the average score. Unseen counts the cases with "
         "a category, or a missing value, that no training row had.",

@@ -19,7 +19,7 @@ from drivers_lib.scorecard.sections.wording import (
 )
 from drivers_lib.show import charts, number, theme
 
-FIFTHS = ["Lowest scores", "Second fifth", "Middle fifth", "Fourth fifth", "Highest scores"]
+FIFTHS = ["Lowest-scoring fifth", "Second", "Middle", "Fourth", "Highest-scoring fifth"]
 
 
 @show.section
@@ -60,7 +60,7 @@ def fifths_chart(result: Validation) -> show.Figure:
     bads = terms(result).bads
     shares = pd.DataFrame({f"Share of the {bads}": result.fifths}, FIFTHS)
     return show.Figure(
-        show.Chart("column", shares, format=".0%", muted=np.arange(len(FIFTHS)) > 0),
+        show.Chart("bar", shares, format=".0%", muted=np.arange(len(FIFTHS)) > 0),
         f"Share of the {bads} in each fifth of the {who(result)} cases, by score",
         finding=fifths_finding(result),
         note="Scores drawn by lot would put 20% in each fifth.",

@@ -77,19 +77,13 @@ def summary(
 
 
 def _who(result: Validation) -> str:
-    built, tested = (
-        count(cases(result.training), "case"),
-        f"{cases(result.main):,.0f} {who(result)}",
-    )
+    size, known = cases(result.main), cases(result.main, known=True)
+    main = count(size, f"{who(result)} case") + wording.which(result)
     if result.monitoring:
-        size, known = cases(result.main), cases(result.main, known=True)
-        facts = [
-            count(size, "new case"),
-            f"{known:,.0f} with an outcome" if 0 < known < size else "",
-        ]
+        facts = [main, f"{known:,.0f} with an outcome" if 0 < known < size else ""]
     else:
-        which = f" in “{result.main.name}”" if len(result.others) > 1 else ""
-        facts = [f"Built on {built}", f"tested on {tested} cases{which}" if result.others else ""]
+        built = f"Built on {count(cases(result.training), 'case')}"
+        facts = [built, f"tested on {main}" if result.others else ""]
     return " · ".join(
         filter(None, [*facts, wording.weighted(result), wording.filter_words(result)])
     )
@@ -122,7 +116,7 @@ def _points(result: Validation) -> list[str]:
     model = result.model
     if not model.variables:
         return [
-            f"Of {count(len(model.columns), 'candidate')}, none passed; the appendix says why.",
+            "No candidate passed selection; the appendix gives the reasons.",
             f"Every case gets the same score, {number(model.base_points, 'g')}.",
         ]
     points = []

@@ -94,6 +94,12 @@ def who(result: Validation) -> str:
     return "later" if result.main.name == "Later" else "held-out"
 
 
+def which(result: Validation) -> str:
+    """The main sample's name, where `who` would fit several."""
+    several = len(result.others) > 1 and who(result) == "held-out"
+    return f" in “{result.main.name}”" if several else ""
+
+
 def weighted(result: Validation) -> str:
     if result.model.scaling.population_rate and who(result) not in ("new", "later"):
         return "weighted to the population's rate"
@@ -110,9 +116,7 @@ def base_line(result: Validation, *, known: bool = True) -> str:
     whom = show.count(size, f"{who(result)} case")
     if size < cases(result.main):
         whom += " with an outcome"
-    if len(result.others) > 1:
-        whom += f" in “{result.main.name}”"
-    return _base(result, whom, weighted(result))
+    return _base(result, whom + which(result), weighted(result))
 
 
 def training_base(result: Validation) -> str:
