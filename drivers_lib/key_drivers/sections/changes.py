@@ -32,7 +32,8 @@ def changes(result: KeyDrivers) -> show.Exhibits:
     else:
         heading = moved or f"No driver has clearly moved since {told}."
     yield show.Heading(heading.removesuffix("."), name="changes")
-    if words := show.sentences("" if moved == heading else moved, _shift(result)):
+    lately = _moved(waves.between(latest, before)[0]) if told != before else ""
+    if words := show.sentences("" if moved == heading else moved, lately, _shift(result)):
         yield show.Text(words)
     if len(gaps):
         caption = f"Each driver's part of the change from {told} to {latest}"
@@ -85,6 +86,18 @@ def change_point(result: KeyDrivers) -> str:
     if not differences["clear"].iloc[0]:
         return show.sentences(f"A difference of {size} could be chance.", _moved(differences))
     return show.sentences(f"The change of {size} is beyond chance.", gap_parts.causes(result, gaps))
+
+
+def other_change(result: KeyDrivers) -> str:
+    """Of the latest step and the change since the first wave, the one that the headline lacks."""
+    if (waves := result.by_wave) is None or len(waves.groups.planned) < 2:
+        return ""
+    latest, before, first = _landmarks(waves)
+    row = waves.between(latest, before if _has_drifted(waves) else first)[0].iloc[0]
+    then = f"{amounts.score(result, row['other'])} in {row['against']}"
+    if _has_drifted(waves):
+        return f"The latest step, from {then}, could be chance."
+    return f"It is {'down' if row['difference'] < 0 else 'up'} from {then}." if row["clear"] else ""
 
 
 def _landmarks(waves: Breakdown) -> tuple[str, str, str]:
