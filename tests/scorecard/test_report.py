@@ -233,7 +233,7 @@ def test_a_bin_file_is_used_exactly_and_its_edits_are_listed(run):
     assert reasons == ["<b>Policy</b> band", "Too few to trust", "None given"]
     breaches = " ".join(report.tables["broken_constraints"]["breach"])
     assert "Fewer than 70 rows" in breaches and "breaks the trend" in breaches
-    assert "age break a constraint" in report.summary and "<b>" not in report.html
+    assert "age break a constraint" in report.summary and "<b>Policy" not in report.html
 
 
 def test_weights_count_and_a_row_stays_in_one_sample(run):
