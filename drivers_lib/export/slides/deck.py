@@ -1,46 +1,38 @@
-"""slides.pptx: a title slide, the findings, and a slide for each exhibit that asks for one."""
+"""slides.pptx: a cover, the summary, and a slide for each exhibit that asks for one."""
 
 import io
 from base64 import b64decode
-from copy import deepcopy
 from datetime import datetime
-from itertools import takewhile
 
-from pptx.enum.shapes import PP_PLACEHOLDER as Role
-from pptx.shapes.autoshape import Shape
-from pptx.slide import Slide, SlideLayout
-from pptx.util import Inches, Pt
-
-from drivers_lib.core.records import Shown, ShownFigure, ShownTable
+from drivers_lib.core.records import Shown, ShownFigure, ShownFindings, ShownTable
 from drivers_lib.export.description import Brand
-from drivers_lib.export.slides.charts import MOST_BARS, add_chart
-from drivers_lib.export.slides.shapes import Box, add_picture, add_text, fitting_size, paints, write
-from drivers_lib.export.slides.tables import add_table, pages
-from drivers_lib.export.slides.template import (
-    BODIES,
-    TITLES,
-    find_layout,
-    open_template,
-    placeholders,
-    rezipped,
-)
+from drivers_lib.export.slides.bars import MOST_BARS, add_bars, add_pie
+from drivers_lib.export.slides.canvas import GAP, Canvas, Slides
+from drivers_lib.export.slides.lines import add_lines
+from drivers_lib.export.slides.scatter import add_scatter
+from drivers_lib.export.slides.shapes import add_picture
+from drivers_lib.export.slides.story import Topic, story
+from drivers_lib.export.slides.summary import add_answer, add_points, fit
+from drivers_lib.export.slides.tables import Grid
+from drivers_lib.export.slides.template import rezipped
 
-CAPTION_HEIGHT, NOTE_HEIGHT, FOOT_HEIGHT = Inches(0.45), Inches(0.45), Inches(0.6)
+CHARTS = {
+    "bar": add_bars,
+    "column": add_bars,
+    "line": add_lines,
+    "scatter": add_scatter,
+    "pie": add_pie,
+}
 
 
 def deck(title: str, subtitle: str, records: list[Shown], brand: Brand) -> bytes:
-    slides = _Deck(brand)
-    slides.add_cover(title, subtitle)
-    story = [record for record in records if record["kind"] not in ("title", "attachment")]
-    for place, record in enumerate(story):
-        following = takewhile(lambda later: later["kind"] == "caution", story[place + 1 :])
-        cautions = [each["words"] for each in following if each["kind"] == "caution"]
-        if record["kind"] == "findings":
-            slides.add_findings(record["headline"], record["points"] + cautions)
-        elif (record["kind"] == "table" or record["kind"] == "figure") and record["slide"]:
-            noted = record.copy()
-            noted["note"] = " ".join([record["note"], *cautions]).strip()
-            slides.add_exhibit(noted)
+    slides = Slides(brand)
+    slides.add_cover(title, "\n".join(filter(None, [subtitle, brand.credits])))
+    sources = ((each["base"], each["question"]) for each in records if each["kind"] == "title")
+    teller = _Teller(slides, *next(sources, ("", "")))
+    for topic in story(records):
+        teller.tell(topic)
+    slides.drop_empty_placeholders()
     properties = slides.presentation.core_properties
     properties.title, properties.author = title[:255], brand.author[:255]
     properties.modified = properties.created = datetime(2000, 1, 1)  # the same bytes on any day
@@ -50,90 +42,84 @@ def deck(title: str, subtitle: str, records: list[Shown], brand: Brand) -> bytes
     return rezipped(buffer.getvalue())
 
 
-class _Deck:
-    def __init__(self, brand: Brand) -> None:
-        self.brand, self.paints = brand, paints(brand)
-        self.presentation = open_template(brand)
+class _Teller:
+    def __init__(self, slides: Slides, base: str, question: str) -> None:
+        self.slides, self.base, self.question = slides, base, question
 
-    def add_cover(self, title: str, subtitle: str) -> None:
-        slide, box = self._add_slide(title, Role.SUBTITLE)
-        words = "\n".join(filter(None, [subtitle, self.brand.credits]))
-        write(_holder(slide, box, Role.SUBTITLE), words, 18)
-        _drop_empty_placeholders(slide)
-
-    def add_findings(self, headline: str, points: list[str]) -> None:
-        slide, box = self._add_slide(headline, Role.OBJECT)
-        holder = _holder(slide, box, *BODIES)
-        holder.text = "\n".join(points)
-        size = fitting_size(holder.text, holder.width * 0.9, holder.height * 0.8, largest=18)
-        for paragraph in holder.text_frame.paragraphs:
-            paragraph.font.size, paragraph.space_after = Pt(size), Pt(size / 3)
-        _drop_empty_placeholders(slide)
-
-    def add_exhibit(self, record: ShownTable | ShownFigure) -> None:
-        if record["kind"] == "table":
-            slide, box = self._frame(record)
-            for page, rows in enumerate(pages(record["columns"], box)):
-                slide, box = self._frame(record, " (continued)") if page else (slide, box)
-                add_table(slide, box, record["columns"], rows, self.paints)
-        elif chart := record.get("chart"):
-            if chart["kind"] == "line" and isinstance(chart["index"][0], str):
-                chart = chart | {"kind": "column"}
-            cut = chart["kind"] == "bar" and len(chart["index"]) > MOST_BARS
-            remark = f" (the first {MOST_BARS} of {len(chart['index'])})" if cut else ""
-            add_chart(*self._frame(record, remark), chart, self.paints, record["alt"])
+    def tell(self, topic: Topic) -> None:
+        record = topic.record
+        if record["kind"] == "appendix":
+            self.slides.add_divider(record["words"])
+            self._points(record["words"], topic.comments)
+        elif record["kind"] == "heading":
+            self._points(record["words"], topic.comments + topic.cautions)
+        elif record["kind"] == "findings":
+            self._summary(record, topic)
         else:
-            add_picture(*self._frame(record), b64decode(record["png"]), record["alt"])
+            self._exhibit(record, topic)
 
-    def _frame(self, record: ShownTable | ShownFigure, remark: str = "") -> tuple[Slide, Box]:
-        """A slide with an exhibit's finding, caption and note, and the room that is left for it."""
-        slide, box = self._add_slide(record["finding"] or record["caption"])
-        _drop_empty_placeholders(slide)
-        caption = f"{record['number']}. {record['caption']}{remark}"
-        add_text(slide, box._replace(height=CAPTION_HEIGHT), caption, 13)
-        top, height = box.top + CAPTION_HEIGHT, box.height - CAPTION_HEIGHT
-        if record["note"]:
-            height -= NOTE_HEIGHT
-            add_text(slide, box._replace(top=top + height, height=NOTE_HEIGHT), record["note"], 10)
-        return slide, box._replace(top=top, height=height)
+    def _summary(self, findings: ShownFindings, topic: Topic) -> None:
+        headline = findings["headline"]
+        canvas = self._slide(headline, with_text=True)
+        later = _comment(canvas, topic.comments)
+        add_answer(canvas, findings)
+        points = findings["points"] + topic.cautions
+        if not fit(canvas, points):  # a warning must not be what is left over
+            points = topic.cautions + findings["points"]
+        self._points(headline, add_points(canvas, points) + later, again=True)
 
-    def _add_slide(self, title: str, body: Role | None = None) -> tuple[Slide, Box]:
-        layout = find_layout(self.presentation, body)
-        slide = self.presentation.slides.add_slide(layout)
-        holder = placeholders(slide, *TITLES)[0]
-        write(holder, title, 36 if body == Role.SUBTITLE else 22)
-        width, height = self.presentation.slide_width or 0, self.presentation.slide_height or 0
-        foot = height - FOOT_HEIGHT
-        self._add_furniture(slide, layout, Box(holder.left, foot, holder.width, FOOT_HEIGHT))
-        if self.brand.logo:
-            corner = Box(width - Inches(2.7), foot + Inches(0.08), Inches(1.4), Inches(0.4))
-            cover = Box(holder.left + Inches(0.1), Inches(0.6), Inches(2.4), Inches(0.9))
-            add_picture(slide, cover if body == Role.SUBTITLE else corner, self.brand.logo, "Logo")
-        top = holder.top + holder.height
-        # Exhibits end where the template's own text does, clear of any artwork below it.
-        bodies = placeholders(find_layout(self.presentation, Role.OBJECT), *BODIES)
-        end = bodies[0].top + bodies[0].height if bodies and bodies[0].height else foot
-        end = min(end, foot) if end - top > (foot - top) / 2 else foot
-        return slide, Box(holder.left, top, holder.width, end - top)
+    def _points(self, title: str, points: list[str], *, again: bool = False) -> None:
+        while points:
+            canvas = self._slide(title, with_text=True, again=again)
+            points, again = add_points(canvas, points, alone=True), True
 
-    def _add_furniture(self, slide: Slide, layout: SlideLayout, foot: Box) -> None:
-        """A new slide gets neither its layout's number nor its footer unless they are copied."""
-        for holder in placeholders(layout, Role.SLIDE_NUMBER) + placeholders(layout, Role.FOOTER):
-            copy = deepcopy(holder.element)
-            copy.xpath(".//p:cNvPr")[0].set("id", str(max(s.shape_id for s in slide.shapes) + 1))
-            slide.shapes.element.insert_element_before(copy, "p:extLst")
-        if self.brand.footer:
-            footer = _holder(slide, foot, Role.FOOTER)
-            footer.text = self.brand.footer
-            footer.text_frame.paragraphs[0].font.size = Pt(10)
+    def _exhibit(self, record: ShownTable | ShownFigure, topic: Topic) -> None:
+        title, caption = record["finding"] or record["caption"], record["caption"]
+
+        def begin(again: bool = False) -> Canvas:
+            canvas = self._slide(title, base=record["base"], again=again)
+            canvas.say_below(record["note"], 11)
+            for caution in reversed(topic.cautions):
+                canvas.say_below(caution, 12, tint=canvas.paints.nth(1))
+            return canvas
+
+        canvas = begin()
+        later = _comment(canvas, topic.comments)
+        if record["kind"] == "table":
+            below = canvas.room.less(top=canvas.room.height_for(f"{caption} (10 of 10)", 14) + GAP)
+            grid = Grid(record["columns"], below)
+            pages = grid.pages(below.height)
+            for page, rows in enumerate(pages, 1):
+                canvas = canvas if page == 1 else begin(again=True)
+                _caption(canvas, record, f"{page} of {len(pages)}" if len(pages) > 1 else "")
+                grid.add(canvas.slide, canvas.room, rows, canvas.paints)
+        elif chart := record.get("chart"):
+            cut = chart["kind"] == "bar" and len(chart["index"]) > MOST_BARS
+            _caption(
+                canvas, record, f"the first {MOST_BARS} of {len(chart['index'])}" if cut else ""
+            )
+            CHARTS[chart["kind"]](canvas, chart, record["alt"])
+        else:
+            _caption(canvas, record, "")
+            add_picture(canvas.slide, canvas.room, b64decode(record["png"]), record["alt"])
+        self._points(title, later, again=True)
+
+    def _slide(
+        self, title: str, *, base: str = "", with_text: bool = False, again: bool = False
+    ) -> Canvas:
+        canvas = self.slides.add(title, with_text=with_text, again=again)
+        question = self.question and f"Question: {self.question}"
+        canvas.say_below(" ".join(filter(None, [base or self.base, question])), 11)
+        return canvas
 
 
-def _holder(slide: Slide, box: Box, *roles: Role) -> Shape:
-    """The slide's placeholder, or a text box if the template has none."""
-    return (placeholders(slide, *roles) or [add_text(slide, box, "", 18)])[0]
+def _caption(canvas: Canvas, record: ShownTable | ShownFigure, remark: str) -> None:
+    caption = record["caption"] if record["finding"] else ""  # or else it is the title
+    canvas.say(f"{caption} ({remark})".strip() if remark else caption, 14, bold=True)
 
 
-def _drop_empty_placeholders(slide: Slide) -> None:
-    for holder in list(slide.placeholders):
-        if not (holder.has_text_frame and holder.text):
-            holder.element.getparent().remove(holder.element)
+def _comment(canvas: Canvas, comments: list[str]) -> list[str]:
+    """Show an analyst's comment. Returns the paragraphs of one that needs a slide of its own."""
+    paragraphs = [line for comment in comments for line in comment.splitlines() if line.strip()]
+    whole = canvas.say("\n".join(paragraphs), 14, tint=canvas.paints.nth(0))
+    return [] if whole else paragraphs

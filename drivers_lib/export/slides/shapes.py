@@ -1,84 +1,86 @@
-"""Places, colours, text and pictures on a slide."""
+"""Places, text and pictures on a slide."""
 
 import io
-import math
 from typing import NamedTuple
 
-from pptx.dml.color import ColorFormat, RGBColor
-from pptx.dml.fill import FillFormat
-from pptx.enum.dml import MSO_THEME_COLOR
+from pptx.enum.text import MSO_AUTO_SIZE
 from pptx.shapes.autoshape import Shape
 from pptx.shapes.base import BaseShape
 from pptx.slide import Slide
+from pptx.text.text import TextFrame
 from pptx.util import Emu, Pt
 
-from drivers_lib.export.description import Brand
+from drivers_lib.export.slides.theme import Paint, fill
+from drivers_lib.export.slides.words import text_height
 
-Paint = str | MSO_THEME_COLOR
-LETTER_WIDTH, LINE_HEIGHT = 0.54, 1.22  # of a typical font, as shares of its size
+INSET = 7.2  # between a shape's sides and its text; above and below there is half of it
 
 
 class Box(NamedTuple):
-    left: int
-    top: int
-    width: int
-    height: int
+    """In points."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @classmethod
+    def of(cls, shape: BaseShape) -> "Box":
+        lengths = (shape.left, shape.top, shape.width, shape.height)
+        return cls(*(Emu(length or 0).pt for length in lengths))
 
     @property
-    def lengths(self) -> tuple[Emu, Emu, Emu, Emu]:
-        return Emu(self.left), Emu(self.top), Emu(self.width), Emu(self.height)
+    def lengths(self) -> tuple[Pt, Pt, Pt, Pt]:
+        return Pt(self.left), Pt(self.top), Pt(self.width), Pt(self.height)
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
+
+    def less(self, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> "Box":
+        width, height = self.width - left - right, self.height - top - bottom
+        return Box(self.left + left, self.top + top, width, height)
+
+    def height_for(self, text: str, size: float) -> float:
+        """Of a text box that is as wide as this."""
+        return text_height(text, self.width - 2 * INSET, size) + INSET
 
 
-def paints(brand: Brand) -> list[Paint]:
-    """The series' colours: the brand's first, then those of its template's theme, or else ours."""
-    accents = [getattr(MSO_THEME_COLOR, f"ACCENT_{place}") for place in range(1, 7)]
-    rest = [*accents, *brand.palette[6:]] if brand.template else brand.palette
-    return [*brand.colors, *rest[len(brand.colors) :]]
+def place(shape: BaseShape, box: Box) -> None:
+    shape.left, shape.top, shape.width, shape.height = box.lengths
 
 
-def set_color(color: ColorFormat, paint: Paint) -> None:
-    if isinstance(paint, str):
-        color.rgb = RGBColor.from_string(paint[1:])
-    else:
-        color.theme_color = paint
+def write(
+    frame: TextFrame, text: str, size: float, paint: Paint | None = None, bold: bool | None = None
+) -> None:
+    """Add paragraphs. What is None is left to the template."""
+    for line in text.split("\n"):
+        paragraph = frame.add_paragraph() if frame.text else frame.paragraphs[0]
+        paragraph.text = line
+        paragraph._p.get_or_add_endParaRPr().set("sz", f"{size * 100:.0f}")  # if it is empty
+        for run in paragraph.runs:
+            run.font.size, run.font.bold = Pt(size), bold
+            if paint:
+                fill(run.font.fill, paint)
 
 
-def fill(inside: FillFormat, paint: Paint) -> None:
-    inside.solid()
-    set_color(inside.fore_color, paint)
-
-
-def text_height(text: str, width: float, size: int) -> float:
-    """An estimate, since only PowerPoint knows the template's font."""
-    letters = max(1, (width - Pt(14)) // (Pt(size) * LETTER_WIDTH))
-    lines = sum(math.ceil(max(1, len(line)) / letters) for line in text.split("\n"))
-    return lines * Pt(size) * LINE_HEIGHT
-
-
-def fitting_size(text: str, width: float, height: float, *, largest: int) -> int:
-    return next((s for s in range(largest, 8, -1) if text_height(text, width, s) <= height), 8)
-
-
-def write(shape: Shape, text: str, largest: int) -> None:
-    """Fill a shape with text, at the largest size that fits."""
-    shape.text = text
-    for paragraph in shape.text_frame.paragraphs:
-        paragraph.font.size = Pt(fitting_size(text, shape.width, shape.height, largest=largest))
-
-
-def add_text(slide: Slide, box: Box, text: str, largest: int) -> Shape:
+def add_box(slide: Slide, box: Box) -> Shape:
     shape = slide.shapes.add_textbox(*box.lengths)
-    shape.text_frame.word_wrap = True
-    write(shape, text, largest)
+    shape.text_frame.word_wrap, shape.text_frame.auto_size = True, MSO_AUTO_SIZE.NONE
     return shape
 
 
-def add_picture(slide: Slide, box: Box, content: bytes, alt: str) -> None:
-    picture = slide.shapes.add_picture(io.BytesIO(content), Emu(box.left), Emu(box.top))
-    scale = min(box.width / picture.width, box.height / picture.height)
-    picture.width = Emu(int(picture.width * scale))
-    picture.height = Emu(int(picture.height * scale))
-    picture.left = Emu(box.left + (box.width - picture.width) // 2)
+def add_picture(slide: Slide, box: Box, content: bytes, alt: str, align: float = 0.5) -> None:
+    """`align` is the share of any spare width that lies to its left."""
+    picture = slide.shapes.add_picture(io.BytesIO(content), Emu(0), Emu(0))
+    own = Box.of(picture)
+    scale = min(box.width / own.width, box.height / own.height)
+    left = box.left + align * (box.width - own.width * scale)
+    place(picture, Box(left, box.top, own.width * scale, own.height * scale))
     describe(picture, alt)
 
 

@@ -1,75 +1,115 @@
 """Native tables, continued over as many slides as they need."""
 
-import math
+from itertools import pairwise
 
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.oxml import parse_xml
 from pptx.slide import Slide
-from pptx.util import Emu, Pt
+from pptx.table import Table
+from pptx.util import Pt
 
 from drivers_lib.core.records import ShownColumn
-from drivers_lib.export.slides.shapes import LETTER_WIDTH, Box, Paint, fill, set_color, text_height
+from drivers_lib.export.slides.shapes import INSET, Box, write
+from drivers_lib.export.slides.theme import RULE, TINT, Paints, fill, line_xml
+from drivers_lib.export.slides.words import text_height, text_width
 
-SIZES = (16, 14, 12, 11)  # the largest at which a table fits on one slide is used
-Columns = list[ShownColumn]
-
-
-def pages(columns: Columns, box: Box) -> list[range]:
-    """The rows of each slide, spread evenly so that the last slide gets no lone row."""
-    header, *heights = _heights(columns, box, SIZES[-1])
-    every = range(len(heights))
-    for slides in range(1, len(heights) + 1):
-        size = math.ceil(len(heights) / slides)
-        split = [every[start : start + size] for start in every[::size]]
-        if size == 1 or all(header + sum(heights[r] for r in rows) <= box.height for rows in split):
-            return split
-    return [range(0)]
+SIZES = (16, 14, 12)  # the largest at which a table fits on one slide is used
+SMALLEST = 10  # for one whose columns would otherwise break words
+NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
-def add_table(slide: Slide, box: Box, columns: Columns, rows: range, paints: list[Paint]) -> None:
-    table = slide.shapes.add_table(len(rows) + 1, len(columns), *box.lengths).table
-    size = _size(columns, box)
-    heights = _heights(columns, box, size)
-    for place, width in enumerate(_widths(columns, box)):
-        table.columns[place].width = Emu(width)
-    for line, row in enumerate([-1, *rows]):
-        table.rows[line].height = Emu(heights[row + 1])
-        for cell, column in zip(table.rows[line].cells, columns, strict=True):
-            marked = line > 0 and column["marked"][row]
-            cell.text = " ".join((column["cells"][row] if line else column["header"]).split())
-            cell.margin_top = cell.margin_bottom = _padding(size)
+class Grid:
+    """A table's measures on slides that have this much room."""
+
+    def __init__(self, columns: list[ShownColumn], room: Box) -> None:
+        self.columns = columns
+        self.texts = [[" ".join(t.split()) for t in [c["header"], *c["cells"]]] for c in columns]
+        for self.size in (*SIZES, SMALLEST):
+            whole_words = self._measure(room.width)
+            if whole_words and (self.size <= SIZES[-1] or sum(self.heights) <= room.height):
+                break
+
+    def _measure(self, width: float) -> bool:
+        """Set the columns' widths and the rows' heights. Returns whether words stay whole."""
+        least, most = [], []
+        for column, (header, *cells) in zip(self.columns, self.texts, strict=True):
+            unbroken = cells if column["numeric"] else " ".join(cells).split()
+            least.append(min(self._widest(header.split() + unbroken), width / 3))
+            most.append(max(least[-1], self._widest(cells)))
+        if sum(most) <= width:
+            full = [
+                max(need, self._widest(t[:1])) for need, t in zip(most, self.texts, strict=True)
+            ]
+            least, most = most, full
+        # Spare width goes to the columns that would wrap. A narrow table is not stretched far.
+        share = min(1, max(0, width - sum(least)) / (sum(most) - sum(least) or 1))
+        widths = [low + share * (high - low) for low, high in zip(least, most, strict=True)]
+        self.widths = [each * min(1.8, width / sum(widths)) for each in widths]
+        cells = [
+            [text_height(text, each - 2 * INSET, self.size) for text in texts]
+            for texts, each in zip(self.texts, self.widths, strict=True)
+        ]
+        self.heights = [max(row) + 2 * (self.size - 9) for row in zip(*cells, strict=True)]
+        return sum(least) <= width
+
+    def _widest(self, texts: list[str]) -> float:
+        return text_width("\n".join(texts), 1.05 * self.size) + 2 * INSET
+
+    def pages(self, room: float) -> list[range]:
+        """The rows of each slide, spread so that the last gets no lone row."""
+        split = self._split(room)
+        for percent in range(95, 50, -5):
+            tighter = self._split(room * percent / 100)
+            if len(tighter) > len(split) or self._breaks(tighter) > self._breaks(split):
+                break
+            split = tighter
+        return split
+
+    def _split(self, room: float) -> list[range]:
+        starts, end = [1], len(self.heights)
+        for row in range(2, end):
+            if self.heights[0] + sum(self.heights[starts[-1] : row + 1]) > room:
+                # Rows under one name, such as a variable's bins, stay together if they can.
+                halfway = (starts[-1] + row) // 2
+                starts.append(next(filter(self._opens, range(row, halfway, -1)), row))
+        return [range(start, stop) for start, stop in pairwise([*starts, end])]
+
+    def _breaks(self, split: list[range]) -> int:
+        return sum(not self._opens(rows.start) for rows in split[1:])
+
+    def _opens(self, row: int) -> bool:
+        return self.texts[0][row] not in ("", self.texts[0][row - 1])
+
+    def add(self, slide: Slide, box: Box, rows: range, paints: Paints) -> None:
+        heights = [self.heights[row] for row in [0, *rows]]
+        table = ruled_table(slide, box, self.widths, heights, paints)
+        for line, row in zip(table.rows, [0, *rows], strict=True):
+            for cell, column, texts in zip(line.cells, self.columns, self.texts, strict=True):
+                text, marked = texts[row], row > 0 and column["marked"][row - 1]
+                if texts is self.texts[0] and row == rows.start > 1:  # a group that goes on
+                    text = next(filter(None, texts[row:0:-1]), "")
+                write(cell.text_frame, text, self.size, paints.ink, bold=marked or not row)
+                if column["numeric"]:
+                    cell.text_frame.paragraphs[0].alignment = PP_ALIGN.RIGHT
+                if marked:
+                    fill(cell.fill, paints.nth(1), TINT)
+
+
+def ruled_table(
+    slide: Slide, box: Box, widths: list[float], heights: list[float], paints: Paints
+) -> Table:
+    """An empty table. Its text lies on the slide itself, and so is readable in any colours."""
+    table = slide.shapes.add_table(len(heights), len(widths), *box.lengths).table
+    table._tbl.tblPr[0].text, table.horz_banding = NO_STYLE, False
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = Pt(width)
+    for place, (row, height) in enumerate(zip(table.rows, heights, strict=True)):
+        row.height = Pt(height)
+        rule = (
+            line_xml("lnB", paints.ink, 0.5, RULE) if place else line_xml("lnB", paints.nth(0), 1.5)
+        )
+        for cell in row.cells:
+            cell.margin_top = cell.margin_bottom = Pt(1)
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE
-            band = ("#f4f6f8", "#ffffff")[line % 2] if line else paints[0]
-            fill(cell.fill, "#fdeee3" if marked else band)
-            paragraph = cell.text_frame.paragraphs[0]
-            paragraph.alignment = PP_ALIGN.RIGHT if column["numeric"] else PP_ALIGN.LEFT
-            paragraph.font.size, paragraph.font.bold = Pt(size), marked or not line
-            set_color(paragraph.font.color, "#1f2933" if line else "#ffffff")
-
-
-def _size(columns: Columns, box: Box) -> int:
-    letters = sum(_letters(column) for column in columns)
-    room = 0.88 * box.height  # a wider font than the template's may wrap a row more
-    narrow_enough = (size for size in SIZES if letters * Pt(size) * LETTER_WIDTH <= box.width)
-    return next((s for s in narrow_enough if sum(_heights(columns, box, s)) <= room), SIZES[-1])
-
-
-def _padding(size: int) -> Pt:
-    return Pt(size - 8.5)
-
-
-def _letters(column: ShownColumn) -> int:
-    return min(60, max(6, *map(len, column["cells"] + column["header"].split()))) + 4
-
-
-def _widths(columns: Columns, box: Box) -> list[int]:
-    needs = [_letters(column) for column in columns]
-    return [box.width * need // sum(needs) for need in needs]
-
-
-def _heights(columns: Columns, box: Box, size: int) -> list[int]:
-    """The header's height, and then each row's."""
-    cells = [
-        [text_height(text, width, size) for text in [column["header"], *column["cells"]]]
-        for column, width in zip(columns, _widths(columns, box), strict=True)
-    ]
-    return [int(max(row)) + 2 * _padding(size) for row in zip(*cells, strict=True)]
+            cell._tc.get_or_add_tcPr().append(parse_xml(rule))
+    return table

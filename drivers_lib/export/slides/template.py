@@ -6,15 +6,19 @@ from typing import Any
 
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER as Role
+from pptx.enum.text import MSO_ANCHOR
 from pptx.opc.constants import RELATIONSHIP_TYPE as Link
 from pptx.opc.package import Part, XmlPart
+from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.presentation import Presentation as Deck
+from pptx.shapes.base import BaseShape
 from pptx.slide import SlideLayout
 from pptx.util import Inches
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.export.description import Brand
+from drivers_lib.export.slides.theme import write_theme
 
 FURNITURE = (Role.DATE, Role.FOOTER, Role.SLIDE_NUMBER)
 TITLES = (Role.TITLE, Role.CENTER_TITLE)
@@ -31,19 +35,25 @@ DESIGN = (
 )
 # The plain template's placeholders: left, top, width and height in inches.
 PLACES = {
-    Role.TITLE: (0.55, 0.3, 12.2, 0.95),
-    Role.BODY: (0.55, 1.4, 12.2, 5.4),
-    Role.CENTER_TITLE: (0.9, 2.1, 11.5, 1.7),
-    Role.SUBTITLE: (0.9, 3.9, 11.5, 1.8),
+    Role.TITLE: (0.55, 0.3, 12.2, 1.0),
+    Role.BODY: (0.55, 1.4, 12.2, 5.5),
+    Role.CENTER_TITLE: (1.2, 1.8, 11.2, 2.2),
+    Role.SUBTITLE: (1.2, 4.1, 11.2, 1.8),
     Role.FOOTER: (0.55, 7.0, 8.6, 0.35),
     Role.DATE: (9.2, 7.0, 1.3, 0.35),
     Role.SLIDE_NUMBER: (12.05, 7.0, 0.7, 0.35),
 }
+STRIPE = (
+    f'<p:sp {nsdecls("p", "a")}><p:nvSpPr><p:cNvPr id="99" name="Stripe"/><p:cNvSpPr/><p:nvPr/>'
+    '</p:nvSpPr><p:spPr><a:xfrm><a:off x="0" y="0"/><a:ext cx="411480" cy="6858000"/></a:xfrm>'
+    '<a:prstGeom prst="rect"/><a:solidFill><a:schemeClr val="accent1"/></a:solidFill></p:spPr>'
+    "</p:sp>"
+)
 
 
 def open_template(brand: Brand) -> Deck:
     if not brand.template:
-        return _plain(brand.palette[0])
+        return _plain(brand)
     try:
         presentation = Presentation(io.BytesIO(rezipped(brand.template)))
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
@@ -120,23 +130,35 @@ def rezipped(content: bytes) -> bytes:
     return buffer.getvalue()
 
 
-def _plain(color: str) -> Deck:
+def _plain(brand: Brand) -> Deck:
     presentation = Presentation()
     presentation.slide_width, presentation.slide_height = Inches(13.333), Inches(7.5)
     presentation.element.xpath("p:sldSz")[0].attrib.pop("type")
     for layout in list(presentation.slide_layouts):
-        if layout.name not in ("Title Slide", "Title and Content", "Title Only"):
+        if layout.element.get("type") not in ("title", "obj", "secHead", "titleOnly"):
             presentation.slide_layouts.remove(layout)
-    master, cover = presentation.slide_master, presentation.slide_layouts[0]
-    for holder in [*master.placeholders, *list(cover.placeholders)[:2]]:
-        place = PLACES[holder.placeholder_format.type]
-        holder.left, holder.top, holder.width, holder.height = map(Inches, place)
-    subtitle = cover.element.xpath(".//a:lvl1pPr[@algn='ctr']")[0]
-    for paragraph in [subtitle, *master.element.xpath(".//a:lvl1pPr[@algn='ctr']")]:
-        paragraph.set("algn", "l")
-    subtitle.xpath("*[local-name()='defRPr']")[0].set("sz", "1800")
-    master.element.xpath(".//p:titleStyle//a:defRPr")[0].attrib.update({"b": "1", "sz": "2200"})
-    ink = master.element.xpath(".//p:titleStyle//a:schemeClr")[0]
-    ink.tag = ink.tag.replace("schemeClr", "srgbClr")
-    ink.set("val", color[1:].upper())
+    master = presentation.slide_master
+    write_theme(master, brand)
+    for holder in placeholders(master, *PLACES):
+        _put(holder, holder.placeholder_format.type)
+    for layout in (presentation.slide_layouts[0], presentation.slide_layouts[2]):
+        title, below = placeholders(layout, *TITLES, Role.SUBTITLE, Role.BODY)
+        _put(title, Role.CENTER_TITLE)
+        _put(below, Role.SUBTITLE)
+        title.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM
+        title.element.addprevious(parse_xml(STRIPE))
+    for page in (master, *presentation.slide_layouts):
+        for paragraph in page.element.xpath(".//a:lvl1pPr[@algn='ctr']"):
+            paragraph.set("algn", "l")
+        # Pale grey text, and a divider in capitals.
+        for style in page.element.xpath(".//a:defRPr//a:tint"):
+            style.getparent().remove(style)
+        for style in page.element.xpath(".//a:defRPr[@cap]"):
+            style.attrib.pop("cap")
+    master.element.xpath(".//p:titleStyle//a:defRPr")[0].attrib.update({"b": "1", "sz": "2400"})
+    master.element.xpath(".//p:titleStyle//a:schemeClr")[0].set("val", "tx2")
     return presentation
+
+
+def _put(holder: BaseShape, role: Role) -> None:
+    holder.left, holder.top, holder.width, holder.height = map(Inches, PLACES[role])

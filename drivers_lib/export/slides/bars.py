@@ -1,0 +1,152 @@
+"""Bars, columns and pies."""
+
+from copy import deepcopy
+
+from pptx.chart.series import BarSeries, PieSeries
+from pptx.enum import chart as xl
+from pptx.util import Pt
+
+from drivers_lib.core.records import ShownChart
+from drivers_lib.export.excel import excel_format
+from drivers_lib.export.slides.canvas import Canvas
+from drivers_lib.export.slides.charts import (
+    AXIS_TITLE,
+    LEGEND,
+    SIZE,
+    TICKS,
+    Plot,
+    Scale,
+    Side,
+    all_values,
+    category_data,
+    element,
+)
+from drivers_lib.export.slides.shapes import Box
+from drivers_lib.export.slides.theme import GREY, fill
+from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, text_width, wrapped
+
+MOST_BARS, MOST_COLUMN_LABELS = 25, 20
+NAMES_SHARE = 0.45  # the most of a chart's width that the bars' names take
+WIDEST_ROW = 64
+
+
+def add_bars(canvas: Canvas, spec: ShownChart, alt: str) -> None:
+    lying, several = spec["kind"] == "bar", len(spec["series"]) > 1
+    names = [str(name) for name in spec["index"][: MOST_BARS if lying else None]]
+    count = max(1, len(names) * len(spec["series"]))
+    # Only a line's length shows a margin, so intervals need the axis even beside values.
+    labelled = canvas.room.height / count >= 11 if lying else count <= MOST_COLUMN_LABELS
+    has_axis = bool(spec["low"]) or not labelled
+    scale = Scale([0.0, *all_values(spec)], spec["format"], margin=0.07)
+    margins = TICKS if has_axis or not lying else 0, AXIS_TITLE if spec["x_label"] else 0
+    inner = canvas.room.less(top=LEGEND if several else 4, right=20, bottom=sum(margins) + 4)
+    size = SIZE
+    if lying:
+        spare = max(0, inner.height - WIDEST_ROW * count)
+        canvas.room, inner = canvas.room.less(bottom=spare), inner.less(bottom=spare)
+        row = inner.height / max(1, len(names))
+        size = 14 if row >= 36 else SIZE if row >= 16 else 10
+        names, width = _fitted(canvas, names, size, max(1, int(row / (size * LINE_HEIGHT))))
+        inner = inner.less(left=width + 16 + (AXIS_TITLE if spec["y_label"] else 0))
+    kind = xl.XL_CHART_TYPE.BAR_CLUSTERED if lying else xl.XL_CHART_TYPE.COLUMN_CLUSTERED
+    plot = Plot(canvas, kind, category_data(spec, names), alt)
+    if lying:  # PowerPoint finds better room for the names of columns, which it may tilt
+        plot.place(inner)
+    if several:
+        plot.add_legend()
+    _style_axes(plot, spec, scale, size, has_axis)
+    _paint(plot, spec)
+    if labelled:
+        for series in plot.chart.plots[0].series:
+            _label_values(
+                plot, series, spec, min(size, int(inner.height / count)) if lying else size
+            )
+    if spec["low"] and spec["high"]:
+        plot.add_intervals(plot.chart.plots[0].series[0].values, spec["low"], spec["high"])
+        if labelled:
+            _clear_intervals(plot, spec, inner, scale, size)
+    plot.finish_labels(leaders=False)  # a leader would look like more of an interval
+
+
+def _fitted(canvas: Canvas, names: list[str], size: int, lines: int) -> tuple[list[str], float]:
+    """Names that fit beside their bars, and the width that they take."""
+    width = min(text_width("\n".join(names), size), NAMES_SHARE * canvas.room.width)
+    short, letters = names, max(map(len, names), default=0)
+    while letters > 12 and any(len(wrapped(name, width, size)) > lines for name in short):
+        letters = int(0.9 * letters)
+        short = [abridged(name, letters) for name in names]
+    if len(set(short)) < len(set(names)):  # they must not read as one: the notes tell them apart
+        short = [f"{n}. {abridged(name, letters - 4)}" for n, name in enumerate(names, 1)]
+    if short != names:
+        canvas.note("\n".join(f"{n}. {name}" for n, name in enumerate(names, 1)))
+    return short, width
+
+
+def _style_axes(plot: Plot, spec: ShownChart, scale: Scale, size: int, has_axis: bool) -> None:
+    names, amounts = plot.chart.category_axis, plot.chart.value_axis
+    lying = spec["kind"] == "bar"
+    plot.style(names, spec["y_label" if lying else "x_label"])
+    plot.style(amounts, spec["x_label" if lying else "y_label"], grid=True)
+    scale.fix(amounts)
+    names.tick_labels.font.size = Pt(size)
+    fill(names.tick_labels.font.fill, plot.paints.ink)
+    if lying:  # the first bar is at the top, and the values' axis stays below
+        names.reverse_order, amounts.crosses = True, xl.XL_AXIS_CROSSES.MAXIMUM
+        amounts.tick_label_position = xl.XL_TICK_LABEL_POSITION.NEXT_TO_AXIS
+        plot.find("c:catAx/c:noMultiLvlLbl")[0].addprevious(element("tickLblSkip", "", 'val="1"'))
+    if not has_axis:
+        amounts.has_major_gridlines = False
+        amounts.tick_label_position = xl.XL_TICK_LABEL_POSITION.NONE
+
+
+def _paint(plot: Plot, spec: ShownChart) -> None:
+    bars = plot.chart.plots[0]
+    bars.gap_width, bars.vary_by_categories = 55, False
+    for place, series in enumerate(bars.series):
+        fill(series.format.fill, plot.paints.nth(place))
+        series.invert_if_negative = False
+        for row, point in enumerate(series.points):
+            if spec["muted"] and spec["muted"][row]:
+                fill(point.format.fill, plot.paints.ink, GREY)
+            elif spec["accented"] and spec["accented"][row]:
+                fill(point.format.fill, plot.paints.nth(1))
+    for index in plot.find("c:dPt/c:idx"):
+        index.addnext(element("invertIfNegative", "", 'val="0"'))
+
+
+def _clear_intervals(plot: Plot, spec: ShownChart, inner: Box, scale: Scale, size: int) -> None:
+    """Move each value off its interval: beside the line, or past its end if rows are close."""
+    series = plot.chart.plots[0].series[0]
+    shared = plot.find("c:ser/c:dLbls")[0].xpath("*[not(self::c:showLeaderLines)]")
+    roomy = inner.height / len(series.values) >= 1.7 * size
+    rows = zip(series.points, series.values, spec["low"] or [], spec["high"] or [], strict=False)
+    for point, value, low, high in rows:
+        if value is None or low is None or high is None:
+            continue
+        # A label of its own inherits nothing from the series.
+        label = point.data_label._get_or_add_dLbl()
+        label[1:] = map(deepcopy, shared)
+        if spec["kind"] == "column":
+            plot.move_label(point, text_width(f"{value:{spec['format']}}", size) / 2 + 3, 0)
+        elif roomy:
+            plot.move_label(point, 0, -0.62 * size)
+        else:
+            end = min(low, value) if value < 0 else max(high, value)
+            plot.move_label(point, inner.width * (scale.share(end) - scale.share(value)), 0)
+
+
+def add_pie(canvas: Canvas, spec: ShownChart, alt: str) -> None:
+    data = category_data(spec, [str(name) for name in spec["index"]])
+    plot = Plot(canvas, xl.XL_CHART_TYPE.PIE, data, alt)
+    plot.add_legend(xl.XL_LEGEND_POSITION.RIGHT)
+    series = plot.chart.plots[0].series[0]
+    for place, point in enumerate(series.points):
+        fill(point.format.fill, plot.paints.nth(place))
+    _label_values(plot, series, spec, SIZE)
+
+
+def _label_values(plot: Plot, series: BarSeries | PieSeries, spec: ShownChart, size: int) -> None:
+    labels = series.data_labels
+    labels.show_value, labels.position = True, Side.OUTSIDE_END
+    labels.number_format, labels.font.size = excel_format(spec["format"]), Pt(size)
+    fill(labels.font.fill, plot.paints.ink)

@@ -1,0 +1,93 @@
+"""A deck's colours. They name the theme's, so that they follow it into another presentation."""
+
+import re
+from dataclasses import dataclass
+
+from pptx.dml.color import RGBColor
+from pptx.dml.fill import FillFormat
+from pptx.enum.dml import MSO_THEME_COLOR as Scheme
+from pptx.opc.constants import RELATIONSHIP_TYPE as Link
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls, qn
+from pptx.slide import SlideMaster
+from pptx.util import Pt
+
+from drivers_lib.core.colors import AA, contrast, readable
+from drivers_lib.export.description import Brand
+
+Paint = str | Scheme
+ACCENTS = [Scheme.from_xml(f"accent{place}") for place in range(1, 7)]
+# Greys and tints are see-through, so that they suit a dark template as well as a light one.
+TINT, RULE, GREY = 0.12, 0.18, 0.32
+
+
+@dataclass(frozen=True)
+class Paints:
+    series: list[Paint]
+    ink: Paint
+    strong: Paint  # for text that stands out: the main colour, where that can be read
+
+    def nth(self, place: int) -> Paint:
+        return self.series[place % len(self.series)]
+
+
+def read_paints(master: SlideMaster, brand: Brand) -> Paints:
+    own = brand.colors if brand.template else ()  # without one, they are in the theme
+    series: list[Paint] = [*own, *[*ACCENTS, *brand.palette[len(ACCENTS) :]][len(own) :]]
+    ink: Paint = Scheme.TEXT_1
+    for color in master.element.xpath(".//p:bodyStyle/a:lvl1pPr/a:defRPr/a:solidFill/*[@val]"):
+        if color.tag == qn("a:schemeClr"):
+            ink = Scheme.from_xml(color.get("val"))
+        elif color.tag == qn("a:srgbClr"):
+            ink = "#" + color.get("val")
+    text, paper, *mains = _as_rgb(master, [ink, Scheme.BACKGROUND_1, series[0], Scheme.TEXT_2])
+    # If the template's text can't be read on its background colour, it lies on something else.
+    if contrast(text, paper) >= AA:
+        for paint, rgb in zip([series[0], Scheme.TEXT_2], mains, strict=True):
+            if contrast(rgb, paper) >= AA:
+                return Paints(series, ink, paint)
+    return Paints(series, ink, ink)
+
+
+def _as_rgb(master: SlideMaster, paints: list[Paint]) -> list[str]:
+    theme = parse_xml(master.part.part_related_by(Link.THEME).blob)
+    slots = next(theme.iter(qn("a:clrScheme")))
+    roles = master.element.xpath("p:clrMap")[0]
+
+    def rgb(paint: Scheme) -> str:
+        color = slots.find(qn(f"a:{roles.get(paint.xml_value, paint.xml_value)}"))[0]
+        value = color.get("lastClr") or color.get("val", "")
+        return f"#{value}" if re.fullmatch("[0-9a-fA-F]{6}", value) else "#777777"
+
+    return [rgb(paint) if isinstance(paint, Scheme) else paint for paint in paints]
+
+
+def write_theme(master: SlideMaster, brand: Brand) -> None:
+    colors = {"dk1": "#1f2933", "dk2": readable(brand.palette[0]), "lt2": "#f4f6f8"}
+    colors |= {slot.xml_value: color for slot, color in zip(ACCENTS, brand.palette, strict=False)}
+    theme = master.part.part_related_by(Link.THEME)
+    for slot, color in colors.items():
+        entry = f'<a:{slot}><a:srgbClr val="{color[1:].upper()}"/></a:{slot}>'
+        theme.blob = re.sub(f"<a:{slot}>.*?</a:{slot}>".encode(), entry.encode(), theme.blob)
+
+
+def fill(inside: FillFormat, paint: Paint, opacity: float = 1) -> None:
+    """Colour a shape, a line or letters."""
+    inside.solid()
+    color = inside.fore_color
+    if isinstance(paint, Scheme):
+        color.theme_color = paint
+    else:
+        color.rgb = RGBColor.from_string(paint[1:])
+    if opacity < 1:
+        alpha = f'<a:alpha {nsdecls("a")} val="{opacity * 100_000:.0f}"/>'
+        color._color._xClr.append(parse_xml(alpha))
+
+
+def line_xml(tag: str, paint: Paint, width: float, opacity: float = 1) -> str:
+    """For the lines that python-pptx has no object for."""
+    kind, value = (
+        ("schemeClr", paint.xml_value) if isinstance(paint, Scheme) else ("srgbClr", paint[1:])
+    )
+    color = f'<a:{kind} val="{value}"><a:alpha val="{opacity * 100_000:.0f}"/></a:{kind}>'
+    return f'<a:{tag} {nsdecls("a")} w="{Pt(width)}"><a:solidFill>{color}</a:solidFill></a:{tag}>'
