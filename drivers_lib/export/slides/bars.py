@@ -27,7 +27,7 @@ from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, text_width, w
 
 MOST_BARS, MOST_COLUMN_LABELS = 25, 20
 NAMES_SHARE = 0.45  # the most of a chart's width that the bars' names take
-WIDEST_ROW = 64
+WIDEST_ROW = 80
 
 
 def add_bars(canvas: Canvas, spec: ShownChart, alt: str) -> None:
@@ -91,7 +91,8 @@ def _style_axes(plot: Plot, spec: ShownChart, scale: Scale, size: int, has_axis:
     names.tick_labels.font.size = Pt(size)
     fill(names.tick_labels.font.fill, plot.paints.ink)
     if lying:  # the first bar is at the top, and the values' axis stays below
-        names.reverse_order, amounts.crosses = True, xl.XL_AXIS_CROSSES.MAXIMUM
+        names.reverse_order = True
+        plot.find("c:valAx/c:crosses")[0].set("val", "max")
         amounts.tick_label_position = xl.XL_TICK_LABEL_POSITION.NEXT_TO_AXIS
         plot.find("c:catAx/c:noMultiLvlLbl")[0].addprevious(element("tickLblSkip", "", 'val="1"'))
     if not has_axis:
@@ -107,7 +108,7 @@ def _paint(plot: Plot, spec: ShownChart) -> None:
         series.invert_if_negative = False
         for row, point in enumerate(series.points):
             if spec["muted"] and spec["muted"][row]:
-                fill(point.format.fill, plot.paints.ink, GREY)
+                fill(point.format.fill, GREY)
             elif spec["accented"] and spec["accented"][row]:
                 fill(point.format.fill, plot.paints.nth(1))
     for index in plot.find("c:dPt/c:idx"):

@@ -128,10 +128,10 @@ class Slides:
     def _stretch(self, layout: SlideLayout) -> float:
         """How much wider than ordinary text a title may be. A template's font may be broad."""
         if not self.brand.template:
-            return 0.9
+            return 1
         styles = placeholders(layout, *TITLES)[0].element.xpath(".//a:defRPr/@cap")
         styles += layout.slide_master.element.xpath(".//p:titleStyle//a:defRPr/@cap")
-        return 1.3 if styles[:1] == ["all"] else 1.1
+        return 1.35 if styles[:1] == ["all"] else 1.12
 
     def _fit(self, shape: Shape, text: str, sizes: range) -> None:
         box = Box.of(shape)

@@ -8,6 +8,7 @@ from typing import Any
 from pptx.chart.axis import CategoryAxis, ValueAxis
 from pptx.chart.chart import Chart
 from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.chart.marker import Marker
 from pptx.chart.point import Point
 from pptx.enum import chart as xl
 from pptx.oxml import parse_xml
@@ -19,7 +20,7 @@ from drivers_lib.core.records import ShownChart
 from drivers_lib.export.excel import TextWorkbook, excel_format
 from drivers_lib.export.slides.canvas import Canvas
 from drivers_lib.export.slides.shapes import Box, describe, write
-from drivers_lib.export.slides.theme import RULE, fill, line_xml
+from drivers_lib.export.slides.theme import RULE, Paint, fill, line_xml
 from drivers_lib.export.slides.words import text_width
 
 SIZE = 12
@@ -175,6 +176,12 @@ class Scale:
     def fix(self, axis: ValueAxis) -> None:
         axis.minimum_scale, axis.maximum_scale, axis.major_unit = self.low, self.high, self.step
         axis.tick_labels.number_format = excel_format(self.spec)
+
+
+def mark(marker: Marker, paint: Paint, size: int) -> None:
+    marker.style, marker.size = xl.XL_MARKER_STYLE.CIRCLE, size
+    fill(marker.format.fill, paint)
+    marker.format.line.fill.background()
 
 
 def all_values(spec: ShownChart) -> list[float | None]:

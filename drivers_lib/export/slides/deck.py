@@ -61,7 +61,7 @@ class _Teller:
     def _summary(self, findings: ShownFindings, topic: Topic) -> None:
         headline = findings["headline"]
         canvas = self._slide(headline, with_text=True)
-        later = _comment(canvas, topic.comments)
+        later = _add_words(canvas, topic)
         add_answer(canvas, findings)
         points = findings["points"] + topic.cautions
         if not fit(canvas, points):  # a warning must not be what is left over
@@ -84,7 +84,7 @@ class _Teller:
             return canvas
 
         canvas = begin()
-        later = _comment(canvas, topic.comments)
+        later = _add_words(canvas, topic)
         if record["kind"] == "table":
             below = canvas.room.less(top=canvas.room.height_for(f"{caption} (10 of 10)", 14) + GAP)
             grid = Grid(record["columns"], below)
@@ -118,8 +118,9 @@ def _caption(canvas: Canvas, record: ShownTable | ShownFigure, remark: str) -> N
     canvas.say(f"{caption} ({remark})".strip() if remark else caption, 14, bold=True)
 
 
-def _comment(canvas: Canvas, comments: list[str]) -> list[str]:
-    """Show an analyst's comment. Returns the paragraphs of one that needs a slide of its own."""
-    paragraphs = [line for comment in comments for line in comment.splitlines() if line.strip()]
-    whole = canvas.say("\n".join(paragraphs), 14, tint=canvas.paints.nth(0))
-    return [] if whole else paragraphs
+def _add_words(canvas: Canvas, topic: Topic) -> list[str]:
+    """The section's text and comment. Returns a comment that needs a slide of its own."""
+    for words in topic.notes:
+        canvas.note(words)
+    whole = canvas.say("\n".join(topic.comments), 14, tint=canvas.paints.nth(0))
+    return [] if whole else topic.comments

@@ -17,6 +17,7 @@ from drivers_lib.export.slides.charts import (
     all_values,
     category_data,
     element,
+    mark,
     within_axes,
 )
 from drivers_lib.export.slides.shapes import Box
@@ -95,9 +96,7 @@ def _style(plot: Plot, spec: ShownChart, up: Scale) -> list[LineSeries | XySerie
         fill(line.format.line.fill, plot.paints.nth(place))
         line.format.line.width, line.marker.style = Pt(2.5), xl.XL_MARKER_STYLE.NONE
         if len(spec["index"]) <= MOST_MARKERS:
-            line.marker.style, line.marker.size = xl.XL_MARKER_STYLE.CIRCLE, 7
-            fill(line.marker.format.fill, plot.paints.nth(place))
-            line.marker.format.line.fill.background()
+            mark(line.marker, plot.paints.nth(place), 7)
     return lines
 
 

@@ -10,9 +10,9 @@ from pptx.enum.dml import MSO_LINE
 
 from drivers_lib.core.records import ShownChart
 from drivers_lib.export.slides.canvas import Canvas
-from drivers_lib.export.slides.charts import SIZE, Plot, Scale, Side, within_axes
+from drivers_lib.export.slides.charts import SIZE, Plot, Scale, Side, mark, within_axes
 from drivers_lib.export.slides.shapes import Box
-from drivers_lib.export.slides.theme import fill
+from drivers_lib.export.slides.theme import GREY, fill
 from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, text_width, wrapped
 
 LONGEST_NAME, NAME_WIDTH, MOST_SEARCHED = 60, 190, 40
@@ -21,7 +21,7 @@ SIDES = {(1, 0): Side.RIGHT, (-1, 0): Side.LEFT, (0, -1): Side.ABOVE, (0, 1): Si
 DIRECTIONS = [*SIDES, *product((1, -1), repeat=2)]
 GAPS = (NEAR, 20, 36, 56, 84)
 # Where the quadrants' names start, as shares of the axes, and the side that they lie on.
-CORNERS = [(0, 0.96, 1), (1, 0.96, -1), (0, 0.04, 1), (1, 0.04, -1)]
+CORNERS = [(0.001, 0.96, 1), (0.999, 0.96, -1), (0.001, 0.04, 1), (0.999, 0.04, -1)]
 Spot = tuple[float, float]
 
 
@@ -90,16 +90,12 @@ def _style(plot: Plot, spec: ShownChart, across: Scale, up: Scale, rows: list[in
         axis.format.line.dash_style = MSO_LINE.DASH
     plot.chart.plots[0].vary_by_categories = False
     series = plot.chart.plots[0].series[0]
-    markers = [(series.marker, False)]
-    if muted := spec["muted"]:
-        markers += [(series.points[at].marker, True) for at, row in enumerate(rows) if muted[row]]
-    for marker, is_muted in markers:
-        marker.style, marker.size = xl.XL_MARKER_STYLE.CIRCLE, 10
-        marker.format.line.fill.background()
-        if is_muted:
-            fill(marker.format.fill, plot.paints.ink, 0.4)
-        else:
-            fill(marker.format.fill, plot.paints.nth(0))
+    mark(series.marker, plot.paints.nth(0), 10)
+    for point, row in zip(series.points, rows, strict=True):
+        if spec["muted"] and spec["muted"][row]:
+            mark(point.marker, GREY, 10)
+            fill(point.format.fill, GREY)  # where LibreOffice looks
+            point.format.line.fill.background()
 
 
 def _seats(

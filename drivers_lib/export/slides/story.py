@@ -1,5 +1,6 @@
 """Which records get a slide, and which words go with each."""
 
+import re
 from dataclasses import dataclass, field
 
 from drivers_lib.core.records import (
@@ -12,48 +13,72 @@ from drivers_lib.core.records import (
 )
 
 
+OPENERS = ("heading", "findings", "appendix", "comment")  # what a comment may follow
+# Stands for a heading in Markdown, which leaves no record.
+UNSEEN: ShownHeading = {"kind": "heading", "words": "Comment", "level": 2, "name": ""}
+
+
 @dataclass
 class Topic:
-    """A heading is one only if its section has a comment and nothing else to show."""
+    """A heading is one only if its section has a comment or a caution, and no exhibit to show."""
 
     record: ShownFindings | ShownTable | ShownFigure | ShownHeading | ShownAppendix
-    comments: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)  # in paragraphs
     cautions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def story(records: list[Shown]) -> list[Topic]:
-    sections: list[list[Shown]] = [[]]
-    for record in records:
-        if record["kind"] in ("heading", "appendix"):
-            sections.append([])
-        sections[-1].append(record)
     topics: list[Topic] = []
     in_findings = any(record["kind"] == "appendix" for record in records)
-    for section in filter(None, sections):
+    for section in _sections(records):
         in_findings = in_findings and section[0]["kind"] != "appendix"
         topics += _topics(section, in_findings)
-    if topics and topics[-1].record["kind"] == "appendix":
+    if topics and topics[-1].record["kind"] == "appendix" and not topics[-1].comments:
         topics.pop()
     return topics
 
 
+def _sections(records: list[Shown]) -> list[list[Shown]]:
+    """A subsection is part of its section, unless it has a comment of its own."""
+    sections: list[list[Shown]] = [[]]
+    kinds = ["", *(record["kind"] for record in records), ""]
+    for before, record, after in zip(kinds, records, kinds[2:], strict=False):
+        opens = record["kind"] == "heading" and (record["level"] <= 2 or after == "comment")
+        if opens or record["kind"] == "appendix":
+            sections.append([])
+        elif record["kind"] == "comment" and before not in OPENERS:
+            sections.append([UNSEEN])
+        sections[-1].append(record)
+    return list(filter(None, sections))
+
+
 def _topics(section: list[Shown], in_findings: bool) -> list[Topic]:
-    """A caution shares the slide that it follows. In the findings, none is left out."""
-    topics: list[Topic] = []
-    early, follows = list[str](), False
+    """Words go with the slide before them, or else with the first. Cautions in the findings always
+    show; any other does if it comes straight after a slide's exhibit."""
+    opening = Topic(section[0] if section[0]["kind"] == "heading" else UNSEEN)
+    topics, follows = [opening], False
     for record in section:
-        if record["kind"] == "caution":
-            if follows or in_findings:
-                (topics[-1].cautions if topics else early).append(record["words"])
-        elif record["kind"] == "findings" or record["kind"] == "appendix":
+        if record["kind"] == "findings" or record["kind"] == "appendix":
             topics.append(Topic(record))
             follows = record["kind"] == "findings"
         elif record["kind"] == "table" or record["kind"] == "figure":
             if follows := record["slide"]:
                 topics.append(Topic(record))
-    comments = [record["words"] for record in section if record["kind"] == "comment"]
-    if not topics and (comments or early) and section[0]["kind"] == "heading":
-        topics.append(Topic(section[0]))
-    if topics:
-        topics[0].comments, topics[0].cautions = comments, early + topics[0].cautions
-    return topics
+        elif record["kind"] == "heading":
+            follows = False
+        elif record["kind"] == "caution" and (follows or in_findings):
+            topics[-1].cautions.append(record["words"])
+        elif record["kind"] == "comment":
+            paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n", record["words"]))
+            topics[-1].comments += filter(None, paragraphs)
+        elif record["kind"] == "text" or record["kind"] == "caution":
+            topics[-1].notes.append(record["words"])
+        elif record["kind"] == "bullets":
+            topics[-1].notes += record["points"]
+    if len(topics) == 1:
+        return topics if opening.comments or opening.cautions else []
+    first = topics[1]
+    first.comments[:0], first.cautions[:0] = opening.comments, opening.cautions
+    first.notes[:0] = opening.notes
+    return topics[1:]

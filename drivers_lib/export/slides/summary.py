@@ -11,8 +11,8 @@ from drivers_lib.export.slides.template import BODIES
 from drivers_lib.export.slides.theme import TINT, fill
 from drivers_lib.export.slides.words import LINE_HEIGHT, text_width, wrapped
 
-LEVEL_SHARE, WORTH_SHARE = 0.27, 0.34  # of the slide's width, and of the actions'
-POINT_SIZES = (20, 18, 16, 14)
+LEVEL_SHARE, WORTH_SHARE = 0.25, 0.3  # of the slide's width, and of the actions'
+POINT_SIZES = (18, 16, 14)
 BULLET, HEADER = 27, 26
 
 
@@ -24,9 +24,10 @@ def add_answer(canvas: Canvas, findings: ShownFindings) -> None:
     beside = canvas.room.width * LEVEL_SHARE if level else 0
     width = (canvas.room.width - beside - 2 * INSET) * (1 - WORTH_SHARE)
     words = [f"{n}. {action['words']}" for n, action in enumerate(actions, 1)]
-    size = 16 if all(len(wrapped(each, width - 2 * INSET, 16)) <= 2 for each in words) else 14
+    size = 18 if all(len(wrapped(each, width - 2 * INSET, 18)) <= 2 for each in words) else 14
     lines = (len(wrapped(each, width - 2 * INSET, size)) for each in words)
-    heights = [max(46, count * size * LINE_HEIGHT + INSET) for count in lines]
+    heights = [max(52, count * size * LINE_HEIGHT + INSET) for count in lines]
+    canvas.take(0)
     box = canvas.take(max(HEADER + sum(heights), 150 if level else 0))
     canvas.take(0)
     if level:
@@ -78,17 +79,15 @@ def add_points(canvas: Canvas, points: list[str], *, alone: bool = False) -> lis
 
 def fit(canvas: Canvas, points: list[str], size: int = POINT_SIZES[-1]) -> bool:
     room = canvas.room.less(left=BULLET)
-    return sum(room.height_for(point, size) - INSET + size / 3 for point in points) <= room.height
+    return sum(room.height_for(point, size) - INSET + size / 2.5 for point in points) <= room.height
 
 
 def _write_points(canvas: Canvas, points: list[str]) -> None:
     holder = canvas.holder(canvas.room, *BODIES)
     place(holder, canvas.room)
-    has_answer = any(shape.has_table for shape in canvas.slide.shapes)
-    sizes = POINT_SIZES[2:] if has_answer else POINT_SIZES  # no larger than the actions
-    size = next((size for size in sizes if fit(canvas, points, size)), sizes[-1])
+    size = next((size for size in POINT_SIZES if fit(canvas, points, size)), POINT_SIZES[-1])
     write(holder.text_frame, "\n".join(points), size)
     holder.text_frame.vertical_anchor = MSO_ANCHOR.TOP
     for paragraph in holder.text_frame.paragraphs:
-        paragraph.space_before, paragraph.space_after = Pt(0), Pt(size / 3)
+        paragraph.space_before, paragraph.space_after = Pt(0), Pt(size / 2.5)
         paragraph.line_spacing = 1.0

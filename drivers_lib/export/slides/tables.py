@@ -10,11 +10,12 @@ from pptx.util import Pt
 
 from drivers_lib.core.records import ShownColumn
 from drivers_lib.export.slides.shapes import INSET, Box, write
-from drivers_lib.export.slides.theme import RULE, TINT, Paints, fill, line_xml
+from drivers_lib.export.slides.theme import GREY, TINT, Paints, fill, line_xml
 from drivers_lib.export.slides.words import text_height, text_width
 
 SIZES = (16, 14, 12)  # the largest at which a table fits on one slide is used
 SMALLEST = 10  # for one whose columns would otherwise break words
+BROAD = 1.25  # bold letters in a wide font, against ordinary ones
 NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
@@ -34,7 +35,7 @@ class Grid:
         least, most = [], []
         for column, (header, *cells) in zip(self.columns, self.texts, strict=True):
             unbroken = cells if column["numeric"] else " ".join(cells).split()
-            least.append(min(self._widest(header.split() + unbroken), width / 3))
+            least.append(min(self._widest(header.split() + unbroken, BROAD), width / 3))
             most.append(max(least[-1], self._widest(cells)))
         if sum(most) <= width:
             full = [
@@ -52,8 +53,8 @@ class Grid:
         self.heights = [max(row) + 2 * (self.size - 9) for row in zip(*cells, strict=True)]
         return sum(least) <= width
 
-    def _widest(self, texts: list[str]) -> float:
-        return text_width("\n".join(texts), 1.05 * self.size) + 2 * INSET
+    def _widest(self, texts: list[str], stretch: float = 1) -> float:
+        return text_width("\n".join(texts), stretch * self.size) + 2 * INSET
 
     def pages(self, room: float) -> list[range]:
         """The rows of each slide, spread so that the last gets no lone row."""
@@ -105,9 +106,7 @@ def ruled_table(
         column.width = Pt(width)
     for place, (row, height) in enumerate(zip(table.rows, heights, strict=True)):
         row.height = Pt(height)
-        rule = (
-            line_xml("lnB", paints.ink, 0.5, RULE) if place else line_xml("lnB", paints.nth(0), 1.5)
-        )
+        rule = line_xml("lnB", GREY, 0.5) if place else line_xml("lnB", paints.nth(0), 1.5)
         for cell in row.cells:
             cell.margin_top = cell.margin_bottom = Pt(1)
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from pptx.dml.color import RGBColor
 from pptx.dml.fill import FillFormat
 from pptx.enum.dml import MSO_THEME_COLOR as Scheme
 from pptx.opc.constants import RELATIONSHIP_TYPE as Link
@@ -17,8 +16,9 @@ from drivers_lib.export.description import Brand
 
 Paint = str | Scheme
 ACCENTS = [Scheme.from_xml(f"accent{place}") for place in range(1, 7)]
-# Greys and tints are see-through, so that they suit a dark template as well as a light one.
-TINT, RULE, GREY = 0.12, 0.18, 0.32
+# Tints are see-through, so that they suit a dark template as well as a light one.
+TINT, RULE = 0.12, 0.18
+GREY = "grey"
 
 
 @dataclass(frozen=True)
@@ -69,25 +69,27 @@ def write_theme(master: SlideMaster, brand: Brand) -> None:
     for slot, color in colors.items():
         entry = f'<a:{slot}><a:srgbClr val="{color[1:].upper()}"/></a:{slot}>'
         theme.blob = re.sub(f"<a:{slot}>.*?</a:{slot}>".encode(), entry.encode(), theme.blob)
+    # Outside Office, Calibri gives way to a much wider font. Arial has a twin everywhere.
+    theme.blob = theme.blob.replace(b'typeface="Calibri"', b'typeface="Arial"')
 
 
 def fill(inside: FillFormat, paint: Paint, opacity: float = 1) -> None:
     """Colour a shape, a line or letters."""
     inside.solid()
-    color = inside.fore_color
-    if isinstance(paint, Scheme):
-        color.theme_color = paint
-    else:
-        color.rgb = RGBColor.from_string(paint[1:])
-    if opacity < 1:
-        alpha = f'<a:alpha {nsdecls("a")} val="{opacity * 100_000:.0f}"/>'
-        color._color._xClr.append(parse_xml(alpha))
+    inside._fill._solidFill[:] = [parse_xml(_color_xml(paint, opacity))]
 
 
-def line_xml(tag: str, paint: Paint, width: float, opacity: float = 1) -> str:
+def line_xml(tag: str, paint: Paint, width: float) -> str:
     """For the lines that python-pptx has no object for."""
-    kind, value = (
-        ("schemeClr", paint.xml_value) if isinstance(paint, Scheme) else ("srgbClr", paint[1:])
-    )
-    color = f'<a:{kind} val="{value}"><a:alpha val="{opacity * 100_000:.0f}"/></a:{kind}>'
-    return f'<a:{tag} {nsdecls("a")} w="{Pt(width)}"><a:solidFill>{color}</a:solidFill></a:{tag}>'
+    inside = f"<a:solidFill>{_color_xml(paint)}</a:solidFill>"
+    return f'<a:{tag} {nsdecls("a")} w="{Pt(width)}">{inside}</a:{tag}>'
+
+
+def _color_xml(paint: Paint, opacity: float = 1) -> str:
+    changes = f'<a:alpha val="{opacity * 100_000:.0f}"/>' if opacity < 1 else ""
+    if paint == GREY:  # the same on a light background and a dark one
+        paint = Scheme.BACKGROUND_1
+        changes = f'<a:satMod val="0"/><a:lumMod val="0"/><a:lumOff val="72000"/>{changes}'
+    if isinstance(paint, Scheme):
+        return f'<a:schemeClr {nsdecls("a")} val="{paint.xml_value}">{changes}</a:schemeClr>'
+    return f'<a:srgbClr {nsdecls("a")} val="{paint[1:].upper()}">{changes}</a:srgbClr>'
