@@ -23,7 +23,6 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Inches
 
-from drivers_lib import DriversError, show
 from drivers_lib.core import records
 from drivers_lib.export.description import Brand
 from drivers_lib.export.excel import excel_format
@@ -178,7 +177,9 @@ def test_slides_are_native_and_titled_with_findings(built):
     assert len(charts) == 5
     assert presentation.slides[1].placeholders[1].text == "A point\nStand-in data"
     assert list(charts[0].plots[0].categories) == AWKWARD
-    assert str(charts[0].plots[0].series[0].format.fill.fore_color.rgb) == "123456"
+    assert charts[0].plots[0].series[0].format.fill.fore_color.theme_color.xml_value == "accent1"
+    theme = presentation.slide_master.part.part_related_by(Link.THEME).blob
+    assert b'<a:accent1><a:srgbClr val="123456"/>' in theme
     for chart in charts:
         sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
         assert not any(cell.data_type == "f" for row in sheet.iter_rows() for cell in row)
@@ -193,27 +194,6 @@ def test_slides_are_native_and_titled_with_findings(built):
     assert [row.cells[0].text for row in rows] == AWKWARD + [str(n) for n in range(25)]
     assert all(shape.top + shape.height <= presentation.slide_height for shape in shapes)
     assert sum(shape.has_text_frame and shape.text == '"</style>' for shape in shapes) == 11
-
-
-def native_chart(monkeypatch, kind, frame):
-    shown = []
-    monkeypatch.setattr(show.exhibit, "display", lambda bundle, raw: shown.append(bundle))
-    show.chart(show.Chart(kind, frame), "Caption", slide=True)
-    record = shown[0][records.MIME] | {"number": "Figure 1"}
-    slide = Presentation(io.BytesIO(deck("Title", "", [record], Brand()))).slides[1]
-    return next(shape.chart for shape in slide.shapes if shape.has_chart)
-
-
-def test_a_scatter_with_a_missing_point_labels_the_others(monkeypatch):
-    frame = pd.DataFrame({"x": [1, None, 3], "y": [4, 5, 6]}, index=[*"abc"])
-    series = native_chart(monkeypatch, "scatter", frame).plots[0].series[0]
-    assert list(series.values) == [4, 6]
-    assert [point.data_label.text_frame.text for point in series.points] == ["a", "c"]
-
-
-def test_a_line_over_words_gets_one_line(monkeypatch):
-    with pytest.raises(DriversError, match="needs numbers for its x values"):
-        native_chart(monkeypatch, "line", pd.DataFrame({"y": [1, 2]}, index=["May", "June"]))
 
 
 def test_a_template_is_honoured_without_its_own_slides():

@@ -23,7 +23,7 @@ from drivers_lib.export.slides.charts import (
 )
 from drivers_lib.export.slides.shapes import Box
 from drivers_lib.export.slides.theme import GREY, fill
-from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, text_width, wrapped
+from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, numbered, text_width, wrapped
 
 MOST_BARS, MOST_COLUMN_LABELS = 25, 20
 NAMES_SHARE = 0.45  # the most of a chart's width that the bars' names take
@@ -35,7 +35,7 @@ def add_bars(canvas: Canvas, spec: ShownChart, alt: str) -> None:
     names = [str(name) for name in spec["index"][: MOST_BARS if lying else None]]
     count = max(1, len(names) * len(spec["series"]))
     # Only a line's length shows a margin, so intervals need the axis even beside values.
-    labelled = canvas.room.height / count >= 11 if lying else count <= MOST_COLUMN_LABELS
+    labelled = (canvas.room.height - LEGEND) / count >= 11 if lying else count <= MOST_COLUMN_LABELS
     has_axis = bool(spec["low"]) or not labelled
     scale = Scale([0.0, *all_values(spec)], spec["format"], margin=0.07)
     margins = TICKS if has_axis or not lying else 0, AXIS_TITLE if spec["x_label"] else 0
@@ -59,7 +59,10 @@ def add_bars(canvas: Canvas, spec: ShownChart, alt: str) -> None:
     if labelled:
         for series in plot.chart.plots[0].series:
             _label_values(
-                plot, series, spec, min(size, int(inner.height / count)) if lying else size
+                plot,
+                series,
+                spec,
+                min(size, max(9, int(0.85 * inner.height / count))) if lying else size,
             )
     if spec["low"] and spec["high"]:
         plot.add_intervals(plot.chart.plots[0].series[0].values, spec["low"], spec["high"])
@@ -78,7 +81,7 @@ def _fitted(canvas: Canvas, names: list[str], size: int, lines: int) -> tuple[li
     if len(set(short)) < len(set(names)):  # they must not read as one: the notes tell them apart
         short = [f"{n}. {abridged(name, letters - 4)}" for n, name in enumerate(names, 1)]
     if short != names:
-        canvas.note("\n".join(f"{n}. {name}" for n, name in enumerate(names, 1)))
+        canvas.note(numbered(names))
     return short, width
 
 
@@ -130,7 +133,7 @@ def _clear_intervals(plot: Plot, spec: ShownChart, inner: Box, scale: Scale, siz
         if spec["kind"] == "column":
             plot.move_label(point, text_width(f"{value:{spec['format']}}", size) / 2 + 3, 0)
         elif roomy:
-            plot.move_label(point, 0, -0.62 * size)
+            plot.move_label(point, 0, -0.72 * size)
         else:
             end = min(low, value) if value < 0 else max(high, value)
             plot.move_label(point, inner.width * (scale.share(end) - scale.share(value)), 0)

@@ -22,6 +22,7 @@ from drivers_lib.export.slides.theme import TINT, Paint, Paints, fill, read_pain
 from drivers_lib.export.slides.words import LINE_HEIGHT, as_title, clipped
 
 FOOT_HEIGHT, GAP = 43, 6
+MOST_LINES, KEPT = 4, 170  # of any one text, and the height that texts leave for an exhibit
 WIDE = 760  # a title of more points than this takes the larger type
 
 
@@ -37,15 +38,16 @@ class Canvas:
 
     def say(self, text: str, size: int, *, bold: bool = False, tint: Paint | None = None) -> bool:
         """Words at the top of the room. Returns whether they are whole."""
-        if short := self.within(text, size, self.room.width):
+        if short := self.within(text, size, self.room.width, self._spare_lines(size)):
             self._add(self.take(self.room.height_for(short, size)), short, size, bold, tint)
         return short == text
 
-    def say_below(self, text: str, size: int, *, tint: Paint | None = None) -> None:
-        if text := self.within(text, size, self.room.width):
-            height = self.room.height_for(text, size)
-            self._add(self.room.less(top=self.room.height - height), text, size, False, tint)
+    def say_below(self, text: str, size: int, *, tint: Paint | None = None) -> bool:
+        if short := self.within(text, size, self.room.width, self._spare_lines(size)):
+            height = self.room.height_for(short, size)
+            self._add(self.room.less(top=self.room.height - height), short, size, False, tint)
             self.room = self.room.less(bottom=height + (GAP if tint else 0))
+        return short == text
 
     def note(self, text: str) -> None:
         """The speaker's notes hold in full whatever the slide shortens."""
@@ -57,10 +59,13 @@ class Canvas:
         """The slide's placeholder, or a text box if the template has none."""
         return (placeholders(self.slide, *roles) or [add_box(self.slide, box)])[0]
 
-    def within(self, text: str, size: int, width: float, lines: int = 4) -> str:
+    def within(self, text: str, size: int, width: float, lines: int) -> str:
         if (short := clipped(text, width - 2 * INSET, size, lines)) != text:
             self.note(text)
         return short
+
+    def _spare_lines(self, size: int) -> int:
+        return max(1, min(MOST_LINES, int((self.room.height - KEPT) / (size * LINE_HEIGHT))))
 
     def _add(self, box: Box, text: str, size: int, bold: bool, tint: Paint | None) -> None:
         shape = add_box(self.slide, box)

@@ -21,7 +21,7 @@ from drivers_lib.export.excel import TextWorkbook, excel_format
 from drivers_lib.export.slides.canvas import Canvas
 from drivers_lib.export.slides.shapes import Box, describe, write
 from drivers_lib.export.slides.theme import RULE, Paint, fill, line_xml
-from drivers_lib.export.slides.words import text_width
+from drivers_lib.export.slides.words import text_height, text_width
 
 SIZE = 12
 TICKS, AXIS_TITLE, LEGEND = 24, 22, 28  # the room that each takes beside a plot
@@ -191,5 +191,8 @@ def all_values(spec: ShownChart) -> list[float | None]:
 
 def within_axes(room: Box, spec: ShownChart, up: Scale) -> Box:
     """The plot of a chart whose values run upwards."""
-    left = up.tick_width + (AXIS_TITLE if spec["y_label"] else 0)
-    return room.less(left, 10, 20, TICKS + (AXIS_TITLE if spec["x_label"] else 0))
+    left, below = (
+        text_height(title, 0.8 * length, SIZE) + 8 if title else 0
+        for title, length in [(spec["y_label"], room.height), (spec["x_label"], room.width)]
+    )
+    return room.less(up.tick_width + left, 10, 20, TICKS + below)

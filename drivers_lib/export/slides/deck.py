@@ -76,22 +76,21 @@ class _Teller:
     def _exhibit(self, record: ShownTable | ShownFigure, topic: Topic) -> None:
         title, caption = record["finding"] or record["caption"], record["caption"]
 
-        def begin(again: bool = False) -> Canvas:
-            canvas = self._slide(title, base=record["base"], again=again)
-            canvas.say_below(record["note"], 11)
-            for caution in reversed(topic.cautions):
-                canvas.say_below(caution, 12, tint=canvas.paints.nth(1))
-            return canvas
-
-        canvas = begin()
-        later = _add_words(canvas, topic)
+        canvas = self._slide(title, base=record["base"])
+        canvas.say_below(record["note"], 11)
+        whole = canvas.say_below("\n".join(topic.cautions), 12, tint=canvas.paints.nth(1))
+        later = _add_words(canvas, topic) + ([] if whole else topic.cautions)
         if record["kind"] == "table":
-            below = canvas.room.less(top=canvas.room.height_for(f"{caption} (10 of 10)", 14) + GAP)
+            below = canvas.room.less(
+                top=canvas.room.height_for(f"{caption} (part 10 of 10)", 14) + GAP
+            )
             grid = Grid(record["columns"], below)
-            pages = grid.pages(below.height)
+            pages = grid.pages
             for page, rows in enumerate(pages, 1):
-                canvas = canvas if page == 1 else begin(again=True)
-                _caption(canvas, record, f"{page} of {len(pages)}" if len(pages) > 1 else "")
+                if page > 1:
+                    canvas = self._slide(title, base=record["base"], again=True)
+                    canvas.say_below(record["note"], 11)
+                _caption(canvas, record, f"part {page} of {len(pages)}" if len(pages) > 1 else "")
                 grid.add(canvas.slide, canvas.room, rows, canvas.paints)
         elif chart := record.get("chart"):
             cut = chart["kind"] == "bar" and len(chart["index"]) > MOST_BARS
@@ -114,8 +113,10 @@ class _Teller:
 
 
 def _caption(canvas: Canvas, record: ShownTable | ShownFigure, remark: str) -> None:
-    caption = record["caption"] if record["finding"] else ""  # or else it is the title
-    canvas.say(f"{caption} ({remark})".strip() if remark else caption, 14, bold=True)
+    if not record["finding"]:  # the caption is the title
+        canvas.say(remark.capitalize(), 14, bold=True)
+    else:
+        canvas.say(record["caption"] + (f" ({remark})" if remark else ""), 14, bold=True)
 
 
 def _add_words(canvas: Canvas, topic: Topic) -> list[str]:

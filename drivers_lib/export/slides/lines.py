@@ -75,7 +75,10 @@ def _over_names(canvas: Canvas, spec: ShownChart, alt: str) -> None:
         inner = _name_ends(plot, spec, lines, inner, up)
     elif len(names) <= MOST_VALUES:
         labels = lines[0].data_labels
-        labels.show_value, labels.position = True, Side.ABOVE
+        labels.show_value, labels.position = (
+            True,
+            Side.RIGHT if spans and not has_band else Side.ABOVE,
+        )
         labels.number_format = excel_format(spec["format"])
         labels.font.size, labels.font.bold = Pt(14), True
         fill(labels.font.fill, plot.paints.ink)

@@ -1,7 +1,6 @@
 """A map: points with their names, in named quadrants."""
 
 import math
-from itertools import product
 from typing import NamedTuple
 
 from pptx.chart.data import XyChartData
@@ -11,138 +10,122 @@ from pptx.enum.dml import MSO_LINE
 from drivers_lib.core.records import ShownChart
 from drivers_lib.export.slides.canvas import Canvas
 from drivers_lib.export.slides.charts import SIZE, Plot, Scale, Side, mark, within_axes
-from drivers_lib.export.slides.shapes import Box
-from drivers_lib.export.slides.theme import GREY, fill
-from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, text_width, wrapped
+from drivers_lib.export.slides.labels import NEAR, SIDES, Seat, Spot, are_clear, beside, find_seats
+from drivers_lib.export.slides.shapes import INSET, Box, add_box, write
+from drivers_lib.export.slides.theme import GREY
+from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, numbered, wrapped
 
-LONGEST_NAME, NAME_WIDTH, MOST_SEARCHED = 60, 190, 40
-NEAR = 8  # between a point's middle and a name beside it
-SIDES = {(1, 0): Side.RIGHT, (-1, 0): Side.LEFT, (0, -1): Side.ABOVE, (0, 1): Side.BELOW}
-DIRECTIONS = [*SIDES, *product((1, -1), repeat=2)]
-GAPS = (NEAR, 20, 36, 56, 84)
-# Where the quadrants' names start, as shares of the axes, and the side that they lie on.
+SMALL = 11
+# Ever smaller forms of the names: their most letters, width and size, and what using one costs.
+FORMS = [(60, 220, SIZE, 0), (60, 110, SIZE, 50), (60, 110, SMALL, 150), (36, 110, SMALL, 2000)]
+KEY_SHARE = 0.36
+# Where the quadrants' names start, as shares of the axes, and the way that they run.
 CORNERS = [(0.001, 0.96, 1), (0.999, 0.96, -1), (0.001, 0.04, 1), (0.999, 0.04, -1)]
-Spot = tuple[float, float]
 
 
-class _Seat(NamedTuple):
-    """Where a name may go. One that is not right beside its point has a leader."""
-
-    box: Box
-    side: Side | None
-    cost: float
+class _Naming(NamedTuple):
+    labels: list[str]
+    size: int
+    spots: list[Spot]
+    seats: list[Seat]
+    cost: float  # infinite if labels collide
 
 
 def add_scatter(canvas: Canvas, spec: ShownChart, alt: str) -> None:
-    xs, ys = (series["values"] for series in spec["series"])
-    rows = enumerate(zip(xs, ys, strict=True))
-    points = {row: (x, y) for row, (x, y) in rows if x is not None and y is not None}
-    middle = spec["crosshair"] or [None, None]
-    across = Scale([*xs, middle[0]], spec["x_format"], margin=0.12)
-    up = Scale([*ys, middle[1]], spec["format"], margin=0.14)
-    corners = list(zip(spec["quadrants"], CORNERS, strict=False))
-    data = XyChartData()
-    series = data.add_series(spec["series"][1]["name"])
-    for point in points.values():
-        series.add_data_point(*point)
-    if corners:  # unseen points carry the names, so that these move with the chart
-        series = data.add_series("Quadrants")
-        for _, (x, y, _) in corners:
-            series.add_data_point(across.at(x), up.at(y))
-    names = [str(spec["index"][row]) for row in points]
-    plot = Plot(canvas, xl.XL_CHART_TYPE.XY_SCATTER, data, alt, names)
-    plot.place(inner := within_axes(plot.box, spec, up))
-    _style(plot, spec, across, up, list(points))
-
-    def spot(x: float, y: float) -> Spot:
-        return inner.left + x * inner.width, inner.bottom - y * inner.height
-
-    taken = []
-    for place, (words, (x, y, right)) in enumerate(corners):
-        unseen = plot.chart.plots[0].series[1]
-        unseen.marker.style = xl.XL_MARKER_STYLE.NONE
-        plot.name(unseen.points[place], words.upper(), SIDES[right, 0], 11, bold=True)
-        taken.append(_beside(spot(x, y), words.upper(), 11, (right, 0), NEAR))
-    size = SIZE if len(points) <= 14 else 11
-    short = [abridged(name, LONGEST_NAME) for name in names]
-    if short != names:
-        canvas.note("\n".join(names))
-    labels = ["\n".join(wrapped(name, NAME_WIDTH, size)) for name in short]
-    spots = [spot(across.share(x), up.share(y)) for x, y in points.values()]
-    seats = _seats(spots, labels, size, inner, taken)
-    drawn = plot.chart.plots[0].series[0].points
-    for point, (x, y), label, (box, side, _) in zip(drawn, spots, labels, seats, strict=True):
-        plot.name(point, label, side or Side.CENTER, size)
-        if not side:
-            plot.move_label(point, box.left + box.width / 2 - x, box.top + box.height / 2 - y)
-    plot.finish_labels(leaders=True)
+    _Map(spec).add(canvas, alt)
 
 
-def _style(plot: Plot, spec: ShownChart, across: Scale, up: Scale, rows: list[int]) -> None:
-    axes = plot.chart.category_axis, plot.chart.value_axis
-    for axis, scale, title in zip(
-        axes, (across, up), (spec["x_label"], spec["y_label"]), strict=True
-    ):
-        plot.style(axis, title)
-        scale.fix(axis)
-    for axis, middle in zip(axes, spec["crosshair"] or [], strict=False):
-        axis.crosses_at = middle  # this places the other axis along this one
-        axis.format.line.dash_style = MSO_LINE.DASH
-    plot.chart.plots[0].vary_by_categories = False
-    series = plot.chart.plots[0].series[0]
-    mark(series.marker, plot.paints.nth(0), 10)
-    for point, row in zip(series.points, rows, strict=True):
-        if spec["muted"] and spec["muted"][row]:
-            mark(point.marker, GREY, 10)
-            fill(point.format.fill, GREY)  # where LibreOffice looks
-            point.format.line.fill.background()
+class _Map:
+    def __init__(self, spec: ShownChart) -> None:
+        self.spec = spec
+        xs, ys = (series["values"] for series in spec["series"])
+        rows = enumerate(zip(xs, ys, strict=True))
+        self.points = {row: (x, y) for row, (x, y) in rows if x is not None and y is not None}
+        self.names = [str(spec["index"][row]) for row in self.points]
+        middle = spec["crosshair"] or [None, None]
+        self.across = Scale([*xs, middle[0]], spec["x_format"], margin=0.12)
+        self.up = Scale([*ys, middle[1]], spec["format"], margin=0.14)
+        self.corners = list(zip(spec["quadrants"], CORNERS, strict=False))
 
+    def add(self, canvas: Canvas, alt: str) -> None:
+        labels, size, spots, seats, _ = self._name(canvas)
+        plot = Plot(canvas, xl.XL_CHART_TYPE.XY_SCATTER, self._data(), alt, self.names)
+        plot.place(within_axes(canvas.room, self.spec, self.up))
+        self._style(plot)
+        points = plot.chart.plots[0].series[0].points
+        for at, ((x, y), (box, side, _)) in enumerate(zip(spots, seats, strict=True)):
+            plot.name(points[at], labels[at], side or Side.CENTER, size)
+            if not side:
+                right, down = box.left + box.width / 2 - x, box.top + box.height / 2 - y
+                plot.move_label(points[at], right, down)
+        for at, (words, (_, _, way)) in enumerate(self.corners):
+            unseen = plot.chart.plots[0].series[1]
+            unseen.marker.style = xl.XL_MARKER_STYLE.NONE
+            plot.name(unseen.points[at], words, SIDES[way, 0], SIZE, bold=True)
+        plot.finish_labels(leaders=True)
 
-def _seats(
-    spots: list[Spot], labels: list[str], size: int, inner: Box, taken: list[Box]
-) -> list[_Seat]:
-    """Give each name its best free place. Later rounds let the first give way to the last."""
-    searched = len(spots) <= MOST_SEARCHED
-    dots = [Box(x - NEAR, y - NEAR, 2 * NEAR, 2 * NEAR) for x, y in spots]
-    choices = []
-    for own, (spot, label) in enumerate(zip(spots, labels, strict=True)):
-        others = dots[:own] + dots[own + 1 :] if searched else []
-        seats = []
-        for gap, (order, way) in product(GAPS, enumerate(DIRECTIONS)):
-            side = SIDES.get(way) if gap == NEAR else None
-            box = _beside(spot, label, size, way, gap)
-            outside = box.width * box.height - _overlap(box, [inner])
-            cost = 10 * (_overlap(box, taken + others) + outside) + order
-            # A name that is as near to another point could be taken for that one's.
-            cost += _overlap(box.less(-NEAR, -NEAR, -NEAR, -NEAR), others)
-            seats.append(_Seat(box, side, cost if side else cost + 60 + 3 * gap))
-        choices.append(sorted(seats, key=lambda seat: seat.cost))
-    chosen = [seats[0] for seats in choices]
-    for _, own in product(range(3 if searched else 0), range(len(spots))):
-        others = [seat.box for seat in chosen[:own] + chosen[own + 1 :]]
-        chosen[own] = _cheapest(choices[own], others)
-    return chosen
+    def _name(self, canvas: Canvas) -> _Naming:
+        """The names in the form that reads best, or numbers and a key if every form collides."""
+        best = None
+        for letters, width, size, cost in FORMS:
+            short = [abridged(name, letters) for name in self.names]
+            labels = ["\n".join(wrapped(name, width, size)) for name in short]
+            if best is None or (cost < best.cost and len(set(short)) == len(set(self.names))):
+                naming = self._seat(canvas.room, labels, size, cost)
+                best = naming if best is None or naming.cost < best.cost else best
+        assert best is not None
+        if best.cost == math.inf and any(len(name) > 3 for name in self.names):
+            self._add_key(canvas)
+            best = self._seat(canvas.room, [str(n + 1) for n in range(len(self.names))], SIZE, 0)
+        if " ".join(best.labels).split() != " ".join(self.names).split():
+            canvas.note(numbered(self.names))
+        return best
 
+    def _seat(self, room: Box, labels: list[str], size: int, cost: float) -> _Naming:
+        inner = within_axes(room, self.spec, self.up)
 
-def _cheapest(seats: list[_Seat], others: list[Box]) -> _Seat:
-    """The seats are in order of their own cost."""
-    best, least = seats[0], math.inf
-    for seat in seats:
-        if seat.cost < least and (cost := seat.cost + 10 * _overlap(seat.box, others)) < least:
-            best, least = seat, cost
-    return best
+        def spot(x: float, y: float) -> Spot:
+            return inner.left + x * inner.width, inner.bottom - y * inner.height
 
+        taken = [beside(spot(x, y), n, SIZE, (way, 0), NEAR) for n, (x, y, way) in self.corners]
+        spots = [spot(self.across.share(x), self.up.share(y)) for x, y in self.points.values()]
+        seats = find_seats(spots, labels, size, inner, taken)
+        cost += sum(seat.cost for seat in seats) if are_clear(seats, spots, taken) else math.inf
+        return _Naming(labels, size, spots, seats, cost)
 
-def _beside(spot: Spot, label: str, size: int, way: tuple[int, ...], gap: float) -> Box:
-    width, height = text_width(label, size) + 4, (label.count("\n") + 1) * size * LINE_HEIGHT + 2
-    x, y = spot[0] + way[0] * (gap + width / 2), spot[1] + way[1] * (gap + height / 2)
-    return Box(x - width / 2, y - height / 2, width, height)
+    def _add_key(self, canvas: Canvas) -> None:
+        box = canvas.room.less(left=canvas.room.width * (1 - KEY_SHARE))
+        canvas.room = canvas.room.less(right=box.width)
+        most = max(2, int((box.height - INSET) / (SMALL * LINE_HEIGHT)))
+        letters = int((box.width - 2 * INSET) / (0.6 * SMALL) - 4) * max(1, most // len(self.names))
+        key = numbered([abridged(name, letters) for name in self.names])
+        if len(self.names) > most:
+            key = "\n".join([*key.split("\n")[: most - 1], "The others are in the notes."])
+        write(add_box(canvas.slide, box).text_frame, key, SMALL, canvas.paints.ink)
 
+    def _data(self) -> XyChartData:
+        data = XyChartData()
+        series = data.add_series(self.spec["series"][1]["name"])
+        for point in self.points.values():
+            series.add_data_point(*point)
+        if self.corners:  # unseen points carry the names, so that these move with the chart
+            series = data.add_series("Quadrants")
+            for _, (x, y, _) in self.corners:
+                series.add_data_point(self.across.at(x), self.up.at(y))
+        return data
 
-def _overlap(box: Box, others: list[Box]) -> float:
-    left, top, right, bottom = box.left, box.top, box.right, box.bottom
-    return sum(
-        (min(right, x + width) - max(left, x)) * (min(bottom, y + height) - max(top, y))
-        for x, y, width, height in others
-        if x < right and y < bottom and x + width > left and y + height > top
-    )
+    def _style(self, plot: Plot) -> None:
+        spec, axes = self.spec, (plot.chart.category_axis, plot.chart.value_axis)
+        plot.style(axes[0], spec["x_label"])
+        plot.style(axes[1], spec["y_label"])
+        self.across.fix(axes[0])
+        self.up.fix(axes[1])
+        for axis, middle in zip(axes, spec["crosshair"] or [], strict=False):
+            axis.crosses_at = middle  # this places the other axis along this one
+            axis.format.line.dash_style = MSO_LINE.DASH
+        plot.chart.plots[0].vary_by_categories = False
+        series = plot.chart.plots[0].series[0]
+        mark(series.marker, plot.paints.nth(0), 11)
+        for point, row in zip(series.points, self.points, strict=True):
+            if spec["muted"] and spec["muted"][row]:
+                mark(point.marker, GREY, 9)  # LibreOffice ignores one of the series' own size

@@ -1,33 +1,51 @@
 """The summary's parts: the level as a big figure, the actions with their worth, and points."""
 
+from dataclasses import replace
+
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
 from drivers_lib.core.records import ShownFindings
-from drivers_lib.export.slides.canvas import Canvas
+from drivers_lib.export.slides.canvas import WIDE, Canvas
 from drivers_lib.export.slides.shapes import INSET, Box, add_box, place, write
-from drivers_lib.export.slides.tables import ruled_table
+from drivers_lib.export.slides.tables import BROAD, ruled_table
 from drivers_lib.export.slides.template import BODIES
 from drivers_lib.export.slides.theme import TINT, fill
-from drivers_lib.export.slides.words import LINE_HEIGHT, text_width, wrapped
+from drivers_lib.export.slides.words import (
+    LINE_HEIGHT,
+    text_height,
+    text_width,
+    with_short_labels,
+    wrapped,
+)
 
-LEVEL_SHARE, WORTH_SHARE = 0.25, 0.3  # of the slide's width, and of the actions'
+LEVEL_SHARE, WORTH_SHARE = 0.23, 0.3  # of the slide's width
 POINT_SIZES = (18, 16, 14)
 BULLET, HEADER = 27, 26
+AIRY = 1.4  # how much taller the actions are where there is room
 
 
 def add_answer(canvas: Canvas, findings: ShownFindings) -> None:
     """The level on the left, and the actions beside it."""
     level, actions = findings["level"], findings["actions"]
+    canvas.take(0)
     if not (level or actions):
         return
     beside = canvas.room.width * LEVEL_SHARE if level else 0
-    width = (canvas.room.width - beside - 2 * INSET) * (1 - WORTH_SHARE)
-    words = [f"{n}. {action['words']}" for n, action in enumerate(actions, 1)]
-    size = 18 if all(len(wrapped(each, width - 2 * INSET, 18)) <= 2 for each in words) else 14
-    lines = (len(wrapped(each, width - 2 * INSET, size)) for each in words)
-    heights = [max(52, count * size * LINE_HEIGHT + INSET) for count in lines]
-    canvas.take(0)
+    worths = [text_width(a["worth"], BROAD * 16) for a in actions]
+    worths += [text_width(f"likely {a['range']}", 13) for a in actions]
+    worth_width = min(max([130, *worths]) + 2 * INSET, WORTH_SHARE * canvas.room.width)
+    width = canvas.room.width - beside - worth_width - (2 * INSET if level else 0)
+    size = 16 if canvas.room.width > WIDE else 14
+    words = [_wording(canvas, f"{n}. {a['words']}", width, size) for n, a in enumerate(actions, 1)]
+    heights = [
+        max(text_height(each, width - 2 * INSET, size), _worth_height(action["worth"], worth_width))
+        + 10
+        for each, action in zip(words, actions, strict=True)
+    ]
+    rest = replace(canvas, room=canvas.room.less(top=HEADER + AIRY * sum(heights) + 20))
+    if fit(rest, findings["points"], POINT_SIZES[0]):
+        heights = [AIRY * height for height in heights]
     box = canvas.take(max(HEADER + sum(heights), 150 if level else 0))
     canvas.take(0)
     if level:
@@ -44,9 +62,21 @@ def add_answer(canvas: Canvas, findings: ShownFindings) -> None:
     write(table.cell(0, 1).text_frame, worth, 14, ink, bold=True)
     for row, action in enumerate(actions, 1):
         write(table.cell(row, 0).text_frame, words[row - 1], size, ink)
-        write(table.cell(row, 1).text_frame, action["worth"], size, strong, bold=True)
+        write(table.cell(row, 1).text_frame, action["worth"], 16, strong, bold=True)
         if action["range"]:
             write(table.cell(row, 1).text_frame, f"likely {action['range']}", 12, ink)
+
+
+def _wording(canvas: Canvas, action: str, width: float, size: int) -> str:
+    forms = [with_short_labels(action, letters) for letters in (len(action), 80, 60, 40)]
+    short = next((f for f in forms if len(wrapped(f, width - 2 * INSET, size)) <= 3), forms[-1])
+    if short != action:
+        canvas.note(action)
+    return short
+
+
+def _worth_height(worth: str, width: float) -> float:
+    return text_height(worth, width - 2 * INSET, 16) + 12 * LINE_HEIGHT
 
 
 def _add_level(canvas: Canvas, box: Box, value: str, unit: str, label: str) -> None:
@@ -72,6 +102,8 @@ def add_points(canvas: Canvas, points: list[str], *, alone: bool = False) -> lis
         most = max(1, int(canvas.room.height / (POINT_SIZES[-1] * LINE_HEIGHT)) - 1)
         parts = filter(None, [" ".join(lines[:most]), " ".join(lines[most:])])
         points, count = [*parts, *points[1:]], 1
+    if count == len(points) - 1 > 1:  # the next slide would have one lone point
+        count -= 1
     if count:
         _write_points(canvas, points[:count])
     return points[count:]
@@ -86,6 +118,8 @@ def _write_points(canvas: Canvas, points: list[str]) -> None:
     holder = canvas.holder(canvas.room, *BODIES)
     place(holder, canvas.room)
     size = next((size for size in POINT_SIZES if fit(canvas, points, size)), POINT_SIZES[-1])
+    if any(shape.has_table for shape in canvas.slide.shapes):  # no larger than the actions
+        size = min(size, 16)
     write(holder.text_frame, "\n".join(points), size)
     holder.text_frame.vertical_anchor = MSO_ANCHOR.TOP
     for paragraph in holder.text_frame.paragraphs:

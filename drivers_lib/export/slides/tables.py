@@ -13,7 +13,7 @@ from drivers_lib.export.slides.shapes import INSET, Box, write
 from drivers_lib.export.slides.theme import GREY, TINT, Paints, fill, line_xml
 from drivers_lib.export.slides.words import text_height, text_width
 
-SIZES = (16, 14, 12)  # the largest at which a table fits on one slide is used
+SIZES = (16, 14, 12)  # the largest that takes no more slides than the last is used
 SMALLEST = 10  # for one whose columns would otherwise break words
 BROAD = 1.25  # bold letters in a wide font, against ordinary ones
 NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
@@ -25,10 +25,20 @@ class Grid:
     def __init__(self, columns: list[ShownColumn], room: Box) -> None:
         self.columns = columns
         self.texts = [[" ".join(t.split()) for t in [c["header"], *c["cells"]]] for c in columns]
-        for self.size in (*SIZES, SMALLEST):
-            whole_words = self._measure(room.width)
-            if whole_words and (self.size <= SIZES[-1] or sum(self.heights) <= room.height):
+        self.pages = self._lay_out(room, SIZES[-1])
+        if not self.whole_words:
+            self.pages = self._lay_out(room, SMALLEST)
+            return
+        fewest = len(self.pages)
+        for size in SIZES:
+            self.pages = self._lay_out(room, size)
+            if self.whole_words and len(self.pages) <= fewest:
                 break
+
+    def _lay_out(self, room: Box, size: int) -> list[range]:
+        self.size = size
+        self.whole_words = self._measure(room.width)
+        return self._pages(room.height)
 
     def _measure(self, width: float) -> bool:
         """Set the columns' widths and the rows' heights. Returns whether words stay whole."""
@@ -50,13 +60,13 @@ class Grid:
             [text_height(text, each - 2 * INSET, self.size) for text in texts]
             for texts, each in zip(self.texts, self.widths, strict=True)
         ]
-        self.heights = [max(row) + 2 * (self.size - 9) for row in zip(*cells, strict=True)]
+        self.heights = [max(row) + max(4, 2 * self.size - 19) for row in zip(*cells, strict=True)]
         return sum(least) <= width
 
     def _widest(self, texts: list[str], stretch: float = 1) -> float:
         return text_width("\n".join(texts), stretch * self.size) + 2 * INSET
 
-    def pages(self, room: float) -> list[range]:
+    def _pages(self, room: float) -> list[range]:
         """The rows of each slide, spread so that the last gets no lone row."""
         split = self._split(room)
         for percent in range(95, 50, -5):

@@ -52,6 +52,10 @@ def abridged(label: str, letters: int) -> str:
     return f"{start.rsplit(' ', 1)[0]} … {end.split(' ', 1)[-1]}"
 
 
+def numbered(names: list[str]) -> str:
+    return "\n".join(f"{n}. {name}" for n, name in enumerate(names, 1))
+
+
 def as_title(finding: str, width: float, size: float) -> tuple[str, str]:
     """A title of at most two lines, and what it leaves for the slide's body to say."""
     sentences = [each.strip() for each in SENTENCE.findall(" ".join(finding.split()))]
@@ -59,12 +63,12 @@ def as_title(finding: str, width: float, size: float) -> tuple[str, str]:
         return "", ""
     forms = [(" ".join(sentences[:n]), sentences[n:]) for n in range(len(sentences), 0, -1)]
     for letters in range(100, SHORTEST_LABEL - 1, -4):
-        forms.append((_with_short_labels(sentences[0], letters), sentences[1:]))
+        forms.append((with_short_labels(sentences[0], letters), sentences[1:]))
     for title, rest in forms:
         if len(wrapped(title, width, size)) <= 2:
             return title, " ".join(rest)
     return clipped(forms[-1][0], width, size, 2), " ".join(sentences)
 
 
-def _with_short_labels(sentence: str, letters: int) -> str:
+def with_short_labels(sentence: str, letters: int) -> str:
     return QUOTED.sub(lambda label: abridged(label[0], letters), sentence)
