@@ -4,6 +4,7 @@ from copy import deepcopy
 
 from pptx.chart.series import BarSeries, PieSeries
 from pptx.enum import chart as xl
+from pptx.enum.chart import XL_LABEL_POSITION as Side
 from pptx.util import Pt
 
 from drivers_lib.core.records import ShownChart
@@ -14,9 +15,8 @@ from drivers_lib.export.slides.charts import (
     LEGEND,
     SIZE,
     TICKS,
+    Limits,
     Plot,
-    Scale,
-    Side,
     all_values,
     category_data,
     element,
@@ -37,7 +37,7 @@ def add_bars(canvas: Canvas, spec: ShownChart, alt: str) -> None:
     # Only a line's length shows a margin, so intervals need the axis even beside values.
     labelled = (canvas.room.height - LEGEND) / count >= 11 if lying else count <= MOST_COLUMN_LABELS
     has_axis = bool(spec["low"]) or not labelled
-    scale = Scale([0.0, *all_values(spec)], spec["format"], margin=0.07)
+    scale = Limits([0.0, *all_values(spec)], spec["format"], margin=0.07)
     margins = TICKS if has_axis or not lying else 0, AXIS_TITLE if spec["x_label"] else 0
     inner = canvas.room.less(top=LEGEND if several else 4, right=20, bottom=sum(margins) + 4)
     size = SIZE
@@ -85,7 +85,7 @@ def _fitted(canvas: Canvas, names: list[str], size: int, lines: int) -> tuple[li
     return short, width
 
 
-def _style_axes(plot: Plot, spec: ShownChart, scale: Scale, size: int, has_axis: bool) -> None:
+def _style_axes(plot: Plot, spec: ShownChart, scale: Limits, size: int, has_axis: bool) -> None:
     names, amounts = plot.chart.category_axis, plot.chart.value_axis
     lying = spec["kind"] == "bar"
     plot.style(names, spec["y_label" if lying else "x_label"])
@@ -118,7 +118,7 @@ def _paint(plot: Plot, spec: ShownChart) -> None:
         index.addnext(element("invertIfNegative", "", 'val="0"'))
 
 
-def _clear_intervals(plot: Plot, spec: ShownChart, inner: Box, scale: Scale, size: int) -> None:
+def _clear_intervals(plot: Plot, spec: ShownChart, inner: Box, scale: Limits, size: int) -> None:
     """Move each value off its interval: beside the line, or past its end if rows are close."""
     series = plot.chart.plots[0].series[0]
     shared = plot.find("c:ser/c:dLbls")[0].xpath("*[not(self::c:showLeaderLines)]")

@@ -22,7 +22,7 @@ from drivers_lib.export.slides.theme import TINT, Paint, Paints, fill, read_pain
 from drivers_lib.export.slides.words import LINE_HEIGHT, as_title, clipped
 
 FOOT_HEIGHT, GAP = 43, 6
-MOST_LINES, KEPT = 4, 170  # of any one text, and the height that texts leave for an exhibit
+MOST_LINES, KEPT = 4, 200  # of any one text, and the height that texts leave for an exhibit
 WIDE = 760  # a title of more points than this takes the larger type
 
 
@@ -83,8 +83,8 @@ class Slides:
         self.paints = read_paints(self.bare_layout.slide_master, brand)
         self.width = Emu(self.presentation.slide_width or 0).pt
         self.foot = Emu(self.presentation.slide_height or 0).pt - FOOT_HEIGHT
-        title = Box.of(placeholders(self.bare_layout, *TITLES)[0])
-        self.title_size = 24 if title.width > WIDE else 20
+        self.title_boxes: dict[str, Box] = {}
+        self.title_size = 24 if self._title_box(self.bare_layout).width > WIDE else 20
         # Exhibits end where the template's own text does, clear of any artwork below it.
         ends = [Box.of(body).bottom for body in placeholders(self.text_layout, *BODIES)[:1]]
         self.end = min([self.foot, *(end for end in ends if end > 0.7 * self.foot)])
@@ -109,7 +109,7 @@ class Slides:
         layout = self.text_layout if with_text else self.bare_layout
         canvas = self._add(layout)
         holder = canvas.holder(canvas.room, *TITLES)
-        box, size = Box.of(holder), self.title_size
+        box, size = self._title_box(layout), self.title_size
         if (lack := 2 * size * LINE_HEIGHT + INSET - box.height) > 0:
             place(holder, box.less(bottom=-lack))
             canvas.room = canvas.room.less(top=lack)
@@ -130,6 +130,13 @@ class Slides:
                 if not (holder.has_text_frame and holder.text):
                     holder.element.getparent().remove(holder.element)
 
+    def _title_box(self, layout: SlideLayout) -> Box:
+        """Kept, since python-pptx is slow to find a place that is inherited."""
+        name = layout.part.partname
+        if name not in self.title_boxes:
+            self.title_boxes[name] = Box.of(placeholders(layout, *TITLES)[0])
+        return self.title_boxes[name]
+
     def _stretch(self, layout: SlideLayout) -> float:
         """How much wider than ordinary text a title may be. A template's font may be broad."""
         if not self.brand.template:
@@ -145,7 +152,7 @@ class Slides:
 
     def _add(self, layout: SlideLayout) -> Canvas:
         slide = self.presentation.slides.add_slide(layout)
-        title = Box.of(placeholders(slide, *TITLES)[0])
+        title = self._title_box(layout)
         room = Box(title.left, title.bottom, title.width, max(self.end - title.bottom, FOOT_HEIGHT))
         canvas = Canvas(slide, room, self.paints)
         # A new slide gets neither its layout's number nor its footer unless they are copied.

@@ -11,6 +11,7 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.chart.marker import Marker
 from pptx.chart.point import Point
 from pptx.enum import chart as xl
+from pptx.enum.chart import XL_LABEL_POSITION as Side
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.oxml.xmlchemy import BaseOxmlElement
@@ -26,7 +27,6 @@ from drivers_lib.export.slides.words import text_height, text_width
 SIZE = 12
 TICKS, AXIS_TITLE, LEGEND = 24, 22, 28  # the room that each takes beside a plot
 Values = Sequence[float | None]
-Side = xl.XL_LABEL_POSITION
 
 
 def element(tag: str, content: str = "", attributes: str = "") -> BaseOxmlElement:
@@ -131,7 +131,7 @@ class Plot:
 
 
 class _TextData:
-    """A chart's data. python-pptx's own workbook would turn a label such as "=1+1" into a formula."""
+    """python-pptx's own workbook would turn a label such as "=1+1" into a formula."""
 
     def __init__(self, data: CategoryChartData | XyChartData, names: Sequence[str]) -> None:
         with TextWorkbook(buffer := io.BytesIO()) as book:
@@ -141,7 +141,7 @@ class _TextData:
         self.xml_bytes, self.xlsx_blob = data.xml_bytes, buffer.getvalue()
 
 
-class Scale:
+class Limits:
     """Round limits that hold some values."""
 
     def __init__(self, values: Iterable[object], spec: str, margin: float = 0) -> None:
@@ -189,7 +189,7 @@ def all_values(spec: ShownChart) -> list[float | None]:
     return [*values, *(spec["low"] or []), *(spec["high"] or [])]
 
 
-def within_axes(room: Box, spec: ShownChart, up: Scale) -> Box:
+def within_axes(room: Box, spec: ShownChart, up: Limits) -> Box:
     """The plot of a chart whose values run upwards."""
     left, below = (
         text_height(title, 0.8 * length, SIZE) + 8 if title else 0

@@ -13,7 +13,7 @@ from drivers_lib.export.slides.scatter import add_scatter
 from drivers_lib.export.slides.shapes import add_picture
 from drivers_lib.export.slides.story import Topic, story
 from drivers_lib.export.slides.summary import add_answer, add_points, fit
-from drivers_lib.export.slides.tables import Grid
+from drivers_lib.export.slides.tables import PagedTable
 from drivers_lib.export.slides.template import rezipped
 
 CHARTS = {
@@ -84,14 +84,14 @@ class _Teller:
             below = canvas.room.less(
                 top=canvas.room.height_for(f"{caption} (part 10 of 10)", 14) + GAP
             )
-            grid = Grid(record["columns"], below)
-            pages = grid.pages
+            table = PagedTable(record["columns"], below)
+            pages = table.pages
             for page, rows in enumerate(pages, 1):
                 if page > 1:
                     canvas = self._slide(title, base=record["base"], again=True)
                     canvas.say_below(record["note"], 11)
                 _caption(canvas, record, f"part {page} of {len(pages)}" if len(pages) > 1 else "")
-                grid.add(canvas.slide, canvas.room, rows, canvas.paints)
+                table.add(canvas.slide, canvas.room, rows, canvas.paints)
         elif chart := record.get("chart"):
             cut = chart["kind"] == "bar" and len(chart["index"]) > MOST_BARS
             _caption(

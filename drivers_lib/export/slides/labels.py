@@ -4,14 +4,15 @@ import math
 from itertools import product
 from typing import NamedTuple
 
-from drivers_lib.export.slides.charts import Side
+from pptx.enum.chart import XL_LABEL_POSITION as Side
+
 from drivers_lib.export.slides.shapes import Box
 from drivers_lib.export.slides.words import LINE_HEIGHT, text_width
 
 MOST_SEARCHED = 40
 NEAR = 8  # between a point's middle and a name beside it
 SIDES = {(1, 0): Side.RIGHT, (-1, 0): Side.LEFT, (0, -1): Side.ABOVE, (0, 1): Side.BELOW}
-DIRECTIONS = [*SIDES, *product((1, -1), repeat=2)]
+DIRECTIONS = [*SIDES, (1, 1), (1, -1), (-1, 1), (-1, -1)]
 GAPS = (NEAR, 20, 36, 56, 84)
 Spot = tuple[float, float]
 
@@ -38,6 +39,8 @@ def find_seats(
             side = SIDES.get(way) if gap == NEAR else None
             box = beside(spot, label, size, way, gap)
             outside = box.width * box.height - _overlap(box, [inner])
+            if outside > 1 and seats and not side:
+                continue
             cost = 10 * (_overlap(box, taken + others) + outside) + order
             # A name that is as near to another point could be taken for that one's.
             cost += _overlap(box.less(-NEAR, -NEAR, -NEAR, -NEAR), others)
@@ -65,7 +68,7 @@ def _cheapest(seats: list[Seat], others: list[Box]) -> Seat:
     return best
 
 
-def beside(spot: Spot, label: str, size: int, way: tuple[int, ...], gap: float) -> Box:
+def beside(spot: Spot, label: str, size: int, way: tuple[int, int], gap: float) -> Box:
     width, height = text_width(label, size) + 4, (label.count("\n") + 1) * size * LINE_HEIGHT + 2
     x, y = spot[0] + way[0] * (gap + width / 2), spot[1] + way[1] * (gap + height / 2)
     return Box(x - width / 2, y - height / 2, width, height)

@@ -3,6 +3,7 @@
 from pptx.chart.data import XyChartData
 from pptx.chart.series import LineSeries, XySeries
 from pptx.enum import chart as xl
+from pptx.enum.chart import XL_LABEL_POSITION as Side
 from pptx.util import Pt
 
 from drivers_lib.core.records import ShownChart
@@ -11,9 +12,8 @@ from drivers_lib.export.slides.canvas import Canvas
 from drivers_lib.export.slides.charts import (
     LEGEND,
     SIZE,
+    Limits,
     Plot,
-    Scale,
-    Side,
     all_values,
     category_data,
     element,
@@ -42,8 +42,8 @@ def _over_numbers(canvas: Canvas, spec: ShownChart, alt: str) -> None:
             if None not in point:
                 series.add_data_point(*point)
     plot = Plot(canvas, xl.XL_CHART_TYPE.XY_SCATTER_LINES, data, alt)
-    up = Scale(all_values(spec), spec["format"])
-    Scale(spec["index"], spec["x_format"]).fix(plot.chart.category_axis)
+    up = Limits(all_values(spec), spec["format"])
+    Limits(spec["index"], spec["x_format"]).fix(plot.chart.category_axis)
     _style(plot, spec, up)
     # Curves such as ROC's end at one point, where their names would not tell them apart.
     if several := len(spec["series"]) > 1:
@@ -66,7 +66,7 @@ def _over_names(canvas: Canvas, spec: ShownChart, alt: str) -> None:
         data.add_series("Margin of error: lower end", low)
         data.add_series("Margin of error: width", spans)
     plot = Plot(canvas, xl.XL_CHART_TYPE.LINE_MARKERS, data, alt)
-    up = Scale(all_values(spec), spec["format"], margin=0.08)
+    up = Limits(all_values(spec), spec["format"], margin=0.08)
     lines = _style(plot, spec, up)
     inner = within_axes(plot.box, spec, up)
     if text_width("\n".join(names), SIZE) > inner.width / len(names):  # they wrap, or tilt
@@ -74,7 +74,7 @@ def _over_names(canvas: Canvas, spec: ShownChart, alt: str) -> None:
     if len(lines) > 1:
         inner = _name_ends(plot, spec, lines, inner, up)
     elif len(names) <= MOST_VALUES:
-        labels = lines[0].data_labels
+        labels = plot.chart.plots[0].series[0].data_labels
         labels.show_value, labels.position = (
             True,
             Side.RIGHT if spans and not has_band else Side.ABOVE,
@@ -90,7 +90,7 @@ def _over_names(canvas: Canvas, spec: ShownChart, alt: str) -> None:
         plot.add_intervals(spec["series"][0]["values"], low, high)
 
 
-def _style(plot: Plot, spec: ShownChart, up: Scale) -> list[LineSeries | XySeries]:
+def _style(plot: Plot, spec: ShownChart, up: Limits) -> list[LineSeries | XySeries]:
     plot.style(plot.chart.category_axis, spec["x_label"])
     plot.style(plot.chart.value_axis, spec["y_label"], grid=True)
     up.fix(plot.chart.value_axis)
@@ -104,7 +104,7 @@ def _style(plot: Plot, spec: ShownChart, up: Scale) -> list[LineSeries | XySerie
 
 
 def _name_ends(
-    plot: Plot, spec: ShownChart, lines: list[LineSeries | XySeries], inner: Box, up: Scale
+    plot: Plot, spec: ShownChart, lines: list[LineSeries | XySeries], inner: Box, up: Limits
 ) -> Box:
     """Name each line at its last point. Returns the plot, less the room that the names take."""
     ends = []

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from pptx.chart.data import XyChartData
 from pptx.enum import chart as xl
+from pptx.enum.chart import XL_LABEL_POSITION as Side
 from pptx.enum.dml import MSO_LINE
 
 from drivers_lib.core.records import ShownChart
 from drivers_lib.export.slides.canvas import Canvas
-from drivers_lib.export.slides.charts import SIZE, Plot, Scale, Side, mark, within_axes
+from drivers_lib.export.slides.charts import SIZE, Limits, Plot, mark, within_axes
 from drivers_lib.export.slides.labels import NEAR, SIDES, Seat, Spot, are_clear, beside, find_seats
 from drivers_lib.export.slides.shapes import INSET, Box, add_box, write
 from drivers_lib.export.slides.theme import GREY
@@ -42,9 +43,9 @@ class _Map:
         rows = enumerate(zip(xs, ys, strict=True))
         self.points = {row: (x, y) for row, (x, y) in rows if x is not None and y is not None}
         self.names = [str(spec["index"][row]) for row in self.points]
-        middle = spec["crosshair"] or [None, None]
-        self.across = Scale([*xs, middle[0]], spec["x_format"], margin=0.12)
-        self.up = Scale([*ys, middle[1]], spec["format"], margin=0.14)
+        middle = spec["crosshair"] or []
+        self.across = Limits([*xs, *middle[:1]], spec["x_format"], margin=0.12)
+        self.up = Limits([*ys, *middle[1:]], spec["format"], margin=0.14)
         self.corners = list(zip(spec["quadrants"], CORNERS, strict=False))
 
     def add(self, canvas: Canvas, alt: str) -> None:

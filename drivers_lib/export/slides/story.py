@@ -12,7 +12,6 @@ from drivers_lib.core.records import (
     ShownTable,
 )
 
-
 OPENERS = ("heading", "findings", "appendix", "comment")  # what a comment may follow
 # Stands for a heading in Markdown, which leaves no record.
 UNSEEN: ShownHeading = {"kind": "heading", "words": "Comment", "level": 2, "name": ""}

@@ -19,7 +19,7 @@ BROAD = 1.25  # bold letters in a wide font, against ordinary ones
 NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
-class Grid:
+class PagedTable:
     """A table's measures on slides that have this much room."""
 
     def __init__(self, columns: list[ShownColumn], room: Box) -> None:
@@ -56,11 +56,11 @@ class Grid:
         share = min(1, max(0, width - sum(least)) / (sum(most) - sum(least) or 1))
         widths = [low + share * (high - low) for low, high in zip(least, most, strict=True)]
         self.widths = [each * min(1.8, width / sum(widths)) for each in widths]
-        cells = [
+        heights = [
             [text_height(text, each - 2 * INSET, self.size) for text in texts]
             for texts, each in zip(self.texts, self.widths, strict=True)
         ]
-        self.heights = [max(row) + max(4, 2 * self.size - 19) for row in zip(*cells, strict=True)]
+        self.heights = [max(row) + max(4, 2 * self.size - 19) for row in zip(*heights, strict=True)]
         return sum(least) <= width
 
     def _widest(self, texts: list[str], stretch: float = 1) -> float:
@@ -111,9 +111,9 @@ def ruled_table(
 ) -> Table:
     """An empty table. Its text lies on the slide itself, and so is readable in any colours."""
     table = slide.shapes.add_table(len(heights), len(widths), *box.lengths).table
-    table._tbl.tblPr[0].text, table.horz_banding = NO_STYLE, False
-    for column, width in zip(table.columns, widths, strict=True):
-        column.width = Pt(width)
+    table._tbl.xpath(".//a:tableStyleId")[0].text, table.horz_banding = NO_STYLE, False
+    for place, width in enumerate(widths):
+        table.columns[place].width = Pt(width)
     for place, (row, height) in enumerate(zip(table.rows, heights, strict=True)):
         row.height = Pt(height)
         rule = line_xml("lnB", GREY, 0.5) if place else line_xml("lnB", paints.nth(0), 1.5)

@@ -33,7 +33,8 @@ class Paints:
 
 def read_paints(master: SlideMaster, brand: Brand) -> Paints:
     own = brand.colors if brand.template else ()  # without one, they are in the theme
-    series: list[Paint] = [*own, *[*ACCENTS, *brand.palette[len(ACCENTS) :]][len(own) :]]
+    series: list[Paint] = [*ACCENTS, *brand.palette[len(ACCENTS) :]]
+    series[: len(own)] = own
     ink: Paint = Scheme.TEXT_1
     for color in master.element.xpath(".//p:bodyStyle/a:lvl1pPr/a:defRPr/a:solidFill/*[@val]"):
         if color.tag == qn("a:schemeClr"):
@@ -64,7 +65,7 @@ def _as_rgb(master: SlideMaster, paints: list[Paint]) -> list[str]:
 
 def write_theme(master: SlideMaster, brand: Brand) -> None:
     colors = {"dk1": "#1f2933", "dk2": readable(brand.palette[0]), "lt2": "#f4f6f8"}
-    colors |= {slot.xml_value: color for slot, color in zip(ACCENTS, brand.palette, strict=False)}
+    colors |= {f"accent{n}": color for n, color in enumerate(brand.palette[: len(ACCENTS)], 1)}
     theme = master.part.part_related_by(Link.THEME)
     for slot, color in colors.items():
         entry = f'<a:{slot}><a:srgbClr val="{color[1:].upper()}"/></a:{slot}>'
@@ -76,7 +77,7 @@ def write_theme(master: SlideMaster, brand: Brand) -> None:
 def fill(inside: FillFormat, paint: Paint, opacity: float = 1) -> None:
     """Colour a shape, a line or letters."""
     inside.solid()
-    inside._fill._solidFill[:] = [parse_xml(_color_xml(paint, opacity))]
+    inside._xPr.find(qn("a:solidFill"))[:] = [parse_xml(_color_xml(paint, opacity))]
 
 
 def line_xml(tag: str, paint: Paint, width: float) -> str:

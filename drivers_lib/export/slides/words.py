@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from functools import cache
 from unicodedata import east_asian_width
 
 # As shares of a font's size. They are estimates, since only PowerPoint knows the template's font.
@@ -18,6 +19,7 @@ def text_width(text: str, size: float) -> float:
     return max(widths) * size
 
 
+@cache
 def _letter_width(letter: str) -> float:
     if east_asian_width(letter) in "WF":
         return 1
@@ -27,8 +29,10 @@ def _letter_width(letter: str) -> float:
 def wrapped(text: str, width: float, size: float) -> list[str]:
     lines = []
     for line in text.split("\n"):
-        letters = int(len(line) * width / (text_width(line, size) or 1) + 1e-6)
-        lines += textwrap.wrap(line, max(1, letters)) or [""]
+        if (need := text_width(line, size)) <= max(width, 0) + 1e-6:
+            lines.append(line)
+        else:
+            lines += textwrap.wrap(line, max(1, int(len(line) * width / need)))
     return lines
 
 
