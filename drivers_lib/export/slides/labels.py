@@ -48,7 +48,8 @@ def find_seats(
         choices.append(sorted(seats, key=lambda seat: seat.cost))
     chosen = [seats[0] for seats in choices]
     for _, own in product(range(3 if searched else 0), range(len(spots))):
-        others = [seat.box for seat in chosen[:own] + chosen[own + 1 :]]
+        # With some air around them, or two names would read as one.
+        others = [seat.box.less(-4, -4, -4, -4) for seat in chosen[:own] + chosen[own + 1 :]]
         chosen[own] = _cheapest(choices[own], others)
     return chosen
 
