@@ -34,7 +34,7 @@ def find_seats(
     choices = []
     for own, (spot, label) in enumerate(zip(spots, labels, strict=True)):
         others = dots[:own] + dots[own + 1 :] if searched else []
-        seats = []
+        seats: list[Seat] = []
         for gap, (order, way) in product(GAPS, enumerate(DIRECTIONS)):
             side = SIDES.get(way) if gap == NEAR else None
             box = beside(spot, label, size, way, gap)
