@@ -90,7 +90,8 @@ def library_hash() -> str:
     sources = sorted(
         path.relative_to(PACKAGE).as_posix()
         for path in PACKAGE.rglob("*")
-        if path.suffix in (".py", ".pyi", ".css", ".j2") and PACKAGE / "bundled" not in path.parents
+        if path.suffix in (".py", ".pyi", ".css", ".js", ".j2")
+        and PACKAGE / "bundled" not in path.parents
     )
     return text_hash("".join(name + file_hash(PACKAGE / name) for name in sources))
 

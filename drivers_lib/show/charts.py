@@ -71,7 +71,7 @@ def image_html(drawing: Drawing, alt: str) -> Markup:
 def draw(spec: Chart, ax: Axes | None = None) -> Axes:
     """The chart on new axes or on yours, to add to."""
     ax = ax or axes_for(spec, theme.WIDTH)
-    paint(spec, ax)
+    paint(spec, ax, final=False)
     return ax
 
 

@@ -32,11 +32,19 @@ def axes_for(spec: Chart, width: float) -> Axes:
     return theme.axes(height=(0.9 if series > 1 else 0.6) + groups * row, width=width)
 
 
-def paint(spec: Chart, ax: Axes) -> list[PlacedLabel]:
-    """Returns where a scatter's labels went."""
+def paint(spec: Chart, ax: Axes, *, final: bool = True) -> list[PlacedLabel]:
+    """Returns where a scatter's labels went.
+
+    On axes that are not `final`, lines get a legend: new limits could hide a name at a line's end.
+    """
     if spec.kind == "scatter":
         return _scatter(spec, ax)
-    {"bar": _bars, "column": _bars, "line": _lines, "pie": _pie}[spec.kind](spec, ax)
+    if spec.kind == "line":
+        _lines(spec, ax, final)
+    elif spec.kind == "pie":
+        _pie(spec, ax)
+    else:
+        _bars(spec, ax)
     return []
 
 
@@ -87,7 +95,7 @@ def _write(
     ax.annotate(words, point, offset, textcoords="offset points", **style)
 
 
-def _lines(spec: Chart, ax: Axes) -> None:
+def _lines(spec: Chart, ax: Axes, final: bool) -> None:
     index, values = spec.data.index, spec.data.to_numpy(float, na_value=np.nan)
     named = index.dtype.kind not in "iuf"
     x = np.arange(len(index)) if named else index.to_numpy(float)
@@ -112,7 +120,8 @@ def _lines(spec: Chart, ax: Axes) -> None:
     several = len(colors) > 1
     if named and not several:
         _label_values(ax, values[:, 0], spec.format, colors[0])
-    _finish(ax, spec, legend=several and not _name_lines(ax, spec, x, values, colors))
+    direct = several and final and _name_lines(ax, spec, x, values, colors)
+    _finish(ax, spec, legend=several and not direct)
 
 
 def _name_ticks(ax: Axes, names: list[str]) -> None:

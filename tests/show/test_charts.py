@@ -5,6 +5,7 @@ from matplotlib.colors import to_hex
 
 from drivers_lib import show
 from drivers_lib.show import theme
+from drivers_lib.show.painters import paint
 
 GAINS = pd.DataFrame({"gain": [3.0, -1.0, 0.5, np.nan]}, index=["Up", "Down", "<b>Rest", "None"])
 ENDS = {"low": [2, -2, np.nan, np.nan], "high": [6, 0.5, np.nan, np.nan]}
@@ -81,13 +82,14 @@ def test_a_long_trend_names_fewer_periods_but_always_the_latest():
 
 
 def test_lines_are_named_at_their_ends_unless_those_meet():
-    apart = show.draw(show.Chart("line", pd.DataFrame({"Ours": [1, 3], "Theirs": [2, 1]})))
+    chart = show.Chart("line", pd.DataFrame({"Ours": [1, 3], "Theirs": [2, 1]}))
+    paint(chart, apart := show.axes())
     assert {name: text.xy for name, text in texts(apart).items()} == {
         "Ours": (1, 3),
         "Theirs": (1, 1),
     }
-    assert not apart.figure.legends
-    met = show.draw(show.Chart("line", pd.DataFrame({"Ours": [1, 3], "Theirs": [2, 3]})))
+    assert not apart.figure.legends and show.draw(chart).figure.legends
+    paint(show.Chart("line", pd.DataFrame({"Ours": [1, 3], "Theirs": [2, 3]})), met := show.axes())
     assert met.figure.legends and not met.texts
 
 
