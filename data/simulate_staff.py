@@ -8,7 +8,7 @@ import pandas as pd
 AGREE = np.array(
     ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
 )
-EFFECTS = {"manager": 0.9, "growth": 0.6, "workload": 0.7, "pay": 0.3, "tools": 0.15, "voice": 0.4}
+EFFECTS = {"manager": 0.8, "growth": 0.6, "workload": 0.9, "pay": 0.3, "tools": 0.15, "voice": 0.4}
 ITEMS = {"manager": ["listens", "feedback", "trust"], "growth": ["learning", "career"]}
 # Each team's size, and where it differs from the usual.
 TEAMS = {

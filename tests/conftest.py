@@ -52,6 +52,11 @@ class Report:
             for sentence in [each["headline"], *each["points"]]
         )
 
+    @property
+    def front(self):
+        """The records before the appendix, which are for a client."""
+        return self.records[: self.records.index(*self.of("appendix"))]
+
     def of(self, kind):
         return [record for record in self.records if record["kind"] == kind]
 
@@ -65,7 +70,7 @@ def run_notebook(root, monkeypatch):
     shown = []
     monkeypatch.setenv(BUILDING, "1")
     monkeypatch.setattr(exhibit, "display", lambda bundle, raw: shown.append(bundle))
-    monkeypatch.setattr(charts, "_encode", lambda *_, **__: "")
+    monkeypatch.setattr(charts, "_encode", lambda *_, **__: b"")
 
     def run(notebook, **values):
         shown.clear()

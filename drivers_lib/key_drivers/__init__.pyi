@@ -21,6 +21,6 @@ from .sections.units import (
     unit_scores,
     unit_summary,
 )
-from .stacking import stack_brands
+from .stacking import load_brands
 from .unit import Unit
 from .units import Benchmark, benchmark, example_teams

@@ -40,7 +40,7 @@ class KeyDrivers(Displayed):
     'Q18a'
     """
 
-    _overview = "key_drivers.sections.ranking:importance"
+    _overview = "key_drivers.sections.ranking:result_overview"
 
     study: Study
     model: ShapleyRegression
@@ -57,9 +57,9 @@ class KeyDrivers(Displayed):
         return self.questions.metric
 
     @property
-    def outcome_moments(self) -> tuple[float, float]:
-        """The outcome's mean and spread, which say how many decimals its figures need."""
-        return self.analysis.moments.mean[-1], self.analysis.moments.spread[-1]
+    def outcome_size(self) -> float:
+        """A typical value of the outcome, which says how many decimals its figures need."""
+        return max(abs(self.analysis.moments.mean[-1]), self.analysis.moments.spread[-1])
 
     @property
     def people(self) -> int:
@@ -241,7 +241,11 @@ class KeyDrivers(Displayed):
     def levels(self) -> pd.DataFrame:
         """What each category adds to the outcome against its driver's first, unless one is rare."""
         analysis, study, layout = self.analysis, self.study, self.analysis.layout
-        counts = {k: common_values(study.X[k]) for k in layout.drivers if k in layout.levels}
+        counts = {
+            k: common_values(study.once_each(study.X[k]))
+            for k in layout.drivers
+            if k in layout.levels
+        }
         common = {name: each[each >= self.questions.min_base] for name, each in counts.items()}
         return pd.DataFrame(
             {

@@ -35,7 +35,7 @@ class Unit(Displayed):
     study: Study  # with no rows
     outcome: Outcome  # with no values
     variables: list[Variable]
-    outcome_moments: tuple[float, float]
+    outcome_size: float
     brand: str  # the one in focus, if any
     latest: str
     min_base: int
@@ -67,9 +67,9 @@ def described(study: Study, column: str) -> Study:
     """What the study's columns are, without its rows or any word that could name a unit."""
     # A list in the filter may name other units, or their managers or sites.
     rules = (study.spec.filter or {}).items()
-    listed = {fold(k) for k, rule in rules if not isinstance(rule, Mapping) and as_list(rule)[1:]}
+    harmless = {fold(k) for k, rule in rules if isinstance(rule, Mapping) or not as_list(rule)[1:]}
     conditions = {
-        name: "among those chosen" if fold(name) in listed else words
+        name: words if fold(name) in harmless else "among those chosen"
         for name, words in study.account.conditions.items()
     }
     book = Codebook({name: _bare(entry) for name, entry in study.codebook.items()})

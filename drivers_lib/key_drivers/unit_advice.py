@@ -35,6 +35,7 @@ class _Part(Effects):
 
     def __init__(self, whole: Effects, resamples: list[Sample], rows: np.ndarray) -> None:
         self.design, self.metric, self.linear = whole.design.part(rows), whole.metric, whole.linear
+        self.matters = whole.matters
         self.whole, *self._resamples = (
             replace(each, weights=each.weights[rows], bins=each.bins[rows])
             for each in (whole.whole, *resamples)

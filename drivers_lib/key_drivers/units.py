@@ -71,7 +71,7 @@ def benchmark(result: KeyDrivers, column: str, *, min_base: int | None = None) -
         study=described(result.study, column),
         outcome=replace(result.outcome, values=np.empty(0)),
         variables=result.variables,
-        outcome_moments=result.outcome_moments,
+        outcome_size=result.outcome_size,
         brand=result.focus,
         latest=result.latest,
         min_base=min_base,

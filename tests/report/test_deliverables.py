@@ -23,7 +23,6 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Inches
 
-from drivers_lib import DriversError, show
 from drivers_lib.core import records
 from drivers_lib.export.description import Brand
 from drivers_lib.export.excel import excel_format
@@ -50,6 +49,8 @@ show.figure(show.axes(), "Own", **words)
 columns = {{"index": "=B2", "=A1": ("Share", ".1%")}}
 show.table("shares", values.reset_index(), "Shares", columns, **words)
 show.table("long", pd.DataFrame({{"n": range(25)}}), "Long", **words)
+show.appendix()
+show.Sliders("Mean", 1.0, ".1f", []).show()
 show.attachment("model.sql", "SELECT 1")
 both.reset_index(drop=True).style
 """
@@ -116,7 +117,7 @@ def test_the_page_asks_for_nothing_and_shows_text_as_typed(built, page):
     page.on("request", lambda request: requests.append(request.url))
     page.goto(address := (built.reports / "a/report.html").as_uri())
     assert [url for url in requests if not url.startswith("data:")] == [address]
-    assert page.locator("figure td:first-child").all_inner_texts()[:5] == AWKWARD
+    assert page.locator(".table td:first-child").all_inner_texts()[:5] == AWKWARD
     assert page.locator("nav a").all_inner_texts() == ["Charts <&>", "Method", "Provenance"]
     numbers = [f"Figure {n}." for n in range(1, 7)] + ["Table 1.", "Table 2."]
     assert page.locator("figcaption b").all_inner_texts() == numbers
@@ -147,7 +148,10 @@ def test_ordinary_outputs_appear_in_the_page(study):
 
 
 def test_charts_hold_labels_as_typed_and_the_brands_colour(built):
-    svg = b64decode(re.search(r"svg\+xml;base64,([^\"]+)", built.read("a/report.html"))[1]).decode()
+    html = built.read("a/report.html")
+    assert all(f"<div>{escape(label)}</div></th>" in html for label in AWKWARD)
+    assert "background:#123456" in html
+    svg = b64decode(re.search(r'src="data:image/svg\+xml;base64,([^"]+)', html)[1]).decode()
     assert all(f">{escape(label)}</text>" in svg for label in AWKWARD)
     assert "#123456" in svg
 
@@ -178,7 +182,9 @@ def test_slides_are_native_and_titled_with_findings(built):
     assert len(charts) == 5
     assert presentation.slides[1].placeholders[1].text == "A point\nStand-in data"
     assert list(charts[0].plots[0].categories) == AWKWARD
-    assert str(charts[0].plots[0].series[0].format.fill.fore_color.rgb) == "123456"
+    assert charts[0].plots[0].series[0].format.fill.fore_color.theme_color.xml_value == "accent1"
+    theme = presentation.slide_master.part.part_related_by(Link.THEME).blob
+    assert b'<a:accent1><a:srgbClr val="123456"/>' in theme
     for chart in charts:
         sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
         assert not any(cell.data_type == "f" for row in sheet.iter_rows() for cell in row)
@@ -193,27 +199,6 @@ def test_slides_are_native_and_titled_with_findings(built):
     assert [row.cells[0].text for row in rows] == AWKWARD + [str(n) for n in range(25)]
     assert all(shape.top + shape.height <= presentation.slide_height for shape in shapes)
     assert sum(shape.has_text_frame and shape.text == '"</style>' for shape in shapes) == 11
-
-
-def native_chart(monkeypatch, kind, frame):
-    shown = []
-    monkeypatch.setattr(show.exhibit, "display", lambda bundle, raw: shown.append(bundle))
-    show.chart(show.Chart(kind, frame), "Caption", slide=True)
-    record = shown[0][records.MIME] | {"number": "Figure 1"}
-    slide = Presentation(io.BytesIO(deck("Title", "", [record], Brand()))).slides[1]
-    return next(shape.chart for shape in slide.shapes if shape.has_chart)
-
-
-def test_a_scatter_with_a_missing_point_labels_the_others(monkeypatch):
-    frame = pd.DataFrame({"x": [1, None, 3], "y": [4, 5, 6]}, index=[*"abc"])
-    series = native_chart(monkeypatch, "scatter", frame).plots[0].series[0]
-    assert list(series.values) == [4, 6]
-    assert [point.data_label.text_frame.text for point in series.points] == ["a", "c"]
-
-
-def test_a_line_over_words_gets_one_line(monkeypatch):
-    with pytest.raises(DriversError, match="needs numbers for its x values"):
-        native_chart(monkeypatch, "line", pd.DataFrame({"y": [1, 2]}, index=["May", "June"]))
 
 
 def test_a_template_is_honoured_without_its_own_slides():

@@ -75,7 +75,11 @@ def to_do(result: Reported) -> list[show.Action]:
     for row in table.to_dict("records"):
         verb = "Raise" if row["target"] > row["score"] else "Lower"
         words = f"{verb} “{row['label']}” from {row['now']} to {row['then']}"
-        found.append(show.Action(words, amounts.change(result, row["change"]), row["interval"]))
+        found.append(
+            show.Action(
+                words, amounts.change(result, row["change"], like=_size(result)), row["interval"]
+            )
+        )
     return found
 
 
@@ -88,7 +92,7 @@ def gains(result: Reported) -> show.Figure:
         show.Chart(
             "bar",
             top[["gain"]],
-            format=amounts.change_format(result).lstrip("+"),
+            format=amounts.change_format(result, _size(result)).lstrip("+"),
             low=top["low"],
             high=top["high"],
             muted=np.arange(len(top)) >= FIRST_FEW,
@@ -128,13 +132,18 @@ def sliders(result: KeyDrivers) -> show.Sliders:
     return show.Sliders(amounts.definition(result), advice.now, spec, found, response)
 
 
+def _size(result: Reported) -> float:
+    """Of a typical gain, so that all of them are written alike."""
+    return float(result.priorities["gain"].head(FIRST_FEW).min())
+
+
 def _metric(result: Reported, driver: str) -> Metric:
     return Metric.of_driver(result.study.codebook[driver], Measure.MEAN)
 
 
 def _worded(result: Reported, table: pd.DataFrame) -> pd.DataFrame:
     """Each driver's scores in its own format, and the change as the score would show it."""
-    rows, good = table.to_dict("records"), result.metric.good
+    rows, good, size = table.to_dict("records"), result.metric.good, _size(result)
     specs = [amounts.score_format(_metric(result, r["predictor"]), r["score"]) for r in rows]
     specs = [
         ".1%" if spec == ".0%" and abs(row["target"] - row["score"]) < 0.015 else spec
@@ -148,14 +157,15 @@ def _worded(result: Reported, table: pd.DataFrame) -> pd.DataFrame:
         then=[number(row["target"], spec) for row, spec in zip(rows, specs, strict=True)],
         points=amounts.in_points(result) * table["change"],
         interval=[
-            " to ".join(amounts.change(result, x, unit=False) for x in each) for each in ends
+            " to ".join(amounts.change(result, x, unit=False, like=size) for x in each)
+            for each in ends
         ],
     )
 
 
 def _columns(result: Reported) -> dict:
     unit = amounts.change_unit(result)
-    worth = ("Worth" + (unit and f", in {unit}"), amounts.change_format(result))
+    worth = ("Worth" + (unit and f", in {unit}"), amounts.change_format(result, _size(result)))
     scores = {"now": ("Now", "s"), "then": ("Aim", "s")}
     return FIELDS.pick("label", scores, {"points": worth, "interval": ("Likely range", "s")})
 
@@ -223,7 +233,7 @@ def _map(result: KeyDrivers) -> show.Exhibits:
             muted=~top.index.isin(first),
         ),
         "Importance against performance" + (", numbered by importance" if crowded else ""),
-        finding="The priorities combine importance with room to improve.",
+        finding=f"{show.listed(top['label'][first[:1]])} both matters and has room to improve.",
         note=show.sentences(
             leading_note(len(top), len(points)),
             "The first priorities are in colour, and the dashed lines are the averages.",

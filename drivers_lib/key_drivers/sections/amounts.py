@@ -21,8 +21,7 @@ def score_format(metric: Metric, size: float = 1, *, finer: bool = False) -> str
 
 
 def outcome_format(result: Reported, *, finer: bool = False) -> str:
-    mean, spread = result.outcome_moments
-    return score_format(result.metric, max(abs(mean), spread), finer=finer)
+    return score_format(result.metric, result.outcome_size, finer=finer)
 
 
 def score(result: Reported, value: float) -> str:
@@ -46,11 +45,12 @@ def in_points(result: Reported) -> int:
     return 100 if result.metric.measure is Measure.TOP_BOX else 1
 
 
-def change_format(result: Reported) -> str:
-    """Of a change that `in_points` has multiplied."""
-    if result.metric.measure is not Measure.MEAN:
-        return "+.1f"
-    return f"+{fixed(result.outcome_moments[1] / 25, 2)}"
+def change_format(result: Reported, size: float) -> str:
+    """For changes of about this size, once `in_points` has multiplied them: two digits at least."""
+    is_mean = result.metric.measure is Measure.MEAN
+    coarsest = outcome_format(result) if is_mean else ",.1f"
+    decimals = [int(spec[2:-1]) for spec in (coarsest, fixed(abs(in_points(result) * size), 2))]
+    return f"+,.{min(max(decimals), decimals[0] + 1)}f"
 
 
 def change_unit(result: Reported) -> str:
@@ -59,9 +59,14 @@ def change_unit(result: Reported) -> str:
     return units.get(result.metric.measure, "percentage points" if own == "%" else own)
 
 
-def change(result: Reported, value: float, *, signed: bool = True, unit: bool = True) -> str:
-    shown = number(in_points(result) * value, change_format(result))
-    return f"{shown if signed else shown.lstrip('+−')} {change_unit(result) * unit}".strip()
+def change(
+    result: Reported, value: float, *, signed: bool = True, unit: bool = True, like: float = 0
+) -> str:
+    """With as many decimals as a change `like` that one, if it stands among others."""
+    shown = number(in_points(result) * value, change_format(result, like or value))
+    return (
+        f"{shown if signed else shown.lstrip('+−')} {change_unit(result) if unit else ''}".strip()
+    )
 
 
 def outcome_name(result: Reported) -> str:

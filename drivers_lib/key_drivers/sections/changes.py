@@ -23,8 +23,10 @@ def changes(result: KeyDrivers) -> show.Exhibits:
     if (waves := result.by_wave) is None:
         return
     latest, before, first = _landmarks(waves)
-    tables = waves.between(latest, first if _has_drifted(waves) else before)
-    yield from explained(result, *tables, _base(result, waves), _shift(result))
+    told = first if _has_drifted(waves) else before
+    lately = _moved(waves.between(latest, before)[0]) if told != before else ""
+    also = show.sentences(lately, _shift(result))
+    yield from explained(result, *waves.between(latest, told), _base(result, waves), also)
     yield grid(result, waves, "scores_by_wave", "Every score, wave by wave", "the one before")
 
 
@@ -100,6 +102,18 @@ def real_or_chance(result: Reported, differences: pd.DataFrame, gaps: pd.DataFra
     if not differences["clear"].iloc[0]:
         return show.sentences(f"A difference of {size} could be chance.", _moved(differences))
     return show.sentences(f"The change of {size} is beyond chance.", gap_parts.causes(result, gaps))
+
+
+def other_change(result: KeyDrivers) -> str:
+    """Of the latest step and the change since the first wave, the one that the headline lacks."""
+    if (waves := result.by_wave) is None or len(waves.groups.planned) < 2:
+        return ""
+    latest, before, first = _landmarks(waves)
+    row = waves.between(latest, before if _has_drifted(waves) else first)[0].iloc[0]
+    then = f"{amounts.score(result, row['other'])} in {row['against']}"
+    if _has_drifted(waves):
+        return f"The latest step, from {then}, could be chance."
+    return f"It is {'down' if row['difference'] < 0 else 'up'} from {then}." if row["clear"] else ""
 
 
 def _landmarks(waves: Breakdown) -> tuple[str, str, str]:

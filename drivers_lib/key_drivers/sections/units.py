@@ -63,7 +63,7 @@ def unit_scores(unit: Unit) -> show.Exhibits:
         return
     compared = unit.differences.drop(unit.study.target, errors="ignore")
     usual = "No driver is clearly rated above or below the whole." if len(compared) else ""
-    finding = _stands_out(unit, 2) or usual or f"How {unit.focus} rates each driver."
+    finding = _stands_out(unit) or usual or f"How {unit.focus} rates each driver."
     yield show.Heading(finding.removesuffix("."), name="scores")
     drivers = scores.on_one_scale([v for v in unit.variables[1:] if v.name in compared.index])
     if len(drivers) > 1:
@@ -224,7 +224,7 @@ def _why(unit: Unit) -> str:
     return show.sentences(f"The gap of {size} is beyond chance.", gap_parts.causes(unit, unit.gaps))
 
 
-def _stands_out(unit: Unit, most: int = 3) -> str:
+def _stands_out(unit: Unit) -> str:
     """The drivers that clearly differ from the whole's, bad news first and the surest first."""
     real = unit.differences.drop(unit.study.target, errors="ignore").query("clear")
     real = real.iloc[np.argsort(real["error"] / real["difference"].abs(), kind="stable")]
@@ -236,7 +236,7 @@ def _stands_out(unit: Unit, most: int = 3) -> str:
         "higher": unjudged & (real["difference"] > 0),
     }
     parts = [
-        f"{side} on {show.listed(real['label'][chosen], most)}"
+        f"{side} on {show.listed(real['label'][chosen], 3)}"
         for side, chosen in sides.items()
         if chosen.any()
     ]
