@@ -62,6 +62,13 @@ def batch(study: Path, markets: int) -> Run:
     return build(study, f"tracker{markets}", values)
 
 
+def teams(study: Path, units: int) -> Run:
+    """Each market against the whole, which grows with their number."""
+    values = tracker(study, units) | {"notebook": "key_drivers", "for_each": "market"}
+    run = build(study, f"teams{units}", values | {"benchmark": True})
+    return Run(run.seconds / units, run.megabytes, None)
+
+
 def stock_tools(study: Path, markets: int) -> Run:
     """The same notebook by plain papermill and nbconvert, as many at a time as there are cores."""
     values = tracker(study, markets)
@@ -147,6 +154,8 @@ def main() -> None:
         for markets in (50, 200):
             run = batch(study, markets)
             alone(f"A batch of {markets} reports", run, f"{run.seconds / markets:.2f} s each")
+        few = teams(study, 10)
+        compare("Each of 200 team reports", teams(study, 200), "each of 10", few, target=1)
 
 
 if __name__ == "__main__":

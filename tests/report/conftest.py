@@ -163,3 +163,36 @@ def held_build(study, eventually):
     build = study.start("build")
     eventually((study.folder / "a.pid").exists)
     return build
+
+
+# Notes each time that the shared work is done, and where it is kept.
+SHARING = """
+from drivers_lib import once_per_batch
+
+def count():
+    folder = Path(os.environ["DRIVERS_BATCH_FOLDER"])
+    with open(title, "a") as log:
+        print(oct(folder.stat().st_mode)[-3:], folder, file=log)
+    return pd.read_csv(data)[for_each].value_counts().to_dict()
+
+show.findings(f"{once_per_batch('rows', count, unit)} rows.")
+"""
+
+
+@pytest.fixture
+def shares_work(study, tmp_path):
+    """Build a batch with these options, and check that one report did the work for all."""
+
+    def check(*options):
+        more = 'for_each: Column\nunit: str = ""\nmin_base: int = 10'
+        study.notebook("sharing", SHARING, parameters=PARAMETERS + more)
+        log = tmp_path / "log"
+        study.params("units", notebook="sharing", for_each="market", title=str(log), min_base=5)
+        study.run("build", *options)
+        assert all(f"{rows} rows." in study.read("index.html") for rows in (45, 40, 5))
+        [line] = log.read_text().splitlines()
+        mode, folder = line.split(" ", 1)
+        assert mode == "700" and not Path(folder).parent.exists()
+        assert "unit =" not in study.read("units/tinyland/report.ipynb")
+
+    return check

@@ -219,3 +219,7 @@ def test_plain_papermill_and_nbconvert_work_too(root, tmp_path):
     )
     run("nbconvert", "--to", "html", executed)
     assert 'class="headline"' in (tmp_path / "plain.html").read_text(encoding="utf-8")
+
+
+def test_a_batch_does_its_shared_work_once(shares_work):
+    shares_work("-j", "2")

@@ -89,3 +89,11 @@ def test_a_worker_with_another_library_is_refused(study, cluster, tmp_path):
     said = study.run("build", "--scheduler", address, fails=True)
     assert "another version of drivers-lib" in said
     assert not (study.reports / "a").exists()
+
+
+def test_a_worker_does_a_batchs_shared_work_once(cluster, shares_work):
+    address, add_worker = cluster
+    add_worker()
+    with distributed.Client(address, timeout=120) as client:
+        client.wait_for_workers(1, timeout=120)
+    shares_work("--scheduler", address)

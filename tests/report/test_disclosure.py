@@ -69,6 +69,9 @@ def built(shared_study):
     loans |= {"predictors": ["client", "branch", "hobby", "income", "debt"], "exclude": ["hobby"]}
     explain = survey | {"notebook": "explain", "model": "linear", "id_column": "id"}
     study.params("drivers", notebook="key_drivers", segment="hobby", bootstrap=50, **survey)
+    teams = survey | {"benchmark": True, "filter": shared["filter"] | {"client": list(CLIENTS)}}
+    teams |= {"predictors": [*survey["predictors"], "debt"], "min_base": 25, "top_box": 7}
+    study.params("teams", notebook="key_drivers", bootstrap=50, **teams)
     study.params("components", notebook="ccr_vs_pls", rounds=1, **survey)
     study.params("new", **explain, new_data="../data/new.csv")
     study.params("rows", **explain, rows=["Acmeco-case-0-1", "Initek-case-2-1"])
@@ -106,6 +109,7 @@ def files_of(study, report, folder):
 
 
 REPORTS = ["drivers", "components", "new", "rows", "scores", "typed", "edited", "watched", "alone"]
+REPORTS += ["teams"]
 
 
 def test_a_folder_holds_nothing_of_other_clients_or_of_one_person(built):
@@ -124,6 +128,20 @@ def test_a_folder_holds_nothing_of_other_clients_or_of_one_person(built):
                 if re.search(marker.casefold(), text)
             ]
     assert not found
+
+
+def test_a_team_report_has_only_its_own_scores_and_the_wholes(built):
+    for own, other in (FOLDERS, FOLDERS[::-1]):
+        tables, theirs = (
+            json.loads(built.read(f"teams/{k}/results.json"))["tables"] for k in (own, other)
+        )
+        assert set(tables) == {"comparison", "priorities", "scores", "gaps", "codebook"}
+        assert {row["group"].casefold() for row in tables["scores"]} == {own, "all"}
+        values = [repr(row["value"]) for row in theirs["scores"] if row["variable"] == "income"]
+        for name, text in files_of(built, "teams", own).items():
+            assert values[0] not in text, name
+            assert not re.search(r'[▁▂▃▄▅▆▇]|quartiles|centres\\?"', text), name
+        assert values[1] in built.read(f"teams/{own}/results.json")  # the whole's
 
 
 def test_each_client_gets_its_own_cases(built):

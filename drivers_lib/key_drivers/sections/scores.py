@@ -17,6 +17,7 @@ from drivers_lib.show.tables import Columns
 
 MOST_COLUMNS = 12
 MARKS = {1: " ▲", -1: " ▼", 0: ""}
+MARKS_NOTE = "▲ and ▼ mark a score that is higher or lower than {} by more than chance."
 
 
 @show.section
@@ -152,7 +153,7 @@ def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against:
         {"label": ""} | {field: (group, "s") for field, group in zip(fields, groups, strict=True)},
         marks={field: table[field].str.contains("[▲▼]") for field in fields},
         note=show.sentences(
-            f"▲ and ▼ mark a score that is higher or lower than {against} by more than chance.",
+            MARKS_NOTE.format(against),
             f"The last {MOST_COLUMNS} are shown." if len(found.shown_groups) > len(groups) else "",
             turned_note(result),
         ),

@@ -35,9 +35,10 @@ def unit_summary(unit: Unit, title: str = "") -> show.Exhibits:
     facts = [count(unit.people, "respondent"), weighted, unit.latest, amounts.filter_words(unit)]
     base = scores.current_base(unit)
     yield show.Title(title, " · ".join(filter(None, facts)), base, summary.question(unit))
+    aim = f"The aim is less of “{unit.outcome.label}”." if unit.metric.good < 0 else ""
     yield show.Findings(
         show.sentences(_standing(unit), summary.first_step(unit)),
-        [_why(unit), _stands_out(unit), _change(unit)],
+        [_why(unit), _change(unit), _stands_out(unit), aim],
         level=show.Level(
             amounts.score(unit, unit.scores["value"].iloc[0]),
             amounts.scale_words(unit.metric),
@@ -119,7 +120,7 @@ def unit_changes(unit: Unit) -> show.Exhibits:
         f"Every score, in {before} and in {latest}",
         {"label": "", "theirs": (before, "s"), "ours": (latest, "s")},
         marks={"ours": unit.changes["clear"]},
-        note=f"▲ and ▼ mark a score that is higher or lower than in {before} by more than chance.",
+        note=scores.MARKS_NOTE.format(f"in {before}"),
         base=base,
         folded=True,
     )
@@ -206,9 +207,8 @@ def _standing(unit: Unit) -> str:
     start = f"{amounts.outcome_name(unit)} is {own} for {unit.focus}"
     if not _is_compared(unit):
         return f"{start}."
-    return (
-        f"{start}, {_side(unit)} {amounts.score(unit, unit.differences['other'].iloc[0])} overall."
-    )
+    whole = amounts.score(unit, unit.differences["other"].iloc[0])
+    return f"{start}, {_side(unit)} {whole} overall."
 
 
 def _why(unit: Unit) -> str:
@@ -297,25 +297,18 @@ def _comparison(unit: Unit) -> show.Table:
         unit.differences[["other", "difference", "low", "high", "clear"]]
     )
     table["clear"] = table["clear"].eq(True)
-    hidden = [v.label for v in unit.variables if v.name not in own.index]
     whole: Columns = {"theirs": (ALL, "s")} if len(unit.differences) else {}
+    notes = [scores.MARKS_NOTE.format("the whole's")] if whole else []
+    if whole and table["other"].hasnans:
+        notes.append("A dash means that too few others answered.")
+    if hidden := [v.label for v in unit.variables if v.name not in own.index]:
+        notes.append(f"Fewer than {unit.min_base} answered {show.listed(hidden, 12)}.")
     return show.Table(
         "comparison",
         _side_by_side(unit, table),
         "Every score, beside the whole's" if whole else "Every score",
         {"label": "", "ours": (unit.name, "s"), **whole, "base": ("Answers", ",.0f")},
         marks={"ours": table["clear"]},
-        note=show.sentences(
-            "▲ and ▼ mark a score that is higher or lower than the whole's by more than chance."
-            if whole
-            else "",
-            "A dash means that too few others answered."
-            if whole and table["other"].hasnans
-            else "",
-            f"Not shown, since fewer than {unit.min_base} answered: {show.listed(hidden, 12)}."
-            if hidden
-            else "",
-            scores.turned_note(unit),
-        ),
+        note=show.sentences(*notes, scores.turned_note(unit)),
         base=scores.current_base(unit),
     )
