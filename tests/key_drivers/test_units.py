@@ -200,6 +200,7 @@ def test_a_tracker_compares_the_latest_wave_and_the_units_own_change(report):
         moved = mean(now, column) - mean(before, column)
         assert changes.at[column, "difference"] == pytest.approx(moved)
     assert f"fell from {mean(before, 'y'):.2f} in 2024" in found.summary
+    assert "It has fallen since 2024." in found.of("findings")[0]["headline"]
     grown = report(None, "Tiny", date="day", period="year")
     assert "changes" not in grown.tables and "no change is shown" in grown.summary
     with pytest.raises(DriversError, match="holds the waves"):
@@ -216,6 +217,20 @@ def test_a_derived_column_with_labels_makes_the_units(report):
     assert first["value"] == pytest.approx(frame["y"][frame["team"].isin(["Red", "Tiny"])].mean())
     assert "Improve “My manager” first" in found.summary and "<b>Warm" not in found.html
     assert not any(name in json.dumps(found.records) for name in ("Cool", "Leafy", "Blue"))
+
+
+def test_a_brand_in_focus_is_compared_by_unit(run_notebook, root):
+    names = {"target": "overall_{brand}", "predictors": ["price_{brand}", "service_{brand}"]}
+    brands = {"stack": {"Acme": "a", "Bolt": "b"}, "focus": "Bolt", "missing_codes": [99]}
+    path = root / "data/brands.csv"
+    found = run_notebook(
+        "benchmark", data=path, for_each="region", unit="2", bootstrap=40, **names, **brands
+    )
+    frame = pd.read_csv(path)
+    means = [frame["overall_b"][frame["region"] == 2].mean(), frame["overall_b"].mean()]
+    scores = found.tables["scores"].drop_duplicates("group")
+    assert scores["value"].tolist() == pytest.approx(means)
+    assert "for region 2 (Bolt)" in found.summary
 
 
 def test_a_unit_holds_no_rows_and_no_other_units_name(compared):

@@ -37,7 +37,7 @@ def unit_summary(unit: Unit, title: str = "") -> show.Exhibits:
     yield show.Title(title, " · ".join(filter(None, facts)), base, summary.question(unit))
     aim = f"The aim is less of “{unit.outcome.label}”." if unit.metric.good < 0 else ""
     yield show.Findings(
-        show.sentences(_standing(unit), summary.first_step(unit)),
+        show.sentences(_standing(unit), _news(unit), summary.first_step(unit)),
         [_why(unit), _change(unit), _stands_out(unit), aim],
         level=show.Level(
             amounts.score(unit, unit.scores["value"].iloc[0]),
@@ -209,6 +209,12 @@ def _standing(unit: Unit) -> str:
         return f"{start}."
     whole = amounts.score(unit, unit.differences["other"].iloc[0])
     return f"{start}, {_side(unit)} {whole} overall."
+
+
+def _news(unit: Unit) -> str:
+    if unit.changes.empty or not (row := unit.changes.iloc[0])["clear"]:
+        return ""
+    return f"It has {'fallen' if row['difference'] < 0 else 'risen'} since {row['against']}."
 
 
 def _why(unit: Unit) -> str:
