@@ -69,13 +69,15 @@ def load_columns(
     book |= described(frame, book, source.scales)
     found = {str(name): column for name, column in frame.items()}
     for name in filter(found.__contains__, dict.fromkeys([*parts, *([] if raw else answers)])):
-        found[name], book[name] = as_answers(source, found[name], book[name])
+        found[name], book[name] = as_answers(found[name], book[name])
+        if _needs_numbers(found[name], book[name]):
+            table.doubts.setdefault(name, _doubt(source, found[name], book[name]))
     for name in filter(found.__contains__, dict.fromkeys([*groups, *rules, *parts])):
         if _is_dated(found[name], book[name], rules.get(name)):
             found[name], book[name] = _dates(spec, source, found[name], book[name])
     for name, needed in recipes.items():
         made = pd.DataFrame({part: found[part] for part in needed})
-        found[name], book[name] = _make(spec, source, book[name], made, book)
+        found[name], book[name] = _make(spec, book[name], made, book)
     return Columns(pd.DataFrame(found, copy=False), book, table, _all_ingredients(recipes))
 
 
@@ -145,7 +147,7 @@ def _in_known_codes(column: pd.Series, theirs: ValueLabels, entry: Entry) -> pd.
     return moved.astype(float) if is_numbers else moved.map(plain, "ignore").astype("category")
 
 
-def as_answers(source: Source, column: pd.Series, entry: Entry) -> tuple[pd.Series, Entry]:
+def as_answers(column: pd.Series, entry: Entry) -> tuple[pd.Series, Entry]:
     """Without the codes that are no answers, and with a scale's words as its numbers."""
     if entry.special:
         origin = entry.origins["special"]
@@ -156,23 +158,42 @@ def as_answers(source: Source, column: pd.Series, entry: Entry) -> tuple[pd.Seri
         return column, entry
     if entry.kind is Kind.ORDERED and not column.cat.ordered:
         return column.cat.reorder_categories(bands_in_order(list(column.cat.categories))), entry
-    if entry.kind not in (Kind.RATING, Kind.NUMBER):
-        return column, entry
-    return numbered(source, column, entry), entry
+    if _needs_numbers(column, entry) and None not in _numbers(column, entry):
+        return _numbered(column, entry), entry
+    return column, entry
 
 
 def numbered(source: Source, column: pd.Series, entry: Entry) -> pd.Series:
     """Texts that are the labels of numbers, or numbers themselves, as those numbers."""
+    if None in _numbers(column, entry):
+        raise DriversError(_doubt(source, column, entry).advice)
+    return _numbered(column, entry)
+
+
+def _needs_numbers(column: pd.Series, entry: Entry) -> bool:
+    return column.dtype != float and entry.kind in (Kind.RATING, Kind.NUMBER)
+
+
+def _numbers(column: pd.Series, entry: Entry) -> list[float | None]:
     steps = {fold(text): code for code, text in entry.values.items() if isinstance(code, float)}
-    numbers = [steps.get(fold(text), as_number(text)) for text in column.cat.categories]
-    if None in numbers:
-        text = column.cat.categories[numbers.index(None)]
-        raise DriversError(
-            f"{source.where(entry.name, int((column == text).idxmax()))} holds {text!r}, but is a "
-            f"{entry.kind}. Give that a number in labels, or add it to missing_codes."
-        )
-    values = np.array([*numbers, np.nan])[column.cat.codes.to_numpy()]
+    return [steps.get(fold(text), as_number(text)) for text in column.cat.categories]
+
+
+def _numbered(column: pd.Series, entry: Entry) -> pd.Series:
+    values = np.array([*_numbers(column, entry), np.nan])[column.cat.codes.to_numpy()]
     return pd.Series(values, column.index, name=column.name)
+
+
+def _doubt(source: Source, column: pd.Series, entry: Entry) -> cells.Doubt:
+    pairs = zip(column.cat.categories, _numbers(column, entry), strict=True)
+    strays = tuple(text for text, number in pairs if number is None)
+    position = int(np.argmax(column == strays[0]))
+    advice = (
+        f"{source.where(entry.name, column.index[position])} holds {strays[0]!r}, but is a "
+        f"{entry.kind}. If that means no answer, add it to missing_codes; otherwise correct it, "
+        "number the words in labels, or list the column in categorical."
+    )
+    return cells.Doubt(position, advice, strays)
 
 
 def _is_dated(column: pd.Series, entry: Entry, rule: object) -> bool:
@@ -195,7 +216,7 @@ def _dates(
 
 
 def _make(
-    spec: DataSpec, source: Source, entry: Entry, parts: pd.DataFrame, book: Codebook
+    spec: DataSpec, entry: Entry, parts: pd.DataFrame, book: Codebook
 ) -> tuple[pd.Series, Entry]:
     if spec.date and entry.name == PERIOD:
         check_choice("period", spec.period, ("week", "month", "quarter", "year", None))
@@ -211,5 +232,5 @@ def _make(
         return frame[entry.name], entry
     entry = described(frame, Codebook({entry.name: entry}), frozenset())[entry.name]
     if entry.kind is Kind.RATING:
-        return as_answers(source, frame[entry.name], entry)
+        return as_answers(frame[entry.name], entry)
     return frame[entry.name], entry

@@ -33,6 +33,14 @@ def described(frame: pd.DataFrame, book: Codebook, ordinal: frozenset[str]) -> C
             if len(categories) <= MOST_LEVELS and _may_be(book[name], Kind.RATING)
         }
     )
+    scales = list({tuple(steps.items()): steps for steps in worded.values()}.values())
+    for name, categories in texts.items():
+        if (
+            name not in worded
+            and len(categories) <= MOST_STEPS
+            and _may_be(book[name], Kind.RATING)
+        ):
+            worded[name] = _nearly(categories, scales)
     found, answers = Codebook(), {}
     for name in frame.columns:
         if name in texts:
@@ -42,6 +50,15 @@ def described(frame: pd.DataFrame, book: Codebook, ordinal: frozenset[str]) -> C
             found[name] = _of_numbers(frame[name], book[name], answers[name], name in ordinal)
     open_kinds = [name for name in answers if "kind" not in book[name].origins]
     return with_ends(_with_batteries(frame[open_kinds], found), answers)
+
+
+def _nearly(texts: pd.Index, scales: list[dict[int, str]]) -> dict[int, str]:
+    """Another question's scale, if these answers are on it but for a slip or two."""
+    answers = {fold(text) for text in texts if not means_no_answer(text)}
+    for steps in scales:
+        if len(strays := answers - set(map(fold, steps.values()))) <= 2 < len(answers - strays):
+            return steps
+    return {}
 
 
 def _may_be(entry: Entry, kind: Kind) -> bool:

@@ -134,7 +134,7 @@ def study_of(
         known=stacking.known if stacking else None, raw=not ratings,
     )  # fmt: skip
     parts = [part for name in roles.modelled for part in found.ingredients.get(name, [])]
-    found.table.refuse_doubts([*roles.modelled, *weight])
+    found.table.refuse_doubts([*roles.modelled, *parts, *weight])
     whole, book = found.frame, found.book
     inside = filters.filtered(source.name, whole, roles.rules, book)
     frame, rows_left_out = _chosen_rows(source, whole, inside, roles)

@@ -301,3 +301,12 @@ def test_a_later_file_that_numbers_its_categories_otherwise_is_read_by_label(sps
     study = load_study(spss(frame, {"brand": BRANDS}), "bad", ["brand"], ratings=False)
     samples = scorecard.split(study, later_data=later)
     assert samples.held_out[0].X.brand.tolist() == samples.training.X.brand.tolist()
+
+
+def test_a_slip_in_a_worded_battery_is_pointed_out(saved, ratings):
+    frame = ratings().astype(int).apply(lambda column: np.array(SATISFIED)[column - 1])
+    frame.loc[3, "b"] = "Satisifed"
+    with pytest.raises(DriversError, match="'b', row 5 holds 'Satisifed', but is a rating"):
+        load_study(path := saved(frame), "overall", ["*"])
+    assert load_study(path, "overall", ["*"], missing_codes=["Satisifed"]).X.b.count() == 399
+    assert "b  # left out: it is unclear" in draft_params(Request("explain", [path], None, {}))[0]
