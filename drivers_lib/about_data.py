@@ -21,7 +21,7 @@ MOST_VARIABLES = 120
 SOURCES = {
     Origin.PARAMS: "The settings",
     Origin.SHEET: "The codebook sheet",
-    Origin.FILE: "The file's labels",
+    Origin.FILE: "The file",
     Origin.WORDING: "Its wording",
     Origin.VALUES: "The answers",
     Origin.ASSUMED: "Assumed",

@@ -113,6 +113,11 @@ def _choices(proposal: Proposal, grid: Grid | None, *, binned: bool) -> dict[str
             f". The file has a grid of {len(grid.brands)} brands: to stack it, run drivers new "
             f"again with one brand's outcome, such as --target {example}"
         )
+    if grid and proposal.target:
+        outcome = _inline(grid.outcome.template)
+        choices["labels"] = (
+            f"To name the outcome in the report, write such as {{{outcome}: Liking}}"
+        )
     if proposal.day_is_open:
         choices["day_first"] = f"CHOOSE true if 1/3 in {proposal.date} is the first of March"
     if outcomes:

@@ -9,7 +9,7 @@ from sklearn.base import clone, is_classifier
 
 from drivers_lib.components.estimators import ComponentModel
 from drivers_lib.components.folds import Round, Seed, deal_rounds, each_round
-from drivers_lib.components.scoring import AUC, R2, Measure, squared_correlation
+from drivers_lib.components.scoring import AUC, R2, Criterion, squared_correlation
 from drivers_lib.components.solvers import step_down
 from drivers_lib.components.training import Training, WeightedRows, filled
 from drivers_lib.core.display import Displayed
@@ -27,7 +27,7 @@ class FoldPlan:
 
     rows: WeightedRows
     dealt: np.ndarray  # (rounds, n): each row's fold
-    measure: Measure
+    measure: Criterion
     centre: float  # the mean of y
 
     @property

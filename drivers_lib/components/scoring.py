@@ -10,7 +10,7 @@ import numpy as np
 
 
 @dataclass(frozen=True)
-class Measure:
+class Criterion:
     name: str
     chance: float  # the score of a model that knows nothing
     # Of (predictions (models, n), y, weights, the mean of all y): the gains, then any other sums.
@@ -43,5 +43,5 @@ def _concordant(predicted: np.ndarray, y: np.ndarray, w: np.ndarray, centre: flo
     return pairs[None] / 2
 
 
-R2 = Measure("R²", 0, _explained, lambda y, w, centre: float(w @ (y - centre) ** 2))
-AUC = Measure("AUC", 0.5, _concordant, lambda y, w, centre: float((w @ y) * (w @ (1 - y))))
+R2 = Criterion("R²", 0, _explained, lambda y, w, centre: float(w @ (y - centre) ** 2))
+AUC = Criterion("AUC", 0.5, _concordant, lambda y, w, centre: float((w @ y) * (w @ (1 - y))))

@@ -14,7 +14,7 @@ def filter_words(study: Study) -> str:
 def subtitle(study: Study, predictors: str) -> str:
     """What the data are, with `predictors` counted as the method does."""
     weighted = "" if study.weights is None else "weighted"
-    facts = [f"{len(study.X):,} cases", predictors, weighted, _span(study), filter_words(study)]
+    facts = [f"{len(study.X):,} cases", predictors, weighted, span(study), filter_words(study)]
     return " · ".join(filter(None, facts))
 
 
@@ -53,7 +53,7 @@ def _end(entry: Entry, value: float) -> str:
     return "" if label == plain(value) else f"“{label}”"
 
 
-def _span(study: Study) -> str:
+def span(study: Study) -> str:
     """The first and last wave or period, unless the filter says which they are."""
     times = study.spec.times
     if not times or times[0] in study.account.conditions:

@@ -73,7 +73,7 @@ def looks_rated(entry: Entry, counts: pd.Series) -> bool:
     """A few whole numbers in a row, that are not a count: those start at 0, and thin out."""
     counts = _answers(entry, counts)
     values = counts.index.to_numpy()
-    if len(values) < 2 or (values % 1).any() or not 3 <= np.ptp([*values, 1]) <= LONGEST_SCALE:
+    if len(values) < 2 or not 3 <= np.ptp([*values, 1]) <= LONGEST_SCALE or (values % 1).any():
         return list(values) in ([1, 2, 3], [-1, 0, 1])
     if any(_COUNTING.match(" ".join([*words_of(text), ""])) for text in (entry.name, entry.label)):
         return False

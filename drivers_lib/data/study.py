@@ -149,7 +149,10 @@ def study_of(
         book[roles.target] = _as_outcome(whole[roles.target], book[roles.target])
         if ratings:  # on the whole file, so that every report of a batch reads a scale alike
             within = stacking.groups if stacking else None
-            book = oriented(pd.DataFrame(X, copy=False), whole[roles.target], book, within=within)
+            items = {k: whole[k] for k in parts if book[k].kind is Kind.RATING} | X
+            book = oriented(
+                pd.DataFrame(items, copy=False), whole[roles.target], book, within=within
+            )
     if rows_left_out:
         X = {k: without_unused(each) for k, each in columns_of(pd.DataFrame(X).loc[frame.index])}
     read = [name for name in dict.fromkeys([*roles.modelled, *parts]) if name in found.table.parsed]

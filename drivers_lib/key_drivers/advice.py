@@ -15,7 +15,7 @@ from scipy.special import stdtrit
 from drivers_lib.core.display import Displayed
 from drivers_lib.data.codebook import Codebook, Entry, Kind
 from drivers_lib.data.names import words_of
-from drivers_lib.key_drivers.effects import Effects, Sample
+from drivers_lib.key_drivers.effects import Effects, Resample
 from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.uncertainty import TAILS, real_differences
 
@@ -138,7 +138,7 @@ class Advice(Displayed):
         answers = self.effects.design.values[self.rows][:, fixed["column"]]
         return fixed | {"given": 1.0 * ~np.isnan(answers), "answers": np.nan_to_num(answers)}
 
-    def _changes(self, sample: Sample) -> np.ndarray:
+    def _changes(self, sample: Resample) -> np.ndarray:
         fixed, weights = self._fixed, sample.weights[self.rows]
         means = weights @ fixed["answers"] / (weights @ fixed["given"])
         shifts = sample.coef[fixed["column"]] * self._steps(means) * fixed["answered"]

@@ -69,6 +69,10 @@ class Breakdown(Displayed):
     def people(self) -> int:
         return len(np.unique(self.effects.design.respondents[self.groups.scope]))
 
+    def people_in(self, *names: str) -> int:
+        chosen = np.isin(self.groups.codes, [self.groups.names.index(name) for name in names])
+        return len(np.unique(self.effects.design.respondents[chosen & self.groups.scope]))
+
     @property
     def shown_groups(self) -> list[str]:
         return self.outcome_scores.index.tolist()

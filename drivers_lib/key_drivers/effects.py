@@ -40,7 +40,7 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Sample:
+class Resample:
     """The study, or one resample of it, with the model that it gives."""
 
     weights: np.ndarray
@@ -82,23 +82,27 @@ class Effects:
         found = thread_map(self.linear.resampled_models, batches(self.count))
         return [equation for batch in found for equation in batch]
 
-    def resamples(self) -> Iterator[Sample]:
+    def resamples(self) -> Iterator[Resample]:
         design, start = self.design, self.whole.curve.fit if self.whole.curve else None
         for number, equation in enumerate(self.equations):
             weights = design.weights * design.draw_counts(self.linear.settings.seed, number)
             yield self._sample(equation, weights, start)
 
-    def estimate(self, statistic: Callable[[Sample], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    def estimate(
+        self, statistic: Callable[[Resample], np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Its values, and their standard errors over the resamples in which it is a number."""
         with np.errstate(invalid="ignore", divide="ignore"):
             draws = list(map(statistic, self.resamples()))
             errors = np.ma.masked_invalid(draws).std(axis=0, ddof=1)
             return statistic(self.whole), np.ma.filled(errors, np.nan)
 
-    def _sample(self, equation: Equation, weights: np.ndarray, start: OrdinalFit | None) -> Sample:
+    def _sample(
+        self, equation: Equation, weights: np.ndarray, start: OrdinalFit | None
+    ) -> Resample:
         sign, levels = -1 if self.metric.backward else 1, len(self.points)
         if self.is_straight:
-            return Sample(weights, equation.coef, np.zeros(len(weights), int), None, sign)
+            return Resample(weights, equation.coef, np.zeros(len(weights), int), None, sign)
         predictions = equation(self.linear.filled)
         predictions -= predictions.mean()
         # Of equal width, with the far tails in the outer two.
@@ -111,4 +115,4 @@ class Effects:
         counts = table[cells] * len(weights) / weights.sum()
         fit = fit_ordinal(centres[cells // levels, None], cells % levels, counts, start=start)
         points = self.points[: len(fit.thresholds) + 1]  # a resample may lack the top answer
-        return Sample(weights, equation.coef, bins, Curve(fit, points, centres), sign)
+        return Resample(weights, equation.coef, bins, Curve(fit, points, centres), sign)

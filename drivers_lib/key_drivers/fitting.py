@@ -76,6 +76,8 @@ def analyse(
     X = X.assign(**{name: _as_control(study, name) for name in within})
     people = study.kept.get(respondent or PERSON)
     model.fit(X, box.values if box else study.y, study.weights, respondent=people)
+    if model.analysis_.design.people < (min_base or 0):
+        raise DriversError(f"The study has fewer respondents than min_base, which is {min_base}.")
     outcome = replace(box, family=model.outcome_.family) if box else worded(study, model.outcome_)
     book, aim = _aim(study, outcome, goal)
     asked = Measure(metric) if metric else None

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.special import stdtrit
 
 from drivers_lib.data.codebook import Codebook
-from drivers_lib.key_drivers.effects import BINS, Effects, Sample
+from drivers_lib.key_drivers.effects import BINS, Effects, Resample
 from drivers_lib.key_drivers.grouping import Groups
 from drivers_lib.key_drivers.uncertainty import TAILS, real_differences
 
@@ -37,7 +37,7 @@ def explain_gaps(
     rest = np.where((b == groups.whole)[:, None], outside[a], np.inf)
     known = np.minimum(np.minimum(bases[a], bases[b]), rest) >= min_base
 
-    def parts(sample: Sample) -> np.ndarray:
+    def parts(sample: Resample) -> np.ndarray:
         weighted = belongs * sample.weights
         means = (weighted @ answers) / (weighted @ given)
         apart = means[a] - means[b]

@@ -73,6 +73,8 @@ def score(
     tally, names, scores, differences = _Tally(design, groups), np.array(groups.names), [], []
     a, b = np.array(groups.pairs, int).reshape(-1, 2).T
     planned = np.array([pair in set(groups.planned) for pair in groups.pairs], bool)
+    # Waves and a brand's rivals are the report's subject, so none is hidden for another's sake.
+    spare = a[b == groups.whole]
     for variable in variables:
         answers = design.values[:, variable.column]
         table, covariance = tally.measure(variable.metric.points(answers))
@@ -80,8 +82,8 @@ def score(
             table[["value", "variance", "people", "effective"]].to_numpy().T
         )
         shown = people >= min_base
-        if strict and 0 < people[-1] - people[:-1] @ shown[:-1] < min_base and shown[:-1].any():
-            shown[np.where(shown, people, np.inf)[:-1].argmin()] = False
+        if strict and 0 < people[-1] - people[:-1] @ shown[:-1] < min_base and shown[spare].any():
+            shown[min(spare[shown[spare]], key=people.__getitem__)] = False
         about = {
             "variable": variable.name,
             "label": variable.label,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from drivers_lib.core.disclosure import shown_range
 from drivers_lib.data.codebook import Codebook
-from drivers_lib.key_drivers.effects import Effects, Sample
+from drivers_lib.key_drivers.effects import Effects, Resample
 from drivers_lib.key_drivers.result import KeyDrivers
 
 
@@ -33,7 +33,7 @@ class Adviser:
 class _Part(Effects):
     """The whole's models, with only some of its rows."""
 
-    def __init__(self, whole: Effects, resamples: list[Sample], rows: np.ndarray) -> None:
+    def __init__(self, whole: Effects, resamples: list[Resample], rows: np.ndarray) -> None:
         self.design, self.metric, self.linear = whole.design.part(rows), whole.metric, whole.linear
         self.matters = whole.matters
         self.whole, *self._resamples = (
@@ -41,7 +41,7 @@ class _Part(Effects):
             for each in (whole.whole, *resamples)
         )
 
-    def resamples(self) -> Iterator[Sample]:
+    def resamples(self) -> Iterator[Resample]:
         return iter(self._resamples)
 
 

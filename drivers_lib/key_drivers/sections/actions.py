@@ -75,6 +75,7 @@ def to_do(result: Reported) -> list[show.Action]:
     for row in table.to_dict("records"):
         verb = "Raise" if row["target"] > row["score"] else "Lower"
         words = f"{verb} “{row['label']}” from {row['now']} to {row['then']}"
+        words = show.sentences(words, amounts.scale_words(_metric(result, row["predictor"])))
         found.append(
             show.Action(
                 words, amounts.change(result, row["change"], like=_size(result)), row["interval"]
@@ -98,7 +99,7 @@ def gains(result: Reported) -> show.Figure:
             muted=np.arange(len(top)) >= FIRST_FEW,
         ),
         f"What improving each driver would {verb} {name}" + (unit and f", in {unit}"),
-        finding=f"Improving “{top.index[0]}” is worth most.",
+        finding=f"Improve “{top.index[0]}” first.",
         note=show.sentences(EFFORT, "Lines show the margin of error."),
         base=current_base(result),
         slide=True,

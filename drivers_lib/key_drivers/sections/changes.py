@@ -26,7 +26,9 @@ def changes(result: KeyDrivers) -> show.Exhibits:
     told = first if _has_drifted(waves) else before
     lately = _moved(waves.between(latest, before)[0]) if told != before else ""
     also = show.sentences(lately, _shift(result))
-    yield from explained(result, *waves.between(latest, told), _base(result, waves), also)
+    scope = ", ".join(filter(None, [result.focus, f"{told} and {latest}"]))
+    base = amounts.base_line(result, waves.people_in(told, latest), scope)
+    yield from explained(result, *waves.between(latest, told), base, also)
     yield grid(result, waves, "scores_by_wave", "Every score, wave by wave", "the one before")
 
 
@@ -113,7 +115,8 @@ def other_change(result: KeyDrivers) -> str:
     then = f"{amounts.score(result, row['other'])} in {row['against']}"
     if _has_drifted(waves):
         return f"The latest step, from {then}, could be chance."
-    return f"It is {'down' if row['difference'] < 0 else 'up'} from {then}." if row["clear"] else ""
+    way = "down" if row["difference"] < 0 else "up"
+    return f"In the longer run, the score is {way} from {then}." if row["clear"] else ""
 
 
 def _landmarks(waves: Breakdown) -> tuple[str, str, str]:

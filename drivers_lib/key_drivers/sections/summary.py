@@ -1,8 +1,8 @@
 """The report's first screen: the score, one chart, and what to do."""
 
 from drivers_lib import show
+from drivers_lib.data import phrases
 from drivers_lib.data.codebook import Kind, Origin
-from drivers_lib.data.spec import PERIOD
 from drivers_lib.key_drivers.metric import Measure
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import (
@@ -26,7 +26,7 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
 
     >>> from drivers_lib import key_drivers
     >>> key_drivers.summary(key_drivers.example()).exhibits[1].actions[0].words
-    'Raise “Q18a” from 6.46 to 6.82'
+    'Raise “Q18a” from 6.46 to 6.82 out of 10'
     """
     usual = f"What drives “{result.outcome.label}”" + (result.focus and f" for {result.focus}")
     yield show.Title(title or usual, _who(result), amounts.base_line(result), question(result))
@@ -35,7 +35,7 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
     points = [
         show.sentences(changes.change_point(result), changes.other_change(result)),
         show.sentences("" if where == standing else standing, brands.rival_point(result)),
-        ranking.finding(result) if result.is_sound else _no_advice(result),
+        _importance(result) if result.is_sound else _no_advice(result),
         _segments(result),
         _fit(result),
         _directions(result),
@@ -46,7 +46,7 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
         level=show.Level(
             amounts.score(result, result.advice.now),
             amounts.scale_words(result.metric),
-            " · ".join(filter(None, [amounts.definition(result), scores.subject(result)])),
+            " · ".join(filter(None, [amounts.definition(result), _subject(result)])),
         ),
         actions=actions.to_do(result),
     )
@@ -73,21 +73,12 @@ def _who(result: KeyDrivers) -> str:
         count(people, "respondent") + many,
         "weighted" if result.study.weights is not None else "",
         count(found.groups.whole, "brand") if found else "",
-        f"{waves.shown_groups[0]} to {waves.shown_groups[-1]}" if waves else _when(result),
-        amounts.filter_words(result),
+        f"{waves.shown_groups[0]} to {waves.shown_groups[-1]}"
+        if waves
+        else phrases.span(result.study),
+        phrases.filter_words(result.study),
     ]
     return " · ".join(filter(None, facts))
-
-
-def _when(result: KeyDrivers) -> str:
-    """The periods of rows that make no tracker."""
-    study = result.study
-    if not study.spec.date or PERIOD in study.account.conditions:
-        return ""
-    periods = study.kept[PERIOD].dropna().drop_duplicates().sort_values().tolist()
-    return " to ".join(
-        dict.fromkeys(study.value_label(PERIOD, each) for each in periods[:1] + periods[-1:])
-    )
 
 
 def question(result: Reported) -> str:
@@ -108,6 +99,23 @@ def first_step(result: Reported) -> str:
     if result.priorities.empty:
         return ""
     return f"Improve {show.listed(result.priorities['label'][:1])} first."
+
+
+def _subject(result: KeyDrivers) -> str:
+    """Whose score the level is, if not everyone's."""
+    subject = scores.subject(result)
+    return subject and f"{subject}, {count(result.current.people, 'respondent')}"
+
+
+def _importance(result: KeyDrivers) -> str:
+    """The driver that matters most must not be taken for a second first priority."""
+    leader, first = result.importance.head(1), result.priorities.head(1)
+    room = 1 - result.advice.performance
+    if first.empty or first.index[0] == leader.index[0] or leader.index[0] not in room:
+        return ranking.finding(result)
+    has_room = room[first.index[0]] > room[leader.index[0]]
+    why = "has more room to improve" if has_room else "brings more for the same effort"
+    return f"{show.listed(leader['label'])} explains most, but {show.listed(first['label'])} {why}."
 
 
 def _no_advice(result: KeyDrivers) -> str:
@@ -131,7 +139,10 @@ def _fit(result: KeyDrivers) -> str:
     controls = [k for k in result.analysis.layout.controls if k not in result.questions.within]
     beyond = f", beyond {show.listed(map(result.study.label, controls))}" if controls else ""
     share = f"{result.held_out_share:.0%}" if result.held_out_share >= 0.005 else "under 1%"
-    return f"Together the drivers account for {share} of the differences between people{beyond}."
+    return show.sentences(
+        f"Together the drivers account for {share} of the differences between people{beyond}.",
+        "What each is worth is an estimate, not a promise." if len(result.priorities) else "",
+    )
 
 
 def _directions(result: KeyDrivers) -> str:
@@ -152,5 +163,6 @@ def _directions(result: KeyDrivers) -> str:
         f"The aim is less of “{outcome.label}”{why}." if result.metric.good < 0 else "",
         f"The answers show that lower is better for {show.listed(lower, 3)}." if lower else "",
         "Where the file does not show a scale's good end, higher was taken as better."
-        * bool(unknown),
+        if unknown
+        else "",
     )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.data import phrases
 from drivers_lib.key_drivers.grouping import ALL
 from drivers_lib.key_drivers.sections import actions, amounts, changes, gap_parts, scores, summary
 from drivers_lib.key_drivers.sections.wording import MOST_BARS, leading_note
@@ -32,7 +33,12 @@ def unit_summary(unit: Unit, title: str = "") -> show.Exhibits:
         )
         return
     weighted = "weighted" if unit.study.weights is not None else ""
-    facts = [count(unit.people, "respondent"), weighted, unit.latest, amounts.filter_words(unit)]
+    facts = [
+        count(unit.people, "respondent"),
+        weighted,
+        unit.latest,
+        phrases.filter_words(unit.study),
+    ]
     base = scores.current_base(unit)
     yield show.Title(title, " · ".join(filter(None, facts)), base, summary.question(unit))
     aim = f"The aim is less of “{unit.outcome.label}”." if unit.metric.good < 0 else ""
