@@ -21,6 +21,7 @@ dependencies:
   - papermill>=2.6
   - pyarrow>=18
   - pydantic>=2.10
+  - python-docx>=1.1.2
   - python-pptx>=1.0
   - rich>=13.9
   - ruamel.yaml>=0.19

@@ -9,8 +9,12 @@ from drivers_lib.core.errors import DriversError, suggestion
 from drivers_lib.export.description import Brand
 
 WORDS = ("client", "author", "footer")
-# The files that a brand may name, and the endings that both a browser and PowerPoint take.
-FILES = {"logo": (".png", ".jpg", ".jpeg"), "template": (".pptx", ".potx")}
+# The files that a brand may name, and the endings that a browser and Office take.
+FILES = {
+    "logo": (".png", ".jpg", ".jpeg"),
+    "template": (".pptx", ".potx"),
+    "word_template": (".docx", ".dotx"),
+}
 
 
 def read_brand(params: Params) -> Brand:

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,7 +19,7 @@ from drivers_lib.build.notebooks import Notebook
 from drivers_lib.build.provenance import check_same_software, library_hash, versions
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.records import Provenance
-from drivers_lib.export.description import Brand, Built
+from drivers_lib.export.description import Brand, Built, OwnWords
 
 WORKER = "drivers_lib.build.worker"
 PATIENCE = 20  # seconds to wait for a scheduler, and then for its first worker
@@ -39,6 +39,7 @@ class Job:
     subject: str = ""  # with for_each, such as "Region: North"
     for_each: str = ""  # and that value's column
     contents: dict[str, bytes] | None = None  # of the files, for a worker with no shared disk
+    own_words: OwnWords = field(default_factory=OwnWords)
 
 
 def run_job(job: Job) -> Built:

@@ -21,6 +21,13 @@ BUILD_KEYS = {
         "int", str(MIN_ROWS), "with for_each, a value with fewer rows gets no report"
     ),
     "brand": Parameter("str | None", "None", "a brand file, if not the study's brand.yml"),
+    "headline": Parameter(
+        "str | dict[str | float, str] | None", "None", "your own headline, or one by for_each value"
+    ),
+    "comments": Parameter(
+        "dict[str, str | dict[str | float, str]]", "{}", "your own paragraph under a section's name"
+    ),
+    "leave_out": Parameter("list[str]", "[]", "sections that the report goes without"),
 }
 
 

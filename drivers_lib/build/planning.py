@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from drivers_lib.build.checks import checked_values, spec_of
 from drivers_lib.build.executors import Job
+from drivers_lib.build.own_words import own_words, own_words_by_value
 from drivers_lib.build.params import MIN_ROWS
 from drivers_lib.build.provenance import text_hash
 from drivers_lib.build.sources import ReportSource
@@ -22,9 +23,10 @@ def plan(source: ReportSource, job: Job) -> tuple[dict[str, Job], dict[str, tupl
     values = checked_values(source.params, source.files)
     job = replace(job, values={k: v for k, v in values.items() if k in job.notebook.parameters})
     if not (column := values.get("for_each")):
-        return {source.params.name: job}, {}
+        return {source.params.name: replace(job, own_words=own_words(source.params, values))}, {}
     found, min_rows = _values_of(column, job), values.get("min_rows", MIN_ROWS)
     folders = folder_names([(value, label) for value, label, _ in found])
+    words = own_words_by_value(source.params, values, {value: label for value, label, _ in found})
     jobs, skipped = {}, {}
     for folder, (value, label, rows) in zip(folders, found, strict=True):
         name = f"{source.params.name}/{folder}"
@@ -33,6 +35,7 @@ def plan(source: ReportSource, job: Job) -> tuple[dict[str, Job], dict[str, tupl
         else:
             narrowed = job.values | {"filter": job.values.get("filter", {}) | {column: [value]}}
             jobs[name] = replace(job, values=narrowed, subject=label, for_each=column)
+            jobs[name] = replace(jobs[name], own_words=words[value])
     return jobs, skipped
 
 

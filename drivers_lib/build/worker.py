@@ -63,7 +63,9 @@ def _describe(job: Job) -> ReportDescription:
     title = job.values.get("title") or Path(job.notebook.name).stem
     declared = job.notebook.parameters.get("show_code")
     show_code = job.values.get("show_code", bool(declared and declared.default == "True"))
-    return ReportDescription(title, job.subject, job.brand, job.provenance, settings, show_code)
+    return ReportDescription(
+        title, job.subject, job.brand, job.provenance, settings, show_code, job.own_words
+    )
 
 
 def _with_paths(job: Job, paths: dict[str, str]) -> dict[str, object]:

@@ -58,6 +58,34 @@ class ShownCaution(TypedDict):
     words: str
 
 
+class ShownText(TypedDict):
+    kind: Literal["text"]
+    words: str
+
+
+class ShownAnswer(TypedDict):
+    kind: Literal["answer"]
+    words: str
+
+
+class ShownComment(TypedDict):
+    """The analyst's, from the params. A build puts it straight after a heading or the findings."""
+
+    kind: Literal["comment"]
+    words: str
+
+
+class ShownBullets(TypedDict):
+    kind: Literal["bullets"]
+    points: list[str]
+
+
+class ShownCode(TypedDict):
+    kind: Literal["code"]
+    source: str
+    summary: str
+
+
 class ShownAttachment(TypedDict):
     kind: Literal["attachment"]
     filename: str
@@ -127,6 +155,11 @@ Shown = (
     | ShownAppendix
     | ShownFindings
     | ShownCaution
+    | ShownText
+    | ShownAnswer
+    | ShownComment
+    | ShownBullets
+    | ShownCode
     | ShownAttachment
     | ShownTable
     | ShownFigure

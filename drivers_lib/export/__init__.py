@@ -1,1 +1,1 @@
-"""An executed notebook's records become HTML, PDF, Excel and PowerPoint."""
+"""An executed notebook's records become HTML, PDF, Excel, PowerPoint and Word."""

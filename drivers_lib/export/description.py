@@ -8,7 +8,7 @@ from drivers_lib.core.records import COLORS, Provenance
 
 @dataclass(frozen=True)
 class Brand:
-    """A study's branding, which HTML, PDF and slides share."""
+    """A study's branding, which HTML, PDF, slides and Word share."""
 
     client: str = ""
     author: str = ""
@@ -16,6 +16,7 @@ class Brand:
     colors: tuple[str, ...] = ()
     logo: bytes = b""
     template: bytes = b""
+    word_template: bytes = b""
 
     @property
     def palette(self) -> tuple[str, ...]:
@@ -29,6 +30,15 @@ class Brand:
 
 
 @dataclass(frozen=True)
+class OwnWords:
+    """The analyst's changes to one report. Sections are named as they were typed."""
+
+    headline: str = ""
+    comments: Mapping[str, str] = field(default_factory=dict)
+    leave_out: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class ReportDescription:
     title: str  # unless the notebook shows one
     subject: str  # with for_each, such as "Region: North"
@@ -36,6 +46,7 @@ class ReportDescription:
     provenance: Provenance
     settings: Mapping[str, object]  # those that report.ipynb may state
     show_code: bool
+    own_words: OwnWords = field(default_factory=OwnWords)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from drivers_lib.core.records import MIME, Shown
 from drivers_lib.export.description import Built, ReportDescription
 from drivers_lib.export.excel import workbook
 from drivers_lib.export.html import report_html
+from drivers_lib.export.own_words import apply_own_words
 from drivers_lib.export.slides.deck import deck
+from drivers_lib.export.word.report import report_docx
 
 WITHHELD = "# The settings stay in the params file, since they may name rows outside this report."
 
@@ -23,6 +25,7 @@ WITHHELD = "# The settings stay in the params file, since they may name rows out
 def export_report(notebook: NotebookNode, about: ReportDescription) -> Built:
     """The notebook is changed in place into what report.ipynb holds."""
     warnings = _make_repeatable(notebook, about.settings)
+    warnings += apply_own_words(notebook, about.own_words)
     notebook.metadata["provenance"] = about.provenance
     records = _numbered_records(notebook)
     titles = ((each["title"], each["subtitle"]) for each in records if each["kind"] == "title")
@@ -32,6 +35,7 @@ def export_report(notebook: NotebookNode, about: ReportDescription) -> Built:
     results = {"tables": {t["name"]: t["rows"] for t in tables}, "provenance": about.provenance}
     files = {
         "report.html": report_html(notebook, title, about).encode(),
+        "report.docx": report_docx(notebook, title, about),
         "report.ipynb": nbformat.writes(notebook).encode(),
         "results.json": json.dumps(results, ensure_ascii=False, indent=1).encode(),
         "tables.xlsx": workbook(title, tables, about.brand),

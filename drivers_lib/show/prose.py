@@ -116,7 +116,7 @@ class Text(Exhibit):
         self.words = sentences(*parts)
 
     def render(self) -> Rendered:
-        return Markup("<p>{}</p>").format(self.words), None
+        return Markup("<p>{}</p>").format(self.words), {"kind": "text", "words": self.words}
 
 
 class Caution(Text):
@@ -132,7 +132,7 @@ class Answer(Text):
 
     def render(self) -> Rendered:
         html = Markup("<details><summary>Answer</summary><p>{}</p></details>")
-        return html.format(self.words), None
+        return html.format(self.words), {"kind": "answer", "words": self.words}
 
 
 class Bullets(Exhibit):
@@ -143,7 +143,8 @@ class Bullets(Exhibit):
 
     def render(self) -> Rendered:
         items = Markup().join(Markup("<li>{}</li>").format(point) for point in self.points)
-        return Markup("<ul>{}</ul>").format(items) if items else items, None
+        html = Markup("<ul>{}</ul>").format(items) if items else items
+        return html, {"kind": "bullets", "points": self.points}
 
 
 @dataclass
@@ -157,7 +158,8 @@ class Code(Exhibit):
 
     def render(self) -> Rendered:
         html = Markup("<details{}><summary>{}</summary><pre>{}</pre></details>")
-        return html.format("" if self.folded else " open", self.summary, self.source), None
+        record: Record = {"kind": "code", "source": self.source, "summary": self.summary}
+        return html.format("" if self.folded else " open", self.summary, self.source), record
 
 
 @dataclass

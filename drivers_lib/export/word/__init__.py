@@ -1,0 +1,1 @@
+"""Word documents, with real headings, tables, captions, charts and formulas."""

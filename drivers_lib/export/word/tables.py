@@ -1,0 +1,109 @@
+"""Tables, sized to their contents. One that is too wide for the page is shown in parts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from drivers_lib.core.records import ShownColumn
+from drivers_lib.export.word.styles import size
+from drivers_lib.export.word.text import BOLD, KEEP_WITH_NEXT, character_style, paragraph, run
+
+SIZES = (9, 8, 7)  # points; the largest at which the table fits is used
+LETTER = 11.4  # a typical letter's width for each point of size; all widths are in 1/20 point
+PADDING = 170
+WRAPS_AT, LONGEST = 20, 60  # letters: the narrowest and the widest column of long texts
+MOST_COLUMNS = 63  # Word's own limit
+KEPT_WHOLE = 14  # rows; a longer table may go on over the page
+SHADE = '<w:shd w:val="clear" w:fill="FDEEE3"/>'
+
+
+class _Need(NamedTuple):
+    """A column's width in letters: with its texts wrapped, and with none wrapped."""
+
+    least: float
+    most: float
+
+
+def table(columns: Sequence[ShownColumn], room: int, note: str = "") -> str:
+    """A table and its note. A paragraph must follow a table, or Word joins it to the next."""
+    needs = [_need(column) for column in columns]
+    parts = [
+        _table([columns[c] for c in part], [needs[c] for c in part], room, noted=bool(note))
+        for part in _parts(needs, room)
+    ]
+    gap = paragraph(run(" ", size(1)), "Table Text")
+    return gap.join(parts) + (paragraph(run(note), "Exhibit Note") or gap)
+
+
+def _need(column: ShownColumn) -> _Need:
+    longest = max(map(len, column["cells"]), default=0)
+    heading = 1.1 * max(map(len, column["header"].split()), default=1)  # it is bold
+    least = max(min(heading, WRAPS_AT), min(longest, WRAPS_AT), 2)
+    return _Need(least, max(least, min(longest, LONGEST), min(len(column["header"]), 16)))
+
+
+def _width(letters: float, points: int) -> float:
+    return letters * points * LETTER + PADDING
+
+
+def _fits(needs: list[_Need], points: int, room: int) -> bool:
+    return len(needs) <= MOST_COLUMNS and sum(_width(n.least, points) for n in needs) <= room
+
+
+def _parts(needs: list[_Need], room: int) -> list[list[int]]:
+    """The columns of each part. All start with the first, which names the rows."""
+    parts = [[0]] if needs else []
+    for place in range(1, len(needs)):
+        if parts[-1][1:] and not _fits([needs[c] for c in [*parts[-1], place]], SIZES[-1], room):
+            parts.append([0])
+        parts[-1].append(place)
+    return parts
+
+
+def _widths(needs: list[_Need], points: int, room: int) -> list[int]:
+    """Spare room goes first to the columns that would wrap, and then to all alike."""
+    least = [_width(need.least, points) for need in needs]
+    wishes = [_width(need.most, points) - width for need, width in zip(needs, least, strict=True)]
+    granted = min(1, max(0, room - sum(least)) / (sum(wishes) or 1))
+    widths = [width + granted * wish for width, wish in zip(least, wishes, strict=True)]
+    stretch = min(room / sum(widths), 1.8)
+    return [int(width * stretch) for width in widths]
+
+
+def _table(columns: list[ShownColumn], needs: list[_Need], room: int, *, noted: bool) -> str:
+    points = next((each for each in SIZES if _fits(needs, each, room)), SIZES[-1])
+    widths = _widths(needs, points, room)
+    look = "" if points == SIZES[0] else size(points)
+    rows = len(columns[0]["cells"])
+    # A short table stays whole. A long one leaves no lone row at either end.
+    kept = [rows <= KEPT_WHOLE or row < 2 or row >= rows - 2 for row in range(rows)]
+    kept[-1:] = [noted][:rows]
+    head, *body = zip(
+        *(_cells(column, width, look, kept) for column, width in zip(columns, widths, strict=True)),
+        strict=True,
+    )
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    return (
+        f'<w:tbl><w:tblPr><w:tblStyle w:val="Report Table"/><w:tblW w:w="{sum(widths)}" '
+        'w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblLook w:val="0620" w:firstRow="1"/>'
+        f"</w:tblPr><w:tblGrid>{grid}</w:tblGrid>"
+        f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{''.join(head)}</w:tr>"
+        + "".join(f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{''.join(row)}</w:tr>" for row in body)
+        + "</w:tbl>"
+    )
+
+
+def _cells(column: ShownColumn, width: int, look: str, kept: list[bool]) -> list[str]:
+    """The column's heading, and then its cells."""
+    style = "Table Number" if column["numeric"] else "Table Text"
+
+    def cell(words: str, look: str, setting: str, *, keep: bool) -> str:
+        inside = paragraph(run(words, look) or "<w:r/>", style, KEEP_WITH_NEXT if keep else "")
+        return f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{setting}</w:tcPr>{inside}</w:tc>'
+
+    cells = [cell(column["header"], BOLD + look, '<w:vAlign w:val="bottom"/>', keep=True)]
+    for words, marked, keep in zip(column["cells"], column["marked"], kept, strict=True):
+        if marked:
+            cells.append(cell(words, character_style("Marked") + look, SHADE, keep=keep))
+        else:
+            cells.append(cell(words, look, "", keep=keep))
+    return cells
