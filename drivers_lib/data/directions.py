@@ -10,26 +10,34 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
-from drivers_lib.data.names import words_of
+from drivers_lib.data.names import fold, words_of
 from drivers_lib.data.scales import asks_to_recommend
 
 CLEAR = 3.0  # standard errors
+CLEAR_LEAN = 0.05  # of the scale's length
 MOST_ROWS = 50_000
 _UNWANTED = re.compile(
     r"\b(churn|attrit|cancel|complain|default|defect|quit\b|leav(e|ing)\b|switch|burnout|laps)"
 )
+_BAD_END = re.compile(
+    r"bad|left|lost|leave[rs]?|charged off|(churn|cancel|default|defect|laps|switch|quit)\w*"
+)
 
 
-def oriented(X: pd.DataFrame, y: pd.Series, book: Codebook, hope: int = 0) -> Codebook:
+def oriented(
+    X: pd.DataFrame, y: pd.Series, book: Codebook, hope: int = 0, within: pd.Series | None = None
+) -> Codebook:
     """The directions of the outcome, and of the ratings and flags in X, that nobody stated.
 
     `hope` is the end of the outcome that the analyst predicts, such as a `target_category`.
+    `within` gives each row's group, such as its brand. What sets the groups apart is no evidence.
     """
     outcome = book[str(y.name)]
     items = [book[k] for k in X.columns if book[k].ends and X[k].dtype == float]
     rows = slice(None, None, 1 + len(y) // MOST_ROWS)
     answers = X[[item.name for item in items]].iloc[rows].to_numpy(float)
-    evidence = _evidence(answers, _as_numbers(y.iloc[rows], outcome))
+    groups = np.zeros(len(answers)) if within is None else pd.factorize(within.iloc[rows])[0]
+    evidence = _evidence(answers, _as_numbers(y.iloc[rows], outcome), groups)
     if not outcome.is_stated("direction"):
         outcome = _outcome(outcome, hope or outcome.more, items, answers, evidence)
     found = {outcome.name: outcome}
@@ -53,12 +61,15 @@ def _as_numbers(y: pd.Series, entry: Entry) -> np.ndarray:
     return np.where(y.isna(), np.nan, y == entry.ends[1]) if entry.ends else np.zeros(len(y))
 
 
-def _evidence(answers: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _evidence(answers: np.ndarray, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """For each column, the sign of its correlation with y where that is clear, and else 0."""
     both = ~np.isnan(answers) & np.isfinite(y)[:, None]
     rows = both.sum(axis=0)
-    a, b = (np.where(both, values, 0) for values in (answers, y[:, None]))
-    a, b = (both * (values - values.sum(axis=0) / np.maximum(rows, 1)) for values in (a, b))
+    a, b = (np.where(both, values, 0.0) for values in (answers, y[:, None]))
+    for group in np.unique(groups):
+        own = both & (groups == group)[:, None]
+        for values in (a, b):
+            values -= own * values.sum(axis=0, where=own) / np.maximum(own.sum(axis=0), 1)
     spread = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0))
     z = np.sqrt(rows) * (a * b).sum(axis=0) / np.maximum(spread, 1e-12)
     return np.sign(z) * (np.abs(z) > CLEAR)
@@ -72,7 +83,11 @@ def _outcome(
         return outcome.pointed(vote, Origin.VALUES)
     if asks_to_recommend(outcome) and outcome.ends == (0, 10):
         return outcome.pointed(outcome.more, Origin.WORDING)
-    # Of two names, such as Stayed and Left, neither is known to be more of the thing.
+    if outcome.kind is not Kind.RATING and outcome.ends:
+        low, high = (bool(_BAD_END.fullmatch(fold(outcome.value_label(e)))) for e in outcome.ends)
+        if low != high:
+            return outcome.pointed(1 if low else -1, Origin.WORDING)
+    # Of two names, such as Won and Drawn, neither is known to be more of the thing.
     is_amount = outcome.kind is not Kind.CATEGORY
     if is_amount and _UNWANTED.search(" ".join(words_of(outcome.label or outcome.name))):
         return outcome.pointed(-outcome.more, Origin.WORDING)
@@ -80,10 +95,12 @@ def _outcome(
     against = [j for j in ratings if evidence[j] * items[j].more * usual < 0]
     if len(against) < 2 or 2 * len(against) <= len(ratings):
         return outcome.pointed(usual, _usual_origin(outcome))
-    # Answers lean to a scale's good end. So ratings that lean high run the usual way, and it is
-    # the outcome that does not.
-    leans = [items[j].more * _lean(answers[:, j], items[j]) for j in against]
-    return outcome.pointed(-usual, Origin.VALUES if np.mean(leans) > 0.05 else Origin.UNCLEAR)
+    # Either the ratings or the outcome run backward. Answers lean to a scale's good end, which
+    # tells for an outcome such as churn; between two bare scales, that is too little to go on.
+    lean = np.mean([items[j].more * _lean(answers[:, j], items[j]) for j in against])
+    if abs(lean) < CLEAR_LEAN or outcome.kind is Kind.RATING:
+        return outcome.pointed(usual, Origin.UNCLEAR)
+    return outcome.pointed(-usual if lean > 0 else usual, Origin.VALUES)
 
 
 def _lean(answers: np.ndarray, entry: Entry) -> float:

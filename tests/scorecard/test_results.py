@@ -48,7 +48,7 @@ def test_a_loaded_scorecard_is_validated_on_a_dataframe(loaded):
         for rows, weights in [(loans(0), None), (new, new["weight"])]
     ]
     assert result.performance["auc"].tolist() == pytest.approx(expected)
-    assert "in the hold-out sample" in scorecard.summary(result).exhibits[1].headline
+    assert "of held-out cases" in scorecard.summary(result).exhibits[1].headline
     with pytest.raises(DriversError, match="needs validate"):
         scorecard.candidates(result)
 
@@ -74,7 +74,7 @@ def test_outcomes_may_be_numbers_or_booleans(kind):
 def test_monitoring_without_outcomes_has_no_gains(card):
     result = scorecard.monitor(card, loans(1)[["debt", "home"]])
     assert result.performance["sample"].tolist() == ["Training"]
-    assert "<img" in result._repr_html_() and "PSI" in result._repr_html_()
+    assert 'class="figure"' in result._repr_html_() and "PSI" in result._repr_html_()
     with pytest.raises(DriversError, match="lack one or both of the outcomes"):
         _ = result.gains
 
@@ -82,7 +82,8 @@ def test_monitoring_without_outcomes_has_no_gains(card):
 def test_a_dataframe_in_a_batch_names_no_other_client(card, monkeypatch):
     monkeypatch.setenv(FOR_EACH, "home")
     result = scorecard.monitor(card, loans(1).query("home == 'owner'"))
-    shown = scorecard.points(result)._repr_html_() + scorecard.drift(result)._repr_html_()
+    sections = scorecard.summary, scorecard.shifts, scorecard.points, scorecard.drift
+    shown = "".join(section(result)._repr_html_() for section in sections)
     assert "owner" in shown and "renter" not in shown
 
 
@@ -122,7 +123,7 @@ def test_everything_shows_its_table_and_chart(card, loaded):
     result = scorecard.example()
     shown = [result, scorecard.challenge(result), card.binner_]
     for each in [*shown, card, loaded]:
-        assert "<table>" in each._repr_html_() and "<img" in each._repr_html_()
+        assert "<table>" in each._repr_html_() and 'class="figure"' in each._repr_html_()
     assert '<td class="number">700</td>' in result.samples._repr_html_()
 
 

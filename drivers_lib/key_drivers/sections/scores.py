@@ -23,7 +23,7 @@ def scores(result: KeyDrivers) -> show.Exhibits:
 
     >>> from drivers_lib import key_drivers
     >>> key_drivers.scores(key_drivers.example()).figures[0].caption
-    'How each driver is rated, out of 5'
+    'How each driver is rated, out of 10'
     """
     own, base = result.current.scores.set_index("variable"), current_base(result)
     drivers = [v for v in result.variables[1:] if v.name in own.index and v.metric.ends]
@@ -69,7 +69,8 @@ def segment_scores(result: KeyDrivers) -> show.Exhibits:
     column, finding = result.study.label(found.groups.column), segment_finding(result)
     yield show.Heading(finding.removesuffix("."), name="segment_scores")
     differs = found.outcome_differences.set_index("group")["clear"]
-    yield ranked_groups(result, found, differs[differs].index, f"by {column}", finding)
+    scope = ", ".join(filter(None, [result.focus, result.latest and "all waves"]))
+    yield ranked_groups(result, found, differs[differs].index, f"by {column}", finding, scope)
     yield grid(result, found, "scores_by_segment", f"Every score, by {column}", "the rest")
 
 
