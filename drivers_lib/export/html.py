@@ -26,7 +26,7 @@ class _Part:
 
 
 def report_html(notebook: NotebookNode, title: str, about: ReportDescription) -> str:
-    blocks = [with_controls(each) for each in _said_once(page_blocks(notebook, about.show_code))]
+    blocks = [with_controls(each) for each in said_once(page_blocks(notebook, about.show_code))]
     heading = _take_title(blocks) or Markup("<h1>{}</h1>").format(title)
     end = next((k for k, each in enumerate(blocks) if each.kind == "appendix"), len(blocks))
     answer = _answer(blocks[:end]) if not about.show_code else []
@@ -46,7 +46,7 @@ def report_html(notebook: NotebookNode, title: str, about: ReportDescription) ->
     )
 
 
-def _said_once(blocks: Iterator[PageBlock]) -> Iterator[PageBlock]:
+def said_once(blocks: Iterator[PageBlock]) -> Iterator[PageBlock]:
     """An exhibit drops its finding if its section's heading, or the headline, has said it."""
     said = ""
     for block in blocks:

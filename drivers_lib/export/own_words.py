@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 
 from markupsafe import Markup, escape
 from nbformat import NotebookNode, from_dict
@@ -104,9 +105,11 @@ class _Editor:
             comments = self._enter(start)
             if not self.cutting:
                 source += piece
-            if comments:
+            if start and comments:
                 yield from_dict({**cell, "id": f"{cell.id}-{place}", "source": source})
-                yield _cell(f"{cell.id}-{place}-comment", comments)
+                # A slide needs the heading's record, and the page has its markdown.
+                heading = _output(Markup(), {"kind": "heading", **asdict(start)})
+                yield _cell(f"{cell.id}-{place}-comment", [heading, *comments])
                 source = ""
         if source.strip():
             yield from_dict({**cell, "source": source})
@@ -149,7 +152,7 @@ def _comment(words: str) -> NotebookNode:
 
 
 def _output(html: Markup, record: Mapping[str, object]) -> NotebookNode:
-    bundle = {"text/html": str(FRAME.format(html)), MIME: record}
+    bundle = {"text/html": str(FRAME.format(html)), MIME: record} if html else {MIME: record}
     return from_dict({"output_type": "display_data", "metadata": {}, "data": bundle})
 
 

@@ -118,14 +118,14 @@ def placeholders(page: Any, *roles: Role) -> list[Any]:
     return [holder for holder in page.placeholders if holder.placeholder_format.type in roles]
 
 
-def rezipped(content: bytes) -> bytes:
-    """The file without its dates, and as a .pptx: python-pptx refuses a .potx for one word."""
+def rezipped(content: bytes, kind: bytes = b"presentation") -> bytes:
+    """The file without its dates, and not as a template, which is refused for that one word."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(buffer, "w") as copy:
         for name in source.namelist():
             part = source.read(name)
             if name == "[Content_Types].xml":
-                part = part.replace(b"template.main+xml", b"presentation.main+xml")
+                part = part.replace(b"template.main+xml", kind + b".main+xml")
             copy.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 

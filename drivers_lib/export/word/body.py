@@ -69,4 +69,6 @@ class Body:
         block = len(self.blocks)
         mark = f'<w:bookmarkStart w:id="{block}" w:name="_Toc{block}"/>'
         self.headings.append((block, level, words))
-        self.add(paragraph(f'{mark}{runs}<w:bookmarkEnd w:id="{block}"/>', f"heading {level}", layout))
+        self.add(
+            paragraph(f'{mark}{runs}<w:bookmarkEnd w:id="{block}"/>', f"heading {level}", layout)
+        )

@@ -50,15 +50,17 @@ class Drawings:
         if png:
             return f"<w:r>{usual}</w:r>"
         other = self._picture(vector, vector, size, alt)
-        choices = f'<mc:Choice Requires="asvg">{usual}</mc:Choice><mc:Fallback>{other}</mc:Fallback>'
+        choices = (
+            f'<mc:Choice Requires="asvg">{usual}</mc:Choice><mc:Fallback>{other}</mc:Fallback>'
+        )
         return f"<w:r><mc:AlternateContent>{choices}</mc:AlternateContent></w:r>"
 
-    def chart(self, xml: bytes, workbook: bytes, height: int, alt: str) -> str:
+    def chart(self, xml: bytes, workbook: bytes, size: tuple[int, int], alt: str) -> str:
         chart = self._part("charts/chart", "xml", CONTENT_TYPE.DML_CHART, xml)
         data = self._part("embeddings/data", "xlsx", CONTENT_TYPE.SML_SHEET, workbook)
         chart.relate_to(data, RELATIONSHIP_TYPE.PACKAGE)  # as rId1, the chart's only link
         link = f'<c:chart r:id="{self.main.relate_to(chart, RELATIONSHIP_TYPE.CHART)}"/>'
-        return f"<w:r>{self._inline('chart', link, (self.width, height), alt)}</w:r>"
+        return f"<w:r>{self._inline('chart', link, size, alt)}</w:r>"
 
     def _fitted(self, across: int, down: int, height: int | None = None) -> tuple[int, int]:
         scale = min(1, self.width / max(1, across), (height or self.height) / max(1, down))

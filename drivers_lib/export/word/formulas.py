@@ -18,7 +18,9 @@ LAYOUTS = {
 }
 SUMS = set("∑∏∫∬∮⋃⋂")
 # Word wants an accent's combining form.
-ACCENTS = dict(zip("^ˆ~˜¯‾―˙¨→", "\u0302\u0302\u0303\u0303\u0305\u0305\u0305\u0307\u0308\u20d7", strict=True))
+ACCENTS = dict(
+    zip("^ˆ~˜¯‾―˙¨→", "\u0302\u0302\u0303\u0303\u0305\u0305\u0305\u0307\u0308\u20d7", strict=True)
+)
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
 

@@ -14,7 +14,7 @@ from drivers_lib.core.records import ShownColumn
 from drivers_lib.export.word.body import Body
 from drivers_lib.export.word.formulas import equation
 from drivers_lib.export.word.styles import in_list
-from drivers_lib.export.word.tables import table
+from drivers_lib.export.word.tables import table, text_column
 from drivers_lib.export.word.text import (
     BOLD,
     ITALIC,
@@ -41,7 +41,6 @@ CLASSES = {"finding": "Finding", "note": "Exhibit Note", "caution": "Caution"}
 BLOCKS = {"p", "div", "ul", "ol", "li", "pre", "table", "figure", "details", "section", "dl", "dt"}
 BLOCKS |= {"dd", "hr", *HEADINGS, *STYLES}
 UNSEEN = ("style", "script", "template", "button", "input", "select")
-NUMBER = re.compile(r"[-+−]?[$€£]?[\d.,]+(e[-+−]?\d+)?%?|NaN|<NA>|[-−]?inf|–|\.\.\.|")
 PICTURE = re.compile(r"data:image/([\w+]+);base64,([\w+/=\s]+)")
 
 
@@ -158,17 +157,10 @@ def _columns(element: HtmlElement) -> list[ShownColumn]:
     """Several rows of headings, as a DataFrame's may be, become one."""
     rows = element.xpath("tr | */tr")
     headings = len(element.xpath("thead/tr")) or 1
-    columns = []
-    for cells in _grid(rows):
-        header, texts = " ".join(filter(None, cells[:headings])), cells[headings:]
-        numeric = any(texts) and all(map(NUMBER.fullmatch, texts))
-        marked = [False] * len(texts)
-        columns.append(
-            ShownColumn(
-                field="", header=header, format="", numeric=numeric, cells=texts, marked=marked
-            )
-        )
-    return columns
+    return [
+        text_column(" ".join(filter(None, cells[:headings])), cells[headings:])
+        for cells in _grid(rows)
+    ]
 
 
 def _grid(rows: list[HtmlElement]) -> Iterator[list[str]]:

@@ -1,5 +1,6 @@
 """Tables, sized to their contents. One that is too wide for the page is shown in parts."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ PADDING = 170
 WRAPS_AT, LONGEST = 20, 60  # letters: the narrowest and the widest column of long texts
 MOST_COLUMNS = 63  # Word's own limit
 KEPT_WHOLE = 14  # rows; a longer table may go on over the page
+NUMBER = re.compile(r"[-+−]?[$€£]?[\d.,]+(e[-+−]?\d+)?%?|NaN|<NA>|[-−]?inf|–|\.\.\.|")
 SHADE = '<w:shd w:val="clear" w:fill="FDEEE3"/>'
 
 
@@ -32,6 +34,15 @@ def table(columns: Sequence[ShownColumn], room: int, note: str = "") -> str:
     ]
     gap = paragraph(run(" ", size(1)), "Table Text")
     return gap.join(parts) + (paragraph(run(note), "Exhibit Note") or gap)
+
+
+def text_column(header: str, cells: Sequence[str]) -> ShownColumn:
+    """For a table that has no record. It is numeric if it looks so."""
+    numeric = any(cells) and all(map(NUMBER.fullmatch, cells))
+    marked = [False] * len(cells)
+    return ShownColumn(
+        field="", header=header, format="", numeric=numeric, cells=list(cells), marked=marked
+    )
 
 
 def _need(column: ShownColumn) -> _Need:

@@ -55,17 +55,14 @@ def open_document(brand: Brand, title: str) -> Document:
 
 def margins(document: Document, kind: str) -> list[BaseOxmlElement]:
     """The document's headers, or its footers."""
-    return [link.target_part.element for link in document.part.rels.values() if link.reltype == kind]
-
-
-def undated(content: bytes) -> bytes:
-    """The file without its dates, and as a .docx: python-docx refuses a .dotx for one word."""
-    return rezipped(content, b"document.main+xml")
+    return [
+        link.target_part.element for link in document.part.rels.values() if link.reltype == kind
+    ]
 
 
 def _open_template(content: bytes) -> Document:
     try:
-        return docx.Document(io.BytesIO(undated(content)))
+        return docx.Document(io.BytesIO(rezipped(content, b"document")))
     except (zipfile.BadZipFile, KeyError, ValueError, etree.XMLSyntaxError) as error:
         raise DriversError("The brand's word_template is not a Word file.") from error
 
@@ -83,6 +80,7 @@ def _plain(brand: Brand) -> Document:
     xml = re.sub('<a:latin typeface="[^"]+"', '<a:latin typeface="Arial"', theme.blob.decode())
     for place, color in enumerate(brand.palette[:6], 1):
         xml = re.sub(rf'(<a:accent{place}>\s*<a:srgbClr val=")\w+', rf"\g<1>{color[1:]}", xml)
+    xml = re.sub("<a:dk1>.*?</a:dk1>", '<a:dk1><a:srgbClr val="1F2933"/></a:dk1>', xml, flags=re.S)
     theme._blob = xml.encode()
     return document
 
@@ -132,7 +130,9 @@ def _restate(margin: BaseOxmlElement, ours: dict[str, str]) -> None:
 
 def _fields(margin: BaseOxmlElement) -> Iterator[tuple[str, list[BaseOxmlElement]]]:
     """What each field shows, and the texts of its last result."""
-    found = [(f.get(qn("w:instr")), list(f.iter(qn("w:t")))) for f in margin.iter(qn("w:fldSimple"))]
+    found = [
+        (f.get(qn("w:instr")), list(f.iter(qn("w:t")))) for f in margin.iter(qn("w:fldSimple"))
+    ]
     opened: list[tuple[list[str], list[BaseOxmlElement]]] = []
     for each in margin.xpath(".//w:fldChar | .//w:instrText | .//w:t"):
         mark = each.get(qn("w:fldCharType"))

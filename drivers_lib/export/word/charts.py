@@ -1,0 +1,104 @@
+"""Native charts. Each is made as for a slide, and then taken off it: Word reads the same XML."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from docx.shared import Emu
+from pptx import Presentation
+from pptx.enum.dml import MSO_THEME_COLOR
+
+from drivers_lib.core.records import ShownChart
+from drivers_lib.export.description import Brand
+from drivers_lib.export.slides.bars import MOST_BARS
+from drivers_lib.export.slides.canvas import Canvas
+from drivers_lib.export.slides.charts import AXIS_TITLE, LEGEND, TICKS
+from drivers_lib.export.slides.deck import CHARTS
+from drivers_lib.export.slides.shapes import Box
+from drivers_lib.export.slides.theme import ACCENTS, Paint, Paints
+from drivers_lib.export.word.drawings import Drawings
+from drivers_lib.export.word.text import legible
+
+SCALE = 0.7  # of a slide's lengths and type
+HEIGHTS = {"column": 290, "line": 290, "scatter": 470, "pie": 290}  # points, before scaling
+BY_ROW = ("low", "high", "accented", "muted")
+# Word frames a chart, with round corners, unless it is told not to.
+SQUARE = b'<c:roundedCorners val="0"/>'
+NO_FRAME = b"<c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
+
+
+@dataclass
+class _Sketch(Canvas):
+    notes: list[str] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        self.notes.append(text)
+
+
+class Charts:
+    def __init__(self, drawings: Drawings, brand: Brand) -> None:
+        self.drawings, self.presentation = drawings, Presentation()
+        self.slide = self.presentation.slides.add_slide(self.presentation.slide_layouts[-1])
+        series: list[Paint] = [*ACCENTS, *brand.palette[len(ACCENTS) :]]
+        series[: len(brand.colors)] = brand.colors
+        self.paints = Paints(series, MSO_THEME_COLOR.TEXT_1, MSO_THEME_COLOR.TEXT_1)
+
+    def add(self, spec: ShownChart, alt: str) -> Iterator[tuple[str, str]]:
+        """The run of each part of the chart, and the key to any names that it had to shorten."""
+        width, most = (Emu(n).pt / SCALE for n in (self.drawings.width, self.drawings.height))
+        for part in _parts(cast(ShownChart, _legible(spec))):
+            sketch = _Sketch(self.slide, Box(0, 0, width, min(most, _height(part))), self.paints)
+            self.slide.shapes.element[2:] = []  # the last chart
+            CHARTS[part["kind"]](sketch, part, "")
+            frame: Any = self.slide.shapes[-1]
+            workbook = frame.chart.part.chart_workbook.xlsx_part.blob
+            size = round(frame.width * SCALE), round(frame.height * SCALE)
+            run = self.drawings.chart(_for_word(frame.chart.part.blob), workbook, size, alt)
+            yield run, "; ".join("\n".join(sketch.notes).splitlines())
+
+
+def _legible(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _legible(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_legible, value))
+    return legible(value) if isinstance(value, str) else value
+
+
+def _parts(spec: ShownChart) -> Iterator[ShownChart]:
+    """Many bars go on in another chart. It keeps the others' values, unseen, and so their scale."""
+    count = len(spec["index"])
+    if spec["kind"] != "bar" or count <= MOST_BARS:
+        yield spec
+        return
+    each = math.ceil(count / math.ceil(count / MOST_BARS))
+    for start in range(0, count, each):
+        part: Any = {**spec, "index": spec["index"][start : start + each]}
+        part |= {key: _turned(part[key], start) for key in BY_ROW if part[key]}
+        part["series"] = [{**s, "values": _turned(s["values"], start)} for s in spec["series"]]
+        yield part
+
+
+def _turned(values: list[float | None], start: int) -> list[float | None]:
+    return values[start:] + values[:start]
+
+
+def _height(spec: ShownChart) -> float:
+    if spec["kind"] != "bar":
+        return HEIGHTS[spec["kind"]]
+    wraps = any(len(str(name)) > 44 for name in spec["index"])
+    row = max(31 if wraps else 24, 8 + 14 * len(spec["series"]))
+    legend = LEGEND if len(spec["series"]) > 1 else 0
+    return row * len(spec["index"]) + legend + TICKS + AXIS_TITLE
+
+
+def _for_word(xml: bytes) -> bytes:
+    def scaled(found: re.Match[bytes]) -> bytes:
+        return b"%s%d" % (found[1], 50 * round(int(found[2]) * SCALE / 50))
+
+    xml = re.sub(rb'(<a:(?:\w*[rR]Pr\b[^<>]*? sz|ln\b[^<>]*? w)=")(\d+)', scaled, xml)
+    if SQUARE not in xml:
+        xml = re.sub(rb"<mc:AlternateContent|<c:chart>", SQUARE + rb"\g<0>", xml, count=1)
+    return xml.replace(b"</c:chart>", b"</c:chart>" + NO_FRAME, 1)
