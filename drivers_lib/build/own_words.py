@@ -52,14 +52,14 @@ def _by_value(
     texts: dict[object, str] = {}
     for key, words in typed.items():
         meant = _values_called(key, labels)
-        if isinstance(key, float) and not meant and any(_spells(key, v, labels) for v in labels):
+        if isinstance(key, float) and any(isinstance(value, str) for value in meant):
             # YAML reads 1.10 as 1.1, which may be another client's code.
-            raise DriversError(f'{setting}: these values are text, so quote them, as in "{key:g}".')
+            raise DriversError(f"{setting}: the values of for_each are text, so quote them.")
         if len(meant) > 1:
             raise DriversError(f"{setting}: {key!r} could mean {len(meant)} values of for_each.")
         if not meant:  # a client may have left the data, and the others still need their reports
-            advice = suggestion(key, labels.values())
-            say(f"unused   {batch}: {setting}: for_each has no value {key!r}. {advice}")
+            advice, name = suggestion(key, labels.values()), repr(key).removesuffix(".0")
+            say(f"unused   {batch}: {setting}: for_each has no value {name}. {advice}")
         elif meant[0] in texts:
             raise DriversError(f"{setting}: {labels[meant[0]]!r} is there twice. Keep one.")
         else:
@@ -70,13 +70,13 @@ def _by_value(
 def _values_called(key: str | float, labels: Labels) -> list[object]:
     """Those with this code or label. Letter case counts only where it tells two apart."""
     if isinstance(key, float):
-        return [value for value in labels if value == key]
+        return [value for value in labels if key in (_number(value), _number(labels[value]))]
     exact = [value for value, label in labels.items() if key in (str(value), label)]
     return exact or [v for v, label in labels.items() if fold(key) in (fold(str(v)), fold(label))]
 
 
-def _spells(number: float, value: object, labels: Labels) -> bool:
-    for words in (str(value), labels[value]):
-        if words.lstrip("-").replace(".", "", 1).isdecimal() and float(words) == number:
-            return True
-    return False
+def _number(value: object) -> float | None:
+    try:
+        return float(str(value))
+    except ValueError:
+        return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from itertools import dropwhile, takewhile
 
 from markupsafe import Markup, escape
 from nbformat import NotebookNode, from_dict
@@ -117,10 +118,25 @@ class _Editor:
 
 def _set_headline(notebook: NotebookNode, headline: str) -> None:
     findings = _first(notebook, "findings") or _add_findings(notebook)
+    outputs = dropwhile(lambda output: output is not findings, _outputs(notebook))
+    for output in takewhile(lambda output: not output_start(output), outputs):
+        _drop_echo(output.get("data", {}), findings.data[MIME]["headline"])
     findings.data[MIME]["headline"] = headline
     findings.data["text/html"] = HEADLINE.sub(
         lambda found: f"{found[1]}{escape(headline)}{found[3]}", findings.data["text/html"], count=1
     )
+
+
+def _drop_echo(bundle: NotebookNode, headline: str) -> None:
+    """An exhibit on the first screen that restates the old headline would bring it back."""
+    record = bundle.get(MIME, {})
+    finding = record.get("finding")
+    if finding and f" {section_key(finding)} " in f" {section_key(headline)} ":
+        html = bundle["text/html"].replace(f'<p class="finding">{escape(finding)}</p>', "", 1)
+        if alt := record.get("alt"):
+            record["alt"] = alt.removesuffix(finding).strip() or record["caption"]
+            html = html.replace(f'"{escape(alt)}"', f'"{escape(record["alt"])}"')
+        bundle["text/html"], record["finding"] = html, ""
 
 
 def _add_findings(notebook: NotebookNode) -> NotebookNode:
@@ -138,8 +154,11 @@ def _add_findings(notebook: NotebookNode) -> NotebookNode:
 
 
 def _first(notebook: NotebookNode, kind: str) -> NotebookNode | None:
-    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
-    return next((output for output in outputs if _kind(output) == kind), None)
+    return next((output for output in _outputs(notebook) if _kind(output) == kind), None)
+
+
+def _outputs(notebook: NotebookNode) -> Iterator[NotebookNode]:
+    return (output for cell in notebook.cells for output in cell.get("outputs", []))
 
 
 def _kind(output: NotebookNode) -> str | None:

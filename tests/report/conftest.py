@@ -163,3 +163,36 @@ def held_build(study, eventually):
     build = study.start("build")
     eventually((study.folder / "a.pid").exists)
     return build
+
+
+@pytest.fixture
+def export(monkeypatch):
+    """A report, with no kernel. Each cell is markdown, a list of exhibits or an output's data."""
+    from drivers_lib.core.records import BUILDING
+    from drivers_lib.export.description import Brand, OwnWords, ReportDescription
+    from drivers_lib.export.report import export_report
+    from drivers_lib.show import Section, exhibit
+
+    new, shown = nbformat.v4, []
+    monkeypatch.setenv(BUILDING, "1")
+    monkeypatch.setattr(exhibit, "display", lambda bundle, raw: shown.append(bundle))
+    made = {"inputs": [{"file": "a.csv", "sha256": "1" * 64}], "brand": None, "seed": 7}
+    made |= {"params": "2" * 64, "notebook": "3" * 64, "library": "4" * 64, "packages": {"a": "1"}}
+
+    def cell(content, source):
+        if isinstance(content, str):
+            return new.new_markdown_cell(content)
+        shown.clear()
+        if isinstance(content, list):
+            Section(content).show()
+        bundles = json.loads(json.dumps(shown or [content]))
+        return new.new_code_cell(
+            source, outputs=[new.new_output("display_data", b) for b in bundles]
+        )
+
+    def run(*cells, brand=None, source="", **own_words):
+        notebook = new.new_notebook(cells=[cell(each, source) for each in cells])
+        about = ("Untitled", "", brand or Brand(), made, {}, bool(source), OwnWords(**own_words))
+        return export_report(notebook, ReportDescription(*about))
+
+    return run

@@ -50,6 +50,10 @@ columns = {{"index": "=B2", "=A1": ("Share", ".1%")}}
 show.table("shares", values.reset_index(), "Shares", columns, **words)
 show.table("long", pd.DataFrame({{"n": range(25)}}), "Long", **words)
 show.appendix()
+show.text("Words")
+show.bullets(["One"])
+show.answer("Yes")
+show.code("SELECT 1", "SQL")
 show.Sliders("Mean", 1.0, ".1f", []).show()
 show.attachment("model.sql", "SELECT 1")
 both.reset_index(drop=True).style
@@ -69,7 +73,9 @@ def built(shared_study):
         "logo": "logo.png",
     }
     (study.folder / "brand.yml").write_text(json.dumps(brand))
-    study.params("a", notebook="all", data=str(study.folder / "data/survey.csv"))
+    study.params(
+        "a", notebook="all", data=str(study.folder / "data/survey.csv"), comments={"method": "Ours"}
+    )
     study.params("taught", notebook="all", show_code=True)
     assert "careful" in study.run("build")
     return study
@@ -77,7 +83,14 @@ def built(shared_study):
 
 def test_two_builds_give_the_same_bytes(built):
     built.run("build", "params/a.yml", "-o", "again", env=os.environ | {"NUMBA_NUM_THREADS": "1"})
-    for file in ("report.html", "report.ipynb", "results.json", "tables.xlsx", "slides.pptx"):
+    for file in (
+        "report.html",
+        "report.ipynb",
+        "results.json",
+        "tables.xlsx",
+        "slides.pptx",
+        "report.docx",
+    ):
         assert (built.folder / "again/a" / file).read_bytes() == (
             built.reports / "a" / file
         ).read_bytes()

@@ -64,6 +64,8 @@ def built(shared_study):
     shared = {"data": "../data/all.csv", "for_each": "client", "labels": {"client": CLIENTS}}
     shared |= {"missing_codes": {"debt": words, "branch": [f"{name}-shut" for name in names]}}
     shared |= {"filter": {"branch": [*groups[0], *groups[1]]}, "show_code": True}
+    shared["headline"] = {name: f"For {name} alone" for name in names}
+    shared["comments"] = {"summary": {code: f"{name}-remark" for code, name in CLIENTS.items()}}
     survey = shared | {"target": "overall", "predictors": [*RATINGS, "branch", "hobby", "income"]}
     loans = shared | {"target": "risk", "target_category": "bad", "challengers": False}
     loans |= {"predictors": ["client", "branch", "hobby", "income", "debt"], "exclude": ["hobby"]}
@@ -82,7 +84,7 @@ def built(shared_study):
     study.params("watched", notebook="scorecard", model="../card.json", target="risk", **shared)
     for name, code in zip(FOLDERS, CLIENTS, strict=False):
         alone = loans | {"for_each": None, "filter": {"client": [code]}, "bins": "../bins.json"}
-        alone["missing_codes"] = {"debt": words}
+        alone |= {"missing_codes": {"debt": words}, "headline": None, "comments": None}
         study.params(f"alone_{name}", notebook="scorecard", **alone)
     study.run("build")
     return study
@@ -116,7 +118,7 @@ def test_a_folder_holds_nothing_of_other_clients_or_of_one_person(built):
             markers = [*others, LONER, r"987,?654", r"9\.877e\+0?5"]
             markers += [rf"\b\d{{4}}{re.escape(str(cents(name))[1:])}\b" for name in others]
             files = files_of(built, report, own)
-            assert own in files["report.html"]
+            assert own in files["report.html"] and own in files["report.docx"]
             found += [
                 (report, own, name, marker)
                 for name, text in files.items()
@@ -124,6 +126,14 @@ def test_a_folder_holds_nothing_of_other_clients_or_of_one_person(built):
                 if re.search(marker.casefold(), text)
             ]
     assert not found
+
+
+@pytest.mark.parametrize("report", ["drivers", "watched"])
+def test_each_client_gets_its_own_headline_and_comment(built, report):
+    for own in FOLDERS:
+        files = files_of(built, report, own)
+        for name in ("report.html", "report.docx", "slides.pptx"):
+            assert f"for {own} alone" in files[name] and f"{own}-remark" in files[name]
 
 
 def test_each_client_gets_its_own_cases(built):

@@ -44,7 +44,8 @@ class Body:
         later = [block for block, _, _ in listed if block >= after]
         if not later[1:]:
             return
-        contents = paragraph(run("Contents"), "TOC Heading")
+        # In a report of three parts, the answer has the first page to itself.
+        contents = paragraph(run("Contents"), "TOC Heading", NEW_PAGE if self.in_appendix else "")
         for block, level, words in listed:
             runs = f'<w:hyperlink w:anchor="_Toc{block}">{run(words)}</w:hyperlink>'
             if block == listed[0][0]:
@@ -58,7 +59,7 @@ class Body:
         """Put the blocks into the document."""
         spaces = f"{nsdecls('w', 'r', 'wp', 'a', 'pic', 'm')} {NAMESPACES}"
         text = self.styles.resolve("".join(self.blocks))
-        # A new root, since lxml is slow to move a large tree and drops the prefix "asvg" if it does.
+        # A new root: lxml is slow to move a large tree, and would drop the prefix "asvg".
         old = self.document.element
         root = parse_xml(f"<w:document {spaces}><w:body>{text}</w:body></w:document>")
         root[0].append(old.body.sectPr)

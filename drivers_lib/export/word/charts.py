@@ -50,12 +50,14 @@ class Charts:
         width, most = (Emu(n).pt / SCALE for n in (self.drawings.width, self.drawings.height))
         for part in _parts(cast(ShownChart, _legible(spec))):
             sketch = _Sketch(self.slide, Box(0, 0, width, min(most, _height(part))), self.paints)
-            self.slide.shapes.element[2:] = []  # the last chart
             CHARTS[part["kind"]](sketch, part, "")
             frame: Any = self.slide.shapes[-1]
             workbook = frame.chart.part.chart_workbook.xlsx_part.blob
             size = round(frame.width * SCALE), round(frame.height * SCALE)
             run = self.drawings.chart(_for_word(frame.chart.part.blob), workbook, size, alt)
+            # Or python-pptx would go through all the earlier charts for each new one.
+            self.slide.shapes.element[2:] = []
+            self.slide.part.rels.pop(frame.element.chart_rId)
             yield run, "; ".join("\n".join(sketch.notes).splitlines())
 
 

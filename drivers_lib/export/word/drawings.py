@@ -19,6 +19,7 @@ NAMESPACES = (
     'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" '
     'xmlns:asvg="http://schemas.microsoft.com/office/drawing/2016/SVG/main"'
 )
+FIRST_ID = 1000  # above those of the drawings in a template's header
 BLANK = b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="
 )
@@ -45,7 +46,8 @@ class Drawings:
         """
         box = re.search(rb'viewBox="\S+ \S+ ([\d.]+) ([\d.]+)"', content)
         size = self._fitted(*(Pt(float(side)) for side in (box.groups() if box else (480, 300))))
-        vector = self._store(content, "svg+xml")
+        # Office tries only the first font of a list, and few machines have this one.
+        vector = self._store(content.replace(b"'Helvetica Neue', Arial", b"Arial"), "svg+xml")
         usual = self._picture(self._store(png or BLANK, "png"), vector, size, alt)
         if png:
             return f"<w:r>{usual}</w:r>"
@@ -90,7 +92,7 @@ class Drawings:
         return self._inline("picture", picture, size, alt)
 
     def _inline(self, kind: str, inside: str, size: tuple[int, int], alt: str) -> str:
-        name = f'id="{self.count}" name="{kind.title()} {self.count}"'
+        name = f'id="{FIRST_ID + self.count}" name="{kind.title()} {self.count}"'
         return (
             '<w:drawing><wp:inline distT="0" distB="0" distL="0" distR="0">'
             f'<wp:extent cx="{size[0]}" cy="{size[1]}"/><wp:docPr {name} descr="{attribute(alt)}"/>'

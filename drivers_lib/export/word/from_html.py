@@ -1,4 +1,4 @@
-"""What has no record, such as markdown or a DataFrame, is read from the HTML that the page shows."""
+"""What has no record, such as markdown or a DataFrame, is read from the page's HTML."""
 
 import re
 from base64 import b64decode
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from docx.opc.constants import RELATIONSHIP_TYPE
 from lxml import html
 from lxml.html import HtmlElement
+from nbconvert.filters import strip_ansi
 
 from drivers_lib.core.records import ShownColumn
 from drivers_lib.export.word.body import Body
@@ -41,6 +42,7 @@ CLASSES = {"finding": "Finding", "note": "Exhibit Note", "caution": "Caution"}
 BLOCKS = {"p", "div", "ul", "ol", "li", "pre", "table", "figure", "details", "section", "dl", "dt"}
 BLOCKS |= {"dd", "hr", *HEADINGS, *STYLES}
 UNSEEN = ("style", "script", "template", "button", "input", "select")
+FOLDED_CELLS = "//details[div/@class='highlight']"  # code that the author set aside
 PICTURE = re.compile(r"data:image/([\w+]+);base64,([\w+/=\s]+)")
 
 
@@ -54,8 +56,8 @@ class _Place(NamedTuple):
 
 def add_html(body: Body, source: str) -> None:
     parser = html.HTMLParser(remove_comments=True, remove_pis=True, huge_tree=True)
-    root = html.document_fromstring(f"<body>{legible(source)}</body>", parser=parser)
-    for each in list(root.iter(*UNSEEN)):
+    root = html.document_fromstring(f"<body>{legible(strip_ansi(source))}</body>", parser=parser)
+    for each in [*root.iter(*UNSEEN), *root.xpath(FOLDED_CELLS)]:
         each.drop_tree()
     _add_inside(body, root, _Place())
 

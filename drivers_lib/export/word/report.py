@@ -38,6 +38,7 @@ from drivers_lib.export.word.text import (
 )
 
 LOGO_HEIGHT = 500_000  # EMU: 14 mm
+HASHED = ("params", "notebook", "brand", "library")
 STYLES = {"text": "Body Text", "caution": "Caution"}
 
 
@@ -104,9 +105,7 @@ class _Writer:
 
     def provenance(self, made: Provenance) -> None:
         rows = [(each["file"], each["sha256"]) for each in made["inputs"]]
-        rows += [("Params", made["params"]), ("Notebook", made["notebook"])]
-        rows += [("Brand", made["brand"])] if made["brand"] else []
-        rows += [("Library", made["library"])]
+        rows += [(part.capitalize(), str(made.get(part))) for part in HASHED if made.get(part)]
         rows += [] if made["seed"] is None else [("Seed", str(made["seed"]))]
         rows += [("Software", ", ".join(map(" ".join, made["packages"].items())))]
         columns = list(map(text_column, ["Made from", "Value"], zip(*rows, strict=True)))

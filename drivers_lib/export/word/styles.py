@@ -14,7 +14,7 @@ from docx.parts.numbering import NumberingPart
 
 from drivers_lib.core.colors import readable
 from drivers_lib.export.description import Brand
-from drivers_lib.export.word.text import BOLD, KEEP_WITH_NEXT
+from drivers_lib.export.word.text import BOLD, ITALIC, KEEP_WITH_NEXT
 
 W = nsdecls("w")
 MUTED = '<w:color w:val="5B6470"/>'
@@ -23,7 +23,7 @@ WHOLE, ALIKE = "<w:keepLines/>", "<w:contextualSpacing/>"
 RULES = (
     '<w:tblPr><w:tblBorders><w:bottom w:val="single" w:sz="4" w:color="C5CBD3"/>'
     '<w:insideH w:val="single" w:sz="4" w:color="E4E7EB"/></w:tblBorders>'
-    '<w:tblCellMar><w:left w:w="70" w:type="dxa"/><w:right w:w="70" w:type="dxa"/></w:tblCellMar>'
+    '<w:tblCellMar><w:left w:w="90" w:type="dxa"/><w:right w:w="90" w:type="dxa"/></w:tblCellMar>'
     '</w:tblPr><w:tblStylePr w:type="firstRow"><w:tcPr><w:tcBorders>'
     '<w:bottom w:val="single" w:sz="8" w:color="6B7480"/></w:tcBorders></w:tcPr></w:tblStylePr>'
 )
@@ -60,17 +60,18 @@ def _ours(main: str) -> dict[str, _Style]:
         )
         for level, points in enumerate([15, 12.5, 11, 10.5])
     }
-    return headings | {
+    return {
         "Body Text": _Style(_space(0, 7, single=False)),
+        **headings,
         "Title": _Style(KEEP_WITH_NEXT + _space(0, 4), BOLD + size(22)),
         "Subtitle": _Style(_space(0, 2), MUTED + size(10.5)),
         "Headline": _Style(KEEP_WITH_NEXT + _space(14, 8), BOLD + size(14)),
         "Key Figure": _Style(_space(0, 8), MUTED),
         "Key Number": _Style(look=BOLD + color + size(26), kind="character"),
         "List Bullet": _Style(_space(0, 4)),
-        "List Number": _Style(_space(0, 4)),
+        "List Number": _Style(_space(0, 7)),
         "Caution": _Style(WHOLE + _panel("E69F00", "FDF7EA")),
-        "Analyst Comment": _Style(_panel(main, "F4F7FA")),
+        "Analyst Comment": _Style(_panel(main, "F4F7FA"), ITALIC),
         "Quote": _Style(_space(0, 7) + '<w:ind w:left="400"/>', MUTED),
         "Finding": _Style(KEEP_WITH_NEXT + WHOLE + _space(12, 0), BOLD),
         "caption": _Style(KEEP_WITH_NEXT + WHOLE + _space(8, 4), MUTED + size(9)),
@@ -135,6 +136,8 @@ class Styles:
         parts = f'<w:name w:val="{name}"/>'
         if style.kind == "paragraph" and (base := self.ids.get(style.base.casefold())):
             parts += f'<w:basedOn w:val="{escape(base)}"/>'
+        if KEEP_WITH_NEXT in style.layout:  # what Enter gives after a heading
+            parts += f'<w:next w:val="{escape(self.ids["body text"])}"/>'
         parts += "<w:qFormat/>"
         parts += f"<w:pPr>{style.layout}</w:pPr>" if style.layout else ""
         parts += f"<w:rPr>{style.look}</w:rPr>" if style.look else ""

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 from drivers_lib.core.records import ShownColumn
+from drivers_lib.export.slides.words import text_width
 from drivers_lib.export.word.styles import size
 from drivers_lib.export.word.text import BOLD, KEEP_WITH_NEXT, character_style, paragraph, run
 
 SIZES = (9, 8, 7)  # points; the largest at which the table fits is used
-LETTER = 11.4  # a typical letter's width for each point of size; all widths are in 1/20 point
-PADDING = 170
-WRAPS_AT, LONGEST = 20, 60  # letters: the narrowest and the widest column of long texts
+PADDING = 190  # of a cell. Widths on the page are in twentieths of a point.
+WRAPS_AT, LONGEST, LONGEST_HEADING = 11, 32, 8  # in ems: a column of long texts lies in between
 MOST_COLUMNS = 63  # Word's own limit
 KEPT_WHOLE = 14  # rows; a longer table may go on over the page
 NUMBER = re.compile(r"[-+−]?[$€£]?[\d.,]+(e[-+−]?\d+)?%?|NaN|<NA>|[-−]?inf|–|\.\.\.|")
@@ -19,7 +20,7 @@ SHADE = '<w:shd w:val="clear" w:fill="FDEEE3"/>'
 
 
 class _Need(NamedTuple):
-    """A column's width in letters: with its texts wrapped, and with none wrapped."""
+    """A column's width in ems: with its texts wrapped, and with none wrapped."""
 
     least: float
     most: float
@@ -46,14 +47,15 @@ def text_column(header: str, cells: Sequence[str]) -> ShownColumn:
 
 
 def _need(column: ShownColumn) -> _Need:
-    longest = max(map(len, column["cells"]), default=0)
-    heading = 1.1 * max(map(len, column["header"].split()), default=1)  # it is bold
-    least = max(min(heading, WRAPS_AT), min(longest, WRAPS_AT), 2)
-    return _Need(least, max(least, min(longest, LONGEST), min(len(column["header"]), 16)))
+    longest = text_width("\n".join(nlargest(5, column["cells"], key=len)), 1)
+    word = 1.05 * text_width("\n".join(column["header"].split()), 1)  # it is bold
+    least = max(min(max(word, longest), WRAPS_AT), 1)
+    heading = min(text_width(column["header"], 1), LONGEST_HEADING)
+    return _Need(least, max(least, min(longest, LONGEST), heading))
 
 
-def _width(letters: float, points: int) -> float:
-    return letters * points * LETTER + PADDING
+def _width(ems: float, points: int) -> float:
+    return 20 * ems * points + PADDING
 
 
 def _fits(needs: list[_Need], points: int, room: int) -> bool:

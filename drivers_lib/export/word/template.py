@@ -45,6 +45,9 @@ PLAIN_STYLES = (
 def open_document(brand: Brand, title: str) -> Document:
     """With an empty body, and nothing that describes any other document."""
     document = _open_template(brand.word_template) if brand.word_template else _plain(brand)
+    if not any(link.reltype == Link.THEME for link in document.part.rels.values()):
+        # Charts take their colours from it.
+        document.part.relate_to(_plain(brand).part.part_related_by(Link.THEME), Link.THEME)
     _keep_last_page_setup(document)
     _keep_only_the_design(document)
     for margin in margins(document, Link.HEADER) + margins(document, Link.FOOTER):
@@ -91,7 +94,14 @@ def _keep_last_page_setup(document: Document) -> None:
     references = body.xpath(".//w:sectPr/w:headerReference | .//w:sectPr/w:footerReference")
     latest = {(each.tag, each.get(qn("w:type"))): each for each in references}
     setup = body.get_or_add_sectPr()
-    setup[:] = [*latest.values(), *(each for each in setup if each not in references)]
+    # A header that no page shows would still be in the file.
+    shown = {
+        "default": True,
+        "first": document.sections[-1].different_first_page_header_footer,
+        "even": document.settings.odd_and_even_pages_header_footer,
+    }
+    kept = [each for (_, pages), each in latest.items() if shown.get(pages)]
+    setup[:] = [*kept, *(each for each in setup if each not in references)]
     body[:] = [setup]
     _accept_revisions(document.element)
     for background in document.element.xpath("w:background[.//@r:id]"):
