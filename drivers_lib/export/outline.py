@@ -80,6 +80,13 @@ def _headings_in(source: str) -> set[str]:
         for call in ast.walk(ast.parse(source)):
             if isinstance(call, ast.Call) and ast.unparse(call.func).lower().endswith("heading"):
                 given = [*call.args, *(keyword.value for keyword in call.keywords)]
-                texts = [each.value for each in given if isinstance(each, ast.Constant)]
-                keys |= {section_key(text) for text in texts if isinstance(text, str)}
+                keys |= {section_key(text) for each in given for text in _texts(each)}
     return keys
+
+
+def _texts(argument: ast.expr) -> list[str]:
+    if isinstance(argument, ast.IfExp):
+        return _texts(argument.body) + _texts(argument.orelse)
+    if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
+        return [argument.value]
+    return []

@@ -129,7 +129,7 @@ def _set_headline(notebook: NotebookNode, headline: str) -> None:
 
 def _drop_echo(bundle: NotebookNode, headline: str) -> None:
     """An exhibit on the first screen that restates the old headline would bring it back."""
-    record = bundle.get(MIME, {})
+    record: NotebookNode = bundle.get(MIME, NotebookNode())
     finding = record.get("finding")
     if finding and f" {section_key(finding)} " in f" {section_key(headline)} ":
         html = bundle["text/html"].replace(f'<p class="finding">{escape(finding)}</p>', "", 1)
@@ -176,5 +176,5 @@ def _output(html: Markup, record: Mapping[str, object]) -> NotebookNode:
 
 
 def _cell(name: str, outputs: list[NotebookNode]) -> NotebookNode:
-    empty = {"cell_type": "code", "metadata": {}, "source": "", "execution_count": None}
-    return from_dict({**empty, "id": name, "outputs": outputs})
+    empty = {"cell_type": "code", "source": "", "execution_count": None}
+    return from_dict({**empty, "id": name, "metadata": {}, "outputs": outputs})

@@ -74,7 +74,7 @@ def built(shared_study):
     }
     (study.folder / "brand.yml").write_text(json.dumps(brand))
     study.params(
-        "a", notebook="all", data=str(study.folder / "data/survey.csv"), comments={"method": "Ours"}
+        "a", notebook="all", data=str(study.folder / "data/survey.csv"), comments={"charts": "Ours"}
     )
     study.params("taught", notebook="all", show_code=True)
     assert "careful" in study.run("build")

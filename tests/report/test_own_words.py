@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 from html import unescape
 
@@ -11,6 +12,7 @@ from drivers_lib import DriversError, show
 from drivers_lib.build.own_words import own_words, own_words_by_value
 from drivers_lib.build.params import read_params
 from drivers_lib.core.records import MIME
+from drivers_lib.export.outline import possible_sections, section_key
 
 READ = ("report.html", "report.docx", "slides.pptx")
 TYPED = "<b>Ours</b> & *theirs* \\1 $5 to $10"
@@ -133,6 +135,14 @@ def test_a_section_that_these_data_do_not_give_fails_nothing(export):
     assert built.warnings == [
         "comments: these data give no section 'trend', so its comment is not shown."
     ]
+
+
+def test_the_manual_lists_only_real_sections(root):
+    manual = (root / "docs/building.md").read_text(encoding="utf-8")
+    names = re.findall(r"`(\w+)`", manual.partition("| Notebook | Findings")[2].split("\n\n")[0])
+    notebooks = {path.stem for path in root.glob("notebooks/*.ipynb")}
+    keys = {section_key(name) for name in names if name not in notebooks}
+    assert len(keys) > 20 and keys <= possible_sections(nbformat.v4.new_notebook())
 
 
 def batch(study, labels, **values):

@@ -211,9 +211,11 @@ def test_a_cells_own_outputs_come_through(export):
     outputs = [{"text/html": frame._repr_html_()}, {"text/plain": "<a>\n  \x1b[31mb\x1b[0m"}]
     outputs += [{"image/png": b64encode(png()).decode()}, {"image/png": "AAAA"}]
     outputs += [{"image/svg+xml": '<svg viewBox="0 0 20 10"><rect width="9" height="9"/></svg>'}]
-    built = export(*outputs)
+    built = export(*outputs, {"text/html": "<table><tr><td>No heading</td></tr></table>"})
     document = opened(built)
     assert cells(document.tables[0]) == [["g", "k", "v"], ["a", "x", "1.5"], ["a", "y", "2.0"]]
+    assert cells(document.tables[1]) == [["No heading"]]
+    assert not document.tables[1]._tbl.xpath(".//w:tblHeader")
     assert [text for style, text in styled(document) if style == "Code"] == ["<a>", "  b"]
     assert png() in parts(built).values()
     assert any(b'viewBox="0 0 20 10"' in content for content in parts(built).values())

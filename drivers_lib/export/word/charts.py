@@ -91,7 +91,7 @@ def _height(spec: ShownChart) -> float:
     if spec["kind"] != "bar":
         return HEIGHTS[spec["kind"]]
     wraps = any(len(str(name)) > 44 for name in spec["index"])
-    row = max(31 if wraps else 24, 8 + 14 * len(spec["series"]))
+    row = max(32 if wraps or spec["low"] else 24, 8 + 14 * len(spec["series"]))
     legend = LEGEND if len(spec["series"]) > 1 else 0
     return row * len(spec["index"]) + legend + TICKS + AXIS_TITLE
 

@@ -1,13 +1,13 @@
 """What has no record, such as markdown or a DataFrame, is read from the page's HTML."""
 
 import re
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from docx.opc.constants import RELATIONSHIP_TYPE
-from lxml import html
+from lxml import etree, html
 from lxml.html import HtmlElement
 from nbconvert.filters import strip_ansi
 
@@ -43,6 +43,7 @@ BLOCKS = {"p", "div", "ul", "ol", "li", "pre", "table", "figure", "details", "se
 BLOCKS |= {"dd", "hr", *HEADINGS, *STYLES}
 UNSEEN = ("style", "script", "template", "button", "input", "select")
 FOLDED_CELLS = "//details[div/@class='highlight']"  # code that the author set aside
+SVG = 'xmlns="http://www.w3.org/2000/svg"'
 PICTURE = re.compile(r"data:image/([\w+]+);base64,([\w+/=\s]+)")
 
 
@@ -56,7 +57,8 @@ class _Place(NamedTuple):
 
 def add_html(body: Body, source: str) -> None:
     parser = html.HTMLParser(remove_comments=True, remove_pis=True, huge_tree=True)
-    root = html.document_fromstring(f"<body>{legible(strip_ansi(source))}</body>", parser=parser)
+    source = re.sub(r"(?s)<svg\b.*?</svg>", _as_image, legible(strip_ansi(source)))
+    root = html.document_fromstring(f"<body>{source}</body>", parser=parser)
     for each in [*root.iter(*UNSEEN), *root.xpath(FOLDED_CELLS)]:
         each.drop_tree()
     _add_inside(body, root, _Place())
@@ -66,6 +68,16 @@ def picture_in(source: str) -> tuple[str, bytes] | None:
     """The kind and the content of the first picture that some HTML holds."""
     found = PICTURE.search(source)
     return (found[1], b64decode(found[2])) if found else None
+
+
+def _as_image(svg: re.Match[str]) -> str:
+    """Read as HTML, a drawing would lose the letter case that its names need."""
+    source = svg[0] if "xmlns=" in svg[0] else svg[0].replace("<svg", f"<svg {SVG}", 1)
+    try:
+        etree.fromstring(source)
+    except etree.XMLSyntaxError:
+        return "<i>A drawing, which report.html shows</i>"
+    return f'<img src="data:image/svg+xml;base64,{b64encode(source.encode()).decode()}">'
 
 
 def _add_inside(body: Body, parent: HtmlElement, place: _Place) -> None:
@@ -106,8 +118,8 @@ def _add_block(body: Body, block: HtmlElement, place: _Place) -> None:
         for item in block:
             _add_inside(body, item, _Place(style, in_list(key, place.depth), place.depth + 1))
     else:
-        style = STYLES.get(block.tag) or CLASSES.get(block.get("class"))
-        _add_inside(body, block, place._replace(style=style or place.style))
+        style = STYLES.get(block.tag) or CLASSES.get(block.get("class"), place.style)
+        _add_inside(body, block, place._replace(style=style))
 
 
 def _runs(body: Body, element: HtmlElement, within: set[str]) -> str:
@@ -117,8 +129,6 @@ def _runs(body: Body, element: HtmlElement, within: set[str]) -> str:
         return run("\n")
     if element.tag == "img":
         return _image(body, element.get("src", ""), element.get("alt", ""))
-    if element.tag == "svg":  # as HTML, it has lost the letter case that its names need
-        return run(element.get("aria-label", "[A drawing, which report.html shows]"), ITALIC)
     within = within | {element.tag}
     looks = {look.split()[0]: look for tags, look in LOOKS.items() if within.intersection(tags)}
     look = "".join(looks.values())
@@ -158,7 +168,7 @@ def _whole(element: HtmlElement, name: str) -> int:
 def _columns(element: HtmlElement) -> list[ShownColumn]:
     """Several rows of headings, as a DataFrame's may be, become one."""
     rows = element.xpath("tr | */tr")
-    headings = len(element.xpath("thead/tr")) or 1
+    headings = len(element.xpath("thead/tr") or element.xpath("(tr | */tr)[1][not(td)]"))
     return [
         text_column(" ".join(filter(None, cells[:headings])), cells[headings:])
         for cells in _grid(rows)

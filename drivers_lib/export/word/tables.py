@@ -11,9 +11,9 @@ from drivers_lib.export.word.styles import size
 from drivers_lib.export.word.text import BOLD, KEEP_WITH_NEXT, character_style, paragraph, run
 
 SIZES = (9, 8, 7)  # points; the largest at which the table fits is used
+SPARE = 1.15  # since a template's font may be wide, and numbers must not wrap
 PADDING = 190  # of a cell. Widths on the page are in twentieths of a point.
 WRAPS_AT, LONGEST, LONGEST_HEADING = 11, 32, 8  # in ems: a column of long texts lies in between
-MOST_COLUMNS = 63  # Word's own limit
 KEPT_WHOLE = 14  # rows; a longer table may go on over the page
 NUMBER = re.compile(r"[-+−]?[$€£]?[\d.,]+(e[-+−]?\d+)?%?|NaN|<NA>|[-−]?inf|–|\.\.\.|")
 SHADE = '<w:shd w:val="clear" w:fill="FDEEE3"/>'
@@ -49,7 +49,7 @@ def text_column(header: str, cells: Sequence[str]) -> ShownColumn:
 def _need(column: ShownColumn) -> _Need:
     longest = text_width("\n".join(nlargest(5, column["cells"], key=len)), 1)
     word = 1.05 * text_width("\n".join(column["header"].split()), 1)  # it is bold
-    least = max(min(max(word, longest), WRAPS_AT), 1)
+    least = max(min(SPARE * max(word, longest), WRAPS_AT), 1)
     heading = min(text_width(column["header"], 1), LONGEST_HEADING)
     return _Need(least, max(least, min(longest, LONGEST), heading))
 
@@ -59,7 +59,7 @@ def _width(ems: float, points: int) -> float:
 
 
 def _fits(needs: list[_Need], points: int, room: int) -> bool:
-    return len(needs) <= MOST_COLUMNS and sum(_width(n.least, points) for n in needs) <= room
+    return sum(_width(need.least, points) for need in needs) <= room
 
 
 def _parts(needs: list[_Need], room: int) -> list[list[int]]:
@@ -94,12 +94,14 @@ def _table(columns: list[ShownColumn], needs: list[_Need], room: int, *, noted: 
         *(_cells(column, width, look, kept) for column, width in zip(columns, widths, strict=True)),
         strict=True,
     )
+    header = f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{''.join(head)}</w:tr>"
+    if rows and not any(column["header"] for column in columns):
+        header = ""
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     return (
         f'<w:tbl><w:tblPr><w:tblStyle w:val="Report Table"/><w:tblW w:w="{sum(widths)}" '
         'w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblLook w:val="0620" w:firstRow="1"/>'
-        f"</w:tblPr><w:tblGrid>{grid}</w:tblGrid>"
-        f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{''.join(head)}</w:tr>"
+        f"</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{header}"
         + "".join(f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{''.join(row)}</w:tr>" for row in body)
         + "</w:tbl>"
     )
