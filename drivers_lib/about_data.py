@@ -21,7 +21,7 @@ MOST_VARIABLES = 120
 SOURCES = {
     Origin.PARAMS: "The settings",
     Origin.SHEET: "The codebook sheet",
-    Origin.FILE: "The file's labels",
+    Origin.FILE: "The file",
     Origin.WORDING: "Its wording",
     Origin.VALUES: "The answers",
     Origin.ASSUMED: "Assumed",
@@ -43,6 +43,18 @@ def describe_data(study: Study) -> show.Exhibits:
     yield from _columns(study)
     yield _codebook(study)
     yield _variables(study)
+
+
+@show.section
+def describe_columns(study: Study) -> show.Exhibits:
+    """The codebook alone, with no distribution, for a report on few people.
+
+    >>> from drivers_lib import describe_columns, example_data, load_study
+    >>> study = load_study(example_data("call_centre.csv"), "overall", ["Q2*"])
+    >>> list(describe_columns(study).tables)
+    ['codebook']
+    """
+    yield _codebook(study)
 
 
 def _reading(study: Study) -> show.Text:

@@ -15,7 +15,7 @@ from scipy.special import stdtrit
 from drivers_lib.core.display import Displayed
 from drivers_lib.data.codebook import Codebook, Entry, Kind
 from drivers_lib.data.names import words_of
-from drivers_lib.key_drivers.effects import Effects, Sample
+from drivers_lib.key_drivers.effects import Effects, Resample
 from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.uncertainty import TAILS, real_differences
 
@@ -108,8 +108,7 @@ class Advice(Displayed):
     @property
     def priorities(self) -> pd.DataFrame:
         """The drivers whose gain is clearly above zero, best first."""
-        table = self.what_if[self.what_if["clear"]]
-        return table.assign(rank=np.arange(len(table)) + 1)
+        return priorities_among(self.what_if)
 
     @property
     def performance(self) -> pd.Series:
@@ -139,11 +138,16 @@ class Advice(Displayed):
         answers = self.effects.design.values[self.rows][:, fixed["column"]]
         return fixed | {"given": 1.0 * ~np.isnan(answers), "answers": np.nan_to_num(answers)}
 
-    def _changes(self, sample: Sample) -> np.ndarray:
+    def _changes(self, sample: Resample) -> np.ndarray:
         fixed, weights = self._fixed, sample.weights[self.rows]
         means = weights @ fixed["answers"] / (weights @ fixed["given"])
         shifts = sample.coef[fixed["column"]] * self._steps(means) * fixed["answered"]
         return sample.change(shifts, sample.shares(self.rows))
+
+
+def priorities_among(what_if: pd.DataFrame) -> pd.DataFrame:
+    table = what_if[what_if["clear"]]
+    return table.assign(rank=np.arange(len(table)) + 1)
 
 
 def _can_improve(entry: Entry) -> bool:

@@ -56,6 +56,15 @@ class KeyDrivers(Displayed):
     def metric(self) -> Metric:
         return self.questions.metric
 
+    @property
+    def outcome_size(self) -> float:
+        """A typical value of the outcome, which says how many decimals its figures need."""
+        return max(abs(self.analysis.moments.mean[-1]), self.analysis.moments.spread[-1])
+
+    @property
+    def people(self) -> int:
+        return self.analysis.design.people
+
     @cached_property
     def effects(self) -> Effects:
         return Effects(self.analysis, self.metric, self.resamples)

@@ -73,14 +73,17 @@ def score(
     tally, names, scores, differences = _Tally(design, groups), np.array(groups.names), [], []
     a, b = np.array(groups.pairs, int).reshape(-1, 2).T
     planned = np.array([pair in set(groups.planned) for pair in groups.pairs], bool)
+    # Waves and a brand's rivals are the report's subject, so none is hidden for another's sake.
+    spare = a[b == groups.whole]
     for variable in variables:
-        table, covariance = tally.measure(variable.metric.points(design.values[:, variable.column]))
+        answers = design.values[:, variable.column]
+        table, covariance = tally.measure(variable.metric.points(answers))
         value, variance, people, effective = (
             table[["value", "variance", "people", "effective"]].to_numpy().T
         )
         shown = people >= min_base
-        if strict and 0 < people[-1] - people[:-1] @ shown[:-1] < min_base and shown[:-1].any():
-            shown[np.where(shown, people, np.inf)[:-1].argmin()] = False
+        if strict and 0 < people[-1] - people[:-1] @ shown[:-1] < min_base and shown[spare].any():
+            shown[min(spare[shown[spare]], key=people.__getitem__)] = False
         about = {
             "variable": variable.name,
             "label": variable.label,
@@ -91,7 +94,7 @@ def score(
         found = {"group": names, **about, **limits, "base": table["base"], "effective": effective}
         scores.append(pd.DataFrame(found)[shown])
         # Beside the whole, a group's score gives away that of the rest.
-        rest = table["base"].to_numpy()[b] - table["base"].to_numpy()[a]
+        rest = groups.heads(design.respondents, ~np.isnan(answers))[1][a]
         compared = shown[a] & shown[b] & ((b != groups.whole) | (rest >= min_base))
         shared = covariance[a, b] if len(a) else 0
         found = {

@@ -1,11 +1,14 @@
 """Scores and their differences, as a client says them."""
 
-from drivers_lib.core.errors import listing
 from drivers_lib.data.numerals import plain
+from drivers_lib.data.phrases import filter_words
 from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
+from drivers_lib.key_drivers.unit import Unit
 from drivers_lib.show import count, number
 from drivers_lib.show.numbers import fixed
+
+Reported = KeyDrivers | Unit
 
 
 def score_format(metric: Metric, size: float = 1, *, finer: bool = False) -> str:
@@ -17,16 +20,15 @@ def score_format(metric: Metric, size: float = 1, *, finer: bool = False) -> str
     return fixed(max(map(abs, metric.ends)) * 0.9 if metric.ends else abs(size) or 1)
 
 
-def outcome_format(result: KeyDrivers, *, finer: bool = False) -> str:
-    moments = result.analysis.moments
-    return score_format(result.metric, max(abs(moments.mean[-1]), moments.spread[-1]), finer=finer)
+def outcome_format(result: Reported, *, finer: bool = False) -> str:
+    return score_format(result.metric, result.outcome_size, finer=finer)
 
 
-def score(result: KeyDrivers, value: float) -> str:
+def score(result: Reported, value: float) -> str:
     return number(value, outcome_format(result))
 
 
-def level(result: KeyDrivers, value: float) -> str:
+def level(result: Reported, value: float) -> str:
     """Such as "7.21 out of 10"."""
     return f"{score(result, value)} {scale_words(result.metric)}".strip()
 
@@ -38,12 +40,12 @@ def scale_words(metric: Metric) -> str:
     return f"out of {high}" if low in ("0", "1") else f"on a scale of {low} to {high}"
 
 
-def in_points(result: KeyDrivers) -> int:
+def in_points(result: Reported) -> int:
     """What a change in the score is multiplied by, to be shown."""
     return 100 if result.metric.measure is Measure.TOP_BOX else 1
 
 
-def change_format(result: KeyDrivers, size: float) -> str:
+def change_format(result: Reported, size: float) -> str:
     """For changes of about this size, once `in_points` has multiplied them: two digits at least."""
     is_mean = result.metric.measure is Measure.MEAN
     coarsest = outcome_format(result) if is_mean else ",.1f"
@@ -51,14 +53,14 @@ def change_format(result: KeyDrivers, size: float) -> str:
     return f"+,.{min(max(decimals), decimals[0] + 1)}f"
 
 
-def change_unit(result: KeyDrivers) -> str:
+def change_unit(result: Reported) -> str:
     units = {Measure.NPS: "NPS points", Measure.TOP_BOX: "percentage points"}
     own = "points" if result.metric.ends else result.study.codebook[result.study.target].unit
     return units.get(result.metric.measure, "percentage points" if own == "%" else own)
 
 
 def change(
-    result: KeyDrivers, value: float, *, signed: bool = True, unit: bool = True, like: float = 0
+    result: Reported, value: float, *, signed: bool = True, unit: bool = True, like: float = 0
 ) -> str:
     """With as many decimals as a change `like` that one, if it stands among others."""
     shown = number(in_points(result) * value, change_format(result, like or value))
@@ -67,7 +69,7 @@ def change(
     )
 
 
-def outcome_name(result: KeyDrivers) -> str:
+def outcome_name(result: Reported) -> str:
     """To start a sentence with, or stand within one."""
     metric, label = result.metric, f"“{result.outcome.label}”"
     if metric.measure is Measure.NPS:
@@ -77,7 +79,7 @@ def outcome_name(result: KeyDrivers) -> str:
     return label
 
 
-def definition(result: KeyDrivers) -> str:
+def definition(result: Reported) -> str:
     """What the outcome's score is."""
     metric, label = result.metric, result.outcome.label
     if metric.measure is Measure.NPS:
@@ -97,15 +99,9 @@ def box_words(metric: Metric) -> str:
     return "the top two answers" if steps else "the top answer"
 
 
-def filter_words(result: KeyDrivers) -> str:
-    study = result.study
-    rules = [f"{study.label(name)} is {rule}" for name, rule in study.account.conditions.items()]
-    return f"Only where {listing(rules, most=20)}" if rules else ""
-
-
-def base_line(result: KeyDrivers, people: float | None = None, scope: str = "") -> str:
+def base_line(result: Reported, people: float | None = None, scope: str = "") -> str:
     """Who an exhibit rests on, as a slide's foot says it."""
-    people = result.analysis.design.people if people is None else people
+    people = result.people if people is None else people
     weighted = "weighted" if result.study.weights is not None else ""
     base = ", ".join(filter(None, [count(people, "respondent"), scope, weighted]))
-    return " ".join(f"{part}." for part in (f"Base: {base}", filter_words(result)) if part)
+    return " ".join(f"{part}." for part in (f"Base: {base}", filter_words(result.study)) if part)

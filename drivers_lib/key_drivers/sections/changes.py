@@ -6,6 +6,7 @@ from drivers_lib import show
 from drivers_lib.key_drivers.breakdown import Breakdown
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, gap_parts, segments
+from drivers_lib.key_drivers.sections.amounts import Reported
 from drivers_lib.key_drivers.sections.scores import grid
 
 
@@ -23,8 +24,20 @@ def changes(result: KeyDrivers) -> show.Exhibits:
         return
     latest, before, first = _landmarks(waves)
     told = first if _has_drifted(waves) else before
-    differences, gaps = waves.between(latest, told)
+    lately = _moved(waves.between(latest, before)[0]) if told != before else ""
+    also = show.sentences(lately, _shift(result))
+    scope = ", ".join(filter(None, [result.focus, f"{told} and {latest}"]))
+    base = amounts.base_line(result, waves.people_in(told, latest), scope)
+    yield from explained(result, *waves.between(latest, told), base, also)
+    yield grid(result, waves, "scores_by_wave", "Every score, wave by wave", "the one before")
+
+
+def explained(
+    result: Reported, differences: pd.DataFrame, gaps: pd.DataFrame, base: str, also: str = ""
+) -> show.Exhibits:
+    """The heading and chart of one change between two waves."""
     outcome, moved = differences.iloc[0], _moved(differences)
+    latest, told = outcome["group"], outcome["against"]
     if outcome["clear"] and len(gaps):
         way = "fall" if outcome["difference"] < 0 else "rise"
         heading = gap_parts.causes(result, gaps).replace(" of it.", f" of the {way}.")
@@ -32,13 +45,11 @@ def changes(result: KeyDrivers) -> show.Exhibits:
     else:
         heading = moved or f"No driver has clearly moved since {told}."
     yield show.Heading(heading.removesuffix("."), name="changes")
-    lately = _moved(waves.between(latest, before)[0]) if told != before else ""
-    if words := show.sentences("" if moved == heading else moved, lately, _shift(result)):
+    if words := show.sentences("" if moved == heading else moved, also):
         yield show.Text(words)
     if len(gaps):
         caption = f"Each driver's part of the change from {told} to {latest}"
-        yield gap_parts.parts_figure(result, gaps, caption, heading, _base(result, waves))
-    yield grid(result, waves, "scores_by_wave", "Every score, wave by wave", "the one before")
+        yield gap_parts.parts_figure(result, gaps, caption, heading, base)
 
 
 def trend(result: KeyDrivers, waves: Breakdown) -> show.Figure:
@@ -67,7 +78,11 @@ def change_finding(result: KeyDrivers) -> str:
         return ""
     latest, before, first = _landmarks(waves)
     told = first if _has_drifted(waves) else before
-    row, name = waves.between(latest, told)[0].iloc[0], amounts.outcome_name(result)
+    return from_then_to_now(result, waves.between(latest, told)[0].iloc[0])
+
+
+def from_then_to_now(result: Reported, row: pd.Series) -> str:
+    name, latest, told = amounts.outcome_name(result), row["group"], row["against"]
     then, now = amounts.score(result, row["other"]), amounts.score(result, row["value"])
     name = f"For {result.focus}, {name}" if result.focus else name
     if not row["clear"]:
@@ -81,7 +96,10 @@ def change_point(result: KeyDrivers) -> str:
     if (waves := result.by_wave) is None:
         return ""
     latest, before, first = _landmarks(waves)
-    differences, gaps = waves.between(latest, first if _has_drifted(waves) else before)
+    return real_or_chance(result, *waves.between(latest, first if _has_drifted(waves) else before))
+
+
+def real_or_chance(result: Reported, differences: pd.DataFrame, gaps: pd.DataFrame) -> str:
     size = amounts.change(result, differences["difference"].iloc[0], signed=False)
     if not differences["clear"].iloc[0]:
         return show.sentences(f"A difference of {size} could be chance.", _moved(differences))
@@ -97,7 +115,8 @@ def other_change(result: KeyDrivers) -> str:
     then = f"{amounts.score(result, row['other'])} in {row['against']}"
     if _has_drifted(waves):
         return f"The latest step, from {then}, could be chance."
-    return f"It is {'down' if row['difference'] < 0 else 'up'} from {then}." if row["clear"] else ""
+    way = "down" if row["difference"] < 0 else "up"
+    return f"In the longer run, the score is {way} from {then}." if row["clear"] else ""
 
 
 def _landmarks(waves: Breakdown) -> tuple[str, str, str]:
