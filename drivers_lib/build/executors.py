@@ -20,7 +20,7 @@ from drivers_lib.build.provenance import check_same_software, library_hash, vers
 from drivers_lib.build.scratch import THIS_BUILD, remove, share
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.records import Provenance
-from drivers_lib.export.description import Brand, Built
+from drivers_lib.export.description import Brand, Built, OwnWords
 
 WORKER = "drivers_lib.build.worker"
 PATIENCE = 20  # seconds to wait for a scheduler, and then for its first worker
@@ -41,6 +41,7 @@ class Job:
     for_each: str = ""  # and that value's column
     contents: dict[str, bytes] | None = None  # of the files, for a worker with no shared disk
     build: str = field(default_factory=lambda: THIS_BUILD)
+    own_words: OwnWords = field(default_factory=OwnWords)
 
 
 def run_job(job: Job) -> Built:
