@@ -120,7 +120,8 @@ def _set_headline(notebook: NotebookNode, headline: str) -> None:
     findings = _first(notebook, "findings") or _add_findings(notebook)
     outputs = dropwhile(lambda output: output is not findings, _outputs(notebook))
     for output in takewhile(lambda output: not output_start(output), outputs):
-        _drop_echo(output.get("data", {}), findings.data[MIME]["headline"])
+        if _kind(output) in ("table", "figure"):
+            _drop_echo(output.data, findings.data[MIME]["headline"])
     findings.data[MIME]["headline"] = headline
     findings.data["text/html"] = HEADLINE.sub(
         lambda found: f"{found[1]}{escape(headline)}{found[3]}", findings.data["text/html"], count=1
@@ -129,8 +130,8 @@ def _set_headline(notebook: NotebookNode, headline: str) -> None:
 
 def _drop_echo(bundle: NotebookNode, headline: str) -> None:
     """An exhibit on the first screen that restates the old headline would bring it back."""
-    record: NotebookNode = bundle.get(MIME, NotebookNode())
-    finding = record.get("finding")
+    record = bundle[MIME]
+    finding = record["finding"]
     if finding and f" {section_key(finding)} " in f" {section_key(headline)} ":
         html = bundle["text/html"].replace(f'<p class="finding">{escape(finding)}</p>', "", 1)
         if alt := record.get("alt"):
