@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from nbformat import NotebookNode, from_dict
 
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.core.records import MIME
+from drivers_lib.core.records import MIME, ShownFindings
 from drivers_lib.export.description import OwnWords
 from drivers_lib.export.outline import (
     BELOW_ALL,
@@ -142,7 +142,7 @@ def _drop_echo(bundle: NotebookNode, headline: str) -> None:
 
 def _add_findings(notebook: NotebookNode) -> NotebookNode:
     """For a notebook that shows none: under its title, or else at the top."""
-    record = {"kind": "findings", "headline": "", "points": [], "level": None, "actions": []}
+    record = ShownFindings(kind="findings", headline="", points=[], level=None, actions=[])
     findings = _output(Markup('<div class="findings"><p class="headline"></p></div>'), record)
     for cell in notebook.cells:
         for place, output in enumerate(cell.get("outputs", [])):
