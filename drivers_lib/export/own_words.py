@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from nbformat import NotebookNode, from_dict
 
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.core.records import MIME
+from drivers_lib.core.records import MIME, ShownFindings
 from drivers_lib.export.description import OwnWords
 from drivers_lib.export.outline import (
     BELOW_ALL,
@@ -120,7 +120,8 @@ def _set_headline(notebook: NotebookNode, headline: str) -> None:
     findings = _first(notebook, "findings") or _add_findings(notebook)
     outputs = dropwhile(lambda output: output is not findings, _outputs(notebook))
     for output in takewhile(lambda output: not output_start(output), outputs):
-        _drop_echo(output.get("data", {}), findings.data[MIME]["headline"])
+        if _kind(output) in ("table", "figure"):
+            _drop_echo(output.data, findings.data[MIME]["headline"])
     findings.data[MIME]["headline"] = headline
     findings.data["text/html"] = HEADLINE.sub(
         lambda found: f"{found[1]}{escape(headline)}{found[3]}", findings.data["text/html"], count=1
@@ -129,8 +130,8 @@ def _set_headline(notebook: NotebookNode, headline: str) -> None:
 
 def _drop_echo(bundle: NotebookNode, headline: str) -> None:
     """An exhibit on the first screen that restates the old headline would bring it back."""
-    record: NotebookNode = bundle.get(MIME, NotebookNode())
-    finding = record.get("finding")
+    record = bundle[MIME]
+    finding = record["finding"]
     if finding and f" {section_key(finding)} " in f" {section_key(headline)} ":
         html = bundle["text/html"].replace(f'<p class="finding">{escape(finding)}</p>', "", 1)
         if alt := record.get("alt"):
@@ -141,7 +142,7 @@ def _drop_echo(bundle: NotebookNode, headline: str) -> None:
 
 def _add_findings(notebook: NotebookNode) -> NotebookNode:
     """For a notebook that shows none: under its title, or else at the top."""
-    record = {"kind": "findings", "headline": "", "points": [], "level": None, "actions": []}
+    record = ShownFindings(kind="findings", headline="", points=[], level=None, actions=[])
     findings = _output(Markup('<div class="findings"><p class="headline"></p></div>'), record)
     for cell in notebook.cells:
         for place, output in enumerate(cell.get("outputs", [])):
