@@ -19,7 +19,7 @@ def other_measures(result: KeyDrivers) -> show.Exhibits:
     '“Q18a” also comes first under all of the six other measures.'
     """
     if len(result.importance) > 1:
-        yield show.Heading("Does the ranking depend on the method?")
+        yield show.Heading("Does the ranking depend on the method?", name="measures")
         yield _ranks(result)
         yield _dominance(result)
 

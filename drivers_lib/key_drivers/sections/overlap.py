@@ -24,7 +24,7 @@ def overlap(result: KeyDrivers) -> show.Exhibits:
     """
     if len(result.importance) < 2:
         return
-    yield show.Heading("How the drivers overlap")
+    yield show.Heading("How the drivers overlap", name="overlap")
     yield _heatmap(result)
     table = result.collinearity
     shown, high = table.head(wording.MOST_ROWS), table["vif"] > HIGH_VIF

@@ -52,7 +52,10 @@ def prediction(result: KeyDrivers) -> show.Exhibits:
     'Ordinary least squares'
     """
     rivals = result.analysis.has_adjusted_model
-    yield show.Heading("Which model predicts better" if rivals else "How well the model predicts")
+    yield show.Heading(
+        "Which model predicts better" if rivals else "How well the model predicts",
+        name="prediction",
+    )
     if (held := result.held_out) is None:
         yield show.Text(
             "There are too few respondents to hold some out, so prediction was not tested."
