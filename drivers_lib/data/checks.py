@@ -26,7 +26,7 @@ def check_answers(
     ratings: bool,
 ) -> None:
     """Codes are judged on the whole file, in which a scale shows best."""
-    parts = [part for name in modelled for part in found.ingredients.get(name, [])]
+    parts = [part for each in found.ingredients.values() for part in each]
     names = list(dict.fromkeys([*modelled, *parts]))
     if ratings:
         _refuse_suspects(source, chosen, suspect_codes(found.frame[names], target, found.book))
@@ -34,8 +34,7 @@ def check_answers(
         entries = (found.book[name] for name in found.table.parsed)
         typed = {e.name: e.missing for e in entries if e.origins.get("missing") is Origin.PARAMS}
         shared = list(spec.missing_codes or [])
-        kept = {*names, *(part for each in found.ingredients.values() for part in each)}
-        codes = {k: [code for code in shared if code in typed[k]] for k in typed if k in kept}
+        codes = {k: [code for code in shared if code in typed[k]] for k in names if k in typed}
         _refuse_erasing(source, found.table.frame, erased_answers(found.table.frame, codes), codes)
     _refuse_infinite(source, chosen[modelled if ratings else list(filter(None, [target]))])
 

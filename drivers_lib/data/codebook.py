@@ -48,6 +48,7 @@ class Entry:
     ends: tuple = ()  # a rating's lowest and highest step, or a flag's two values
     more: int = 1  # -1 if the low end means yes, or more of what was asked
     direction: int = 0  # 1 if the high end is the good one, and -1 if the low end is
+    places: Mapping[float, float] = field(default_factory=dict)  # the steps of renumbered codes
     unit: str = ""
     recipe: str = ""  # how a made column was made, in words
     choice: tuple = ()  # of a flag made from multiple choice: that column, and the choice

@@ -9,9 +9,16 @@ import pandas as pd
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.data import cells, derive
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
-from drivers_lib.data.codes import as_list, as_number, without_codes
+from drivers_lib.data.codes import (
+    as_list,
+    as_number,
+    columns_of,
+    holds,
+    without_codes,
+    without_unused,
+)
 from drivers_lib.data.dates import are_dates, as_dates, periods
-from drivers_lib.data.kinds import described
+from drivers_lib.data.kinds import by_place, described
 from drivers_lib.data.labels import ValueLabels, key, keyed
 from drivers_lib.data.names import find_column, fold
 from drivers_lib.data.numerals import lookalikes, plain
@@ -67,7 +74,7 @@ def load_columns(
         if name in frame and (theirs := source.value_labels.get(name)) and entry.values:
             frame[name] = _in_known_codes(frame[name], keyed(theirs), entry)
     book |= described(frame, book, source.scales)
-    found = {str(name): column for name, column in frame.items()}
+    found = dict(columns_of(frame))
     for name in filter(found.__contains__, dict.fromkeys([*parts, *([] if raw else answers)])):
         found[name], book[name] = as_answers(found[name], book[name])
         if _needs_numbers(found[name], book[name]):
@@ -153,8 +160,15 @@ def as_answers(column: pd.Series, entry: Entry) -> tuple[pd.Series, Entry]:
         origin = entry.origins["special"]
         entry = replace(entry.told(origin, missing=entry.special), special=())
     if entry.missing:
-        column = without_codes(column.to_frame(), {entry.name: list(entry.missing)})[entry.name]
+        column = (
+            without_unused(column.mask(coded))
+            if (coded := holds(column, entry.missing)).any()
+            else column
+        )
     if column.dtype == float:
+        if entry.kind is Kind.RATING and entry.values and not entry.places:
+            entry = by_place(entry, set(column.dropna().unique()))
+            column = column.map(entry.places).astype(float) if entry.places else column
         return column, entry
     if entry.kind is Kind.ORDERED and not column.cat.ordered:
         return column.cat.reorder_categories(bands_in_order(list(column.cat.categories))), entry

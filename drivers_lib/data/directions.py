@@ -15,7 +15,7 @@ from drivers_lib.data.scales import asks_to_recommend
 
 CLEAR = 3.0  # standard errors
 CLEAR_LEAN = 0.05  # of the scale's length
-MOST_ROWS = 50_000
+MOST_ROWS = 10_000
 _UNWANTED = re.compile(
     r"\b(churn|attrit|cancel|complain|default|defect|quit\b|leav(e|ing)\b|switch|burnout|laps)"
 )
@@ -87,20 +87,42 @@ def _outcome(
         low, high = (bool(_BAD_END.fullmatch(fold(outcome.value_label(e)))) for e in outcome.ends)
         if low != high:
             return outcome.pointed(1 if low else -1, Origin.WORDING)
+    words = words_of(outcome.label or outcome.name)
     # Of two names, such as Won and Drawn, neither is known to be more of the thing.
-    is_amount = outcome.kind is not Kind.CATEGORY
-    if is_amount and _UNWANTED.search(" ".join(words_of(outcome.label or outcome.name))):
-        return outcome.pointed(-outcome.more, Origin.WORDING)
+    unwanted = outcome.kind is not Kind.CATEGORY and bool(_UNWANTED.search(" ".join(words)))
     ratings = [j for j, item in enumerate(items) if item.kind is Kind.RATING]
-    against = [j for j in ratings if evidence[j] * items[j].more * usual < 0]
-    if len(against) < 2 or 2 * len(against) <= len(ratings):
+    for way in (1, -1):
+        battery = [j for j in ratings if evidence[j] * items[j].more * way > 0]
+        if len(battery) > 1 and 2 * len(battery) > len(ratings):
+            lean = np.mean([items[j].more * _lean(answers[:, j], items[j]) for j in battery])
+            is_worded = all("more" in items[j].origins for j in battery)
+            return _by_battery(
+                outcome, usual, way, float(lean), unwanted=unwanted, is_worded=is_worded
+            )
+    if unwanted and len(words) <= 2 and outcome.kind is not Kind.RATING:
+        return outcome.pointed(-outcome.more, Origin.WORDING)
+    return outcome.pointed(usual, _usual_origin(outcome))
+
+
+def _by_battery(
+    outcome: Entry, usual: int, way: int, lean: float, *, unwanted: bool, is_worded: bool
+) -> Entry:
+    """The outcome goes this `way` as the ratings rise, whose answers lean to their good end.
+
+    A word such as "complaint" counts only where the answers agree: it may have been resolved.
+    """
+    is_rating = outcome.kind is Kind.RATING
+    if unwanted and (
+        way != outcome.more or (lean < -CLEAR_LEAN and not is_rating and not is_worded)
+    ):
+        return outcome.pointed(-outcome.more, Origin.WORDING)
+    if way == usual:
         return outcome.pointed(usual, _usual_origin(outcome))
-    # Either the ratings or the outcome run backward. Answers lean to a scale's good end, which
-    # tells for an outcome such as churn; between two bare scales, that is too little to go on.
-    lean = np.mean([items[j].more * _lean(answers[:, j], items[j]) for j in against])
-    if abs(lean) < CLEAR_LEAN or outcome.kind is Kind.RATING:
+    if is_worded:  # nothing runs backward, so a statement is a complaint
+        return outcome.pointed(usual if lean < -2 * CLEAR_LEAN else way, Origin.VALUES)
+    if abs(lean) < CLEAR_LEAN or is_rating:
         return outcome.pointed(usual, Origin.UNCLEAR)
-    return outcome.pointed(-usual if lean > 0 else usual, Origin.VALUES)
+    return outcome.pointed(way if lean > 0 else usual, Origin.VALUES)
 
 
 def _lean(answers: np.ndarray, entry: Entry) -> float:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from drivers_lib.core.disclosure import common_values
 from drivers_lib.core.errors import DriversError, listing, suggestion
-from drivers_lib.data.codebook import Codebook, Entry
+from drivers_lib.data.choices import flags
+from drivers_lib.data.codebook import Codebook, Entry, Kind
 from drivers_lib.data.codes import as_list, as_number, holds
 from drivers_lib.data.dates import span_of
 from drivers_lib.data.names import find_column, fold
@@ -50,12 +51,15 @@ def filtered(
 def conditions(kept: pd.DataFrame, rules: Mapping[str, object], book: Codebook) -> dict[str, str]:
     """Each rule in words that follow "is". They come from the rows kept, not from the settings."""
     return {
-        name: _range(rule) if isinstance(rule, Mapping) else _held(kept[name], book[name])
+        name: _range(rule) if isinstance(rule, Mapping) else _held(kept[name], book[name], rule)
         for name, rule in rules.items()
     }
 
 
-def _held(kept: pd.Series, entry: Entry) -> str:
+def _held(kept: pd.Series, entry: Entry, rule: object) -> str:
+    if ticked := _ticked(kept, as_list(rule), entry):
+        made = [entry.value_label(choice) for choice, flag in ticked.items() if flag.any()]
+        return f"{_either(made)}, alone or with other choices"
     values = kept.dropna().unique().tolist()
     if _is_dated(kept) and len(values) > 3 and not entry.values:
         return f"from {min(values):%Y-%m-%d} to {max(values):%Y-%m-%d}"
@@ -81,6 +85,21 @@ def _is_dated(column: pd.Series) -> bool:
     return column.dtype != float and isinstance(column.cat.categories, pd.DatetimeIndex)
 
 
+def several_choices(setting: str, name: str) -> DriversError:
+    return DriversError(
+        f"{setting}: {name!r} lists several choices in a cell, so it makes no groups. Derive some "
+        "with map, or list it in categorical."
+    )
+
+
+def _ticked(column: pd.Series, typed: list, entry: Entry) -> dict[str, pd.Series]:
+    """Of a multiple-choice column, a flag for each choice that was typed, by code or by label."""
+    if entry.kind is not Kind.MULTIPLE or column.dtype == float:
+        return {}
+    codes = {fold(label): plain(code) for code, label in entry.values.items()}
+    return flags(column, [codes.get(fold(v), plain(v)) for v in typed if v is not None])
+
+
 def _absent(column: pd.Series, typed: list) -> list:
     present = column.dropna().unique().tolist()
     values = [value for value in typed if value is not None]
@@ -100,7 +119,9 @@ def among(column: pd.Series, typed: list, entry: Entry) -> np.ndarray:
     present = column.dropna().unique().tolist() if words and entry.values else []
     meant = [value for value in present if fold(entry.value_label(value)) in words]
     values = [value for value in typed if value is not None]
-    if _is_dated(column):
+    if ticked := _ticked(column, typed, entry):
+        kept = np.any([flag == 1 for flag in ticked.values()], axis=0)
+    elif _is_dated(column):
         labelled = set(map(fold, entry.values.values()))
         kept = column.isin(meant).to_numpy()
         for value in (value for value in values if fold(value) not in labelled):
@@ -112,6 +133,7 @@ def among(column: pd.Series, typed: list, entry: Entry) -> np.ndarray:
 
 def _refuse_slips(file: str, column: pd.Series, typed: list, entry: Entry) -> None:
     known = set(map(fold, entry.values.values()))
+    known |= {fold(k) for k, flag in _ticked(column, typed, entry).items() if flag.any()}
     for value in () if _is_dated(column) else _absent(column, typed):
         if isinstance(value, str) and as_number(value) is None and fold(value) not in known:
             choices = list(map(entry.value_label, column.dropna().unique()[:1000]))

@@ -10,14 +10,24 @@ import pandas as pd
 from drivers_lib.data import vocabulary
 from drivers_lib.data.choices import choices_in
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
+from drivers_lib.data.codes import columns_of
 from drivers_lib.data.dates import are_dates
 from drivers_lib.data.names import fold, words_of
-from drivers_lib.data.numerals import plain
-from drivers_lib.data.scales import customary_codes, looks_rated, with_ends
+from drivers_lib.data.numerals import lookalikes, plain
+from drivers_lib.data.scales import (
+    MOST_STEPS,
+    Tally,
+    customary_codes,
+    looks_rated,
+    tally,
+    with_ends,
+)
 from drivers_lib.data.vocabulary import means_no_answer
 
 MOST_LEVELS = 50  # of a categorical driver among ratings
-MOST_STEPS = 24  # a column with more distinct numbers holds amounts, unless all have labels
+SAMPLE = 200  # distinct texts that are enough to rule a kind out
+_DIGIT = re.compile(r"\d")
+_MAYBE_MIDDLE = ("not sure", "unsure")
 _ID_WORDS = frozenset(
     ["id", "uid", "uuid", "respid", "respnum", "respondent", "caseid", "serial", "record"]
 )
@@ -42,14 +52,14 @@ def described(frame: pd.DataFrame, book: Codebook, ordinal: frozenset[str]) -> C
         ):
             worded[name] = _nearly(categories, scales)
     found, answers = Codebook(), {}
-    for name in frame.columns:
+    for name, column in columns_of(frame):
         if name in texts:
-            found[name] = _of_texts(frame[name], book[name], worded.get(name, {}))
+            found[name] = _of_texts(column, book[name], worded.get(name, {}))
         else:
-            answers[name] = _distinct(frame[name].to_numpy(), book[name])
-            found[name] = _of_numbers(frame[name], book[name], answers[name], name in ordinal)
+            answers[name] = tally(column.to_numpy(), max(MOST_STEPS, len(book[name].values) + 1))
+            found[name] = _of_numbers(column, book[name], answers[name], name in ordinal)
     open_kinds = [name for name in answers if "kind" not in book[name].origins]
-    return with_ends(_with_batteries(frame[open_kinds], found), answers)
+    return with_ends(_with_batteries(frame, open_kinds, found), answers)
 
 
 def _nearly(texts: pd.Index, scales: list[dict[int, str]]) -> dict[int, str]:
@@ -71,12 +81,15 @@ def _is_no_answer(text: str, entry: Entry) -> bool:
 
 def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
     texts = column.cat.categories
-    if len(texts) and are_dates(column):
+    first = list(map(str, texts[:SAMPLE]))
+    if _DIGIT.search("".join(first)) and are_dates(column):
         return entry.told(Origin.VALUES, kind=Kind.DATE)
     few = list(texts) if len(texts) <= MOST_LEVELS else []
     blanks = [text for text in few if _is_no_answer(text, entry)]
     answers = [text for text in few if text not in blanks]
     if steps or (entry.kind is Kind.RATING and entry.values):
+        if len(steps or _steps(entry)) % 2 == 0:  # it may be the middle step, so it is asked about
+            blanks = [text for text in blanks if fold(text) not in _MAYBE_MIDDLE]
         values = {} if entry.values else {float(step): text for step, text in steps.items()}
         entry = entry.told(Origin.WORDING, values=values)
         entry = entry.told(Origin.FILE, kind=Kind.RATING, missing=blanks)
@@ -84,7 +97,7 @@ def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
     if len(answers) == 2 and _may_be(entry, Kind.FLAG) and (yes := vocabulary.yes_among(answers)):
         ends = tuple(sorted(answers, key=lambda text: text == yes))
         return entry.told(Origin.VALUES, kind=Kind.FLAG, ends=ends, missing=blanks, more=1)
-    if "kind" not in entry.origins and not column.cat.ordered and choices_in(column):
+    if "kind" not in entry.origins and _lists_choices(column, first):
         return entry.told(Origin.VALUES, kind=Kind.MULTIPLE)
     if column.cat.ordered or (len(answers) > 1 and vocabulary.are_bands(answers)):
         return entry.told(Origin.VALUES, kind=Kind.ORDERED)
@@ -95,48 +108,52 @@ def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
     return entry.told(Origin.VALUES, kind=Kind.CATEGORY)
 
 
-def _distinct(values: np.ndarray, entry: Entry) -> pd.Series | None:
-    """The rows that have each value, if there are few values."""
-    most = max(MOST_STEPS, len(entry.values) + 1)
-    if len(np.unique(values[:500])) > most:
-        return None
-    counts = pd.Series(values).value_counts().sort_index()
-    return counts if len(counts) <= most else None
+def _lists_choices(column: pd.Series, first: list[str]) -> bool:
+    has_separators = any(mark in "".join(first) for mark in ",;|")
+    if not has_separators or column.cat.ordered or lookalikes(first):  # 1,1 beside 1,10 is a code
+        return False
+    return bool(choices_in(column))
 
 
-def _of_numbers(column: pd.Series, entry: Entry, counts: pd.Series | None, ordinal: bool) -> Entry:
+def _of_numbers(column: pd.Series, entry: Entry, counts: Tally | None, ordinal: bool) -> Entry:
     blanks = _labelled_blanks(entry, counts) if entry.values else []
     coded = entry.told(Origin.FILE, special=blanks)
     if counts is not None:
-        counts = counts[~counts.index.isin(coded.special)]
-    if counts is not None and (kind := _kind_by_labels(coded, set(counts.index), ordinal)):
-        if kind is Kind.CATEGORY and len(counts) > 2:  # among names, "Don't know" is one more
+        counts = counts.without(coded.special)
+    if counts is not None and (kind := _kind_by_labels(coded, set(counts.values), ordinal)):
+        if (
+            kind is Kind.CATEGORY and len(counts.values) > 2
+        ):  # among names, "Don't know" is one more
             return entry.told(entry.origins["values"], kind=kind)
         return _by_steps(coded.told(entry.origins["values"], kind=kind), _steps(coded))
     if entry.ends and (np.ptp(entry.ends) <= 10 or entry.ends == (0, 100)):
         kind = Kind.FLAG if np.ptp(entry.ends) == 1 else Kind.RATING
         return coded.told(entry.origins["ends"], kind=kind)
-    if counts is not None and len(counts) and set(counts.index) <= {0, 1}:
+    if counts is not None and len(counts.values) and set(counts.values) <= {0, 1}:
         return coded.told(Origin.VALUES, kind=Kind.FLAG, ends=(0.0, 1.0))
-    if counts is not None and set(counts.index) == {1, 2}:
+    if counts is not None and set(counts.values) == {1, 2}:
         return coded.told(Origin.VALUES, kind=Kind.FLAG, ends=(1.0, 2.0))
     if counts is not None and looks_rated(entry, counts):
         return coded.told(Origin.VALUES, kind=Kind.RATING)
     if _is_row_number(column):
         return coded.told(Origin.VALUES, kind=Kind.ID)
-    return coded.told(Origin.VALUES, kind=Kind.DATE if are_dates(column) else Kind.NUMBER)
+    is_dated = np.fmin.reduce(column.to_numpy(), initial=np.inf) >= 10_000 and are_dates(column)
+    return coded.told(Origin.VALUES, kind=Kind.DATE if is_dated else Kind.NUMBER)
 
 
-def _labelled_blanks(entry: Entry, counts: pd.Series | None) -> list[float]:
+def _labelled_blanks(entry: Entry, counts: Tally | None) -> list[float]:
     """Labelled codes that are no answers: by their words, or by lying apart from the others."""
     labels = {code: text for code, text in entry.values.items() if isinstance(code, float)}
     negative = [code for code in labels if code < 0]
     # A scale from -2 to 2 reaches as far each way.
-    highest = max([*labels, *([np.inf] if counts is None else counts.index)], default=0)
+    highest = max([*labels, *([np.inf] if counts is None else counts.values)], default=0)
     apart = negative if negative and -min(negative) != highest else []
-    if counts is not None and len(labels) < len(counts):
+    if counts is not None and len(labels) < len(counts.values):
         apart += [code for code in customary_codes(counts) if code in labels]
     worded = [code for code, text in labels.items() if means_no_answer(text)]
+    steps = [code for code in labels if code not in [*worded, *apart]]
+    if steps and fold(labels.get((min(steps) + max(steps)) / 2)) in _MAYBE_MIDDLE:
+        worded.remove((min(steps) + max(steps)) / 2)
     real = list(map(plain, entry.real))
     return sorted(code for code in {*worded, *apart} if plain(code) not in real)
 
@@ -183,11 +200,46 @@ def _by_steps(entry: Entry, steps: dict[float, str]) -> Entry:
     return entry
 
 
-def _with_batteries(frame: pd.DataFrame, book: Codebook) -> Codebook:
+def by_place(entry: Entry, answers: set[float]) -> Entry:
+    """Codes that are not a scale's steps, as some platforms export them, give way to labels."""
+    steps = _steps(entry)
+    if entry.kind is not Kind.RATING or entry.is_stated("ends") or not answers <= set(steps):
+        return entry
+    shown = [re.match(r"\d+(?=$| ?[-–=:(] ?\D)", text) for text in steps.values()]
+    places = [float(each[0]) for each in shown if each]
+    if len(set(places)) < len(steps):
+        whole = vocabulary.numbered({entry.name: list(steps.values())}).get(entry.name, {})
+        place_of = {text: float(place) for place, text in whole.items()}
+        places = [place_of[text] for text in steps.values() if text in place_of]
+        in_order = places in (sorted(places), sorted(places, reverse=True))
+        # With a step unlabelled, the file knows its scale better than we do.
+        if len(places) < len(steps) or (
+            in_order and (len(whole) > len(steps) or np.ptp(list(steps)) == len(steps) - 1)
+        ):
+            return entry
+    if places == list(steps):
+        return entry
+    origins = {
+        k: origin for k, origin in entry.origins.items() if k not in ("ends", "more", "direction")
+    }
+    values = dict(sorted(zip(places, steps.values(), strict=True)))
+    new = replace(
+        entry,
+        values=values,
+        places=dict(zip(steps, places, strict=True)),
+        ends=(),
+        more=1,
+        direction=0,
+        origins=origins,
+    )
+    return _by_steps(new, values)
+
+
+def _with_batteries(frame: pd.DataFrame, names: list[str], book: Codebook) -> Codebook:
     """Questions whose labels we cannot read are ratings if they share them, and agree as such."""
     named = {
         name: tuple(_steps(entry).items())
-        for name in frame.columns
+        for name in names
         if (entry := book[name]).kind in (Kind.CATEGORY, Kind.ORDERED)
         and not vocabulary.are_bands(_steps(entry).values())
     }

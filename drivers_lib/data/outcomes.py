@@ -2,15 +2,19 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError, listing, suggestion
 from drivers_lib.core.outcome import Outcome
+from drivers_lib.data.codebook import Codebook, Kind
 from drivers_lib.data.codes import as_number
+from drivers_lib.data.directions import oriented
 from drivers_lib.data.labels import key
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import plain
 from drivers_lib.data.study import Study
+from drivers_lib.data.vocabulary import are_bands
 
 AS_A_SCALE = (
     "If they are the steps of a scale, number the words in labels, "
@@ -40,6 +44,29 @@ def worded(study: Study, outcome: Outcome) -> Outcome:
     return replace(outcome, question=study.label(study.target), answer=answer)
 
 
+def as_levels(study: Study) -> Study:
+    """An outcome of several words as the numbers 1, 2 and so on, if their order is known."""
+    entry, y = study.codebook[study.target], study.y
+    if y.dtype == float or y.nunique() < 3:
+        return study
+    texts = list(y.cat.categories)
+    codes = {fold(label): code for code, label in entry.values.items() if isinstance(code, float)}
+    if all(fold(text) in codes for text in texts):
+        values = {codes[fold(text)]: text for text in texts}
+    elif all(as_number(text) is not None for text in texts):
+        values = {float(text): entry.value_label(text) for text in texts}
+    elif entry.recipe or y.cat.ordered or are_bands(texts):
+        values = {float(place): text for place, text in enumerate(texts, 1)}
+    else:
+        raise DriversError(
+            f"family is ordinal, but nothing orders {listing(texts)}. Number them in labels."
+        )
+    numbers = pd.Series(np.array(list(values))[y.cat.codes], y.index, name=y.name)
+    entry = replace(entry, kind=Kind.ORDERED, values=values, ends=(min(values), max(values)))
+    book = Codebook(study.codebook | {entry.name: entry})
+    return replace(study, y=numbers, codebook=oriented(study.X, numbers, book))
+
+
 def called_yes(study: Study, typed: object) -> object:
     """Of two values, the one that was typed, or else any that is labelled "Yes"."""
     values = study.y.unique().tolist()
@@ -57,7 +84,10 @@ def called_yes(study: Study, typed: object) -> object:
 
 def top_box_of(study: Study, box: list[float | str] | float) -> Outcome:
     """Yes for the values in a list, or for a number and all above it."""
-    y = study.y
+    y, places = study.y, study.codebook[study.target].places
+    if places:  # the settings speak of the file's codes
+        steps: dict[object, float] = {key(code): place for code, place in places.items()}
+        box = [steps.get(key(v), v) for v in box] if isinstance(box, list) else steps.get(box, box)
     if isinstance(box, list):
         values = [_value(study, entry, "top_box") for entry in box]
         names = [study.value_label(study.target, value) for value in values]

@@ -2,33 +2,56 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.names import words_of
 
 LONGEST_SCALE = 11
+MOST_STEPS = 24  # a column with more distinct numbers holds amounts, unless all have labels
 CODES = (66, 77, 88, 96, 97, 98, 99)
 FAR_CODES = (997, 998, 999, 9997, 9998, 9999, 99999, -97, -98, -99, -999, -9999)
 USUAL_TOPS = (5, 7, 10)
 _COUNTING = re.compile(
     r"(how many|number of|num|n|nr|count|age|years?|months?|weeks?|days?|hours?|minutes?) "
-    r"|.* (count|years|months|weeks|days|hours|minutes|size) $"
+    r"|.* (count|years|months|weeks|days|hours|minutes|size|kids|children) $"
+    r"|(kids|children|hh ?size) $"
 )
 _RECOMMENDING = re.compile(r"recommend|\b(nps|ltr|netpro)|weiterempf|recommand|recomend|aanbeve")
+
+
+class Tally(NamedTuple):
+    values: np.ndarray  # sorted
+    rows: np.ndarray
+
+    def without(self, codes: Iterable[object]) -> "Tally":
+        barred = set(codes)
+        kept = np.array([value not in barred for value in self.values.tolist()], bool)
+        return Tally(self.values[kept], self.rows[kept])
+
+
+def tally(values: np.ndarray, most: int = MOST_STEPS) -> Tally | None:
+    """The rows that have each value, if there are few values."""
+    if len(np.unique(values[:500])) > most + 1:
+        return None
+    distinct, rows = np.unique(values, return_counts=True)
+    known = distinct == distinct
+    return Tally(distinct[known], rows[known]) if known.sum() <= most else None
 
 
 def asks_to_recommend(entry: Entry) -> bool:
     return bool(_RECOMMENDING.search(" ".join(words_of(f"{entry.name} {entry.label}"))))
 
 
-def customary_codes(counts: pd.Series) -> list[float]:
-    """Of the values in the sorted index, those that a gap parts from the rest, as 99 from 1-10."""
-    values = counts.index.to_numpy()
+def customary_codes(counts: Tally) -> list[float]:
+    """The values that a gap parts from the rest, as 99 from 1-10."""
+    values = counts.values
+    if not len(values) or (values[0] >= 0 and values[-1] - values[0] == len(values) - 1 < 12):
+        return []
     far, near = np.isin(values, FAR_CODES), np.isin(values, CODES)
     if (far | near).all():
         return []
@@ -38,7 +61,7 @@ def customary_codes(counts: pd.Series) -> list[float]:
         return values[far & (np.abs(values) > 3 * np.abs(values[~far]).max())].tolist()
     odd = far | near
     if (scale == np.round(scale)).all():
-        odd |= _negative_codes(values, scale) | _single_digit_codes(values, counts.to_numpy(), odd)
+        odd |= _negative_codes(values, scale) | _single_digit_codes(values, counts.rows, odd)
     return values[odd].tolist()
 
 
@@ -64,42 +87,40 @@ def _single_digit_codes(values: np.ndarray, counts: np.ndarray, odd: np.ndarray)
     return np.zeros(len(values), dtype=bool)
 
 
-def _answers(entry: Entry, counts: pd.Series) -> pd.Series:
+def _answers(entry: Entry, counts: Tally) -> Tally:
     codes = [code for code in customary_codes(counts) if code not in entry.real]
-    return counts[~counts.index.isin([*codes, *entry.special])]
+    return counts.without([*codes, *entry.special])
 
 
-def looks_rated(entry: Entry, counts: pd.Series) -> bool:
+def looks_rated(entry: Entry, counts: Tally) -> bool:
     """A few whole numbers in a row, that are not a count: those start at 0, and thin out."""
-    counts = _answers(entry, counts)
-    values = counts.index.to_numpy()
+    values, rows = _answers(entry, counts)
     if len(values) < 2 or not 3 <= np.ptp([*values, 1]) <= LONGEST_SCALE or (values % 1).any():
         return list(values) in ([1, 2, 3], [-1, 0, 1])
     if any(_COUNTING.match(" ".join([*words_of(text), ""])) for text in (entry.name, entry.label)):
         return False
     if values[0] < 0:
         return bool(-values[0] - 1 <= values[-1] <= 1 - values[0])
-    thins_out = (
-        values[counts.argmax()] <= 1 and np.average(values, weights=counts) < 0.3 * values[-1]
-    )
+    thins_out = values[rows.argmax()] <= 1 and values @ rows / rows.sum() < 0.3 * values[-1]
     is_count = values[0] == 0 and thins_out and not asks_to_recommend(entry)
-    return not is_count and values[-1] <= 11 and np.median(np.diff(values)) == 1
+    return not is_count and values[-1] <= 11 and 2 * np.sum(np.diff(values) == 1) > len(values) - 1
 
 
-def with_ends(book: Codebook, counts: Mapping[str, pd.Series | None]) -> Codebook:
+def with_ends(book: Codebook, counts: Mapping[str, Tally | None]) -> Codebook:
     """A step that nobody chose shows in the rest of the question's battery, or of the survey."""
     seen = {
-        name: (answers.index[0], answers.index[-1])
+        name: (float(answers[0]), float(answers[-1]))
         for name, each in counts.items()
         if book[name].kind in (Kind.RATING, Kind.FLAG)
         and each is not None
-        and len(answers := _answers(book[name], each))
+        and len(answers := _answers(book[name], each).values)
     }
     ratings = {name: ends for name, ends in seen.items() if book[name].kind is Kind.RATING}
     batteries = defaultdict(list)
     for name, ends in ratings.items():
         batteries[battery_of(name)].append(book[name].ends or ends)
     everywhere = Counter(top for each in batteries.values() for _, top in each)
+    from_zero = sum(low == 0 and high < 8 for low, high in ratings.values())
     for name, (low, high) in seen.items():
         entry = book[name]
         if entry.ends:
@@ -107,12 +128,18 @@ def with_ends(book: Codebook, counts: Mapping[str, pd.Series | None]) -> Codeboo
             in_part = np.ptp(entry.ends) < 4 and entry.origins["ends"] is Origin.WORDING
             if entry.kind is Kind.RATING and (in_part or entry.real):
                 book[name] = replace(entry, ends=(min(low, *entry.ends), max(high, *entry.ends)))
+        elif name in ratings and low == 0 and high < 8 and from_zero < 3 and _is_guessed(entry):
+            book[name] = replace(entry, kind=Kind.NUMBER)  # alone in starting at 0, it is a count
         elif name in ratings:
             ends = _scale_of(entry, low, high, batteries[battery_of(name)], everywhere)
             book[name] = entry.told(Origin.VALUES, ends=ends)
         else:
             book[name] = entry.told(Origin.VALUES, ends=(low, high) if low < high else ())
     return book
+
+
+def _is_guessed(entry: Entry) -> bool:
+    return entry.origins["kind"] is Origin.VALUES and not asks_to_recommend(entry)
 
 
 def battery_of(name: str) -> str:

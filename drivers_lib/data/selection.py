@@ -9,7 +9,7 @@ import pandas as pd
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data import derive, filters
-from drivers_lib.data.codebook import Codebook
+from drivers_lib.data.codebook import Codebook, Kind
 from drivers_lib.data.codes import without_unused
 from drivers_lib.data.columns import load_columns
 from drivers_lib.data.formats import Reading
@@ -98,6 +98,8 @@ def value_counts(spec: DataSpec, column: str) -> list[tuple[object, str, int]]:
     """
     name = find_column(column, spec.columns(spec.open()))
     found = select_rows(spec, [name])
+    if found.book[name].kind is Kind.MULTIPLE:
+        raise filters.several_choices("for_each", name)
     counts = without_unused(found.frame.loc[found.inside, name]).value_counts().sort_index()
     values = list(map(_as_typed, counts.index))
     labels = [found.book[name].value_label(value) for value in values]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data import checks, filters
@@ -144,7 +145,11 @@ def study_of(
     X: dict[str, pd.Series] = {}
     for name in roles.predictors:
         for each, (column, entry) in shaped(whole[name], book[name], ratings=ratings).items():
-            X[each], book[each] = column, entry
+            # A choice that only others made, or a few people, is not this report's to name.
+            if not entry.choice or _ticks(column[frame.index], stacking) >= FEWEST_PEOPLE:
+                X[each], book[each] = column, entry
+    if not X:
+        raise DriversError(f"In {source.name}, too few people made any choice of the predictors.")
     if roles.target:
         book[roles.target] = _as_outcome(whole[roles.target], book[roles.target])
         if ratings:  # on the whole file, so that every report of a batch reads a scale alike
@@ -193,6 +198,10 @@ def study_of(
         others=words_of_others(found.table, inside, account, worded),
         spec=spec,
     )
+
+
+def _ticks(flag: pd.Series, stacking: Stacking | None) -> float:
+    return float(_once_each(flag.to_frame(), stacking).iloc[:, 0].sum())
 
 
 def _once_each(frame: pd.DataFrame, stacking: Stacking | None) -> pd.DataFrame:

@@ -8,7 +8,14 @@ import pandas as pd
 
 from drivers_lib.data.codebook import Codebook, Kind, Origin
 from drivers_lib.data.codes import columns_of, numbers_among
-from drivers_lib.data.scales import LONGEST_SCALE, customary_codes
+from drivers_lib.data.scales import (
+    CODES,
+    FAR_CODES,
+    LONGEST_SCALE,
+    MOST_STEPS,
+    customary_codes,
+    tally,
+)
 
 SCALE_ENDS = (0, 6, 8, 11)  # just beyond 1-5, 1-7 and 1-10
 SURE = 4.0  # standard errors
@@ -28,14 +35,23 @@ def suspect_codes(frame: pd.DataFrame, target: str | None, book: Codebook) -> li
         entry = book[name]
         if column.dtype != float or entry.kind is Kind.CATEGORY or entry.recipe:
             continue
-        values, counts = np.unique(column.dropna().to_numpy(), return_counts=True)
-        odd = customary_codes(pd.Series(counts, values))
-        if entry.kind is Kind.RATING and entry.origins.get("ends") not in (Origin.VALUES, None):
+        answers = column.to_numpy()
+        extremes = [reduce(answers, initial=np.nan) for reduce in (np.fmin.reduce, np.fmax.reduce)]
+        has_ends = entry.kind is Kind.RATING and entry.origins.get("ends") not in (
+            Origin.VALUES,
+            None,
+        )
+        # Among many values, a code can only be the highest or the lowest.
+        worth_a_look = has_ends or not set(extremes).isdisjoint([*CODES, *FAR_CODES])
+        if (counts := tally(answers, len(answers) if worth_a_look else MOST_STEPS)) is None:
+            continue
+        values, odd = counts.values, customary_codes(counts)
+        if has_ends:
             odd = values[(values < entry.ends[0]) | (values > entry.ends[1])].tolist()
         found += [Suspect(name, value, "lies outside the scale") for value in odd]
-        scale = values[~np.isin(values, odd)]
-        if len(scale) > 3 and np.isin(scale, range(LONGEST_SCALE + 1)).all():
-            ratings[name] = np.where(column.isin(scale), column, np.nan)
+        scale = counts.without(odd).values
+        if len(scale) > 3 and set(scale.tolist()) <= set(range(LONGEST_SCALE + 1)):
+            ratings[name] = np.where(np.isin(answers, odd), np.nan, answers) if odd else answers
     if target is not None and (outcome := _as_numbers(frame[target])) is not None:
         breakers = _trend_breakers(ratings, target, ratings.get(target, outcome))
         found += [each for each in breakers if not _is_an_end(each, book)]
@@ -59,16 +75,17 @@ def _trend_breakers(
 ) -> list[Suspect]:
     """Scale ends at which the outcome falls back towards its mean, across the columns alike."""
     drivers = {name: values for name, values in ratings.items() if name != target}
+    extremes = {k: (np.fmin.reduce(v), np.fmax.reduce(v)) for k, v in ratings.items()}
     tests = [(drivers, outcome)]
-    if target in ratings and drivers:
+    if target in ratings and drivers and not {*SCALE_ENDS}.isdisjoint(extremes[target]):
         tests.append(({target: outcome}, pd.DataFrame(drivers).mean(axis=1).to_numpy()))
     found = []
     for columns, against in tests:
         for end in SCALE_ENDS:
-            ending = {k: v for k, v in columns.items() if end in (np.nanmin(v), np.nanmax(v))}
+            ending = {k: v for k, v in columns.items() if end in extremes[k]}
             # An honest 0-10 scale must not hide the 0 beside 1-5 scales.
             for long in (False, True):
-                alike = {k: v for k, v in ending.items() if (np.nanmax(v) > 8) == long}
+                alike = {k: v for k, v in ending.items() if (extremes[k][1] > 8) == long}
                 reason = "breaks the trend that the rest of the scale follows"
                 found += [Suspect(name, end, reason) for name in _breaking(alike, end, against)]
     return found

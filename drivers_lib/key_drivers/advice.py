@@ -22,7 +22,9 @@ from drivers_lib.key_drivers.uncertainty import TAILS, real_differences
 EFFORT = 0.1
 FIRST_FEW = 3  # the priorities that a summary names
 _TRAITS = re.compile(
-    r"(\w*\d\w* )?(respondent |household |your )?(age|gender|sex|female|male|income|tenure)"
+    r"(\w*\d\w* )?((respondent|household|hh|family|annual|your|number of|n|num|years of) )*"
+    r"(age|gender|sex|female|male|income|salary|tenure|seniority|kids|children|education|married"
+    r"|(household |hh ?|family )size|(birth ?)?year|region|area|state)"
     r"( in)?( years| months| group| band)?"
 )
 FIELDS = ["column", "mean", "worst", "best", "answered", "score", "is_rating"]

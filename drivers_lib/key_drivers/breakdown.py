@@ -83,7 +83,14 @@ class Breakdown(Displayed):
 
         That is the wave before, the brand in focus, or the whole.
         """
-        table = self.differences.assign(way=lambda t: np.sign(t["difference"]) * t["clear"])
+        table, keys = self.differences, ["group", "against"]
+        # A driver that is named as a cause of a real gap is marked too.
+        real = self.outcome_differences.query("clear")[keys]
+        causes = self.gaps[self.gaps["clear"].astype(bool)].merge(real)[[*keys, "predictor"]]
+        named = pd.MultiIndex.from_frame(table[[*keys, "variable"]]).isin(
+            causes.to_records(False).tolist()
+        )
+        table = table.assign(way=np.sign(table["difference"]) * (table["clear"] | named))
         if self.groups.focus:
             table = table.assign(group=table["against"], way=-table["way"])
         first = table.drop_duplicates(["variable", "group"])

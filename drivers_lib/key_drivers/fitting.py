@@ -12,11 +12,12 @@ from sklearn.base import clone
 
 from drivers_lib.core.bundle import example_data
 from drivers_lib.core.errors import DriversError, check_choice, suggestion
-from drivers_lib.core.outcome import Outcome
+from drivers_lib.core.outcome import Family, Outcome
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.directions import oriented
+from drivers_lib.data.filters import several_choices
 from drivers_lib.data.names import find_column, fold, match_columns
-from drivers_lib.data.outcomes import called_yes, top_box_of, worded
+from drivers_lib.data.outcomes import as_levels, called_yes, top_box_of, worded
 from drivers_lib.data.predictors import named_codes
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.study import Study, load_study
@@ -65,6 +66,10 @@ def analyse(
             raise DriversError(f"The study lacks {column!r}: load it with keep=[{column!r}].")
     if min_base is not None and min_base < 1:
         raise DriversError(f"min_base must be 1 or more, not {min_base}.")
+    if model is not None and model.family == Family.ORDINAL and top_box is None:
+        study = as_levels(study)
+    if segment and study.codebook[str(study.kept[segment].name)].kind is Kind.MULTIPLE:
+        raise several_choices("segment", segment)
     time, brand = time_column(study, segment), _brand_column(study, segment, focus)
     model, X = _set_up(study, model or ShapleyRegression())
     within = [] if pooled else [k for k in (brand, time) if k and k not in (model.controls or [])]

@@ -8,6 +8,7 @@ import pytest
 from drivers_lib import DataSpec, DriversError, describe_data, load_study, scorecard
 from drivers_lib.build.drafts import Request, draft_params, draft_sheet
 from drivers_lib.build.yaml_files import parse_yaml
+from drivers_lib.data.outcomes import top_box_of
 from drivers_lib.data.selection import value_counts
 
 SATISFIED = ["Very dissatisfied", "Dissatisfied", "Neutral", "Satisfied", "Very satisfied"]
@@ -310,3 +311,70 @@ def test_a_slip_in_a_worded_battery_is_pointed_out(saved, ratings):
         load_study(path := saved(frame), "overall", ["*"])
     assert load_study(path, "overall", ["*"], missing_codes=["Satisifed"]).X.b.count() == 399
     assert "b  # left out: it is unclear" in draft_params(Request("explain", [path], None, {}))[0]
+
+
+AGREE = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
+
+
+@pytest.mark.parametrize(
+    ("statement", "sign", "best"),
+    [
+        ("My complaint was resolved", 1, 5),
+        ("I would never switch", 1, 5),
+        ("I am likely to switch", -1, 1),
+        ("I often look for a new job", -1, 1),
+    ],
+)
+def test_the_answers_outweigh_a_word_in_the_outcomes_label(saved, ratings, statement, sign, best):
+    frame = ratings().assign(overall=lambda f: 3 + sign * (f.overall - 3)).astype(int)
+    path = saved(frame.apply(lambda column: AGREE[column - 1]))
+    book = load_study(path, "overall", ["*"], labels={"overall": statement}).codebook
+    assert (book["overall"].best, book["a"].best) == (best, 5)
+
+
+def test_not_sure_in_the_middle_is_a_step_and_elsewhere_is_asked_about(spss, saved, ratings):
+    frame, steps = ratings().astype(int), np.where(AGREE == "Neutral", "Not sure", AGREE)
+    assert (
+        load_study(
+            spss(frame, {"a": dict(enumerate(steps.tolist(), 1))}), "overall", ["a"]
+        ).X.a.count()
+        == 400
+    )
+    with pytest.raises(DriversError, match="holds 'Not sure', but is a rating"):
+        load_study(saved(frame.assign(a=steps[frame.a - 1])), "overall", ["a"])
+
+
+@pytest.mark.parametrize(
+    ("codes", "labels"),
+    [
+        (range(1, 12), ["0 - Not at all likely", *map(str, range(1, 10)), "10 - Very likely"]),
+        ([1, 2, 5, 3, 4], SATISFIED),
+        ([1, 2, 4, 5, 6], SATISFIED),
+    ],
+)
+def test_codes_that_are_not_the_steps_give_way_to_their_labels(spss, ratings, codes, labels):
+    low, high = (0, 10) if len(labels) == 11 else (1, 5)
+    frame = ratings(low, high).astype(int)
+    coded = frame.assign(overall=np.array(codes)[frame.overall - low])
+    study = load_study(
+        spss(coded, {"overall": dict(zip(codes, labels, strict=True))}), "overall", ["a"]
+    )
+    assert study.y.tolist() == frame.overall.tolist()
+    assert (study.codebook["overall"].worst, study.codebook["overall"].best) == (low, high)
+    assert top_box_of(study, [codes[-1]]).values.sum() == sum(frame.overall == high)
+
+
+def test_multiple_choice_filters_by_choice_and_names_only_its_own(saved, ratings):
+    cells = np.array(["Email", "Email;Phone", "Phone", "Phone;Tapir"])[ROWS % 4]
+    spec = DataSpec(saved(ratings().assign(how=cells, client=np.where(ROWS % 4 < 3, "A", "B"))))
+    assert len(load_study(spec, "overall", ["a"], filter={"how": ["email"]}).X) == 200
+    own = load_study(spec, "overall", ["how"], filter={"client": ["A"]})
+    assert list(own.X) == ["how=Email", "how=Phone"] and "Tapir" not in repr(own.codebook)
+    with pytest.raises(DriversError, match="lists several choices"):
+        value_counts(spec, "how")
+
+
+def test_a_code_is_caught_in_what_a_segment_is_made_from(saved, ratings):
+    path = saved(ratings().assign(age=np.where(ROWS % 9, 18 + ROWS % 50, 999)))
+    with pytest.raises(DriversError, match="holds 999"):
+        load_study(path, "overall", ["a"], keep=["band"], derive={"band": RECIPES["band"]})

@@ -301,3 +301,21 @@ def test_reversing_recoding_or_another_format_changes_no_answer(analysed, tmp_pa
             # EM's few pseudo-rows feel which category is the first, in the sixth decimal.
             pd.testing.assert_series_equal(one, other, rtol=0, atol=1e-5)
     assert len(variants) == 4 and len(expected[2])
+
+
+def test_an_ordinal_outcome_may_be_words_in_a_stated_order(analysed):
+    frame, ordinal = survey(), ShapleyRegression(family="ordinal")
+    groups = {"Detractor": list(range(7)), "Passive": [7, 8], "Promoter": [9, 10]}
+    result = analysed(
+        frame, "g", model=ordinal, data={"derive": {"g": {"from": "recommend", "map": groups}}}
+    )
+    expected = ordinal.fit(frame[DRIVERS], np.digitize(frame.recommend, [7, 9])).shapley_
+    assert result.model.shapley_.to_dict() == pytest.approx(expected.to_dict())
+    with pytest.raises(DriversError, match="nothing orders North, South and West"):
+        analysed(frame, "area", model=ordinal)
+
+
+def test_a_driver_that_the_latest_wave_lacks_is_pointed_out(analysed):
+    frame = tracker(rows=400).assign(a=lambda f: f.a.where(f.wave == 1))
+    result = analysed(frame, segment="wave")
+    assert "a" not in result.priorities.index and "Too few answered “a”" in first_screen(result)

@@ -75,7 +75,9 @@ def to_do(result: Reported) -> list[show.Action]:
     for row in table.to_dict("records"):
         verb = "Raise" if row["target"] > row["score"] else "Lower"
         words = f"{verb} “{row['label']}” from {row['now']} to {row['then']}"
-        words = show.sentences(words, amounts.scale_words(_metric(result, row["predictor"])))
+        scale = amounts.scale_words(_metric(result, row["predictor"]))
+        beside_boxes = result.metric.measure is Measure.TOP_BOX and not result.outcome.two_valued
+        words = show.sentences(words, scale, "on average" if scale and beside_boxes else "")
         found.append(
             show.Action(
                 words, amounts.change(result, row["change"], like=_size(result)), row["interval"]

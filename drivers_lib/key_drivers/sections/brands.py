@@ -79,7 +79,7 @@ def _gap(result: KeyDrivers, row: pd.Series) -> str:
 def _rivals(result: KeyDrivers, found: Breakdown) -> show.Exhibits:
     differences, gaps = found.between(result.focus, rival := _main_rival(result, found))
     base, row = amounts.base_line(result, found.people, result.latest), differences.iloc[0]
-    finding = _gap(result, row) if row["clear"] else f"{result.focus} is level with {rival}."
+    finding = _gap(result, row) if row["clear"] else f"The gap to {rival} could be chance."
     yield show.Heading(finding.removesuffix("."), name="rivals")
     if len(gaps):
         caption = f"Each driver's part of the gap between {result.focus} and {rival}"

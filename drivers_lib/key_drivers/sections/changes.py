@@ -143,7 +143,7 @@ def _moved(differences: pd.DataFrame) -> str:
 
 
 def _shift(result: KeyDrivers) -> str:
-    if result.shift is None or not result.is_sound:
+    if result.shift is None or result.shift.left_out or not result.is_sound:
         return ""
     return segments.difference(result, result.shift, "driver", "over time", str)
 

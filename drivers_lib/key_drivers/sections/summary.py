@@ -36,6 +36,7 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
         show.sentences(changes.change_point(result), changes.other_change(result)),
         show.sentences("" if where == standing else standing, brands.rival_point(result)),
         _importance(result) if result.is_sound else _no_advice(result),
+        _not_asked(result),
         _segments(result),
         _fit(result),
         _directions(result),
@@ -116,6 +117,14 @@ def _importance(result: KeyDrivers) -> str:
     has_room = room[first.index[0]] > room[leader.index[0]]
     why = "has more room to improve" if has_room else "brings more for the same effort"
     return f"{show.listed(leader['label'])} explains most, but {show.listed(first['label'])} {why}."
+
+
+def _not_asked(result: KeyDrivers) -> str:
+    scored = set(result.current.scores["variable"])
+    absent = [variable.label for variable in result.variables if variable.name not in scored]
+    if not absent or not (subject := scores.subject(result)):
+        return ""
+    return f"Too few answered {show.listed(absent)} ({subject}) for that to be a priority."
 
 
 def _no_advice(result: KeyDrivers) -> str:
