@@ -26,7 +26,9 @@ from drivers_lib.data.vocabulary import means_no_answer
 
 MOST_LEVELS = 50  # of a categorical driver among ratings
 SAMPLE = 200  # distinct texts that are enough to rule a kind out
-_DIGIT = re.compile(r"\d")
+_DATE_LIKE = re.compile(
+    r"\d[-/.]\d|\d{4}|(?i:(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q\d)\w*\W*\d)"
+)
 _MAYBE_MIDDLE = ("not sure", "unsure")
 _ID_WORDS = frozenset(
     ["id", "uid", "uuid", "respid", "respnum", "respondent", "caseid", "serial", "record"]
@@ -82,7 +84,7 @@ def _is_no_answer(text: str, entry: Entry) -> bool:
 def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
     texts = column.cat.categories
     first = list(map(str, texts[:SAMPLE]))
-    if _DIGIT.search("".join(first)) and are_dates(column):
+    if any(map(_DATE_LIKE.search, first)) and are_dates(column):
         return entry.told(Origin.VALUES, kind=Kind.DATE)
     few = list(texts) if len(texts) <= MOST_LEVELS else []
     blanks = [text for text in few if _is_no_answer(text, entry)]
