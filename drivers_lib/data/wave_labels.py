@@ -1,8 +1,8 @@
 """One set of codes for a column whose value labels differ between waves."""
 
 import re
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Mapping
+from itertools import combinations, groupby
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.labels import key
@@ -15,6 +15,7 @@ Code = float | str
 Named = dict[Code, str]
 Moves = dict[Code, Code]  # from a file's own code, by `key`, to the common one
 LONGEST_SCALE = 100
+_SMALL_WORDS = re.compile(r"\b(an?|the|of|to|in|on|for|with|and|or|is|are|was|do|how|our|your?)\b")
 
 
 def mismatch(column: str, first: str, second: str, difference: str) -> DriversError:
@@ -22,6 +23,38 @@ def mismatch(column: str, first: str, second: str, difference: str) -> DriversEr
         f"The column {column!r} differs between {first} and {second}: {difference}. "
         "Make the files agree, or leave the column out."
     )
+
+
+def refuse_other_question(column: str, files: Mapping[str, Mapping[str, str]]) -> None:
+    """`files` has each file's question labels, by column. Mere rewording passes."""
+    asked = {file: labels for file, labels in files.items() if _question(column, labels)}
+    for (first, ours), (second, theirs) in combinations(asked.items(), 2):
+        one, other = _question(column, ours), _question(column, theirs)
+        if one != other and (
+            _stems(one).isdisjoint(_stems(other))
+            or _has_moved(one, ours, theirs)
+            or _has_moved(other, theirs, ours)
+        ):
+            difference = (
+                f"it asks {ours[column]!r} in the first and {theirs[column]!r} in the second"
+            )
+            raise mismatch(column, first, second, difference)
+
+
+def _question(column: str, labels: Mapping[str, str]) -> str:
+    """A label's words, without the column's name before them, as in 'Q1. Price'."""
+    text = re.sub(rf"^{re.escape(fold(column))}(?=$| ?[-–.:)])", "", fold(labels.get(column, "")))
+    return " ".join(re.findall(r"\w+", text))
+
+
+def _stems(question: str) -> set[str]:
+    """Price and Pricing share one. In scripts without spaces, each character is one."""
+    words = re.findall(r"[\u0e00-\u0e7f\u3040-\u9fff]|\w+", _SMALL_WORDS.sub("", question))
+    return {word[:4] for word in words}
+
+
+def _has_moved(question: str, old: Mapping[str, str], new: Mapping[str, str]) -> bool:
+    return any(_question(name, new) == question != _question(name, old) for name in new)
 
 
 class CommonCodes:

@@ -20,7 +20,15 @@ from drivers_lib.data.numerals import NO_NUMBER, looks_numeric, matching, plain
 from drivers_lib.data.source import Block, Range, Source, check_limit, check_size, joined
 from drivers_lib.data.table import refuse_bare_total
 from drivers_lib.data.vocabulary import means_no_answer
-from drivers_lib.data.wave_labels import CommonCodes, Named, is_rating, mismatch, steps, wording
+from drivers_lib.data.wave_labels import (
+    CommonCodes,
+    Named,
+    is_rating,
+    mismatch,
+    refuse_other_question,
+    steps,
+    wording,
+)
 
 STRIDE = 10**9  # between the row numbers of one file and the next, so that none must be counted
 
@@ -96,6 +104,14 @@ class _Waves:
             if any(labels.values()):
                 with suppress(DriversError):  # refused only if the column is read
                     self.value_labels[name] = CommonCodes(name, labels).labels
+        self.questions = {
+            file.name: {
+                name: file.labels[own[file.name]]
+                for name, own in self.spellings.items()
+                if own.get(file.name, "") in file.labels
+            }
+            for file in files
+        }
         self._write_notes()
 
     def holders(self, name: str) -> list[tuple[Source, str]]:
@@ -167,6 +183,7 @@ class _Waves:
     def _reconciled(self, name: str, parts: list[_Part]) -> dict[str, pa.ChunkedArray]:
         """By file, cells of one type that mean the same in every file."""
         parts = [part for part in parts if part.cells.null_count < len(part.cells)] or parts[:1]
+        refuse_other_question(name, {part.file: self.questions[part.file] for part in parts})
         _refuse_fractions(name, parts)
         parts = _with_one_mark(parts)
         labels = {file.name: self._labels(name, file, own) for file, own in self.holders(name)}

@@ -150,3 +150,26 @@ def test_limits_hold_for_the_total(waves, monkeypatch):
     monkeypatch.setitem(limits.LIMITS, "rows", 3)
     with pytest.raises(DriversError, match=r"a\.csv and b\.csv has more than 3 rows"):
         read(waves(csv(1, 2), csv(3, 4)))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "refused"),
+    [
+        (["Rate: price", "Rate: staff"], ["Rate: staff", "Rate: price"], True),
+        (["Q. The price", "Staff"], ["Q. The range", "Staff"], True),
+        (["Price", "Staff"], ["Our pricing", "Range"], False),
+        (["Q", "Staff"], ["Price", "Staff"], False),
+        (["Rate this", "Rate this"], ["Rate this shop", "Rate this"], False),
+    ],
+)
+def test_a_column_must_ask_the_same_question(tmp_path, first, second, refused):
+    sources = {}
+    for name, labels in {"a": first, "b": second}.items():
+        frame, path = pd.DataFrame({"Q": [1.0], "x": 1.0}), tmp_path / f"{name}.sav"
+        pyreadstat.write_sav(frame, path, column_labels=labels)
+        sources[name] = open_source(path)
+    if refused:
+        with pytest.raises(DriversError, match=r"'Q' differs between a.sav and b.sav: it asks"):
+            read(append(sources, "wave"))
+    else:
+        assert read(append(sources, "wave")) == [1, 1]
