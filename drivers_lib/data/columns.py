@@ -20,6 +20,7 @@ from drivers_lib.data.spec import PERIOD, DataSpec
 from drivers_lib.data.stated import stated_entries
 from drivers_lib.data.table import Hints, Loaded, load
 from drivers_lib.data.vocabulary import bands_in_order
+from drivers_lib.data.waves import refuse_other_ends
 
 READ_AS: dict[Kind, cells.Kind] = {
     Kind.NUMBER: "number",
@@ -70,6 +71,8 @@ def load_columns(
     found = {str(name): column for name, column in frame.items()}
     for name in filter(found.__contains__, dict.fromkeys([*parts, *([] if raw else answers)])):
         found[name], book[name] = as_answers(found[name], book[name])
+        if book[name].kind is Kind.RATING:
+            refuse_other_ends(source, found[name])
         if _needs_numbers(found[name], book[name]):
             table.doubts.setdefault(name, _doubt(source, found[name], book[name]))
     for name in filter(found.__contains__, dict.fromkeys([*groups, *rules, *parts])):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,8 @@ from drivers_lib.data.wave_labels import (
 )
 
 STRIDE = 10**9  # between the row numbers of one file and the next, so that none must be counted
+FEWEST_ANSWERS = 50  # in a file, to tell where its scale ends
+WELL_USED = 0.05  # of the answers, on one step
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,23 @@ def append(sources: Mapping[str, Source], wave: str) -> Source:
         scales=frozenset(name for name, file, own in held if own in file.scales),
         place=lambda row: (files[row // STRIDE].name, row % STRIDE),
     )
+
+
+def refuse_other_ends(source: Source, rating: pd.Series) -> None:
+    """One file's answers pile up against a top, and another's go on for two well-used steps."""
+    if rating.empty or rating.index[-1] < STRIDE or rating.dtype != float:
+        return
+    shares = {
+        source.place(int(answers.index[0]))[0]: answers.value_counts(normalize=True)
+        for _, answers in rating.groupby(rating.index // STRIDE)
+        if source.place and answers.count() >= FEWEST_ANSWERS
+    }
+    for (first, short), (second, long) in permutations(shares.items(), 2):
+        top = short.index.max()
+        beyond = long[(long.index > top) & (long >= WELL_USED)]
+        if short[top] >= WELL_USED and top + 1 in long.index and len(beyond) >= 2:
+            ends = f"{plain(top)} in the first and {plain(long.index.max())} in the second"
+            raise mismatch(str(rating.name), first, second, f"its ratings go up to {ends}")
 
 
 class _Waves:

@@ -3,7 +3,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from drivers_lib import DriversError
+from drivers_lib import DriversError, load_study
 from drivers_lib.data import source as limits
 from drivers_lib.data.formats import open_source
 from drivers_lib.data.table import Hints, load, texts_where_missing
@@ -173,3 +173,22 @@ def test_a_column_must_ask_the_same_question(tmp_path, first, second, refused):
             read(append(sources, "wave"))
     else:
         assert read(append(sources, "wave")) == [1, 1]
+
+
+def test_a_bare_rating_must_keep_its_ends(saved, ratings):
+    def loaded(first, second, **settings):
+        files = [saved(first, "a.csv"), saved(second, "b.csv")]
+        return len(load_study(files, "overall", ["a", "b"], **settings).y)
+
+    five = ratings()
+    longer = five.assign(a=ratings(high=10).a)
+    for files in [(five, longer), (longer, five)]:
+        with pytest.raises(DriversError, match=r"'a' differs .* up to 5 in the first and 10"):
+            loaded(*files)
+    assert loaded(five[:20], longer) == 420
+    assert loaded(five, longer, kinds={"a": "number"}) == 800
+    assert loaded(five.clip(upper=4), five) == 800
+    coded = five.assign(a=np.where(five.index < 80, 6 + five.index % 2, five.a))
+    assert loaded(five, coded, missing_codes={"a": [6, 7]}) == 800
+    random = np.random.default_rng(0)
+    assert loaded(*(five.assign(a=random.poisson(mean, 400)) for mean in (1, 3))) == 800
