@@ -1,6 +1,5 @@
 """The groups of rows whose scores are compared: waves, brands, segments or teams."""
 
-import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +9,7 @@ import pandas as pd
 from drivers_lib.data.codebook import Kind
 from drivers_lib.data.names import words_of
 from drivers_lib.data.study import Study
+from drivers_lib.data.time_order import in_time_order
 
 ALL = "All"
 _TIMES = frozenset(
@@ -64,9 +64,10 @@ class Groups:
 
 def coded(study: Study, column: str, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Each row's place among the column's values, and their names, followed by the whole's."""
-    values = pd.Categorical(study.kept[column].iloc[rows]).remove_unused_categories()
-    if column == time_column(study, column) and not _in_order(values):
-        values = values.reorder_categories(list(values.dropna().unique()))
+    values = pd.Categorical(study.kept[column].iloc[rows])
+    if order := _as_times(study, column):
+        values = values.set_categories(order)
+    values = values.remove_unused_categories()
     names = [study.value_label(column, value) for value in values.categories]
     # A bare code says nothing without its column: "Wave 2".
     bare = [not any(map(str.isalpha, name)) and len(name) < 4 for name in names]
@@ -83,19 +84,18 @@ def time_column(study: Study, segment: str | None) -> str | None:
             return name
     if segment is None or study.kept[segment].nunique() < 2:
         return None
-    entry, values = (
-        study.codebook[str(study.kept[segment].name)],
-        pd.Categorical(study.kept[segment]),
-    )
-    named = not _TIMES.isdisjoint(words_of(entry.name)[-1:]) and len(words_of(entry.name)) < 3
-    # Words such as Spring and Autumn show their order only if the file is sorted by them.
-    changes = np.count_nonzero(np.diff(values.dropna().codes))
-    is_sorted = _in_order(values) or changes < study.kept[segment].nunique()
-    return segment if entry.kind is Kind.DATE or (named and is_sorted) else None
+    return segment if _as_times(study, segment) else None
 
 
-def _in_order(values: pd.Categorical) -> bool:
-    if values.ordered or values.categories.dtype.kind in "iufM":
-        return True
-    stems = {re.sub(r"\d+", "", text, count=1) for text in values.categories}
-    return len(stems) == 1
+def _as_times(study: Study, column: str) -> list | None:
+    """A column's values from the earliest on, if they are times. The rows' order proves nothing."""
+    name = str(study.kept[column].name)
+    words, entry = words_of(name), study.codebook.get(name)
+    named = not _TIMES.isdisjoint(words[-1:]) and len(words) < 3
+    if not named and not (entry and entry.kind is Kind.DATE):
+        return None
+    values = pd.Categorical(study.kept[column]).remove_unused_categories()
+    typed = name in (study.spec.derive or {})  # a map's values are in the order typed
+    if values.ordered or typed or values.categories.dtype.kind in "iufM":
+        return list(values.categories)
+    return in_time_order(list(values.categories))

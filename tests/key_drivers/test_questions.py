@@ -8,6 +8,7 @@ import statsmodels.formula.api as smf
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from drivers_lib import DriversError, ShapleyRegression, key_drivers, load_study, show
+from drivers_lib.key_drivers import grouping
 from drivers_lib.key_drivers.gaps import UNEXPLAINED
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -301,3 +302,32 @@ def test_reversing_recoding_or_another_format_changes_no_answer(analysed, tmp_pa
             # EM's few pseudo-rows feel which category is the first, in the sixth decimal.
             pd.testing.assert_series_equal(one, other, rtol=0, atol=1e-5)
     assert len(variants) == 4 and len(expected[2])
+
+
+@pytest.mark.parametrize(
+    ("labels", "ordered"),
+    [
+        ("Autumn 2023|Spring 2024|Autumn 2024", True),
+        ("February|March|April", True),
+        ("H2 2023|H1 2024|H2 2024", True),
+        ("Q4 FY23|Q1 FY24|Q2 FY24", True),
+        ("Wave 9|Wave 10", True),
+        ("Pre|Post", True),
+        ("Before|After", True),
+        ("Winter 2024|Spring 2024", False),
+        ("Autumn|Spring", False),
+        ("Nov|Dec|Jan", False),
+        ("Pilot|Main", False),
+    ],
+)
+def test_waves_are_ordered_by_their_labels_and_never_by_the_rows(analysed, labels, ordered):
+    labels = labels.split("|")
+    frame = survey().assign(wave=np.repeat(labels[::-1], 600 // len(labels)))
+    result = analysed(frame, segment="wave")
+    if not ordered:
+        assert result.by_wave is None
+        derive = {"round": {"from": "wave", "map": {label: label for label in labels}}}
+        result = analysed(frame, segment="round", data={"derive": derive})
+    assert grouping.time_column(result.study, "wave") == ("wave" if ordered else None)
+    column = "wave" if ordered else "round"
+    assert result.by_wave and grouping.coded(result.study, column, np.arange(600))[1][:-1] == labels
