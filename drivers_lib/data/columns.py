@@ -10,7 +10,7 @@ from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.data import cells, derive
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.codes import as_list, as_number, without_codes
-from drivers_lib.data.dates import are_dates, as_dates, periods
+from drivers_lib.data.dates import are_dates, as_dates, period_labels, periods
 from drivers_lib.data.kinds import described
 from drivers_lib.data.labels import ValueLabels, key, keyed
 from drivers_lib.data.names import find_column, fold
@@ -215,7 +215,8 @@ def _dates(
         dates = as_dates(column, spec.day_first)
     except DriversError as error:
         raise DriversError(f"{source.name}, {error}") from None
-    return dates, replace(entry, kind=Kind.DATE)
+    names = keyed(period_labels(column, dates), by_spelling=True)
+    return dates, replace(entry, kind=Kind.DATE).told(Origin.VALUES, values=names)
 
 
 def _make(

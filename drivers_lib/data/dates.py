@@ -104,6 +104,23 @@ def periods(dates: pd.Series, period: str | None) -> tuple[pd.Series, dict[pd.Ti
     return starts, {start: label.format(start) for start in starts.cat.categories}, period
 
 
+def period_labels(cells: pd.Series, dates: pd.Series) -> dict[pd.Timestamp, str]:
+    """Names for dates that stand for months, quarters or years; none for other dates."""
+    days = pd.DatetimeIndex(dates.cat.categories)
+    whole = [
+        name
+        for name in ("year", "quarter", "month")
+        if (days.to_period(PERIODS[name]).start_time == days).all()
+    ]
+    if days.empty or not whole:
+        return {}
+    texts = [plain(cell).lower() for cell in cells[dates.notna()].unique()]
+    units = set(spellings.from_texts(pa.array(texts)).unit)
+    # Jan-2024 and Apr-2024 are months, though they start quarters. A lone day shows no period.
+    spelt = [name for name in whole if units == {PERIODS[name]}]
+    return periods(dates, (spelt or whole)[0])[1] if spelt or len(days) > 1 else {}
+
+
 def _fitting_period(days: pd.DatetimeIndex, rows: pd.DatetimeIndex) -> str:
     """The shortest of which the rows span few, and which has enough rows for a score."""
     choices = list(PERIODS)

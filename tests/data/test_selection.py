@@ -91,3 +91,22 @@ def test_files_that_number_the_clients_differently_are_matched_by_label(tmp_path
             frame, str(path), variable_value_labels={"code": dict(enumerate(names, 1))}
         )
     assert rows_in_another_file(*paths, rule, labels=labels) == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["Q4 2023", "Q1 2024"], ["2023 Q4", "2024 Q1"]),
+        (["Oct-2015", "Jan-2016"], ["Oct 2015", "Jan 2016"]),
+        (["2024-02-01", "2024-03-01"], ["Feb 2024", "Mar 2024"]),
+        (["2023-01-01", "2024-01-01"], ["2023", "2024"]),
+        (["2024-02-01", "2024-02-15"], ["2024-02-01", "2024-02-15"]),
+    ],
+)
+def test_dates_that_stand_for_periods_are_named_and_selected_so(saved, ratings, cells, labels):
+    path = saved(ratings().assign(when=[cells[0]] * 150 + [cells[1]] * 250))
+    found = value_counts(DataSpec(path), "when")
+    assert [label for _, label, _ in found] == labels
+    for typed in (found[0][0], labels[0], cells[0]):
+        study = load_study(path, "overall", ["a"], filter={"when": [typed]})
+        assert len(study.y) == 150 and study.account.conditions["when"] == labels[0]
