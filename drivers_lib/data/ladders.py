@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain, product
 
 from drivers_lib.data.leanings import leaning
 from drivers_lib.data.names import fold
@@ -16,6 +17,12 @@ _POLES = [
     *(("dislike", "like"), ("negative", "positive"), ("oppose", "support")),
     *((f"un{high}", high) for high in ("satisfied", "likely", "important", "happy", "helpful")),
     *((f"un{high}", high) for high in ("friendly", "safe", "comfortable", "clear")),
+]
+# Tried last, since their upper halves are more often whole scales.
+_RARER_POLES = [
+    *(("bad", "good"), ("useless", "useful"), ("displeased", "pleased")),
+    *((f"in{high}", high) for high in ("appropriate", "effective", "competent", "adequate")),
+    *((f"un{high}", high) for high in ("reasonable", "professional", "fair", "interested")),
 ]
 _SAME = {
     **dict.fromkeys(["strongly", "highly", "very much"], "very"),
@@ -67,6 +74,30 @@ _WORDED = [
     "never,rarely|seldom,sometimes|occasionally,often,very often,always",
     "never,rarely|seldom,occasionally,sometimes,often|frequently,very often|usually,always",
 ]
+# These are matched word for word.
+_VERBATIM = [
+    "never,sometimes,about half the time,most of the time,always",
+    "none at all|not at all|none,a little,a moderate amount,a lot,a great deal",
+    "definitely not|definitely no,probably not|probably no,might or might not|maybe|neutral,"
+    "probably yes|probably,definitely yes|definitely",
+    "definitely false,probably false,neutral,probably true,definitely true",
+    "1 star,2 stars,3 stars,4 stars,5 stars",
+    "far short of expectations,short of expectations,equals expectations|meets expectations,"
+    "exceeds expectations,far exceeds expectations",
+    "dislike a great deal,dislike somewhat,neutral,like somewhat,like a great deal",
+    "dislike a great deal,dislike a moderate amount,dislike a little,neutral,like a little,"
+    "like a moderate amount,like a great deal",
+    "does not describe me,describes me slightly well,describes me moderately well,"
+    "describes me very well,describes me extremely well",
+]
+_COMPARED = [
+    ("below average", "average", "above average"),
+    ("worse", "about the same", "better"),
+    ("lower", "about the same", "higher"),
+    ("less", "about the same", "more"),
+]
+_INTENT = re.compile(r"(?:definitely|probably) (will|would)(?: not)?(.*)")
+_UNSURE = ("not sure", "unsure", "undecided")
 _KNOWN = frozenset(re.split("[,|]", ",".join(_WORDED)))
 
 
@@ -99,12 +130,18 @@ def _stem(name: str) -> str:
 
 def _own_scale(words: tuple[str, ...]) -> Scale | None:
     """The first ladder on which each answer has a step of its own."""
-    parts = list(map(_parts, words))
-    keys = [" ".join(part).strip() for part in parts]
-    for ladder in _ladders({topic for _, topic in parts} - {"neutral"}):
+    texts = list(map(fold, words))
+    # Beside "Very sure", "Not sure" is an end.
+    of_sureness = any(text.endswith("sure") and text not in _UNSURE for text in texts)
+    unsure = [] if of_sureness else [text for text in texts if text in _UNSURE]
+    texts = ["neutral" if text in unsure or text.startswith("neither") else text for text in texts]
+    parts = list(map(_parts, texts))
+    graded = [" ".join(part).strip() for part in parts]
+    ladders = _ladders({topic for _, topic in parts} - {"neutral"})
+    for keys, ladder in chain(product([graded], ladders), product([texts], _verbatim(texts))):
         places = {wording: n for n, step in enumerate(ladder, 1) for wording in step}
         chosen = {places[key]: word for key, word in zip(keys, words, strict=True) if key in places}
-        if len(chosen) == len(words):
+        if len(chosen) == len(words) and (not unsure or 2 * places["neutral"] == len(ladder) + 1):
             scale = {n: chosen.get(n) or _customary(step[0]) for n, step in enumerate(ladder, 1)}
             leans = leaning({float(n): step[0] for n, step in enumerate(ladder)})
             if leans and leans.direction < 0:  # "Very difficult" is the bad end
@@ -113,10 +150,24 @@ def _own_scale(words: tuple[str, ...]) -> Scale | None:
     return None
 
 
+def _verbatim(texts: list[str]) -> Iterator[Ladder]:
+    yield from (_graded(steps, "") for steps in _VERBATIM)
+    for low, middle, high in _COMPARED:
+        for degrees in (
+            "much|far,somewhat||slightly|a little",
+            "much|far,moderately||somewhat,slightly|a little",
+        ):
+            yield [*_graded(degrees, low), [middle, "neutral"], *_graded(degrees, high)[::-1]]
+    if intent := next(filter(None, map(_INTENT.fullmatch, texts)), None):
+        will, act = intent.groups()
+        no, yes = (_graded("definitely,probably", f"{verb}{act}") for verb in (f"{will} not", will))
+        open_ones = [f"{may} or {may} not{end}" for may in ("might", "may") for end in (act, "")]
+        yield [*no, [*open_ones, "neutral"], *yes[::-1]]
+
+
 def _parts(answer: str) -> tuple[str, str]:
     """The degree, in its commonest word, and what it is a degree of."""
-    text = fold(answer)
-    if text.startswith("neither") or text == "undecided" or not (found := _ANSWER.fullmatch(text)):
+    if not (found := _ANSWER.fullmatch(answer)):
         return "", "neutral"
     degree = found[3] or found[1] or ""
     return _SAME.get(degree, degree), found[2]
@@ -133,6 +184,9 @@ def _ladders(topics: set[str]) -> Iterator[Ladder]:
         yield from (_graded(degrees, min(topics)) for degrees in _ONE_SIDED)
     if all(topic in _KNOWN for topic in topics):
         yield from (_graded(steps, "") for steps in _WORDED)
+    for low, high in _RARER_POLES:
+        if topics <= {low, high}:
+            yield from _two_sided([*_SHORT, *_LONG], low, high)
 
 
 def _two_sided(choices: list[str], low: str, high: str) -> Iterator[Ladder]:

@@ -174,3 +174,32 @@ def test_only_scales_are_numbered_and_a_battery_shares_its_steps():
     others = {"e": ["Good", "Bad"], "f": ["Poor", "Good", "Blue"], "g": ["North", "South", "East"]}
     assert numbered(scales | others) == {name: dict(enumerate(AGREE, 1)) for name in scales}
     assert numbered({"Q1_1": AGREE, "Q2_1": no_middle})["Q2_1"] == dict(enumerate(no_middle, 1))
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "Never|Sometimes|About half the time|Most of the time|Always",
+        "Definitely not|Probably not|Might or might not|Probably yes|Definitely yes",
+        "Definitely would not buy|Probably would not buy|Might or might not buy"
+        "|Probably would buy|Definitely would buy",
+        "Definitely will not|Probably will not|Unsure|Probably will|Definitely will",
+        "None at all|A little|A moderate amount|A lot|A great deal",
+        "1 star|2 stars|3 stars|4 stars|5 stars",
+        "Much worse|Slightly worse|About the same|Slightly better|Much better",
+        "Much worse|Moderately worse|Slightly worse|About the same|Slightly better"
+        "|Moderately better|Much better",
+        "Extremely bad|Somewhat bad|Neither good nor bad|Somewhat good|Extremely good",
+        "Far below average|Somewhat below average|Average|Somewhat above average|Far above average",
+        "Strongly disagree|Disagree|Not sure|Agree|Strongly agree",
+        "Not sure|Somewhat sure|Very sure",
+    ],
+)
+def test_the_survey_platforms_scales_are_numbered(scale):
+    steps = scale.split("|")
+    assert numbered({"q": sorted(steps)}) == {"q": dict(enumerate(steps, 1))}
+
+
+def test_not_sure_is_no_step_but_the_middle():
+    assert not numbered({"q": ["Poor", "Not sure", "Good", "Very good", "Excellent"]})
+    assert not numbered({"q": [*AGREE, "Not sure"]})
