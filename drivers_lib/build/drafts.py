@@ -160,7 +160,9 @@ def _grid_predictors(proposal: Proposal, grid: Grid) -> list[str]:
         left_out={k: why for k, why in proposal.left_out.items() if k not in grid.columns},
     )
     if rest.predictors:
-        lines.append("  # These are the same for every brand, and may suit segment or controls:")
+        lines.append(
+            "  # These are not in the grid. Any that describe the person may suit segment or controls:"
+        )
     return lines + [re.sub(r"^  - ", "  # - ", line) for line in _predictors(rest)]
 
 

@@ -32,6 +32,20 @@ TARGET_WORDS = (
 NON_ANSWERS = ("blank", "none", "-", "--", "?", "skipped", "unknown", "not sure")
 SHORTEST_TRACKER = pd.Timedelta(days=27)  # one survey's fieldwork has no trend
 _OVERALL = re.compile(r"^(overall|osat|csat)$|overall sat|satisf.* overall")
+_INTENT = re.compile(
+    r"\b(re ?purchase|rebuy)\b|^(renew|renewed|return|stay)$"
+    r"|\b(will you|would you|i will|i would|(likely|likelihood|inten[dt]\w*|plan) (are you )?to)"
+    r"( \w+)? (renew|return|stay|come back|continue|.*\bagain)\b|\b(buy|purchase|visit) again\b"
+)
+# Survey platforms' own columns, without spaces and signs. The second kind may also be questions.
+_PLATFORM = re.compile(
+    r"durationinseconds|location(latitude|longitude|accuracy)|distributionchannel|userlanguage"
+    r"|recipient(firstname|lastname|email)|externalreference|externaldatareference|ipaddress"
+    r"|q(recaptcha|relevantid|ballotbox|totalduration)\w*|\w+(firstclick|lastclick|pagesubmit)"
+    r"|q\d+clickcount|collectorid|customdata\d*|lastpage|startlanguage|interviewtime|useragent"
+    r"|sys(respnum|elapsedtime|\w*status)|qtime|loi|lengthofinterview|timetaken|networkid"
+)
+_PLATFORM_TOO = re.compile(r"status|progress|finished|duration|seed|language|browser|referr?er")
 _OTHER_DATES = re.compile(r"birth|\bdob\b|earliest|\blast\b|\bnext\b|\bdue\b|maturity|closed?\b")
 
 
@@ -92,6 +106,8 @@ def propose(
     weights = [name for name in names if name != target and _is_weight(frame[name])]
     reasons |= {k: _unfit(column, book[k], ratings=ratings) for k, column in columns_of(frame)}
     reasons |= {name: f"is unclear. {doubt.advice}" for name, doubt in found.table.doubts.items()}
+    if ratings:
+        reasons |= dict.fromkeys(_bookkeeping(names), "is the survey platform's bookkeeping")
     reasons |= dict.fromkeys(weights, "is a weight")
     usable = [name for name in names if not reasons[name] or name == target]
     targets = _likely_targets(frame[usable], book, ratings=ratings)
@@ -144,6 +160,12 @@ def _is_blank(text: str) -> bool:
     return text.casefold() in NON_ANSWERS or means_no_answer(text)
 
 
+def _bookkeeping(names: list[str]) -> list[str]:
+    bare = {name: "".join(words_of(name)) for name in names}
+    sure = [name for name in names if _PLATFORM.fullmatch(bare[name])]
+    return [*sure, *(name for name in names if sure and _PLATFORM_TOO.fullmatch(bare[name]))]
+
+
 def _is_weight(column: pd.Series) -> bool:
     """A car's weight is no case weight: those average about 1, or their name says what they are."""
     words = words_of(str(column.name))
@@ -170,10 +192,16 @@ def _echoes(
     if ratings:
         reasons |= echoes.totals(others, book)
     if target and ratings:
-        rivals = (book[name] for name in others.columns if book[name].kind is Kind.RATING)
-        reasons |= {entry.name: "is another outcome" for entry in rivals if is_outcome(entry)}
+        reasons |= {name: "is another outcome" for name in others.columns if _is_rival(book[name])}
         reasons = echoes.stray_codes(frame[target], others, book) | reasons
     return reasons | (echoes.recodes_of(frame[target], others) if target else {})
+
+
+def _is_rival(entry: Entry) -> bool:
+    if entry.kind is Kind.RATING and is_outcome(entry):
+        return True
+    words = " ".join(words_of(entry.label or entry.name))
+    return entry.kind is not Kind.NUMBER and bool(_INTENT.search(words))
 
 
 def is_outcome(entry: Entry) -> bool:

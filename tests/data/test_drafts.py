@@ -96,3 +96,15 @@ def test_each_draft_builds_once_the_target_is_chosen(survey, loans, tmp_path):
         (tmp_path / f"params/{notebook}.yml").write_bytes(text)
     subprocess.run([DRIVERS, "build"], cwd=tmp_path, check=True)
     assert len(list(tmp_path.glob("reports/*/report.html"))) == 4
+
+
+def test_bookkeeping_and_intentions_are_no_drivers(drafted, saved, ratings):
+    frame = ratings().rename(columns={"a": "Easy to return items", "b": "Progress"})
+    frame = frame.rename(columns={"c": "I intend to stay", "d": "Renewal process"})
+    frame["Will you buy again?"] = np.where(ROWS % 3, "Yes", "No")
+    drivers = ["Easy to return items", "Progress", "Renewal process"]
+    assert drafted("key_drivers", saved(frame), "overall")["predictors"] == drivers
+    frame = frame.assign(**{"Duration (in seconds)": ROWS % 97 * 9, "Finished": ROWS % 2})
+    text, proposal = draft_params(Request("key_drivers", [saved(frame)], "overall", {}))
+    assert proposal.predictors == drivers[::2]
+    assert "Finished  # left out: it is the survey platform's bookkeeping" in text
