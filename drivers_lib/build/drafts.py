@@ -161,7 +161,7 @@ def _grid_predictors(proposal: Proposal, grid: Grid) -> list[str]:
     )
     if rest.predictors:
         lines.append(
-            "  # These are not in the grid. Any that describe the person may suit segment or controls:"
+            "  # Outside the grid. Those about the person may suit segment or controls:"
         )
     return lines + [re.sub(r"^  - ", "  # - ", line) for line in _predictors(rest)]
 

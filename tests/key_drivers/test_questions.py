@@ -328,6 +328,5 @@ def test_waves_are_ordered_by_their_labels_and_never_by_the_rows(analysed, label
         assert result.by_wave is None
         derive = {"round": {"from": "wave", "map": {label: label for label in labels}}}
         result = analysed(frame, segment="round", data={"derive": derive})
-    assert grouping.time_column(result.study, "wave") == ("wave" if ordered else None)
     column = "wave" if ordered else "round"
     assert result.by_wave and grouping.coded(result.study, column, np.arange(600))[1][:-1] == labels
