@@ -160,9 +160,7 @@ def _grid_predictors(proposal: Proposal, grid: Grid) -> list[str]:
         left_out={k: why for k, why in proposal.left_out.items() if k not in grid.columns},
     )
     if rest.predictors:
-        lines.append(
-            "  # Outside the grid. Those about the person may suit segment or controls:"
-        )
+        lines.append("  # Outside the grid. Those about the person may suit segment or controls:")
     return lines + [re.sub(r"^  - ", "  # - ", line) for line in _predictors(rest)]
 
 

@@ -311,7 +311,7 @@ def _worded_ends(numbers: pa.Array, texts: dict[int, str]) -> dict[int, float]:
         return {}
     steps = sorted(set(map(int, numbers.to_pylist())))
     leans = leaning(dict(enumerate(ends.values())))
-    if not leans or steps[0] > 2 or steps[-1] - steps[0] >= len(steps):
+    if not leans or steps not in (list(range(2, len(steps) + 2)), list(range(1, 10))):
         return {}
     one, other = map(step_of, ends.values())
     if (one.pole or 1) * one.sign * (other.pole or 1) * other.sign >= 0:

@@ -340,7 +340,9 @@ def _in_common_codes(part: _Part, common: CommonCodes, gaps: set[str]) -> _Part:
     def translated(text: str, number: float) -> str | None:
         code = key(text) if np.isnan(number) else number
         if code in moves:
-            return text if key(moves[code]) == code else plain(moves[code])
+            # A scale's worded end has its number only among its own file's cells.
+            is_end = not np.isnan(number) and not any(map(str.isdigit, text))
+            return text if key(moves[code]) == code and not is_end else plain(moves[code])
         if np.isnan(number) and not moves and fold(text) in by_label:
             return text if key(by_label[fold(text)]) == code else plain(by_label[fold(text)])
         if isinstance(code, float) or code in codes:
