@@ -71,7 +71,7 @@ def load_columns(
     found = {str(name): column for name, column in frame.items()}
     for name in filter(found.__contains__, dict.fromkeys([*parts, *([] if raw else answers)])):
         found[name], book[name] = as_answers(found[name], book[name])
-        if book[name].kind is Kind.RATING:
+        if book[name].kind is Kind.RATING and not known:  # brands are checked before stacking
             refuse_other_ends(source, found[name])
         if _needs_numbers(found[name], book[name]):
             table.doubts.setdefault(name, _doubt(source, found[name], book[name]))

@@ -324,3 +324,12 @@ for_each: region
     jobs, _ = plan(source, Job(source.params.notebook, {}, source.files, tmp_path, None, None, 60))
     assert list(jobs) == ["grid/north", "grid/south"]
     assert jobs["grid/north"].values["stack"]["Zest"] == {"target": "A", "predictors": "1"}
+
+
+def test_a_brands_bare_rating_must_keep_its_ends_between_waves(tmp_path):
+    random, files = np.random.default_rng(0), [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for path, top in zip(files, (5, 10), strict=True):
+        answers = random.integers(1, top + 1, (200, 4))
+        pd.DataFrame(answers, columns=["y_a", "y_b", "x_a", "x_b"]).to_csv(path, index=False)
+    with pytest.raises(DriversError, match="up to 5 in the first and 10"):
+        load_brands(DataSpec(files), "y_{brand}", ["x_{brand}"], {"A": "a", "B": "b"})
