@@ -17,7 +17,7 @@ from drivers_lib.data.codes import (
     without_codes,
     without_unused,
 )
-from drivers_lib.data.dates import are_dates, as_dates, periods
+from drivers_lib.data.dates import are_dates, as_dates, period_labels, periods
 from drivers_lib.data.kinds import by_place, described
 from drivers_lib.data.labels import ValueLabels, key, keyed
 from drivers_lib.data.names import find_column, fold
@@ -27,6 +27,7 @@ from drivers_lib.data.spec import PERIOD, DataSpec
 from drivers_lib.data.stated import stated_entries
 from drivers_lib.data.table import Hints, Loaded, load
 from drivers_lib.data.vocabulary import bands_in_order
+from drivers_lib.data.waves import refuse_other_ends
 
 READ_AS: dict[Kind, cells.Kind] = {
     Kind.NUMBER: "number",
@@ -77,6 +78,8 @@ def load_columns(
     found = dict(columns_of(frame))
     for name in filter(found.__contains__, dict.fromkeys([*parts, *([] if raw else answers)])):
         found[name], book[name] = as_answers(found[name], book[name])
+        if book[name].kind is Kind.RATING and not known:  # brands are checked before stacking
+            refuse_other_ends(source, found[name])
         if _needs_numbers(found[name], book[name]):
             table.doubts.setdefault(name, _doubt(source, found[name], book[name]))
     for name in filter(found.__contains__, dict.fromkeys([*groups, *rules, *parts])):
@@ -226,7 +229,8 @@ def _dates(
         dates = as_dates(column, spec.day_first)
     except DriversError as error:
         raise DriversError(f"{source.name}, {error}") from None
-    return dates, replace(entry, kind=Kind.DATE)
+    names = keyed(period_labels(column, dates), by_spelling=True)
+    return dates, replace(entry, kind=Kind.DATE).told(Origin.VALUES, values=names)
 
 
 def _make(

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,19 @@ from drivers_lib.data.numerals import NO_NUMBER, looks_numeric, matching, plain
 from drivers_lib.data.source import Block, Range, Source, check_limit, check_size, joined
 from drivers_lib.data.table import refuse_bare_total
 from drivers_lib.data.vocabulary import means_no_answer
-from drivers_lib.data.wave_labels import CommonCodes, Named, is_rating, mismatch, steps, wording
+from drivers_lib.data.wave_labels import (
+    CommonCodes,
+    Named,
+    is_rating,
+    mismatch,
+    refuse_other_question,
+    steps,
+    wording,
+)
 
 STRIDE = 10**9  # between the row numbers of one file and the next, so that none must be counted
+FEWEST_ANSWERS = 50  # in a file, to tell where its scale ends
+WELL_USED = 0.05  # of the answers, on one step
 
 
 @dataclass(frozen=True)
@@ -73,6 +84,23 @@ def append(sources: Mapping[str, Source], wave: str) -> Source:
     )
 
 
+def refuse_other_ends(source: Source, rating: pd.Series) -> None:
+    """One file's answers pile up against a top, and another's go on for two well-used steps."""
+    if rating.empty or rating.index[-1] < STRIDE or rating.dtype != float:
+        return
+    shares = {
+        source.place(int(answers.index[0]))[0]: answers.value_counts(normalize=True)
+        for _, answers in rating.groupby(rating.index // STRIDE)
+        if source.place and answers.count() >= FEWEST_ANSWERS
+    }
+    for (first, short), (second, long) in permutations(shares.items(), 2):
+        top = short.index.max()
+        beyond = long[(long.index > top) & (long >= WELL_USED)]
+        if short[top] >= WELL_USED and top + 1 in long.index and len(beyond) >= 2:
+            ends = f"{plain(top)} in the first and {plain(long.index.max())} in the second"
+            raise mismatch(str(rating.name), first, second, f"its ratings go up to {ends}")
+
+
 class _Waves:
     def __init__(self, files: list[Source], keys: list[str], wave: str) -> None:
         self.files, self.keys, self.wave = files, keys, wave
@@ -96,6 +124,14 @@ class _Waves:
             if any(labels.values()):
                 with suppress(DriversError):  # refused only if the column is read
                     self.value_labels[name] = CommonCodes(name, labels).labels
+        self.questions = {
+            file.name: {
+                name: file.labels[own[file.name]]
+                for name, own in self.spellings.items()
+                if own.get(file.name, "") in file.labels
+            }
+            for file in files
+        }
         self._write_notes()
 
     def holders(self, name: str) -> list[tuple[Source, str]]:
@@ -167,6 +203,7 @@ class _Waves:
     def _reconciled(self, name: str, parts: list[_Part]) -> dict[str, pa.ChunkedArray]:
         """By file, cells of one type that mean the same in every file."""
         parts = [part for part in parts if part.cells.null_count < len(part.cells)] or parts[:1]
+        refuse_other_question(name, {part.file: self.questions[part.file] for part in parts})
         _refuse_fractions(name, parts)
         parts = _with_one_mark(parts)
         labels = {file.name: self._labels(name, file, own) for file, own in self.holders(name)}
@@ -303,7 +340,9 @@ def _in_common_codes(part: _Part, common: CommonCodes, gaps: set[str]) -> _Part:
     def translated(text: str, number: float) -> str | None:
         code = key(text) if np.isnan(number) else number
         if code in moves:
-            return text if key(moves[code]) == code else plain(moves[code])
+            # A scale's worded end has its number only among its own file's cells.
+            is_end = not np.isnan(number) and not any(map(str.isdigit, text))
+            return text if key(moves[code]) == code and not is_end else plain(moves[code])
         if np.isnan(number) and not moves and fold(text) in by_label:
             return text if key(by_label[fold(text)]) == code else plain(by_label[fold(text)])
         if isinstance(code, float) or code in codes:
