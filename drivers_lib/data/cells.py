@@ -14,10 +14,9 @@ import pyarrow.compute as pc
 from drivers_lib.core.errors import listing
 from drivers_lib.data import numerals
 from drivers_lib.data.choices import code_lists, is_coded, is_no_number, rules_out_lists
-from drivers_lib.data.leanings import step_of
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import matching
-from drivers_lib.data.vocabulary import are_ordered, leaning, means_no_answer
+from drivers_lib.data.vocabulary import are_ordered, means_no_answer
 
 # Codes are read as any column is, unless that would make one number of two spellings.
 Kind = Literal["auto", "number", "text", "code"]
@@ -236,10 +235,6 @@ def _numbers(
     known, labels = _known_words(others, words)
     if kind == "auto" and labels and not numeric.any() and not are_ordered(labels.values()):
         return None
-    if kind == "auto" and not labels:
-        unknown = {position: text for position, text in others.items() if position not in known}
-        ends = _worded_ends(bare.filter(numeric), unknown)
-        known, labels = known | ends, {step: others[position] for position, step in ends.items()}
     strays = [position for position in others if position not in known]
     numbered = [position for position, value in known.items() if not np.isnan(value)]
     if kind == "auto" and others:
@@ -302,23 +297,6 @@ def _known_words(
             known[position] = float(anchor["a"] or anchor["c"])
             labels[known[position]] = anchor["b"] or anchor["d"]
     return known, labels
-
-
-def _worded_ends(numbers: pa.Array, texts: dict[int, str]) -> dict[int, float]:
-    """The steps of the two words in a scale such as Poor, 2, 3, 4, Excellent."""
-    ends = {position: text for position, text in texts.items() if not means_no_answer(text)}
-    if len(ends) != 2 or not 3 <= len(numbers) <= 9 or not matching(numbers, "^[1-9]$").all():
-        return {}
-    steps = sorted(set(map(int, numbers.to_pylist())))
-    leans = leaning(dict(enumerate(ends.values())))
-    if not leans or steps not in (list(range(2, len(steps) + 2)), list(range(1, 10))):
-        return {}
-    one, other = map(step_of, ends.values())
-    if (one.pole or 1) * one.sign * (other.pole or 1) * other.sign >= 0:
-        return {}  # Good and Excellent are on one side
-    # "Not at all difficult" starts its scale, though it is the good end.
-    low, high = list(ends)[:: leans.direction if one.sign == other.sign else other.sign]
-    return {low: steps[0] - 1.0, high: steps[-1] + 1.0}
 
 
 def _mostly_numbers(

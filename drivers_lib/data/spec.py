@@ -81,7 +81,8 @@ class DataSpec:
         waves = self.path if isinstance(self.path, Mapping) else _by_stem(self.path)
         if not waves:
             raise DriversError("data must name at least one file.")
-        return append({str(k): open_source(v, **self.reading) for k, v in waves.items()}, WAVE)
+        sources = {str(name): open_source(path, **self.reading) for name, path in waves.items()}
+        return append(sources, WAVE, self.labels or ())
 
     def columns(self, source: Source) -> list[str]:
         """The file's columns, and then those that these settings make."""

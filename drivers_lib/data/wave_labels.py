@@ -36,7 +36,8 @@ def refuse_other_question(column: str, files: Mapping[str, Mapping[str, str]]) -
             or _has_moved(other, theirs, ours)
         ):
             difference = (
-                f"it asks {ours[column]!r} in the first and {theirs[column]!r} in the second"
+                f"it asks {ours[column]!r} in the first and {theirs[column]!r} in the second "
+                "(if that is one question, name it in labels)"
             )
             raise mismatch(column, first, second, difference)
 

@@ -1,7 +1,7 @@
 """Several files as one, with a column that tells which wave each row is from."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -53,8 +53,11 @@ class _Part:
         return pa.types.is_floating(self.cells.type) or pa.types.is_integer(self.cells.type)
 
 
-def append(sources: Mapping[str, Source], wave: str) -> Source:
-    """The files' rows in turn. The last column, `wave`, holds each row's key in `sources`."""
+def append(sources: Mapping[str, Source], wave: str, labelled: Collection[str] = ()) -> Source:
+    """The files' rows in turn. The last column, `wave`, holds each row's key in `sources`.
+
+    The user has `labelled` some columns, and so vouches that each asks one question in all files.
+    """
     uses = Counter(source.name for source in sources.values())
     files = [
         replace(source, name=f"{source.name} ({name})") if uses[source.name] > 1 else source
@@ -66,7 +69,7 @@ def append(sources: Mapping[str, Source], wave: str) -> Source:
                 f"{file.name} has a column {str(wave)!r} already, which is the name for the "
                 "waves. Rename one of them."
             )
-    waves = _Waves(files, list(sources), wave)
+    waves = _Waves(files, list(sources), wave, set(map(fold, labelled)))
     check_limit(waves.name, len(waves.columns), "columns")
     forms = listing(dict.fromkeys(file.form for file in files))
     held = [(name, file, own) for name in waves.columns for file, own in waves.holders(name)]
@@ -102,7 +105,7 @@ def refuse_other_ends(source: Source, rating: pd.Series) -> None:
 
 
 class _Waves:
-    def __init__(self, files: list[Source], keys: list[str], wave: str) -> None:
+    def __init__(self, files: list[Source], keys: list[str], wave: str, vouched: set[str]) -> None:
         self.files, self.keys, self.wave = files, keys, wave
         self.name = listing(file.name for file in files)
         self.spellings = _spellings(files)
@@ -128,7 +131,7 @@ class _Waves:
             file.name: {
                 name: file.labels[own[file.name]]
                 for name, own in self.spellings.items()
-                if own.get(file.name, "") in file.labels
+                if own.get(file.name, "") in file.labels and fold(name) not in vouched
             }
             for file in files
         }
@@ -340,9 +343,7 @@ def _in_common_codes(part: _Part, common: CommonCodes, gaps: set[str]) -> _Part:
     def translated(text: str, number: float) -> str | None:
         code = key(text) if np.isnan(number) else number
         if code in moves:
-            # A scale's worded end has its number only among its own file's cells.
-            is_end = not np.isnan(number) and not any(map(str.isdigit, text))
-            return text if key(moves[code]) == code and not is_end else plain(moves[code])
+            return text if key(moves[code]) == code else plain(moves[code])
         if np.isnan(number) and not moves and fold(text) in by_label:
             return text if key(by_label[fold(text)]) == code else plain(by_label[fold(text)])
         if isinstance(code, float) or code in codes:

@@ -122,21 +122,3 @@ def test_the_frame_can_be_edited(saved):
     frame = read_table(saved("a,b\n1,2\n3,4\n"))
     frame.loc[0, "a"] = 9
     assert frame.a.tolist() == [9, 3]
-
-
-@pytest.mark.parametrize(
-    ("low", "high"),
-    [
-        ("Not at all satisfied", "Extremely satisfied"),
-        ("Not at all difficult", "Very difficult"),
-        ("Poor", "Excellent"),
-    ],
-)
-def test_a_scale_with_only_its_ends_worded(column, low, high):
-    read = column([high, 2, 3, 4, low])
-    assert read.tolist() == [5, 2, 3, 4, 1]
-    assert read.attrs["value_labels"]["x"] == {1: low, 5: high}
-    assert column([low, *range(1, 10), high]).tolist() == list(range(11))
-    for cells in ([low, 2, 4, 5, high], ["Good", 2, 3, 4, "Excellent"]):
-        with pytest.raises(DriversError, match="number it in labels"):
-            column(cells)

@@ -378,3 +378,11 @@ def test_a_code_is_caught_in_what_a_segment_is_made_from(saved, ratings):
     path = saved(ratings().assign(age=np.where(ROWS % 9, 18 + ROWS % 50, 999)))
     with pytest.raises(DriversError, match="holds 999"):
         load_study(path, "overall", ["a"], keep=["band"], derive={"band": RECIPES["band"]})
+
+
+def test_a_label_vouches_for_a_question_that_was_translated(spss, ratings):
+    words = {"en.sav": "Value for money", "de.sav": "Preis und Leistung"}
+    paths = [spss(ratings(), {}, name, column_labels={"a": text}) for name, text in words.items()]
+    with pytest.raises(DriversError, match="name it in labels"):
+        load_study(paths, "overall", ["a"])
+    assert len(load_study(paths, "overall", ["a"], labels={"a": "Value"}).X) == 800
