@@ -206,3 +206,11 @@ def test_the_sliders_give_pythons_numbers(publish, page, outcome, tmp_path):
             assert page.locator("output").all_inner_texts() == expected != start
     page.click("text=Reset")
     assert page.locator("output").all_inner_texts() == start
+
+
+def test_print_leaves_a_long_folded_table_of_the_appendix_to_the_workbook(publish, page):
+    table = show.Table("long", pd.DataFrame({"n": range(51)}), "Long", folded=True)
+    publish(table, show.Appendix(), table)
+    page.emulate_media(media="print")
+    shown = page.locator("details table").evaluate_all("all => all.map(t => t.checkVisibility())")
+    assert shown == [True, False]

@@ -332,3 +332,15 @@ def test_libreoffice_shows_the_text_the_chart_and_the_drawing(export, tmp_path):
     text = subprocess.check_output(["pdftotext", tmp_path / "a.pdf", "-"], text=True, timeout=60)
     _, findings, appendix = text.split("\f")[:3]
     assert findings.count("=1+1") == 2 and "Own drawing" in appendix
+
+
+def test_long_reference_tables_and_attached_code_are_left_to_their_files(export):
+    long = pd.DataFrame({"n": range(51)})
+    exhibits = [show.Table("points", long, "Points", folded=True), show.Appendix()]
+    exhibits += [show.Table("scores", long, "Scores", folded=True), show.Table("own", long, "Own")]
+    exhibits += [show.Code("SELECT 1", "model.sql"), show.Attachment("model.sql", "SELECT 1\n")]
+    document = opened(export(exhibits))
+    assert [len(table.rows) for table in document.tables[:-1]] == [52, 52]
+    texts = [text for _, text in styled(document)]
+    assert {"This long table is in tables.xlsx.", "model.sql"} <= set(texts)
+    assert "SELECT 1" not in texts

@@ -10,6 +10,7 @@ from docx.oxml import parse_xml
 from nbformat import NotebookNode
 
 from drivers_lib.core.records import (
+    MIME,
     Provenance,
     ShownFigure,
     ShownFindings,
@@ -39,12 +40,13 @@ from drivers_lib.export.word.text import (
 
 LOGO_HEIGHT = 500_000  # EMU: 14 mm
 HASHED = ("params", "notebook", "brand", "library")
+MOST_ROWS = 50  # of a folded table in the appendix, as in print.css
 STYLES = {"text": "Body Text", "caution": "Caution"}
 
 
 def report_docx(notebook: NotebookNode, title: str, about: ReportDescription) -> bytes:
     document = open_document(about.brand, title)
-    writer = _Writer(Body(document, about.brand), about.brand)
+    writer = _Writer(Body(document, about.brand), about.brand, _attached(notebook))
     blocks = list(said_once(page_blocks(notebook, about.show_code)))
     records = (block.record for block in blocks if block.record)
     writer.opening(title, next((r["subtitle"] for r in records if r["kind"] == "title"), ""))
@@ -62,9 +64,16 @@ def report_docx(notebook: NotebookNode, title: str, about: ReportDescription) ->
     return rezipped(buffer.getvalue())
 
 
+def _attached(notebook: NotebookNode) -> set[str]:
+    """The texts of the files that lie beside the report."""
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    records = filter(None, (output.get("data", {}).get(MIME) for output in outputs))
+    return {record["content"].strip() for record in records if record["kind"] == "attachment"}
+
+
 class _Writer:
-    def __init__(self, body: Body, brand: Brand) -> None:
-        self.body, self.brand = body, brand
+    def __init__(self, body: Body, brand: Brand, attached: set[str]) -> None:
+        self.body, self.brand, self.attached = body, brand, attached
         self.findings_at = 0
 
     @cached_property
@@ -90,6 +99,8 @@ class _Writer:
             body.start_appendix(record["words"])
         elif record["kind"] == "text" or record["kind"] == "caution":
             body.add(paragraph(run(record["words"]), STYLES[record["kind"]]))
+        elif record["kind"] == "code" and record["source"].strip() in self.attached:
+            self._bullets([record["summary"]])
         elif record["kind"] == "comment":
             body.add(
                 *(paragraph(run(w), "Analyst Comment") for w in paragraphs_of(record["words"]))
@@ -164,7 +175,10 @@ class _Writer:
         self.body.add(paragraph(caption + run(f". {record['caption']}"), "caption", KEEP_WITH_NEXT))
         note = " ".join(filter(None, [record["note"], record["base"]]))
         if record["kind"] == "table":
-            self.body.add(table(record["columns"], self.body.room, note))
+            if record["folded"] and self.body.in_appendix and len(record["rows"]) > MOST_ROWS:
+                self.body.add(paragraph(run("This long table is in tables.xlsx."), "Exhibit Note"))
+            else:
+                self.body.add(table(record["columns"], self.body.room, note))
             return
         for drawing, key in self._drawings(record, html):
             self.body.add(paragraph(drawing, "Figure", KEEP_WITH_NEXT if note or key else ""))

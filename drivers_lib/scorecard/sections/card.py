@@ -50,8 +50,6 @@ def points(result: Validation) -> show.Exhibits:
     yield _ranges_chart(model, base)
     if result.monitoring:  # where this section is in the appendix, and no other has the WoE
         columns |= terms(result).fields.pick("woe")
-    else:
-        yield _extremes(result, "" if whole else f"{answer}.")
     yield show.Heading(answer, name="points")
     yield show.Text(
         "A case falls in one bin, or group of values, of each variable, and gets its points.",
@@ -60,6 +58,7 @@ def points(result: Validation) -> show.Exhibits:
         "The reasons given for a score are the variables that lost most against their best bin.",
     )
     if not result.monitoring:
+        yield _extremes(result, "" if whole else f"{answer}.")
         yield _example(result)
     unseen = "the model lacks" if result.filtered else "is not listed"
     note = show.sentences(
@@ -198,9 +197,9 @@ def deployment(
     }
     yield show.Heading("Deployment", name="deployment")
     yield show.Text(
-        "model.json holds the whole scorecard, for scoring files and monitoring. The code below",
-        "is written from it, and reads raw rows: it applies the same missing codes, and matches",
-        "categories whatever their letter case and spacing. Before going live, compare its scores",
+        "model.json holds the whole scorecard, for scoring files and monitoring. The files below",
+        "are written from it, and read raw rows: they apply the same missing codes, and match",
+        "categories whatever their letter case and spacing. Before going live, compare the scores",
         "with those of “drivers score” on your own rows. A rebuild replaces these files, so copy",
         "an approved model elsewhere.",
     )
