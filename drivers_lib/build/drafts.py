@@ -115,9 +115,7 @@ def _choices(proposal: Proposal, grid: Grid | None, *, binned: bool) -> dict[str
         )
     if grid and proposal.target:
         outcome = _inline(grid.outcome.template)
-        choices["labels"] = (
-            f"To name the outcome, write such as {{{outcome}: Liking}}"
-        )
+        choices["labels"] = f"To name the outcome, write such as {{{outcome}: Liking}}"
     if proposal.day_is_open:
         choices["day_first"] = f"CHOOSE true if 1/3 in {proposal.date} is the first of March"
     if outcomes:

@@ -248,3 +248,39 @@ def test_long_words_everywhere_leave_room_for_the_chart(slides):
     boxes = sorted(map(Box.of, list(slide.shapes)[2:]), key=lambda box: box.top)
     assert all(a.bottom <= b.top + 0.01 for a, b in combinations(boxes, 2))
     assert next(shape for shape in slide.shapes if shape.has_chart).height.pt > 100
+
+
+def test_a_value_that_rounds_to_zero_has_no_sign(slides):
+    frame = pd.DataFrame({"y": [-0.01, 2]})
+    (slide,) = slides(figure(frame=frame, format="+.1f", low=[-1, 1], high=[1, 3]))
+    codes = chart(slide)._chartSpace.xpath(".//c:dLbl/c:numFmt/@formatCode")
+    assert codes == ['"0.0";"0.0"', "+0.0;-0.0;0.0"]
+
+
+def test_a_map_ends_at_100_percent_and_has_room_for_its_lower_names(slides):
+    frame = pd.DataFrame({"x": [0.01, 0.93], "y": [0.002, 0.3]}, index=["A", "B"])
+    formats = {"format": ".0%", "x_format": ".0%"}
+    (slide,) = slides(figure("scatter", frame, quadrants=tuple("abcd"), **formats))
+    across, up = chart(slide).category_axis, chart(slide).value_axis
+    assert across.maximum_scale == 1
+    assert up.minimum_scale < 0 and up.tick_labels.number_format == "0%;;0%"
+
+
+def test_a_scorecards_long_choices_and_its_points_share_one_slide(slides):
+    choice = "Or accept the 69% who score 534 or more, which stops 50% of “Charged Off” cases and "
+    action = Action(choice + "loses 27% of other cases", "“Charged Off” rate from 14.3% to 10.2%")
+    findings = show.Findings(
+        f"It ranks well. {STEM} it holds a third of the cases.",
+        [f"Point {n}" for n in range(5)],
+        level=Level("14.3%", "rate", "Held out"),
+        actions=[action] * 3,
+    )
+    (slide,) = slides(show.Title("Loans", base="Base: 9.", question="loan_status"), findings)
+    assert "Base: 9. Outcome: loan_status" in words(slide)
+
+
+def test_words_keep_clear_of_the_numbers_before_them(slides):
+    frame = pd.DataFrame({"name": ["a"], "points": [1], "best": ["b"]})
+    (slide,) = slides(show.Table("t", frame, "Caption", slide=True))
+    table = next(shape.table for shape in slide.shapes if shape.has_table)
+    assert table.cell(1, 2).margin_left > table.cell(1, 0).margin_left

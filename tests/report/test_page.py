@@ -209,8 +209,9 @@ def test_the_sliders_give_pythons_numbers(publish, page, outcome, tmp_path):
 
 
 def test_print_leaves_a_long_folded_table_of_the_appendix_to_the_workbook(publish, page):
-    table = show.Table("long", pd.DataFrame({"n": range(51)}), "Long", folded=True)
-    publish(table, show.Appendix(), table)
+    long = pd.DataFrame({"n": range(51)})
+    first, second = (show.Table(name, long, "Long", folded=True) for name in "ab")
+    publish(first, show.Appendix(), second)
     page.emulate_media(media="print")
     shown = page.locator("details table").evaluate_all("all => all.map(t => t.checkVisibility())")
     assert shown == [True, False]

@@ -5,6 +5,7 @@ from copy import deepcopy
 from pptx.chart.series import BarSeries, PieSeries
 from pptx.enum import chart as xl
 from pptx.enum.chart import XL_LABEL_POSITION as Side
+from pptx.oxml.ns import qn
 from pptx.util import Pt
 
 from drivers_lib.core.records import ShownChart
@@ -130,6 +131,9 @@ def _clear_intervals(plot: Plot, spec: ShownChart, inner: Box, scale: Limits, si
         # A label of its own inherits nothing from the series.
         label = point.data_label._get_or_add_dLbl()
         label[1:] = map(deepcopy, shared)
+        if value and not any(digit in f"{value:{spec['format']}}" for digit in "123456789"):
+            zero = f"{0:{spec['format'].lstrip('+')}}"  # rather than "-0.0"
+            label.find(qn("c:numFmt")).set("formatCode", f'"{zero}";"{zero}"')
         if spec["kind"] == "column":
             plot.move_label(point, text_width(f"{value:{spec['format']}}", size) / 2 + 3, 0)
         elif roomy:

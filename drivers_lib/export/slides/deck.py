@@ -107,7 +107,8 @@ class _Teller:
         self, title: str, *, base: str = "", with_text: bool = False, again: bool = False
     ) -> Canvas:
         canvas = self.slides.add(title, with_text=with_text, again=again)
-        question = self.question and f"Question: {self.question}"
+        kind = "Question" if "?" in self.question else "Outcome"
+        question = self.question and f"{kind}: {self.question}"
         canvas.say_below(" ".join(filter(None, [base or self.base, question])), 11)
         return canvas
 

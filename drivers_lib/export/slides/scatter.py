@@ -9,6 +9,7 @@ from pptx.enum.chart import XL_LABEL_POSITION as Side
 from pptx.enum.dml import MSO_LINE
 
 from drivers_lib.core.records import ShownChart
+from drivers_lib.export.excel import excel_format
 from drivers_lib.export.slides.canvas import Canvas
 from drivers_lib.export.slides.charts import SIZE, Limits, Plot, mark, within_axes
 from drivers_lib.export.slides.labels import NEAR, SIDES, Seat, Spot, are_clear, beside, find_seats
@@ -47,6 +48,12 @@ class _Map:
         self.across = Limits([*xs, *middle[:1]], spec["x_format"], margin=0.12)
         self.up = Limits([*ys, *middle[1:]], spec["format"], margin=0.14)
         self.corners = list(zip(spec["quadrants"], CORNERS, strict=False))
+        if spec["x_format"].endswith("%") and all(0 <= x < 1 for x, _ in self.points.values()):
+            self.across.high = min(self.across.high, 1)
+        lowest = min((self.up.share(y) for _, y in self.points.values()), default=1)
+        self.has_foot = bool(self.corners) and self.up.low == 0 and lowest < 0.1
+        if self.has_foot:  # room below zero for the quadrants' names
+            self.up.low = -self.up.step
 
     def add(self, canvas: Canvas, alt: str) -> None:
         labels, size, spots, seats, _ = self._name(canvas)
@@ -121,6 +128,10 @@ class _Map:
         plot.style(axes[1], spec["y_label"])
         self.across.fix(axes[0])
         self.up.fix(axes[1])
+        if self.has_foot:
+            axes[1].tick_labels.number_format = "{0};;{0}".format(
+                excel_format(self.up.spec.lstrip("+"))
+            )
         for axis, middle in zip(axes, spec["crosshair"] or [], strict=False):
             axis.crosses_at = middle  # this places the other axis along this one
             axis.format.line.dash_style = MSO_LINE.DASH

@@ -36,10 +36,14 @@ def add_answer(canvas: Canvas, findings: ShownFindings) -> None:
     worths += [text_width(f"likely {a['range']}", 13) for a in actions]
     worth_width = min(max([130, *worths]) + 2 * INSET, WORTH_SHARE * canvas.room.width)
     width = canvas.room.width - beside - worth_width - (2 * INSET if level else 0)
-    size = 16 if canvas.room.width > WIDE else 14
+    brief = all(text_width(a["words"], 16) <= 1.5 * width for a in actions)
+    size = 16 if brief and canvas.room.width > WIDE else 14
     words = [_wording(canvas, f"{n}. {a['words']}", width, size) for n, a in enumerate(actions, 1)]
     heights = [
-        max(text_height(each, width - 2 * INSET, size), _worth_height(action["worth"], worth_width))
+        max(
+            text_height(each, width - 2 * INSET, size),
+            _worth_height(action["worth"], action["range"], worth_width),
+        )
         + 10
         for each, action in zip(words, actions, strict=True)
     ]
@@ -75,8 +79,8 @@ def _wording(canvas: Canvas, action: str, width: float, size: int) -> str:
     return short
 
 
-def _worth_height(worth: str, width: float) -> float:
-    return text_height(worth, width - 2 * INSET, 16) + 12 * LINE_HEIGHT
+def _worth_height(worth: str, likely: str, width: float) -> float:
+    return text_height(worth, width - 2 * INSET, 16) + (12 * LINE_HEIGHT if likely else 0)
 
 
 def _add_level(canvas: Canvas, box: Box, value: str, unit: str, label: str) -> None:
@@ -102,8 +106,8 @@ def add_points(canvas: Canvas, points: list[str], *, alone: bool = False) -> lis
         most = max(1, int(canvas.room.height / (POINT_SIZES[-1] * LINE_HEIGHT)) - 1)
         parts = filter(None, [" ".join(lines[:most]), " ".join(lines[most:])])
         points, count = [*parts, *points[1:]], 1
-    if count == len(points) - 1 > 1:  # the next slide would have one lone point
-        count -= 1
+    if count < len(points) < 2 * count:  # or the next slide would be all but empty
+        count = len(points) // 2
     if count:
         _write_points(canvas, points[:count])
     return points[count:]

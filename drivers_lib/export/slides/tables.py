@@ -16,6 +16,7 @@ from drivers_lib.export.slides.words import text_height, text_width
 SIZES = (16, 14, 12)  # the largest that takes no more slides than the last is used
 SMALLEST = 10  # for one whose columns would otherwise break words
 BROAD = 1.25  # bold letters in a wide font, against ordinary ones
+GUTTER = 14  # between numbers, which keep right, and the words of the next column
 NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 
 
@@ -25,6 +26,8 @@ class PagedTable:
     def __init__(self, columns: list[ShownColumn], room: Box) -> None:
         self.columns = columns
         self.texts = [[" ".join(t.split()) for t in [c["header"], *c["cells"]]] for c in columns]
+        numeric = [False, *(column["numeric"] for column in columns)]
+        self.gutters = [GUTTER if left and not own else 0 for left, own in pairwise(numeric)]
         self.pages = self._lay_out(room, SIZES[-1])
         if not self.whole_words:
             self.pages = self._lay_out(room, SMALLEST)
@@ -37,7 +40,7 @@ class PagedTable:
 
     def _lay_out(self, room: Box, size: int) -> list[range]:
         self.size = size
-        self.whole_words = self._measure(room.width)
+        self.whole_words = self._measure(room.width - sum(self.gutters))
         return self._pages(room.height)
 
     def _measure(self, width: float) -> bool:
@@ -93,9 +96,13 @@ class PagedTable:
 
     def add(self, slide: Slide, box: Box, rows: range, paints: Paints) -> None:
         heights = [self.heights[row] for row in [0, *rows]]
-        table = ruled_table(slide, box, self.widths, heights, paints)
+        widths = [width + gutter for width, gutter in zip(self.widths, self.gutters, strict=True)]
+        table = ruled_table(slide, box, widths, heights, paints)
         for line, row in zip(table.rows, [0, *rows], strict=True):
-            for cell, column, texts in zip(line.cells, self.columns, self.texts, strict=True):
+            parts = zip(line.cells, self.columns, self.texts, self.gutters, strict=True)
+            for cell, column, texts, gutter in parts:
+                if gutter:
+                    cell.margin_left = Pt(INSET + gutter)
                 text, marked = texts[row], row > 0 and column["marked"][row - 1]
                 if texts is self.texts[0] and row == rows.start > 1:  # a group that goes on
                     text = next(filter(None, texts[row:0:-1]), "")

@@ -122,7 +122,7 @@ class _Writer:
         columns = list(map(text_column, ["Made from", "Value"], zip(*rows, strict=True)))
         self.body.heading("Provenance", 2)
         words = "The same inputs and software give this report again. Hashes are SHA-256."
-        self.body.add(paragraph(run(words), layout=KEEP_WITH_NEXT), table(columns, self.body.room))
+        self.body.add(table(columns, self.body.room, words))
 
     def footers(self, words: str) -> None:
         """Each footer gets the words and a page number, unless the template's has them."""
