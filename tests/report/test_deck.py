@@ -255,6 +255,8 @@ def test_a_value_that_rounds_to_zero_has_no_sign(slides):
     (slide,) = slides(figure(frame=frame, format="+.1f", low=[-1, 1], high=[1, 3]))
     codes = chart(slide)._chartSpace.xpath(".//c:dLbl/c:numFmt/@formatCode")
     assert codes == ['"0.0";"0.0"', "+0.0;-0.0;0.0"]
+    (plain,) = slides(figure(frame=frame, format="+.1f"))
+    assert chart(plain)._chartSpace.xpath(".//c:dLbl/c:numFmt/@formatCode") == codes[:1]
 
 
 def test_a_map_ends_at_100_percent_and_has_room_for_its_lower_names(slides):

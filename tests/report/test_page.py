@@ -1,6 +1,7 @@
 """The report's page, as a reader's browser shows it."""
 
 import re
+import subprocess
 from base64 import b64decode
 
 import nbformat
@@ -215,3 +216,9 @@ def test_print_leaves_a_long_folded_table_of_the_appendix_to_the_workbook(publis
     page.emulate_media(media="print")
     shown = page.locator("details table").evaluate_all("all => all.map(t => t.checkVisibility())")
     assert shown == [True, False]
+
+
+def test_a_printed_table_repeats_its_header(publish, page):
+    publish(show.Table("long", pd.DataFrame({"Heading": range(90)}), "Long"))
+    text = subprocess.check_output(["pdftotext", "-", "-"], input=page.pdf(), timeout=60)
+    assert text.count(b"Heading") > 1

@@ -2,10 +2,12 @@
 
 from copy import deepcopy
 
+from pptx.chart.point import Point
 from pptx.chart.series import BarSeries, PieSeries
 from pptx.enum import chart as xl
 from pptx.enum.chart import XL_LABEL_POSITION as Side
 from pptx.oxml.ns import qn
+from pptx.oxml.xmlchemy import BaseOxmlElement
 from pptx.util import Pt
 
 from drivers_lib.core.records import ShownChart
@@ -65,6 +67,7 @@ def add_bars(canvas: Canvas, spec: ShownChart, alt: str) -> None:
                 spec,
                 min(size, max(9, int(0.85 * inner.height / count))) if lying else size,
             )
+            _unsign_zeros(series, spec["format"])
     if spec["low"] and spec["high"]:
         plot.add_intervals(plot.chart.plots[0].series[0].values, spec["low"], spec["high"])
         if labelled:
@@ -122,18 +125,12 @@ def _paint(plot: Plot, spec: ShownChart) -> None:
 def _clear_intervals(plot: Plot, spec: ShownChart, inner: Box, scale: Limits, size: int) -> None:
     """Move each value off its interval: beside the line, or past its end if rows are close."""
     series = plot.chart.plots[0].series[0]
-    shared = plot.find("c:ser/c:dLbls")[0].xpath("*[not(self::c:showLeaderLines)]")
     roomy = inner.height / len(series.values) >= 1.7 * size
     rows = zip(series.points, series.values, spec["low"] or [], spec["high"] or [], strict=False)
     for point, value, low, high in rows:
         if value is None or low is None or high is None:
             continue
-        # A label of its own inherits nothing from the series.
-        label = point.data_label._get_or_add_dLbl()
-        label[1:] = map(deepcopy, shared)
-        if value and not any(digit in f"{value:{spec['format']}}" for digit in "123456789"):
-            zero = f"{0:{spec['format'].lstrip('+')}}"  # rather than "-0.0"
-            label.find(qn("c:numFmt")).set("formatCode", f'"{zero}";"{zero}"')
+        _own_label(series, point)
         if spec["kind"] == "column":
             plot.move_label(point, text_width(f"{value:{spec['format']}}", size) / 2 + 3, 0)
         elif roomy:
@@ -141,6 +138,23 @@ def _clear_intervals(plot: Plot, spec: ShownChart, inner: Box, scale: Limits, si
         else:
             end = min(low, value) if value < 0 else max(high, value)
             plot.move_label(point, inner.width * (scale.share(end) - scale.share(value)), 0)
+
+
+def _own_label(series: BarSeries, point: Point) -> BaseOxmlElement:
+    """A point's own label inherits nothing, so it starts as a copy of the series'."""
+    if (label := point.data_label._dLbl) is None:
+        shared = series._element.xpath("c:dLbls/*[not(self::c:showLeaderLines or self::c:dLbl)]")
+        label = point.data_label._get_or_add_dLbl()
+        label[1:] = map(deepcopy, shared)
+    return label
+
+
+def _unsign_zeros(series: BarSeries, spec: str) -> None:
+    """Or a value that rounds to nothing would read "-0.0"."""
+    zero = format(0, spec).lstrip("+")
+    for point, value in zip(series.points, series.values, strict=False):
+        if value and spec.endswith(("f", "%")) and format(value, spec).lstrip("+-") == zero:
+            _own_label(series, point).find(qn("c:numFmt")).set("formatCode", f'"{zero}";"{zero}"')
 
 
 def add_pie(canvas: Canvas, spec: ShownChart, alt: str) -> None:
