@@ -1,6 +1,7 @@
 """The report's page, as a reader's browser shows it."""
 
 import re
+import subprocess
 from base64 import b64decode
 
 import nbformat
@@ -206,3 +207,18 @@ def test_the_sliders_give_pythons_numbers(publish, page, outcome, tmp_path):
             assert page.locator("output").all_inner_texts() == expected != start
     page.click("text=Reset")
     assert page.locator("output").all_inner_texts() == start
+
+
+def test_print_leaves_a_long_folded_table_of_the_appendix_to_the_workbook(publish, page):
+    long = pd.DataFrame({"n": range(51)})
+    first, second = (show.Table(name, long, "Long", folded=True) for name in "ab")
+    publish(first, show.Appendix(), second)
+    page.emulate_media(media="print")
+    shown = page.locator("details table").evaluate_all("all => all.map(t => t.checkVisibility())")
+    assert shown == [True, False]
+
+
+def test_a_printed_table_repeats_its_header(publish, page):
+    publish(show.Table("long", pd.DataFrame({"Heading": range(90)}), "Long"))
+    text = subprocess.check_output(["pdftotext", "-", "-"], input=page.pdf(), timeout=60)
+    assert text.count(b"Heading") > 1
