@@ -3,7 +3,9 @@
 import logging
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,9 +27,8 @@ from drivers_lib.build.provenance import check_same_software, fingerprint, text_
 from drivers_lib.build.scratch import batch_folder
 from drivers_lib.core.disclosure import shareable_settings
 from drivers_lib.core.errors import DriversError
-from drivers_lib.core.records import BATCH_FOLDER, BRAND_COLORS, BUILDING, FOR_EACH
+from drivers_lib.core.records import BATCH_FOLDER, BRAND_COLORS, BUILDING, FOR_EACH, INJECTED
 from drivers_lib.export.description import Built, ReportDescription
-from drivers_lib.export.report import export_report, is_injected
 
 # Failures are raised, and the build words them.
 logging.getLogger("papermill").setLevel(logging.CRITICAL)
@@ -37,10 +38,12 @@ def build_report(job: Job) -> Built:
     if job.contents is not None:  # a worker may have joined the cluster since the build began
         check_same_software(job.provenance["library"], job.provenance["packages"])
     kernel.start_importing()
-    with TemporaryDirectory(prefix="drivers-") as scratch:
+    with TemporaryDirectory(prefix="drivers-") as scratch, ThreadPoolExecutor(1) as pool:
+        # The writers' libraries load while the notebook runs, when a core is free.
+        export = pool.submit(import_module, "drivers_lib.export.report")
         folder, files = _lay_out(job, Path(scratch))
         notebook = _execute(job, _with_paths(job, files), folder, Path(scratch))
-    return export_report(notebook, _describe(job))
+    return export.result().export_report(notebook, _describe(job))
 
 
 def _lay_out(job: Job, scratch: Path) -> tuple[Path, dict[str, str]]:
@@ -78,7 +81,9 @@ def _with_paths(job: Job, paths: dict[str, str]) -> dict[str, object]:
 
 def _execute(job: Job, values: dict[str, object], folder: Path, scratch: Path) -> NotebookNode:
     notebook = nbformat.reads(job.notebook.text, as_version=4)
-    notebook.cells = [cell for cell in notebook.cells if not is_injected(cell)]
+    notebook.cells = [
+        cell for cell in notebook.cells if INJECTED not in cell.metadata.get("tags", [])
+    ]
     variables = {BUILDING: "1", FOR_EACH: job.for_each, BRAND_COLORS: ",".join(job.brand.colors)}
     shared = batch_folder(job.build, fingerprint(job.provenance)) if job.for_each else ""
     variables[BATCH_FOLDER] = str(shared)

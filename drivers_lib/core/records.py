@@ -8,6 +8,7 @@ import os
 from typing import Literal, NotRequired, TypedDict
 
 MIME = "application/vnd.drivers.record+json"
+INJECTED = "injected-parameters"  # the tag of the cell in which papermill sets the values
 
 # Set in the kernel of a build, where nobody can move a widget.
 BUILDING = "DRIVERS_BUILDING"

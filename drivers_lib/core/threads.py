@@ -13,10 +13,18 @@ Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 
 
-def thread_map(work: Callable[[Chunk], Result], chunks: Iterable[Chunk]) -> list[Result]:
-    """Results in the chunks' order. Fixed chunks keep sums the same for any NUMBA_NUM_THREADS."""
+def thread_map(
+    work: Callable[[Chunk], Result], chunks: Iterable[Chunk], *, light: bool = False
+) -> list[Result]:
+    """Results in the chunks' order. Fixed chunks keep sums the same for any NUMBA_NUM_THREADS.
+
+    On `light` work, which is mostly Python's, threads would only pass the interpreter lock around.
+    """
     chunks = list(chunks)
     threads = min(config.NUMBA_NUM_THREADS, len(chunks))  # type: ignore[attr-defined]
+    if light:
+        with serial_blas():
+            return [work(chunk) for chunk in chunks]
     if threads <= 1:
         return [work(chunk) for chunk in chunks]
     with serial_blas(), ThreadPoolExecutor(threads) as pool:

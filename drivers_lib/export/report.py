@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from papermill.translators import PythonTranslator
 
 from drivers_lib.core.errors import DriversError
-from drivers_lib.core.records import MIME, Shown
+from drivers_lib.core.records import INJECTED, MIME, Shown
 from drivers_lib.export.description import Built, ReportDescription
 from drivers_lib.export.excel import workbook
 from drivers_lib.export.html import report_html
@@ -51,10 +51,6 @@ def export_report(notebook: NotebookNode, about: ReportDescription) -> Built:
     return Built(title, headline, files, warnings)
 
 
-def is_injected(cell: NotebookNode) -> bool:
-    return "injected-parameters" in cell.metadata.get("tags", [])
-
-
 def _make_repeatable(notebook: NotebookNode, settings: Mapping[str, object]) -> list[str]:
     """Remove times, random ids and this machine's paths. Returns the warnings, which hold paths."""
     warnings = []
@@ -65,7 +61,7 @@ def _make_repeatable(notebook: NotebookNode, settings: Mapping[str, object]) -> 
         cell.id = f"cell-{position}"
         cell.metadata.pop("papermill", None)
         cell.metadata.pop("execution", None)
-        if is_injected(cell):
+        if INJECTED in cell.metadata.get("tags", []):
             lines = (f"{k} = {PythonTranslator.translate(v)}" for k, v in settings.items())
             cell.source = "\n".join(lines) or WITHHELD
         if cell.cell_type == "code":

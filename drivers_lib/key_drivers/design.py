@@ -100,6 +100,10 @@ class Design:
         return effective_size(np.bincount(self.respondents, self.weights))
 
     @property
+    def is_small(self) -> bool:
+        return self.values.size < 15_000 and self.values.shape[1] < 30
+
+    @property
     def default_resamples(self) -> int:
         heavy = self.has_gaps or self.values.shape[1] > 50 or self.values.size > 1e6
         return 200 if heavy else 1000

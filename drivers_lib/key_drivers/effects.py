@@ -79,7 +79,9 @@ class Effects:
     def equations(self) -> list[Equation]:
         """The adjusted model of each resample."""
         assert isinstance(self.linear, LinearAnalysis)
-        found = thread_map(self.linear.resampled_models, batches(self.count))
+        found = thread_map(
+            self.linear.resampled_models, batches(self.count), light=self.design.is_small
+        )
         return [equation for batch in found for equation in batch]
 
     def resamples(self) -> Iterator[Resample]:

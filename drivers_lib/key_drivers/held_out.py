@@ -56,7 +56,9 @@ def hold_out(analysis: Analysis, way: int = 1, *, resample: bool = True) -> Held
     dealt = [deal_folds(design.population, FOLDS, rng, strata=strata) for _ in range(ROUNDS)]
     tests = [folds[design.respondents] == fold for folds in dealt for fold in range(FOLDS)]
     score = analysis.held_out_scores
-    splits = thread_map(lambda test: score(design.part(~test), design.part(test)), tests)
+    splits = thread_map(
+        lambda test: score(design.part(~test), design.part(test)), tests, light=design.is_small
+    )
     # The resamples illustrate one split, so it is the most typical, in its error and in its gap.
     traits = np.array([[s["ordinary"], s.get("adjusted", 0) - s["ordinary"]] for s in splits])
     oddness = np.abs(traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-12)
@@ -65,5 +67,7 @@ def hold_out(analysis: Analysis, way: int = 1, *, resample: bool = True) -> Held
     resamples = []
     if resample and isinstance(analysis, LinearAnalysis):
         rescore, numbers = analysis.held_out_scores, range(min(200, design.default_resamples // 2))
-        resamples = thread_map(lambda n: rescore(train.resample(seed, n), test), numbers)
+        resamples = thread_map(
+            lambda n: rescore(train.resample(seed, n), test), numbers, light=design.is_small
+        )
     return HeldOut(pd.DataFrame(splits), pd.DataFrame(resamples))

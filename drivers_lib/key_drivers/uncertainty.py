@@ -69,7 +69,9 @@ def bootstrap(analysis: Analysis, resamples: int | None = None) -> Bootstrap:
     centre on the estimate. That also removes what they share of any error from sampled orders.
     """
     count = analysis.design.default_resamples if resamples is None else resamples
-    values = np.vstack(thread_map(analysis.resampled_values, batches(count)))
+    values = np.vstack(
+        thread_map(analysis.resampled_values, batches(count), light=analysis.design.is_small)
+    )
     draws, shares, layout = shares_of(values * analysis.varies), analysis.shares, analysis.layout
     draws += shares - draws.mean(axis=0)
     freedom = analysis.freedom

@@ -52,7 +52,7 @@ def actions(result: KeyDrivers) -> show.Exhibits:
 def start_with(result: Reported) -> show.Heading:
     first = result.priorities.head(FIRST_FEW)
     then = f", then {show.listed(first['label'][1:])}" if len(first) > 1 else ""
-    return show.Heading(f"Start with {show.listed(first['label'][:1])}{then}", name="priorities")
+    return show.Heading(f"Improve {show.listed(first['label'][:1])} first{then}", name="priorities")
 
 
 @show.section
@@ -236,7 +236,7 @@ def _map(result: KeyDrivers) -> show.Exhibits:
             muted=~top.index.isin(first),
         ),
         "Importance against performance" + (", numbered by importance" if crowded else ""),
-        finding=f"{show.listed(top['label'][first[:1]])} both matters and has room to improve.",
+        finding=f"{show.listed(top['label'][first[:1]])} comes first, on importance and room together.",
         note=show.sentences(
             leading_note(len(top), len(points)),
             "The first priorities are in colour, and the dashed lines are the averages.",

@@ -85,7 +85,8 @@ def _rivals(result: KeyDrivers, found: Breakdown) -> show.Exhibits:
         caption = f"Each driver's part of the gap between {result.focus} and {rival}"
         yield gap_parts.parts_figure(result, gaps, caption, finding, base)
     rivals = found.outcome_differences.sort_values("other", ascending=result.metric.good < 0)
-    rows = [_wins(result, found.between(result.focus, each)[1]) for each in rivals["against"]]
+    size = rivals["difference"].abs().max()
+    rows = [_wins(result, found.between(result.focus, k)[1], size) for k in rivals["against"]]
     table = (
         rivals[["against", "difference", "clear"]].reset_index(drop=True).join(pd.DataFrame(rows))
     )
@@ -111,14 +112,14 @@ def _rivals(result: KeyDrivers, found: Breakdown) -> show.Exhibits:
     )
 
 
-def _wins(result: KeyDrivers, gaps: pd.DataFrame) -> dict[str, str]:
+def _wins(result: KeyDrivers, gaps: pd.DataFrame, size: float) -> dict[str, str]:
     real = gaps.drop(UNEXPLAINED, errors="ignore").query("clear") if len(gaps) else gaps
     words = {}
     for field, way in (("wins", 1), ("losses", -1)):
         own = real[way * result.metric.good * real["contribution"] > 0].head(MOST_NAMED)
         pairs = zip(own["label"], own["contribution"], strict=True)
         named = [
-            f"{label} ({amounts.change(result, part, unit=False, like=gaps['gap'].iloc[0])})"
+            f"{label} ({amounts.change(result, part, unit=False, like=size)})"
             for label, part in pairs
         ]
         words[field] = "; ".join(named) or "–"

@@ -100,10 +100,9 @@ def change_point(result: KeyDrivers) -> str:
 
 
 def real_or_chance(result: Reported, differences: pd.DataFrame, gaps: pd.DataFrame) -> str:
-    size = amounts.change(result, differences["difference"].iloc[0], signed=False)
     if not differences["clear"].iloc[0]:
-        return show.sentences(f"A difference of {size} could be chance.", _moved(differences))
-    return show.sentences(f"The change of {size} is beyond chance.", gap_parts.causes(result, gaps))
+        return show.sentences("A change of this size could be chance.", _moved(differences))
+    return show.sentences("The change is beyond chance.", gap_parts.causes(result, gaps))
 
 
 def other_change(result: KeyDrivers) -> str:

@@ -84,5 +84,5 @@ def _heatmap(result: KeyDrivers) -> show.Figure:
         finding=f"The typical pair correlates at {np.median(np.abs(everything[pairs])):.2f}; "
         f"the closest, “{labels[b]}” and “{labels[a]}”, at {number(everything[a, b], '.2f')}.",
         note=leading_note(size, len(labels)),
-        slide=True,
+        slide=len(result.importance) <= 12,  # more would be unreadable
     )

@@ -108,7 +108,6 @@ def _ranking_table(result: KeyDrivers, held: HeldOut, how: str) -> show.Table:
         FIELDS.pick("model", words.field, "error"),
         finding=finding(result),
         note=f"{how} {words.note}",
-        slide=True,
     )
 
 
