@@ -52,6 +52,7 @@ def run_job(job: Job) -> Built:
 @contextmanager
 def local_pool(workers: int) -> Iterator[tuple[Executor, int]]:
     """The executor, and the number of jobs that it runs at once."""
+    kernel.collect_seldom()
     before = multiprocessing.active_children()
     with tempfile.TemporaryDirectory(prefix="drivers-", ignore_cleanup_errors=True) as scratch:
         context = multiprocessing.get_context("spawn")
@@ -98,6 +99,7 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
 
 
 def _start_worker(scratch: str, build: str) -> None:
+    kernel.collect_seldom()
     share(build, scratch)
     tempfile.tempdir = scratch  # a killed worker can't tidy up, so the build does
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the build decides what Ctrl-C does

@@ -4,6 +4,7 @@ Each kernel is forked from a server process that has imported the libraries and 
 so no state passes between reports. Off Linux, forking is unsafe, and kernels start from nothing.
 """
 
+import gc
 import multiprocessing
 import multiprocessing.forkserver
 import os
@@ -23,6 +24,11 @@ FORKING = sys.platform == "linux"
 CONTEXT = (
     multiprocessing.get_context("forkserver") if FORKING else multiprocessing.get_context("spawn")
 )
+
+
+def collect_seldom() -> None:
+    """A build's processes make many objects and little garbage, which is sought too often."""
+    gc.set_threshold(100_000)
 
 
 def start_importing() -> None:

@@ -2,7 +2,10 @@
 
 import gc
 import os
+import sys
 from pkgutil import resolve_name
+
+from drivers_lib.build.kernel import collect_seldom
 
 VARIABLES = {
     # A parallel sum's rounding depends on its number of threads, and a report must not.
@@ -12,7 +15,6 @@ VARIABLES = {
     "VECLIB_MAXIMUM_THREADS": "1",
     # A kernel sets this as it starts, which is too late for a matplotlib that is imported already.
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-    "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or the debugger warns as it is imported
 }
 # Our packages are lazy, so it takes a name in one to load the libraries behind it.
 NAMES = (
@@ -35,9 +37,11 @@ def _warm_up() -> None:
 
 
 os.environ.update(VARIABLES)
+sys.modules["debugpy"] = None  # type: ignore[assignment]  # nobody debugs a build's kernel
 gc.disable()  # imports make many objects and no garbage
 for name in NAMES:
     resolve_name(name)
 _warm_up()
 gc.freeze()  # a kernel's collector would otherwise walk, and so copy, every imported object
 gc.enable()
+collect_seldom()

@@ -236,7 +236,7 @@ def _map(result: KeyDrivers) -> show.Exhibits:
             muted=~top.index.isin(first),
         ),
         "Importance against performance" + (", numbered by importance" if crowded else ""),
-        finding=f"{show.listed(top['label'][first[:1]])} comes first, on importance and room together.",
+        finding=f"{show.listed(top['label'][first[:1]])} leads on importance and room together.",
         note=show.sentences(
             leading_note(len(top), len(points)),
             "The first priorities are in colour, and the dashed lines are the averages.",
