@@ -95,7 +95,8 @@ def examples(study: Path) -> None:
     alone("All examples", command(study, "drivers", "build", "--force"), "aim: 90 s")
     alone("All examples, up to date", command(study, "drivers", "build"), "aim: 0.5 s")
     for params in sorted(study.glob("params/*.yml")):
-        (study / "reports" / params.stem / "report.html").unlink()
+        for page in (study / "reports" / params.stem).rglob("report.html"):
+            page.unlink()
         alone(f"Example {params.stem}", command(study, "drivers", "build", params), "aim: 5 s")
 
 
