@@ -224,9 +224,10 @@ def draft_sheet(proposal: Proposal, suffix: str) -> bytes:
     """A codebook's sheet with what is known. An end is left blank where it would be a guess."""
     lines = []
     for name, entry in proposal.book.items():
-        known = entry.is_stated("direction") and entry.kind is Kind.RATING
+        known = entry.is_stated("direction") and entry.kind is Kind.RATING and not entry.places
         worst, best = (plain(entry.worst), plain(entry.best)) if known else ("", "")
-        values = {plain(code): label for code, label in entry.values.items()}
+        in_file = {place: code for code, place in entry.places.items()}
+        values = {plain(in_file.get(k, k)): label for k, label in entry.values.items()}
         special = [*entry.special, *proposal.special_codes.get(name, [])]
         codes = list(map(plain, entry.missing)), list(map(plain, dict.fromkeys(special)))
         lines.append(Line(name, entry.label, entry.kind, values, *codes, worst, best, entry.unit))

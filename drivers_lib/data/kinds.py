@@ -205,7 +205,8 @@ def _by_steps(entry: Entry, steps: dict[float, str]) -> Entry:
 def by_place(entry: Entry, answers: set[float]) -> Entry:
     """Codes that are not a scale's steps, as some platforms export them, give way to labels."""
     steps = _steps(entry)
-    if entry.kind is not Kind.RATING or entry.is_stated("ends") or not answers <= set(steps):
+    in_codes = entry.is_stated("ends") and set(entry.ends) <= set(steps)
+    if entry.kind is not Kind.RATING or in_codes or not answers <= set(steps):
         return entry
     shown = [re.match(r"\d+(?=$| ?[-–=:(] ?\D)", text) for text in steps.values()]
     places = [float(each[0]) for each in shown if each]
@@ -221,20 +222,12 @@ def by_place(entry: Entry, answers: set[float]) -> Entry:
             return entry
     if places == list(steps):
         return entry
-    origins = {
-        k: origin for k, origin in entry.origins.items() if k not in ("ends", "more", "direction")
-    }
     values = dict(sorted(zip(places, steps.values(), strict=True)))
-    new = replace(
-        entry,
-        values=values,
-        places=dict(zip(steps, places, strict=True)),
-        ends=(),
-        more=1,
-        direction=0,
-        origins=origins,
-    )
-    return _by_steps(new, values)
+    entry = replace(entry, values=values, places=dict(zip(steps, places, strict=True)))
+    if entry.is_stated("ends"):  # as the labels give them, such as 0 to 10
+        return entry
+    origins = {k: v for k, v in entry.origins.items() if k not in ("ends", "more", "direction")}
+    return _by_steps(replace(entry, ends=(), more=1, direction=0, origins=origins), values)
 
 
 def _with_batteries(frame: pd.DataFrame, names: list[str], book: Codebook) -> Codebook:

@@ -362,6 +362,10 @@ def test_codes_that_are_not_the_steps_give_way_to_their_labels(spss, ratings, co
     assert study.y.tolist() == frame.overall.tolist()
     assert (study.codebook["overall"].worst, study.codebook["overall"].best) == (low, high)
     assert top_box_of(study, [codes[-1]]).values.sum() == sum(frame.overall == high)
+    path, ends = study.spec.path, {"overall": {"worst": 0, "best": 10}} if low == 0 else None
+    proposal = draft_params(Request("key_drivers", [path], None, {}))[1]
+    (sheet := path.with_name("book.csv")).write_bytes(draft_sheet(proposal, ".csv"))
+    assert load_study(path, "overall", ["a"], codebook=sheet, scales=ends).y.equals(study.y)
 
 
 def test_multiple_choice_filters_by_choice_and_names_only_its_own(saved, ratings):
