@@ -50,7 +50,9 @@ def build(
         raise DriversError(f"There is no .yml file in {places[0]}/. Start with: drivers init DIR")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     options = BuildOptions(out, jobs, force, pdf, scheduler, timeout, whole_study=not params)
-    if not build(paths, options):
+    succeeded = build(paths, options)
+    gc.freeze()  # or Python would walk every imported object once more as it exits
+    if not succeeded:
         raise typer.Exit(1)
 
 

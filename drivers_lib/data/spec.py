@@ -73,7 +73,7 @@ class DataSpec:
     def times(self) -> list[str]:
         """The columns that these settings make to say when a row happened."""
         has_waves = not isinstance(self.path, str | Path)
-        return [*([PERIOD] if self.date else []), *([WAVE] if has_waves else [])]
+        return [str(k) for k, made in ((PERIOD, self.date), (WAVE, has_waves)) if made]
 
     def open(self) -> Source:
         if isinstance(self.path, str | Path):

@@ -188,11 +188,11 @@ def study_of(
         *roles.rules,
     ]
     return Study(
-        X=pd.DataFrame(X, copy=False),
-        y=y,
+        X=pd.DataFrame({str(k): each for k, each in X.items()}, copy=False),  # as plain text
+        y=y.rename(str(roles.target)) if roles.target else y,
         weights=frame[roles.weight] if roles.weight else None,
-        kept=frame[list(roles.kept.values())].set_axis(list(roles.kept), axis=1),
-        target=roles.target or "",
+        kept=frame[list(roles.kept.values())].set_axis(list(map(str, roles.kept)), axis=1),
+        target=str(roles.target or ""),
         codebook=_distinct(Codebook({k: _own(book[k], frame, roles) for k in in_use}), list(X)),
         account=account,
         others=words_of_others(found.table, inside, account, worded),

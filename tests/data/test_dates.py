@@ -49,7 +49,7 @@ def test_spellings_mix_and_sort_in_time():
     assert dates.tolist()[:-2] == list(meant.values())
     assert dates.iloc[-2:].isna().all()
     assert dates.cat.ordered
-    assert dates.cat.categories.equals(pd.DatetimeIndex(sorted(set(meant.values()))))
+    assert dates.cat.categories.tolist() == sorted(set(meant.values()))
     assert (dates.name, list(dates.index)) == ("x", list(cells.index))
 
 
