@@ -13,7 +13,7 @@ from typing import Any
 import nbformat
 import papermill
 from jupyter_client import AsyncKernelClient, AsyncKernelManager, KernelConnectionInfo
-from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.provisioning import LocalProvisioner
 from jupyter_core.utils import run_sync
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
@@ -132,7 +132,7 @@ def _kernel_manager(
     sockets = {"transport": "ipc", "ip": str(scratch / "socket")} if os.name == "posix" else {}
     manager = _Manager(
         kernel_name="python3",
-        kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+        kernel_spec_manager=_Specs(),
         connection_file=str(connection_file),
         **sockets,
     )
@@ -150,6 +150,13 @@ def _kernel_manager(
             kernel.kill(process.pid)
             process.join()
         run_sync(manager.cleanup_resources)()
+
+
+class _Specs(KernelSpecManager):
+    """The stock one imports debugpy, which fails if another thread is importing just then."""
+
+    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
+        return KernelSpec(argv=["python"], language="python", display_name="Python 3")
 
 
 class _Manager(AsyncKernelManager):

@@ -223,3 +223,14 @@ def test_plain_papermill_and_nbconvert_work_too(root, tmp_path):
 
 def test_a_batch_does_its_shared_work_once(shares_work):
     shares_work("-j", "2")
+
+
+def test_a_worker_finds_its_kernel_without_the_debugger():
+    """Importing it walks sys.modules, which races with the thread that imports the writers."""
+    code = (
+        "import sys, pathlib, tempfile; from drivers_lib.build import worker\n"
+        "folder = pathlib.Path(tempfile.mkdtemp())\n"
+        "with worker._kernel_manager(folder, folder, {}) as manager: manager.kernel_spec\n"
+        "folder.rmdir(); sys.exit('debugpy' in sys.modules or 'ipykernel' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
