@@ -14,6 +14,7 @@ from drivers_lib.data.names import ANY_BRAND, find_column, match_columns
 from drivers_lib.data.spec import DataSpec
 
 # What each of pydantic's kinds of error says was expected.
+NO_DEFAULT = (None, "None")
 EXPECTED = {
     "bool": "true or false",
     "dict": "a mapping such as {name: value}",
@@ -58,8 +59,9 @@ def _check_types(params: Params, columns: list[str] | None = None) -> dict[str, 
         types["Pattern"] = Annotated[str, AfterValidator(pattern)]
     checked = {}
     for key, parameter in params.declared.items():
-        # A key with nothing after it is as good as left out.
-        if params.values.get(key) is not None:
+        # A key with nothing after it is as good as left out, unless None switches a default off.
+        is_switch = parameter.annotation.endswith("| None") and parameter.default not in NO_DEFAULT
+        if params.values.get(key) is not None or (is_switch and key in params.values):
             checked[key] = _check(key, params.values[key], parameter, types)
         elif parameter.default is None:
             raise DriversError(f"{key} is required: {parameter.comment or 'give it a value'}.")

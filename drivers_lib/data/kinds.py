@@ -30,7 +30,7 @@ _DATE_LIKE = re.compile(
     r"\d[-/.]\d|\d{4}|(?i:(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|q\d)\w*\W*\d)"
 )
 _MAYBE_MIDDLE = ("not sure", "unsure")
-_ID_WORDS = frozenset(
+ID_WORDS = frozenset(
     ["id", "uid", "uuid", "respid", "respnum", "respondent", "caseid", "serial", "record"]
 )
 
@@ -264,8 +264,8 @@ def _is_row_number(column: pd.Series) -> bool:
     values, words = column.to_numpy(), words_of(str(column.name))
     if len(values) < 10 or (values[:1000] != np.floor(values[:1000])).any():
         return False
-    if not _ID_WORDS.isdisjoint(words[-1:]):  # a customer may have several rows
+    if not ID_WORDS.isdisjoint(words[-1:]):  # a customer may have several rows
         return len(np.unique(values[:1000])) > min(len(values), 1000) / 50
-    named = not _ID_WORDS.isdisjoint(words) or words[-1:] in (["no"], ["nr"], ["number"])
+    named = not ID_WORDS.isdisjoint(words) or words[-1:] in (["no"], ["nr"], ["number"])
     counting = len(values) > 30 and values[0] in (0, 1) and (np.diff(values) == 1).all()
     return bool(counting or (named and column.is_unique))

@@ -20,7 +20,8 @@ from drivers_lib.data.columns import Columns, load_columns
 from drivers_lib.data.directions import oriented
 from drivers_lib.data.labels import Labels, labels_of
 from drivers_lib.data.names import Made, find_column, fold, match_columns
-from drivers_lib.data.predictors import named_codes, shaped, unfit
+from drivers_lib.data.predictors import UNFIT, named_codes, shaped, unfit
+from drivers_lib.data.repeats import AUTO, Repeats, find_repeats
 from drivers_lib.data.source import Source
 from drivers_lib.data.spec import DataSpec, Files
 
@@ -41,6 +42,7 @@ class Study(Displayed):
     others: dict[str, set[str]]  # by predictor, the folded words of only the rows filtered out
     spec: DataSpec  # as typed, so it may name rows outside the filter
     people: pd.Series | None = None  # whose row each is, where a person has several
+    repeats: Repeats | None = None  # if `id_column` was given, and some rows are of one case
 
     @cached_property
     def labels(self) -> Labels:
@@ -102,6 +104,7 @@ def load_study(
     *,
     keep: Iterable[str | None] = (),
     ratings: bool = True,
+    id_column: str | None = None,
     **settings: Any,
 ) -> Study:
     """Load the columns that a study uses, and the rows that pass the filter and have an outcome.
@@ -109,6 +112,7 @@ def load_study(
     `data` is a DataSpec, or a path with a DataSpec's `settings`. `keep` names columns with another
     role, such as a segment; like the target and the weight, they are never predictors.
     `ratings=False` is for scorecards: the columns stay as the file has them, codes and all.
+    `id_column` says which rows are of one customer or specimen; "auto" looks for signs of that.
 
     >>> from drivers_lib import example_data, load_study
     >>> study = load_study(example_data("call_centre.csv"), "overall", ["Q2*"], weight="weight")
@@ -118,7 +122,31 @@ def load_study(
     spec = replace(data, **settings) if isinstance(data, DataSpec) else DataSpec(data, **settings)
     source = spec.open()
     roles = roles_of(spec, spec.columns(source), target, predictors, keep, ratings=ratings)
-    return study_of(spec, source, roles, ratings=ratings)
+    study = study_of(spec, source, roles, ratings=ratings)
+    return _with_repeats(study, source, roles, id_column) if id_column else study
+
+
+def _with_repeats(study: Study, source: Source, roles: Roles, id_column: str) -> Study:
+    left_out = study.account.columns_left_out
+    repeats = find_repeats(
+        study.spec,
+        source,
+        study.y,
+        id_column,
+        identifiers=[name for name, why in left_out.items() if why.startswith(UNFIT[Kind.ID])],
+        taken=[study.target, roles.weight or "", *roles.named, *roles.kept.values(), *roles.rules],
+    )
+    name = repeats.column if repeats else None
+    if id_column != AUTO:
+        name = find_column(id_column, study.spec.columns(source))
+    if name not in study.X:
+        return replace(study, repeats=repeats)
+    if study.X.shape[1] == 1:
+        raise DriversError("predictors must name a column that has no other role.")
+    account = replace(study.account, columns_left_out=left_out | {str(name): UNFIT[Kind.ID]})
+    codebook = Codebook({k: entry for k, entry in study.codebook.items() if k != name})
+    X = study.X.drop(columns=name)
+    return replace(study, X=X, codebook=codebook, account=account, repeats=repeats)
 
 
 def study_of(

@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Self
 
+from drivers_lib.core.documents import Record
 from drivers_lib.edit.store import OutcomeKey
 from drivers_lib.scorecard.bins import Bins
-from drivers_lib.scorecard.records import Record
 
 Setting = str | int | float | bool | tuple[str, ...] | None
 

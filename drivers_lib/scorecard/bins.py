@@ -12,10 +12,10 @@ import pandas as pd
 from pydantic import model_validator
 
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
+from drivers_lib.core.documents import Document, Record
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.scorecard import _kernels
 from drivers_lib.scorecard import values as raw
-from drivers_lib.scorecard.records import Document, Record
 from drivers_lib.scorecard.settings import BinSettings, Value
 
 

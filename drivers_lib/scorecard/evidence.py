@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from drivers_lib.core.documents import Record
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard import _kernels, cuts, measures
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import Counts, NumberCounts, tally
-from drivers_lib.scorecard.records import Record
 from drivers_lib.scorecard.settings import BinSettings
 
 FEWEST_FOR_OWN_WOE = 10 * (1 - 1e-12)  # rows in a missing or special bin

@@ -9,10 +9,10 @@ from pydantic import Field, model_validator
 from scipy.special import expit, ndtr
 
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
+from drivers_lib.core.documents import Document, Record
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard.evidence import Evidence, Row
-from drivers_lib.scorecard.records import Document, Record
 from drivers_lib.scorecard.selection import Decision, Rules
 
 MOST_REASONS = 4

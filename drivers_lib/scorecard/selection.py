@@ -8,12 +8,12 @@ import pandas as pd
 from pydantic import Field
 from scipy.special import ndtr
 
+from drivers_lib.core.documents import Record
 from drivers_lib.core.logistic import LogisticFit, fit_logistic
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard.binner import woe_matrix
 from drivers_lib.scorecard.counts import Outcomes, count_column
 from drivers_lib.scorecard.evidence import Evidence, weigh
-from drivers_lib.scorecard.records import Record
 from drivers_lib.scorecard.search import find_bins
 
 FOLDS = 5

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from drivers_lib.scorecard.records import Record
+from drivers_lib.core.documents import Record
 
 Value = str | float
 Treatment = Literal["auto", "interval", "ordinal", "nominal"]
