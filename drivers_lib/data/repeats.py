@@ -56,7 +56,7 @@ def find_repeats(
     if id_column == AUTO:
         fewest = max(FEWEST_IDS, len(y) / MOST_ROWS_EACH)
         names = [name for name in names if frame[name].nunique() >= fewest]
-    found = [Repeats(_numbered(frame[name]), name) for name in names]
+    found = [Repeats(numbered(frame[name]), name) for name in names]
     # A customer's loans have ids of their own, so the widest grouping is the safe one.
     widest = min(found, key=lambda each: each.ids.max(), default=None)
     if widest and widest.ids.duplicated().any():
@@ -71,7 +71,7 @@ def _names_a_case(name: str) -> bool:
     return glued or (bool(words & (SUBJECTS | ID_WORDS)) and words <= SUBJECTS | NUMBERED)
 
 
-def _numbered(column: pd.Series) -> pd.Series:
+def numbered(column: pd.Series) -> pd.Series:
     """A row with no id is a case of its own."""
     ids = pd.factorize(column)[0]
     ids[ids < 0] = ids.max() + 1 + np.arange((ids < 0).sum())

@@ -104,3 +104,49 @@ def _rank(rates: np.ndarray, order: np.ndarray, rate: float) -> int:
         else:
             high = middle
     return low
+
+
+@njit(cache=True, nogil=True)
+def add_effects(codes: np.ndarray, effects: np.ndarray, total: np.ndarray) -> None:
+    for row in range(len(codes)):
+        total[row] += effects[codes[row]]
+
+
+@njit(cache=True, nogil=True)
+def bin_sums(codes: np.ndarray, amounts: np.ndarray, size: int) -> np.ndarray:
+    """(size, 2): the sums, in each bin, of the two columns of `amounts`."""
+    sums = np.zeros((size, 2))
+    for row in range(len(codes)):
+        sums[codes[row], 0] += amounts[row, 0]
+        sums[codes[row], 1] += amounts[row, 1]
+    return sums
+
+
+@njit(cache=True, nogil=True)
+def cross_tables(codes: np.ndarray, weights: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The weight in each pair of bins: of every variable down, and of the last one across.
+
+    `codes` has a row for each variable, whose bins begin at its entry in `starts`.
+    """
+    last = codes[-1]
+    table = np.zeros((starts[-1], starts[-1] - starts[-2]))
+    for variable in range(len(codes)):
+        own, part = codes[variable], table[starts[variable] : starts[variable + 1]]
+        for row in range(len(last)):
+            part[own[row], last[row]] += weights[row]
+    return table
+
+
+@njit(cache=True, nogil=True)
+def project(
+    entries: np.ndarray, starts: np.ndarray, places: np.ndarray, by_bin: np.ndarray
+) -> np.ndarray:
+    """Bᵀ `by_bin`, for a B that has each variable's basis on its diagonal, as `entries` lists."""
+    by_coefficient, first = np.empty((places[len(starts) - 1], by_bin.shape[1])), 0
+    for variable in range(len(starts) - 1):
+        bins = by_bin[starts[variable] : starts[variable + 1]]
+        size = places[variable + 1] - places[variable]
+        basis = entries[first : first + len(bins) * size].reshape(len(bins), size)
+        by_coefficient[places[variable] : places[variable + 1]] = basis.T @ bins
+        first += basis.size
+    return by_coefficient

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from drivers_lib.core.errors import DriversError, check_choice, listing, suggestion
-from drivers_lib.core.inputs import Rows, as_outcome, as_weights, effective_size
+from drivers_lib.core.inputs import Rows, as_outcome, as_weights
 from drivers_lib.core.outcome import Outcome
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard import values as raw
@@ -24,8 +24,8 @@ from drivers_lib.scorecard.evidence import Evidence, broken_constraints, leaks, 
 from drivers_lib.scorecard.export import Export
 from drivers_lib.scorecard.search import find_bins
 from drivers_lib.scorecard.settings import BinSettings, Value
+from drivers_lib.scorecard.weights import WEIGHT_KINDS, as_frequencies
 
-WEIGHT_KINDS = ("frequency", "sampling")
 MissingCodes = Sequence[Value] | Mapping[str, Sequence[Value]] | None
 
 
@@ -36,6 +36,8 @@ class LeakageWarning(UserWarning):
 @dataclass(eq=False, repr=False)
 class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Bin each variable, and replace its values by their bin's weight of evidence.
+
+    docs/binning.md has the value of each setting that is left as None.
 
     Parameters
     ----------
@@ -69,19 +71,19 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
     _overview = "scorecard.sections.candidates:overview"
 
     max_bins: int = 10
-    min_bin_share: float = 0.05
+    min_bin_share: float | None = None
     trend: str = "auto"
     _: KW_ONLY
-    min_bin_count: float = 0
+    min_bin_count: float | None = None
     treatment: str = "auto"
-    method: str = "optimal"
-    measure: str = "iv"
-    fine_bins: int = 200
+    method: str | None = None
+    measure: str | None = None
+    fine_bins: int | None = None
     min_category_count: float = 10
     missing: str = "separate"
     special_codes: Sequence[Value] = ()
     neighbour_p_value: float | None = None
-    tail_share: float = 0.05
+    tail_share: float | None = None
     variables: Mapping[str, Mapping[str, object] | BinSettings] | None = None
     bins: str | Path | BinFile | Sequence[Bins] | None = None
     target_category: object = None
@@ -97,7 +99,7 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         if isinstance(self.missing_codes, Mapping):
             named = [name for name in self.missing_codes if name != self.target_]
             check_names("missing_codes", named, frame.columns)
-        given = self._given_bins()
+        given = self.given_bins()
 
         def fit_one(column: pd.Series) -> tuple[Evidence, bool]:
             if bins := given.get(str(column.name)):
@@ -107,7 +109,8 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
             else:
                 counts = self.count(column, outcomes)
                 bins = find_bins(counts, self.settings_for(counts.name))
-            return weigh(counts, bins), leaks(counts)
+            evidence = weigh(counts, bins)
+            return evidence, leaks(counts, evidence)
 
         fitted = thread_map(fit_one, [frame[name] for name in frame.columns])
         self.evidence_ = {evidence.name: evidence for evidence, _ in fitted}
@@ -148,7 +151,8 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         own = (self.variables or {}).get(name, {})
         if isinstance(own, BinSettings):
             return own
-        shared = {key: vars(self)[key] for key in BinSettings.model_fields if key in vars(self)}
+        stated = {key: vars(self).get(key) for key in BinSettings.model_fields}
+        shared = {key: value for key, value in stated.items() if value is not None}
         return BinSettings.checked(shared | dict(own), f"Settings of {name!r}: " if own else "")
 
     def _codes(self, name: str) -> list[Value]:
@@ -157,7 +161,7 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         listed = np.array([] if codes is None else codes, dtype=object, ndmin=1)
         return [float(c) if raw.is_number(c) else str(c) for c in listed if not pd.isna(c)]
 
-    def _given_bins(self) -> dict[str, Bins]:
+    def given_bins(self) -> dict[str, Bins]:
         given = BinFile.load(self.bins) if isinstance(self.bins, str | Path) else self.bins
         if isinstance(given, BinFile):
             if problem := given.mismatch(self.target_, raw.as_text(self.target_category_)):
@@ -189,12 +193,6 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
     def _export(self, woe: bool, name: str | None) -> Export:
         check_is_fitted(self)
         return Export.of_woe(self.evidence_.values())
-
-
-def as_frequencies(weights: np.ndarray, weight_kind: str) -> np.ndarray:
-    if weight_kind == "sampling":
-        return weights * (effective_size(weights) / weights.sum())
-    return weights / min(1, weights[weights > 0].mean())
 
 
 def check_names(setting: str, names: Iterable[str], known: Collection[str] | pd.Index) -> None:

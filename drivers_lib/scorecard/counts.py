@@ -22,12 +22,19 @@ MOST_CATEGORIES = 100_000
 class Outcomes:
     """The rows' classes and weights, prepared once for all variables."""
 
-    def __init__(self, events: np.ndarray, weights: np.ndarray | None, yes: object = True) -> None:
+    def __init__(
+        self,
+        events: np.ndarray,
+        weights: np.ndarray | None,
+        yes: object = True,
+        ids: np.ndarray | None = None,
+    ) -> None:
         if weights is not None and weights.min() > 1 - 1e-12 and weights.max() < 1 + 1e-12:
             weights = None
         self.events = events  # True for the target category, which y calls `yes`
         self.weights = weights  # frequencies; None if every row counts once
         self.target_rows, self.yes = np.flatnonzero(events), yes
+        self.ids = ids  # numbers from 0 that a customer's rows share
 
     @property
     def frequencies(self) -> np.ndarray:

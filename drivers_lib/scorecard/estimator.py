@@ -1,4 +1,4 @@
-"""The scorecard estimator: bins, selection, a logistic fit, and points."""
+"""The scorecard estimator: it has its variables fitted, and turns their log-odds into points."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -13,13 +13,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from drivers_lib.core.disclosure import FEWEST_PEOPLE, people_per_row
-from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import Rows, as_outcome
+from drivers_lib.data.repeats import numbered
 from drivers_lib.scorecard.base import BinnedEstimator
-from drivers_lib.scorecard.binner import MissingCodes, WoEBinner, check_names
+from drivers_lib.scorecard.binner import MissingCodes, WoEBinner
+from drivers_lib.scorecard.counts import Outcomes
 from drivers_lib.scorecard.export import Export
+from drivers_lib.scorecard.fitted import Fitted
+from drivers_lib.scorecard.fitting import WOE_RULES, fit_parts, rules_of
 from drivers_lib.scorecard.model import Characteristic, Model, PointsRow, Scaling, Scored
-from drivers_lib.scorecard.selection import Rules, Shortlist
+from drivers_lib.scorecard.weights import as_evidence
 
 
 @dataclass(eq=False, repr=False)
@@ -29,7 +33,8 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     `base_score` points mean odds of `base_odds` to 1 against it, and `pdo` more double the odds.
     `target_category`, `missing_codes` and `weight_kind`, if given, replace the binner's.
     `units`, such as `read_table`'s `attrs["units"]`, let `drivers score` convert or refuse others.
-    docs/binning.md describes the selection.
+    `fit_method` is "joint", or "woe" for the classic card, which its own settings such as `min_iv`
+    also choose. docs/binning.md describes both.
 
     After fitting: `model_` (all that is saved) and `binner_` (every candidate's bins).
 
@@ -48,42 +53,53 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     base_score: float = 600
     base_odds: float = 50
     _: KW_ONLY
+    fit_method: str | None = None
     target_category: object = None
     missing_codes: MissingCodes = None
     weight_kind: str | None = None
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
-    min_iv: float = 0.02
-    max_correlation: float = 0.8
-    max_p_value: float = 0.25
+    max_variables: int | None = None
+    min_iv: float | None = None
+    max_correlation: float | None = None
+    max_p_value: float | None = None
     whole_points: bool = True
     population_rate: float | None = None
     labels: Mapping[str, str] | None = None
     units: Mapping[str, str] | None = None
     random_state: int = 0
 
-    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Rows,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+        inferred: np.ndarray | None = None,
+    ) -> Self:
+        """`groups` says which rows are one customer's. `inferred` flags guessed outcomes."""
         frame = self._read(X, fitting=True)
-        scaling, rules = Scaling.among(vars(self)), Rules.among(vars(self))
-        check_names("include", rules.include, frame.columns)
-        check_names("exclude", rules.exclude, frame.columns)
-        if both := [name for name in rules.include if name in rules.exclude]:
-            raise DriversError(f"Both include and exclude name {listing(map(repr, both))}.")
         binner = WoEBinner() if self.binner is None else clone(self.binner)
+        scaling, rules = Scaling.among(vars(self)), rules_of(vars(self), binner, frame.columns)
         for key in ("target_category", "missing_codes", "weight_kind"):
             if (value := getattr(self, key)) is not None:
                 binner.set_params(**{key: value})
         self.binner_ = binner.fit(frame, y, sample_weight)
         outcomes = binner.outcomes(y, sample_weight, len(frame))
-        selection = Shortlist(binner.evidence_, frame, outcomes, rules, binner.weight_kind)
+        ids = None if groups is None else numbered(as_outcome(groups, len(frame))).to_numpy()
+        evidence = as_evidence(outcomes, binner.weight_kind, ids, inferred)
+        fitted, self.unlimited_ = fit_parts(binner, frame, outcomes, evidence, rules)
 
         labels, target = dict(self.labels or {}), binner.target_ or "target"
         events = outcomes.events
         yes, no = as_outcome(y, len(frame)).iloc[np.r_[events.argmax(), events.argmin()]].tolist()
-        intercept = selection.fit.intercept
-        if (rate := scaling.population_rate) is not None:  # move from the sample's odds to these
-            intercept += logit(rate) - logit(np.average(events, weights=outcomes.weights))
+        # The odds move from those of the evidence to the population's.
+        rate = scaling.population_rate or np.average(events, weights=outcomes.weights)
+        shift = logit(rate) - logit(np.average(events, weights=evidence.weights))
+        intercept = fitted.intercept + round(shift, 12)
         start = scaling.offset - scaling.factor * intercept
+        decisions = (d.changed(leak=name in binner.leaks_) for name, d in fitted.decisions.items())
         model = Model(
             target=target,
             target_label=labels.get(target, target),
@@ -91,13 +107,13 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
             other_category=no,
             scaling=scaling,
             intercept=intercept,
-            intercept_error=np.sqrt(selection.fit.covariance[0, 0]),
-            base_points=0 if selection.variables else scaling.rounded(start),
-            variables=tuple(self._characteristics(selection, scaling, start)),
+            intercept_error=fitted.intercept_error,
+            base_points=0 if fitted.parts else scaling.rounded(start),
+            variables=tuple(self._characteristics(fitted, frame, outcomes, scaling, start)),
             columns=tuple(frame.columns),
             labels={name: labels[name] for name in frame.columns if name in labels},
             rules=rules,
-            selection=tuple(d.changed(leak=k in binner.leaks_) for k, d in selection.log.items()),
+            selection=tuple(decisions),
             training_scores=(),
         )
         scores, places = np.unique(model.total(frame).round().astype(int), return_inverse=True)
@@ -105,19 +121,20 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         return self._adopt(model.changed(training_scores=[(s, *n) for s, n in counts if any(n)]))
 
     def _characteristics(
-        self, selection: Shortlist, scaling: Scaling, start: float
+        self,
+        fitted: Fitted,
+        frame: pd.DataFrame,
+        outcomes: Outcomes,
+        scaling: Scaling,
+        start: float,
     ) -> Iterator[Characteristic]:
-        """Each variable's points: an equal share of `start`, plus what its WoE adds."""
-        errors = np.sqrt(selection.fit.covariance.diagonal()[1:])
-        # A faint ridge keeps the VIF of two forced copies finite.
-        vifs = np.linalg.inv(selection.correlation + 1e-12 * np.eye(len(errors))).diagonal()
-        fitted = dict(zip(selection.left, np.c_[selection.fit.coef, errors, vifs], strict=True))
-        weights = selection.outcomes.weights
+        """Each variable's points: an equal share of `start`, plus what its bin adds."""
+        weights = outcomes.weights
         people = people_per_row(weights, self.binner_.weight_kind)
-        for variable in selection.variables:
-            bins, column = variable.bins, selection.frame[variable.name]
-            coefficient, error, vif = fitted.get(variable.name, (0.0, None, None))
-            points = start / len(selection.variables) - scaling.factor * coefficient * variable.woe
+        for part in fitted.parts.values():
+            variable = part.evidence
+            bins, column = variable.bins, frame[variable.name]
+            points = start / len(fitted.parts) - scaling.factor * part.log_odds
             pairs = zip(variable.rows, map(scaling.rounded, points), strict=True)
             rows = [PointsRow(**dict(row), points=value) for row, value in pairs]
             # A thin bin keeps its values and points, which scoring needs, but not its counts.
@@ -134,16 +151,16 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
             merged_missing = None
             if bins.missing_bin is not None:  # monitoring needs a count that their bin hides
                 missing = bins.changed(missing_bin=None).assign(column) == bins.missing
-                merged_missing = selection.outcomes.count(missing, 2)[1].tolist()
+                merged_missing = outcomes.count(missing, 2)[1].tolist()
             unit = (self.units or {}).get(variable.name) if bins.holds == "numbers" else None
             yield Characteristic(
                 bins=bins,
                 rows=tuple(rows),
                 label=(self.labels or {}).get(variable.name, variable.name),
                 unit=unit or None,
-                coefficient=coefficient,
-                standard_error=error,
-                vif=vif,
+                coefficient=part.coefficient,
+                standard_error=part.standard_error,
+                vif=part.vif,
                 merged_missing=merged_missing,
             )
 
@@ -204,6 +221,8 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         """A fitted scorecard from model.json. It has no `binner_`."""
         model = Model.load(path)
         settings = dict(model.scaling) | dict(model.rules)
+        if model.rules.fit_method == "joint":
+            settings |= dict.fromkeys(WOE_RULES)
         card = cls(target_category=model.target_category, labels=model.labels, **settings)
         card.units = model.units or None
         card.n_features_in_ = len(model.columns)

@@ -16,6 +16,7 @@ from drivers_lib.scorecard.settings import BinSettings
 
 FEWEST_FOR_OWN_WOE = 10 * (1 - 1e-12)  # rows in a missing or special bin
 LEAK = 0.6  # a share of the outcome's variance that one honest predictor hardly ever explains
+LEAKY_IV = 3.0  # and an information value that one hardly ever has
 SHAPES = {(): "flat", (1,): "ascending", (-1,): "descending", (1, -1): "peak", (-1, 1): "valley"}
 ACCEPTED = {
     "auto": ["ascending", "descending", "peak", "valley"],
@@ -118,7 +119,10 @@ class Evidence(Record):
 
 def weigh(counts: Counts, bins: Bins) -> Evidence:
     """Count a variable into its bins, and work out each one's WoE."""
-    sums = tally(counts, bins)
+    return evidence_of(tally(counts, bins), bins)
+
+
+def evidence_of(sums: np.ndarray, bins: Bins) -> Evidence:
     woe = _observed_woe(sums, bins)
     for override in bins.overrides:
         woe[override.bin] = override.woe
@@ -183,7 +187,7 @@ def shape_of(rates: np.ndarray) -> str:
     return SHAPES.get(tuple(steps[np.diff(steps, prepend=0) != 0]), "none")
 
 
-def leaks(counts: Counts) -> bool:
+def leaks(counts: Counts, evidence: Evidence) -> bool:
     """Whether the fine bins all but give the outcome away, allowing for how many they are."""
     if isinstance(counts, NumberCounts) and counts.targets.total:
         rows = counts.everyone
@@ -200,5 +204,9 @@ def leaks(counts: Counts) -> bool:
     total = fine.sum()
     if total < 2 * len(fine) + 20:
         return False
+    # Where the target is rare, a variable can mark nearly all of it and explain little variance.
+    by_chance = (len(fine) - 1) * (1 / counts.totals.clip(1)).sum()
+    if evidence.iv > LEAKY_IV + 2 * by_chance:
+        return True
     within = (fine.prod(axis=1) / fine.sum(axis=1)).sum() / (total - len(fine))
     return bool(within < (1 - LEAK) * counts.totals.prod() / total / (total - 1))

@@ -11,13 +11,13 @@ from drivers_lib.core.disclosure import people_per_row
 from drivers_lib.core.errors import check_choice
 from drivers_lib.core.estimate import Estimate
 from drivers_lib.scorecard import validation
-from drivers_lib.scorecard.binner import WEIGHT_KINDS, as_frequencies
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import add_up
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.model import Model
 from drivers_lib.scorecard.rows import Sample
 from drivers_lib.scorecard.validation import Scores
+from drivers_lib.scorecard.weights import WEIGHT_KINDS, as_frequencies
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from drivers_lib.core.documents import Document, Record
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard.evidence import Evidence, Row
-from drivers_lib.scorecard.selection import Decision, Rules
+from drivers_lib.scorecard.fitted import Decision, Rules
 
 MOST_REASONS = 4
 Class = bool | int | float | str
@@ -54,7 +54,7 @@ class Characteristic(Evidence):
     rows: tuple[PointsRow, ...]
     label: str
     unit: str | None = None  # of its cuts: a sign such as % or kg, or "fraction" for 45% as 0.45
-    coefficient: float
+    coefficient: float | None = None  # of its WoE; none if the joint fit shaped its points
     standard_error: float | None = None  # none for a coefficient held at zero
     vif: float | None = None
     merged_missing: tuple[float, float] | None = None  # their counts, if in a regular bin
@@ -202,7 +202,10 @@ class Model(Document):
         return pd.DataFrame(rows, columns=["variable", "label", "number", *PointsRow.model_fields])
 
     def coefficients(self) -> pd.DataFrame:
-        """The logistic fit of the target on WoE, intercept first. The right sign is negative."""
+        """The logistic fit of the target on WoE, intercept first. The right sign is negative.
+
+        A variable that the joint fit shaped has only its VIF.
+        """
         first = ("(intercept)", "Intercept", self.intercept, self.intercept_error, None)
         rest = [(v.name, v.label, v.coefficient, v.standard_error, v.vif) for v in self.variables]
         types = dict.fromkeys(["coefficient", "standard_error", "vif"], float)

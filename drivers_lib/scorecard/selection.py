@@ -1,47 +1,23 @@
-"""Which variables enter a scorecard, and why each of the others does not."""
+"""The classic fit: a logistic regression on the WoE of the variables that pass some tests."""
 
 from collections.abc import Mapping
-from typing import Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 from scipy.special import ndtr
 
-from drivers_lib.core.documents import Record
 from drivers_lib.core.logistic import LogisticFit, fit_logistic
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard.binner import woe_matrix
 from drivers_lib.scorecard.counts import Outcomes, count_column
 from drivers_lib.scorecard.evidence import Evidence, weigh
+from drivers_lib.scorecard.fitted import Fitted, Log, Part, Rules, Step, inflation
 from drivers_lib.scorecard.search import find_bins
 
 FOLDS = 5
 FINE_BINS_IN_A_FOLD = 40  # finer cuts fit better, but predict held-out rows no better
 # Without it, a variable that separates the classes would have a huge error and look like noise.
 TEST_RIDGE = 1.0
-
-Step = Literal["selected", "forced", "excluded", "iv", "correlation", "significance", "sign"]
-
-
-class Rules(Record):
-    min_iv: float = Field(ge=0)
-    max_correlation: float = Field(gt=0, le=1)
-    max_p_value: float = Field(gt=0, le=1)
-    include: tuple[str, ...]
-    exclude: tuple[str, ...]
-    random_state: int = Field(ge=0)
-
-
-class Decision(Record):
-    variable: str
-    iv: float
-    selected: bool
-    step: Step
-    reason: str
-    value: float | None = None  # the correlation, p-value or coefficient that decided
-    rival: str | None = None  # the variable that it was too close to
-    leak: bool = False
 
 
 class Shortlist:
@@ -59,30 +35,25 @@ class Shortlist:
         weight_kind: str,
     ) -> None:
         self.candidates, self.frame, self.outcomes, self.rules = candidates, frame, outcomes, rules
-        self.iv = {name: variable.iv for name, variable in candidates.items()}
-        ranking = sorted(self.iv, key=lambda name: -round(self.iv[name], 12))
-        self.left = sorted(ranking, key=lambda name: name not in rules.include)
-        self.log: dict[str, Decision] = {}
+        self.log = Log(candidates, rules)
+        self.left, self.p_values = self.log.open(), dict[str, float]()
         self._screen()
-        correlation = self._drop_correlated()
+        self.correlation = self._drop_correlated()
         if rules.max_p_value < 1 and set(self.left) - set(rules.include):
             self._drop_insignificant(rows_repeat=weight_kind == "frequency")
         self.fit = self._drop_wrong_signs()
-        for name in self.left:
-            if name in rules.include:
-                self._note(name, "forced", "Forced in.")
-            elif name not in self.log:
-                self._note(name, "selected", "Passed every step.")
-        self.log = {name: self.log[name] for name in ranking}
-        self.variables = [candidates[name] for name in ranking if self.log[name].selected]
-        self.correlation = correlation.loc[self.left, self.left].to_numpy()
 
-    def _note(self, name: str, step: Step, reason: str, **details: object) -> None:
-        fields = {"variable": name, "iv": self.iv[name], "selected": step in ("selected", "forced")}
-        self.log[name] = Decision.checked(fields | {"step": step, "reason": reason} | details)
+    def fitted(self) -> Fitted:
+        errors, parts = np.sqrt(self.fit.covariance.diagonal()), {}
+        vifs = inflation(self.correlation.loc[self.left, self.left].to_numpy())
+        for name, coef, error, vif in zip(self.left, self.fit.coef, errors[1:], vifs, strict=True):
+            variable = self.candidates[name]
+            parts[name] = Part(variable, coef * variable.woe, coef, error, vif)
+            self.log.keep(name, "Passed every step.", value=self.p_values.get(name), iv=variable.iv)
+        return self.log.fitted(parts, self.fit.intercept, errors[0])
 
     def _drop(self, name: str, step: Step, reason: str, **details: object) -> None:
-        self._note(name, step, reason, **details)
+        self.log.note(name, step, reason, **details)
         self.left.remove(name)
 
     def _woe(self) -> np.ndarray:
@@ -90,13 +61,11 @@ class Shortlist:
 
     def _screen(self) -> None:
         for name in list(self.left):
-            variable, forced = self.candidates[name], name in self.rules.include
-            if name in self.rules.exclude:
-                self._drop(name, "excluded", "Forced out.")
-            elif np.ptp(variable.woe[variable.counts.any(axis=1)]) < 1e-12:
-                step: Step = "forced" if forced else "iv"
-                self._drop(name, step, "All rows have the same WoE, so it tells nothing.")
-            elif self.iv[name] < self.rules.min_iv and not forced:
+            variable = self.candidates[name]
+            if np.ptp(variable.woe[variable.counts.any(axis=1)]) < 1e-12:
+                self.log.flat(name)
+                self.left.remove(name)
+            elif variable.iv < self.rules.min_iv and name not in self.rules.include:
                 self._drop(name, "iv", f"Its IV is below {self.rules.min_iv:g}.")
 
     def _drop_correlated(self) -> pd.DataFrame:
@@ -161,8 +130,7 @@ class Shortlist:
             covariance = (covariance - np.outer(slopes, covariance[worst]))[np.ix_(keep, keep)]
             dropped = True
         if not dropped:
-            for name, p_value in zip(self.left, p_values, strict=True):
-                self._note(name, "selected", "Passed every step.", value=p_value)
+            self.p_values = dict(zip(self.left, p_values, strict=True))
         return dropped
 
     def _drop_wrong_signs(self) -> LogisticFit:
@@ -174,8 +142,8 @@ class Shortlist:
                 return fit
             value, name = max(wrong, key=lambda pair: (pair[1] not in self.rules.include, pair[0]))
             if name in self.rules.include:
-                reason = "Forced in, but held at zero: its coefficient would have the wrong sign."
-                self._drop(name, "forced", reason, value=value)
+                self.log.keep(name, "", value=value, iv=self.candidates[name].iv, held=True)
+                self.left.remove(name)
             else:
                 self._drop(name, "sign", "Its coefficient has the wrong sign.", value=value)
 
@@ -188,9 +156,11 @@ def deal(
     Equal rows are dealt together, so neither their order nor their aggregation changes the folds.
     `rows_repeat` says that a weight of 3 means three people, who may fall in three folds.
     """
-    content = pd.util.hash_pandas_object(frame, index=False).to_numpy() + outcomes.events
     weights = outcomes.frequencies
     used = np.flatnonzero(weights)
+    if (ids := outcomes.ids) is not None:
+        return used, rng.integers(FOLDS, size=ids.max() + 1)[ids[used]], weights[used]
+    content = pd.util.hash_pandas_object(frame, index=False).to_numpy() + outcomes.events
     _, first, kind = np.unique(content[used], return_index=True, return_inverse=True)
     people = np.maximum(weights[used].round(), 1) if rows_repeat else None
     sizes = np.bincount(kind, people).astype(np.int64)

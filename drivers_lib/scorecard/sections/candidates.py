@@ -5,11 +5,11 @@ import pandas as pd
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.binner import WoEBinner
+from drivers_lib.scorecard.fitted import Decision
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.sections.edits import manual_edits
 from drivers_lib.scorecard.sections.variables import strength, woe_chart, woe_table
 from drivers_lib.scorecard.sections.wording import FIELDS, MOST_BARS, terms, training_base
-from drivers_lib.scorecard.selection import Decision
 
 MOST_CHARTS = 30  # of the variables that were left out
 HIGH_VIF = 5

@@ -1,0 +1,41 @@
+"""How much evidence rows hold, when they are weighted, repeated or merely inferred."""
+
+import numpy as np
+
+from drivers_lib.core.inputs import effective_size
+from drivers_lib.scorecard.counts import Outcomes
+
+WEIGHT_KINDS = ("frequency", "sampling")
+
+
+def as_frequencies(weights: np.ndarray, weight_kind: str) -> np.ndarray:
+    if weight_kind == "sampling":
+        return weights * (effective_size(weights) / weights.sum())
+    return weights / min(1, weights[weights > 0].mean())
+
+
+def design_effect(events: np.ndarray, weights: np.ndarray, ids: np.ndarray | None) -> float:
+    """How many rows it takes to say as much as one, since a customer's outcomes are alike."""
+    known = ~np.isnan(events)
+    if ids is None or len(np.unique(events[known])) < 2:
+        return 1.0
+    errors = weights[known] * (events[known] - np.average(events[known], weights=weights[known]))
+    by_customer = np.bincount(ids[known], errors)
+    return max(1.0, float(by_customer @ by_customer / (errors @ errors)))
+
+
+def as_evidence(
+    outcomes: Outcomes, weight_kind: str, ids: np.ndarray | None, inferred: np.ndarray | None
+) -> Outcomes:
+    """With weights that add up, in each class, to as many independent cases as it is worth.
+
+    A sample that kept all its bads and few of its goods knows more of the bads than their weight.
+    """
+    weights, events = outcomes.frequencies, outcomes.events
+    if inferred is not None or (weight_kind == "sampling" and outcomes.weights is not None):
+        real = weights if inferred is None else weights * ~inferred
+        worth = effective_size if weight_kind == "sampling" else np.sum
+        scales = [worth(real[rows]) / weights[rows].sum() for rows in (~events, events)]
+        if inferred is not None or max(scales) > 2:  # or else one scale serves both classes
+            weights = weights * np.where(events, scales[1], scales[0])
+    return Outcomes(events, weights / design_effect(events, weights, ids), outcomes.yes, ids)
