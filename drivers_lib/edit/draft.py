@@ -7,15 +7,16 @@ from typing import Self
 from drivers_lib.core.documents import Record
 from drivers_lib.edit.store import OutcomeKey
 from drivers_lib.scorecard.bins import Bins
+from drivers_lib.scorecard.statuses import Class
 
-Setting = str | int | float | bool | tuple[str, ...] | None
+Setting = Class | tuple[Class, ...] | None
 
 
 class StudyChoice(Record):
     """What is being modelled. Each field is the report's parameter of that name."""
 
     target: str
-    target_category: str | int | float | bool | None = None
+    target_category: Setting = None
     weight: str | None = None
     predictors: tuple[str, ...]
     include: tuple[str, ...] = ()

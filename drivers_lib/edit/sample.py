@@ -1,5 +1,6 @@
 """A report's training rows, parted into rows to bin on and to validate on, and what they show."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -7,30 +8,43 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.metrics import auc
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.study import load_study
-from drivers_lib.scorecard.binner import WoEBinner, woe_matrix
+from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import Counts, Outcomes, count_column
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.evidence import Evidence, broken_constraints, weigh
+from drivers_lib.scorecard.fitted import Decision, Rules
+from drivers_lib.scorecard.fitting import rules_of
 from drivers_lib.scorecard.model import Scaling
-from drivers_lib.scorecard.samples import Samples, split, split_at_random
+from drivers_lib.scorecard.rows import Sample
+from drivers_lib.scorecard.samples import Samples, split
 from drivers_lib.scorecard.search import find_bins
-from drivers_lib.scorecard.selection import Decision, Rules, Shortlist
 from drivers_lib.scorecard.settings import BinSettings, Value
 from drivers_lib.scorecard.setup import set_up
+from drivers_lib.scorecard.splits import at_random
 from drivers_lib.scorecard.values import Holds, as_text
 
 VALIDATION = 0.25  # of the report's training sample
 MOST_PER_CLASS = 20_000  # rows behind the live fit; leaving out others moves only its intercept
 Column = tuple[str, Holds, tuple[Value, ...]]  # its name, how it is read, and its missing codes
-SPLITTING = ("holdout", "sample", "training_values", "later_data", "weight_kind", "seed")
+SPLITTING = ["indeterminate", "holdout", "out_of_time", "sample", "training_values"]
+SPLITTING += ["later_data", "benchmark_score", "protected", "weight_kind", "seed"]
 BINNING = [name for name in BinSettings.model_fields if name not in ("cuts", "groups", "order")]
-MODELLING = [name for name in Scaling.model_fields | Rules.model_fields if name != "random_state"]
+MODELLING = [
+    name
+    for name in Scaling.model_fields | Rules.model_fields
+    if name not in ("random_state", "fit_method")
+]
+
+
+def kept_columns(params: Mapping[str, Any]) -> list[str | None]:
+    return [params.get("sample"), params.get("benchmark_score"), *params.get("protected", ())]
 
 
 def prepare(params: Mapping[str, Any]) -> tuple[Samples, Scorecard]:
@@ -39,11 +53,13 @@ def prepare(params: Mapping[str, Any]) -> tuple[Samples, Scorecard]:
     def among(keys: Iterable[str]) -> dict[str, Any]:
         return {key: params[key] for key in keys if params.get(key) is not None}
 
-    source, keep = DataSpec.from_params(params), [params.get("sample")]
-    study = load_study(source, params["target"], params["predictors"], keep=keep, ratings=False)
+    source, keep = DataSpec.from_params(params), kept_columns(params)
+    roles: dict[str, Any] = {"keep": keep, "id_column": params.get("id_column")}
+    study = load_study(source, params["target"], params["predictors"], ratings=False, **roles)
     samples = split(study, params.get("target_category"), **among(SPLITTING))
-    binner = WoEBinner(**among([*BINNING, "variables", "bins", "weight_kind"]))
-    card = Scorecard(binner, random_state=params.get("seed", 0), **among(MODELLING))
+    binner = WoEBinner(**among([*BINNING, "variables", "bins"]))
+    settings = {"fit_method": params.get("fit"), "random_state": params.get("seed", 0)}
+    card = Scorecard(binner, **settings | among(MODELLING))
     return samples, set_up(card, samples)
 
 
@@ -80,7 +96,8 @@ class BinReview:
 @dataclass(frozen=True)
 class Assessment:
     gini: float  # on the validation rows
-    decisions: dict[str, Decision]
+    decisions: dict[str, Decision]  # these two are the report's, from all its training rows
+    points: dict[str, np.ndarray]  # of each selected variable's bins, as they are shown
 
 
 class EditorSample:
@@ -90,10 +107,12 @@ class EditorSample:
         samples, card = prepare(params)
         assert card.binner is not None
         self.binner, self.labels = card.binner, samples.study.labels
-        self.rules = Rules.among(vars(card))
-        parts = split_at_random(
-            samples.training, VALIDATION, card.random_state, samples.weight_kind
+        self.design, self.whole, self.statuses = card, samples.training, samples.statuses
+        self.is_joint = (
+            rules_of(vars(card), self.binner, self.whole.X.columns).fit_method == "joint"
         )
+        parts = at_random(self.whole, VALIDATION, card.random_state, samples.weight_kind)
+        self.few = parts[0].part("", _some_of_each_class(parts[0].events, card.random_state))
         if not all(0 < part.events.sum() < len(part.events) for part in parts):
             raise DriversError("One of the target's values has too few rows to validate on.")
         self.training, self.validation = (
@@ -103,14 +122,26 @@ class EditorSample:
         self.names = list(self.training.frame.columns)
         self.classes = parts[0].classes[::-1]  # the target first
         self.outcome = samples.study.target, as_text(self.classes[0])
-        self.automatic = cache(self._automatic)
+        self.saved: dict[str, Bins] = {}  # the bin file's, around which the others are fitted
+        self.automatic, self._card = cache(self._automatic), cache(self._opening_card)
         self.review, self._found = lru_cache(4096)(self._review), lru_cache(4096)(self._search)
 
     def _automatic(self, name: str) -> Bins:
-        """The bins that the report's settings give, on the training part."""
+        """The joint card's own bins, or else those that the settings give on the training part."""
+        if self.is_joint:
+            return self._card(bool(self.saved) and name not in self.saved)[name].bins
         counts = self.binner.count(self.training.frame[name], self.training.outcomes)
         self.training.counters[name, counts.holds, counts.missing_codes] = counts
         return find_bins(counts, self.binner.settings_for(name))
+
+    def _opening_card(self, with_saved: bool) -> dict[str, Evidence]:
+        given = list(self.saved.values()) if with_saved else []
+        return self._fitted(self.whole, given).binner_.evidence_
+
+    def _fitted(self, rows: Sample, given: Sequence[Bins], **choices: object) -> Scorecard:
+        card = clone(self.design).set_params(binner__bins=given, **choices)
+        with warnings.catch_warnings(action="ignore", category=LeakageWarning):
+            return card.fit(rows.X, rows.y, rows.weights, groups=rows.ids)
 
     def find(self, bins: Bins, settings: BinSettings) -> Evidence:
         """New bins for the same variable. Digits that are kept as text can be intervals too."""
@@ -135,15 +166,24 @@ class EditorSample:
         free = bins.settings.changed(method="optimal", measure="iv", cuts=None, groups=None)
         return BinReview(training, validation, self.find(bins, free).iv, broken, in_report)
 
-    def assess(self, variables: Sequence[Bins], rules: Rules) -> Assessment:
-        """Select and fit as the report does, on the training part, and score the other."""
-        evidence = {bins.name: self.training.weigh(bins) for bins in variables}
-        rng, events = np.random.default_rng(rules.random_state), self.training.outcomes.events
-        classes = [rng.permutation(np.flatnonzero(flags)) for flags in (events, ~events)]
-        rows = np.sort(np.concatenate([rows[:MOST_PER_CLASS] for rows in classes]))
-        outcomes = Outcomes(events[rows], self.training.outcomes.frequencies[rows])
-        frame, held = self.training.frame.iloc[rows], self.validation
-        selection = Shortlist(evidence, frame, outcomes, rules, self.binner.weight_kind)
-        woe = woe_matrix([evidence[name] for name in selection.left], held.frame)
-        gini = 2 * auc(held.outcomes.events, woe @ selection.fit.coef, held.outcomes.weights) - 1
-        return Assessment(gini, selection.log)
+    def assess(
+        self, shown: Sequence[Bins], settled: Sequence[Bins], **choices: Sequence[str]
+    ) -> Assessment:
+        """Fit as the report does; and again on the training part, to score the other."""
+        held, model = self.validation, self._fitted(self.whole, settled, **choices).model_
+        scores = self._fitted(self.few, settled, **choices).points(held.frame)
+        gini = 2 * auc(held.outcomes.events, -scores, held.outcomes.weights) - 1
+        each, points = model.points_by_variable(self.whole.X), {}
+        for bins in (bins for bins in shown if bins.name in each):
+            # An edit to one variable can move another's cuts. A bin then shows its rows' mean.
+            places, size = bins.assign(self.whole.X[bins.name]), bins.unseen + 1
+            sizes = np.bincount(places, minlength=size)
+            points[bins.name] = np.bincount(places, each[bins.name], size) / np.where(
+                sizes, sizes, np.nan
+            )
+        return Assessment(gini, {each.variable: each for each in model.selection}, points)
+
+
+def _some_of_each_class(events: np.ndarray, seed: int) -> np.ndarray:
+    order = pd.Series(events).sample(frac=1, random_state=seed)
+    return (order.groupby(order).cumcount() < MOST_PER_CLASS).sort_index().to_numpy()

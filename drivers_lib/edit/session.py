@@ -23,8 +23,10 @@ class State:
     variables: dict[str, Bins]  # also those of a bin file's variables that are not predictors
 
     def assess(self) -> Assessment:
-        rules = self.sample.rules.changed(include=self.choice.include, exclude=self.choice.exclude)
-        return self.sample.assess([self.variables[name] for name in self.sample.names], rules)
+        shown = [self.variables[name] for name in self.sample.names]
+        settled = [bins for bins in shown if bins.name in self.own[self.sample.outcome]]
+        choices = {"include": self.choice.include, "exclude": self.choice.exclude}
+        return self.sample.assess(shown, settled, **choices)
 
 
 class Session:
@@ -33,7 +35,9 @@ class Session:
     def __init__(self, params: Mapping[str, object], choice: StudyChoice, store: Store) -> None:
         @lru_cache(2)
         def load(choice: StudyChoice) -> EditorSample:
-            return EditorSample({**params, **choice.model_dump(mode="json"), "bins": None})
+            sample = EditorSample({**params, **choice.model_dump(mode="json"), "bins": None})
+            sample.saved = dict(store.variables(sample.outcome))
+            return sample
 
         self.store = store
         self._sample = lambda choice: load(choice.changed(include=(), exclude=()))
@@ -94,6 +98,11 @@ class Session:
     def settled(self, name: str) -> bool:
         """Whether Save writes these bins. The report goes on finding untouched ones for itself."""
         return name in self.state.own[self.sample.outcome]
+
+    def broken(self, name: str) -> list[str]:
+        """The joint fit holds its own bins' points to the constraints, and not their rates."""
+        is_shaped = self.sample.is_joint and not self.bins(name).settings.manual
+        return [] if is_shaped and not self.settled(name) else self.review(name).broken
 
     def put(self, *variables: Bins) -> None:
         """Replace some variables' bins, as one step."""

@@ -92,7 +92,11 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         frame = self._read(X, fitting=True)
-        outcomes = self.outcomes(y, sample_weight, len(frame))
+        return self.fit_to(frame, y, self.outcomes(y, sample_weight, len(frame)))
+
+    def fit_to(self, X: pd.DataFrame, y: ArrayLike, outcomes: Outcomes) -> Self:
+        """As `fit`, for one who has read the outcomes already."""
+        frame = self._read(X, fitting=True)
         self.target_ = str(name) if (name := getattr(y, "name", None)) is not None else None
         self.target_category_ = outcomes.yes
         check_names("variables", self.variables or (), frame.columns)
@@ -119,10 +123,16 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         self.leaks_ = [evidence.name for evidence, leaking in fitted if leaking]
         if self.leaks_:
             message = f"Possible leakage: the outcome is all but given by {listing(self.leaks_)}."
-            warnings.warn(message, LeakageWarning, stacklevel=2)
+            warnings.warn(message, LeakageWarning, stacklevel=3)
         return self
 
-    def outcomes(self, y: ArrayLike, sample_weight: ArrayLike | None, rows: int) -> Outcomes:
+    def outcomes(
+        self,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        rows: int,
+        inferred: np.ndarray | None = None,
+    ) -> Outcomes:
         """The rows' classes and weights, as `fit` reads them."""
         check_choice("weight_kind", self.weight_kind, WEIGHT_KINDS)
         column = as_outcome(y, rows)
@@ -137,7 +147,9 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         weights = as_weights(sample_weight, rows)
         if not (weights @ events and weights @ (1 - events)):
             raise DriversError("Only one class of the target has any weight.")
-        return Outcomes(events == 1, as_frequencies(weights, self.weight_kind), outcome.yes)
+        return Outcomes(
+            events == 1, as_frequencies(weights, self.weight_kind, inferred), outcome.yes
+        )
 
     def count(self, column: pd.Series, outcomes: Outcomes) -> Counts:
         """A column's counter, as `fit` makes it."""

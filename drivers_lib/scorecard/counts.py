@@ -204,7 +204,7 @@ def _count_text(
     variants: dict[str, list[int]] = {}
     for place in np.flatnonzero(~blank & counts.any(axis=1)).tolist():
         variants.setdefault(raw.key(spellings[place]), []).append(place)
-    keys = list(variants) if treatment == "ordinal" else sorted(variants, key=_natural)
+    keys = list(variants) if treatment == "ordinal" else sorted(variants, key=natural)
     commonest = [min(variants[key], key=lambda p: (-sizes[p], spellings[p])) for key in keys]
     homes = np.full(len(spellings), len(keys))
     for home, key in enumerate(keys):
@@ -228,7 +228,7 @@ def _without_groups(name: str, **codes: object) -> Bins:
     return Bins.checked({"name": name, "holds": "text", "groups": ()} | codes, f"{name!r}: ")
 
 
-def _natural(key: str) -> tuple[str, str]:
+def natural(key: str) -> tuple[str, str]:
     """Sorts 'grade 2' before 'grade 10'."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), key), key
 

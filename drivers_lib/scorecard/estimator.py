@@ -85,8 +85,8 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         for key in ("target_category", "missing_codes", "weight_kind"):
             if (value := getattr(self, key)) is not None:
                 binner.set_params(**{key: value})
-        self.binner_ = binner.fit(frame, y, sample_weight)
-        outcomes = binner.outcomes(y, sample_weight, len(frame))
+        outcomes = binner.outcomes(y, sample_weight, len(frame), inferred)
+        self.binner_ = binner.fit_to(frame, y, outcomes)
         ids = None if groups is None else numbered(as_outcome(groups, len(frame))).to_numpy()
         evidence = as_evidence(outcomes, binner.weight_kind, ids, inferred)
         fitted, self.unlimited_ = fit_parts(binner, frame, outcomes, evidence, rules)

@@ -17,7 +17,7 @@ from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.model import Model
 from drivers_lib.scorecard.rows import Sample
 from drivers_lib.scorecard.validation import Scores
-from drivers_lib.scorecard.weights import WEIGHT_KINDS, as_frequencies
+from drivers_lib.scorecard.weights import WEIGHT_KINDS, as_frequencies, design_effect
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Judged:
     X: pd.DataFrame = field(default_factory=pd.DataFrame)  # empty for a saved model's training
     people: np.ndarray | None = None  # in each row, if not one
     random: bool = False  # held out at random
+    kept: pd.DataFrame = field(default_factory=pd.DataFrame)
+    is_sampled: bool = False  # its weights correct a sample, and do not count cases
 
     @classmethod
     def of(cls, card: Scorecard, sample: Sample, weight_kind: str | None) -> Self:
@@ -39,6 +41,8 @@ class Judged:
         weights = 1 if sample.weights is None else as_frequencies(sample.weights, weight_kind)
         model, X, sampling = card.model_, sample.X, weight_kind == "sampling"
         scores = Scores.of(model.total(X), sample.events, weights, sampling=sampling)
+        repeats = design_effect(scores.events, scores.weights, sample.ids)
+        scores = replace(scores, squares=scores.squares * repeats)
         outcome, counts = np.nan_to_num(sample.events, nan=2).astype(np.intp), {}
         for variable in model.variables:
             cells = 3 * variable.with_missing_apart().bins.assign(X[variable.name]) + outcome
@@ -46,7 +50,9 @@ class Judged:
             counts[variable.name] = sums.reshape(-1, 3)
         factors = np.ones(2) if sample.later else _factors(model)
         people = people_per_row(sample.weights, weight_kind)
-        return cls(sample.name, scores, counts, factors, X, people, sample.random)
+        return cls(
+            sample.name, scores, counts, factors, X, people, sample.random, sample.kept, sampling
+        )
 
     @classmethod
     def of_training(cls, model: Model) -> Self:

@@ -1,11 +1,12 @@
 """The order in which variables add most to a scorecard, and the best few of them."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from drivers_lib.core.metrics import auc
 from drivers_lib.scorecard.fitted import Fitted
 
 MOST_ROWS = 30_000
@@ -62,13 +63,16 @@ class Ladder:
             chosen[place] = self._next(chosen[:place] + chosen[place + 1 :], self.bins)
         return chosen
 
-    def climb(
-        self, first: Collection[str], frame: pd.DataFrame
-    ) -> Iterator[tuple[str, np.ndarray]]:
-        """Each variable, `first` before the others, and the rows' log-odds from all so far."""
+    def ginis(
+        self, first: Collection[str], frame: pd.DataFrame, events: np.ndarray, weights: np.ndarray
+    ) -> pd.DataFrame:
+        """Of these rows and their outcomes, as each variable joins: `first`, then the others."""
         design = self._design({name: bins.assign(frame[name]) for name, bins in self.bins.items()})
-        chosen: list[str] = []
+        chosen, ginis, coef = list[str](), [], np.zeros(design.shape[1])
         while len(chosen) < len(self.bins):
             chosen.append(self._next(chosen, first if len(chosen) < len(first) else self.bins))
-            places, coef = self._solve(chosen)
-            yield chosen[-1], design[:, places] @ coef
+            places, solution = self._solve(chosen)
+            coef[places] = solution
+            ginis.append(2 * auc(events, (design @ coef).round(9), weights) - 1)
+        table = pd.DataFrame({"size": range(1, len(chosen) + 1), "variable": chosen, "gini": ginis})
+        return table.assign(added=np.diff(ginis, prepend=0), selected=table["variable"].isin(first))

@@ -14,9 +14,9 @@ from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard.evidence import Evidence, Row
 from drivers_lib.scorecard.fitted import Decision, Rules
+from drivers_lib.scorecard.statuses import Class, Statuses
 
 MOST_REASONS = 4
-Class = bool | int | float | str
 
 
 class Scaling(Record):
@@ -102,6 +102,14 @@ class Scored:
         return self.table.to_html(max_rows=20, na_rep="", classes="tex2jax_ignore mathjax_ignore")
 
 
+class HeldOut(Record):
+    """How the scorecard ranked rows that it was not built on. Monitoring compares with this."""
+
+    sample: str
+    gini: float
+    error: float
+
+
 class Model(Document):
     FORMAT = "drivers-lib scorecard"
 
@@ -109,6 +117,7 @@ class Model(Document):
     target_label: str
     target_category: Class
     other_category: Class
+    statuses: Statuses | None = None  # those behind the two categories, if there are more
     scaling: Scaling
     intercept: float  # of the target's log-odds, after any correction for the population rate
     intercept_error: float
@@ -119,6 +128,8 @@ class Model(Document):
     rules: Rules
     selection: tuple[Decision, ...]
     training_scores: tuple[tuple[int, float, float], ...]  # score, non-targets, targets
+    held_out: HeldOut | None = None
+    reject_factor: float | None = None  # if the counts include declined applicants
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -145,6 +156,10 @@ class Model(Document):
     @property
     def classes(self) -> list[Class]:
         return [self.other_category, self.target_category]
+
+    @property
+    def outcomes(self) -> Statuses:
+        return self.statuses or Statuses(good=(self.other_category,), bad=(self.target_category,))
 
     def _columns(self, frame: pd.DataFrame) -> list[tuple[Characteristic, pd.Series]]:
         if absent := [name for name in self.names if name not in frame.columns]:

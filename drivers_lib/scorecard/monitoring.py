@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.codes import codes_by_column
 from drivers_lib.data.labels import Labels, keyed
-from drivers_lib.data.names import fold
+from drivers_lib.data.names import find_column, fold
 from drivers_lib.data.selection import for_another_file, select_rows
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.stated import stated_entries
@@ -21,6 +21,7 @@ from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.model import Characteristic, Model
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.rows import Sample, as_trained, read_later, rows_of
+from drivers_lib.scorecard.splits import kind_of_weights
 from drivers_lib.scorecard.values import key
 
 
@@ -57,6 +58,7 @@ def monitor(
         labels, narrowed, rules, origin = Labels({}, {}), list[str](), list[str](), "new rows"
     elif sample_weight is None and (y is None or isinstance(y, str)):
         rows, labels, narrowed, rules, origin = _read(model, data, y)
+        weight_kind = weight_kind or kind_of_weights(rows)
     else:
         raise DriversError("With a DataSpec, y and the spec's weight name columns of the file.")
     new = Judged.of(card, rows, weight_kind)
@@ -69,6 +71,8 @@ def monitor(
         monitoring=True,
         conditions=tuple(rules),
         narrowed=tuple(narrowed),
+        rows=(rows,),
+        weight_kind=weight_kind,
     )
 
 
@@ -78,6 +82,8 @@ def _read(
     """The rows, their labels, the variables that the filter narrows, its rules, and the origin."""
     # The labels may be training's, with columns that this file lacks.
     spec = replace(for_another_file(typed, typed.path), refuse_slips=typed.refuse_slips)
+    if typed.date and not spec.date:
+        find_column(typed.date, spec.columns(spec.open()))  # which says what is near
     source = spec.open()
     spelled = {fold(column): column for column in spec.columns(source)}
     target = target or spelled.get(fold(model.target))
@@ -96,7 +102,7 @@ def _read(
         for v in model.variables
     ]
     rows, nested = read_later(
-        spec, predictors, missing_codes=codes, target=target, classes=model.classes
+        spec, predictors, missing_codes=codes, target=target, statuses=model.outcomes
     )
     chosen = select_rows(spec) if spec.filter else None
     conditions = chosen.conditions if chosen else {}

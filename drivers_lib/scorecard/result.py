@@ -3,32 +3,34 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, StrEnum, auto
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
 
-from drivers_lib.core.bundle import example_data
 from drivers_lib.core.disclosure import batch_column, common_values
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
-from drivers_lib.core.estimate import Z
+from drivers_lib.core.estimate import Estimate, Z
 from drivers_lib.data.codes import names_nobody
 from drivers_lib.data.labels import Labels
-from drivers_lib.data.study import load_study
+from drivers_lib.data.spec import PERIOD
 from drivers_lib.scorecard import validation
+from drivers_lib.scorecard.alarms import FALSE_ALARMS, Check, Light
 from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.bins import BinFile, Bins
+from drivers_lib.scorecard.credit import against_woe
+from drivers_lib.scorecard.decisions import Fairness, Incumbent
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
-from drivers_lib.scorecard.model import Model
-from drivers_lib.scorecard.rows import events_of, rows_of
-from drivers_lib.scorecard.samples import Samples, split
+from drivers_lib.scorecard.ladder import Ladder
+from drivers_lib.scorecard.model import HeldOut, Model
+from drivers_lib.scorecard.periods import Timeline, by_period
+from drivers_lib.scorecard.rows import Sample, joined
+from drivers_lib.scorecard.samples import Samples
 from drivers_lib.scorecard.settings import Value
-from drivers_lib.scorecard.setup import OwnBins, fit
+from drivers_lib.scorecard.setup import OwnBins
 from drivers_lib.scorecard.stability import Shifts
 from drivers_lib.scorecard.values import key
 
@@ -53,7 +55,7 @@ class Fitness(Enum):
     BACKWARDS = auto()
     CHANCE = auto()
     UNTESTED = auto()  # no rows were held out
-    WEAKER = auto()  # on other cases than training's, by more than chance explains
+    WEAKER = auto()  # on later cases than it was first tested on, by more than chance explains
     SOUND = auto()
 
 
@@ -81,6 +83,8 @@ class Validation(Displayed):
     monitoring: bool = False
     conditions: tuple[str, ...] = ()  # of the filter that chose the rows, in words
     narrowed: tuple[str, ...] = ()  # by that filter, in the monitored rows but not in training
+    rows: tuple[Sample, ...] = ()  # any that may have periods, each row once
+    weight_kind: str | None = None
 
     def __post_init__(self) -> None:
         wanted = self.grades if isinstance(self.grades, int) else len(set(self.grades)) + 1
@@ -132,11 +136,23 @@ class Validation(Displayed):
 
     @property
     def has_weakened(self) -> bool:
-        """Whether Gini is below training's by more than chance explains."""
-        before, after = self.training.gini, self.main.gini
-        by_chance = np.hypot(before.value - before.low, after.high - after.value)
-        # The training sample's Gini also ranks by any narrowed variables.
-        return not self.narrowed and bool(before.value - after.value > by_chance)
+        return self.check.ranking in (Light.AMBER, Light.RED)
+
+    @property
+    def first_test(self) -> HeldOut | None:
+        """The model's own held-out figures, unless they are the main sample's."""
+        tested = self.model.held_out
+        return None if self.samples and tested and tested.sample == self.main.name else tested
+
+    @cached_property
+    def expected_gini(self) -> Estimate:
+        """That of the first test, or else training's, less what fitting that many bins adds."""
+        if tested := self.first_test:
+            return Estimate.normal(tested.gini, tested.error)
+        gini, bins = self.training.gini, sum(v.seen.sum() - 1 for v in self.model.variables)
+        return Estimate.normal(
+            np.sqrt(max(gini.value**2 - 2 * bins * gini.error**2, 0)), gini.error
+        )
 
     @property
     def can_shift(self) -> bool:
@@ -208,7 +224,11 @@ class Validation(Displayed):
     @cached_property
     def calibration(self) -> pd.DataFrame:
         """Predicted and observed rates: the best grade first, and all of them together last."""
-        scores, scaling, given = self._outcomes(both=False), self.model.scaling, self.grades
+        scores, scaling, given = (
+            self._outcomes(self.settled, both=False),
+            self.model.scaling,
+            self.grades,
+        )
         cuts = self.training.everyone.cuts(given) if isinstance(given, int) else sorted(set(given))
         grades = validation.calibration(scores, scaling, cuts)[::-1]
         grades = grades.assign(grade=(len(cuts) + 1 - grades.index).astype(str))
@@ -222,9 +242,14 @@ class Validation(Displayed):
     def forecast(self) -> Forecast | None:
         """Whether the overall rate comes true. None where that says nothing of the scorecard."""
         one_outcome = self.fitness is Fitness.UNJUDGED and len(self.main.known.values)
-        if self.is_usable or one_outcome:
+        if not (self.is_usable or one_outcome):
+            return None
+        if not self.can_shift:
             return Forecast(self.calibration["verdict"].iloc[-1])
-        return None
+        check = Check(self._shifts(self.settled), self.expected_gini)
+        if check.ratio is None or check.forecast is Light.GREEN:
+            return Forecast.IN_LINE
+        return Forecast.TOO_LOW if check.ratio.value > 1 else Forecast.TOO_HIGH
 
     @property
     def missed_grades(self) -> list[str]:
@@ -235,12 +260,74 @@ class Validation(Displayed):
 
     @cached_property
     def shifts(self) -> Shifts:
-        return Shifts(self.model, self.training, self.main, self.narrowed)
+        return self._shifts(self.main)
+
+    def _shifts(self, sample: Judged) -> Shifts:
+        """Four tests share half of the false alarms; the periods have the other half."""
+        return Shifts(self.model, self.training, sample, self.narrowed, FALSE_ALARMS / 2 / 4)
+
+    @cached_property
+    def check(self) -> Check:
+        """The main sample's green, amber or red."""
+        return Check(self.shifts, self.expected_gini, is_young=bool(self.young))
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        """None without periods."""
+        parts = by_period(self.rows)
+        if len(parts) < 2 or not self.model.variables:
+            return None
+        periods = [Judged.of(self.card, part, self.weight_kind) for part in parts]
+        trained = [part.name for part in by_period(self.rows[:1])] if self.samples else []
+        found = self.model, self.training, periods, trained, self.expected_gini, self.narrowed
+        return Timeline(*found)
+
+    @property
+    def periods(self) -> pd.DataFrame:
+        """Each period's rows, rates, Gini and PSI, with lights on those that were held out."""
+        return self.timeline.table if self.timeline else pd.DataFrame()
+
+    @property
+    def young(self) -> list[str]:
+        """The last periods, if their rate falls away, as that of young loans does."""
+        return self.timeline.young if self.timeline else []
+
+    @cached_property
+    def settled(self) -> Judged:
+        """The rows that predicted rates are judged on: held-out ones, but none that are young."""
+        held = self.rows[1:] if self.samples else self.rows
+        parts = [
+            s.part("", ~s.kept[PERIOD].isin(self.young).to_numpy())
+            for s in held
+            if PERIOD in s.kept
+        ]
+        if not (self.young and any(np.isfinite(part.events).any() for part in parts)):
+            return self.main
+        return Judged.of(self.card, joined("Settled", parts), self.weight_kind)
+
+    @cached_property
+    def incumbent(self) -> Incumbent | None:
+        """The comparison with `benchmark_score`."""
+        if not (self.samples and self.samples.benchmark_score and self.can_rank):
+            return None
+        shares = self.cutoffs["accepted"] if self.chosen_cutoffs else np.arange(9, 0, -1) / 10
+        return Incumbent.of(
+            self.samples.benchmark_score, self.main, [s for s in shares if 0 < s < 1]
+        )
+
+    @cached_property
+    def fairness(self) -> Fairness | None:
+        """The screens for the `protected` columns."""
+        if not (self.samples and self.samples.protected and self.can_rank):
+            return None
+        cutoffs = self.cutoffs if self.chosen_cutoffs or self.choices.empty else self.choices
+        found = self.model, self.training, self.main, self.samples.protected
+        return Fairness(*found, cutoffs["cutoff"].tolist(), self.labels)
 
     @cached_property
     def score_stability(self) -> pd.DataFrame:
         """The PSI of each sample's scores against the training sample's."""
-        each = (Shifts(self.model, self.training, other, self.narrowed) for other in self.others)
+        each = map(self._shifts, self.others)
         return pd.DataFrame({"sample": s.after.name} | s.of_score.as_fields() for s in each)
 
     @property
@@ -266,6 +353,20 @@ class Validation(Displayed):
         return table
 
     @cached_property
+    def ladder(self) -> pd.DataFrame:
+        """The main sample's Gini with each further variable, beyond `max_variables` too."""
+        if not (self.developed and self.can_rank):
+            return pd.DataFrame()
+        ladder = Ladder(self.card.unlimited_, self.training.X, self.training.sampled.weights)
+        known = self.main.known
+        return ladder.ginis(self.model.names, self.main.X, known.events, known.weights)
+
+    @cached_property
+    def against_woe(self) -> pd.DataFrame:
+        """The bins whose points run against their WoE, and the variable that takes the credit."""
+        return against_woe(self.model, self.training.X, self.training.sampled.weights)
+
+    @cached_property
     def bin_file(self) -> tuple[str, list[str]] | None:
         """The name of the bin file, if one was used, and the variables in it."""
         given = self.binner.bins
@@ -288,68 +389,11 @@ class Validation(Displayed):
     def label(self, column: str) -> str:
         return self.model.labels.get(column, column)
 
-    def _outcomes(self, *, both: bool = True) -> validation.Scores:
-        known = self.main.known
+    def _outcomes(self, sample: Judged | None = None, *, both: bool = True) -> validation.Scores:
+        known = (sample or self.main).known
         if not len(known.values) or (both and not known.has_both_outcomes):
             raise DriversError("The data lack one or both of the outcomes, which this table needs.")
         return known
-
-
-def validate(
-    card: Scorecard,
-    data: Samples | pd.DataFrame,
-    y: str | ArrayLike | None = None,
-    sample_weight: ArrayLike | None = None,
-    *,
-    weight_kind: str | None = None,
-    grades: int | Sequence[float] = 8,
-    cutoffs: Sequence[float] = (),
-) -> Validation:
-    """Judge a scorecard on the samples that it was fitted with, or on a DataFrame of held-out rows.
-
-    For a DataFrame, `y` is the outcomes or their column, by default the model's target; and
-    `weight_kind` is by default that of the fit.
-
-    >>> from drivers_lib import scorecard
-    >>> card, rows = scorecard.example().card, scorecard.example().samples.main
-    >>> scorecard.validate(card, rows.X, rows.y, cutoffs=[500, 520]).cutoffs["cutoff"].tolist()
-    [500, 520]
-    """
-    check_is_fitted(card)
-    model = card.model_
-    if not isinstance(data, Samples):
-        main = Judged.of(card, rows_of(model, data, y, sample_weight, "Hold-out"), weight_kind)
-        if not main.known.has_both_outcomes:
-            raise DriversError("validate needs both outcomes in y. Without them, use monitor.")
-        origin = "The training sample's figures come from the model."
-        training = Judged.of_training(model)
-        return Validation(card, training, (main,), main, grades, cutoffs, origin=origin)
-    if y is not None or sample_weight is not None or weight_kind:
-        raise DriversError("Samples have their own y, sample_weight and weight_kind.")
-    if (events_of(data.training.y, model.classes, "The study") != data.training.events).any():
-        raise DriversError(f"Split the samples with target_category={model.target_category!r}.")
-    judged = {s: Judged.of(card, s, data.weight_kind) for s in (data.training, *data.held_out)}
-    (training, *others), main = judged.values(), judged[data.main or data.training]
-    found = card, training, tuple(others), main, grades, cutoffs
-    study = data.study
-    rules = tuple(f"{study.label(c)} is {rule}" for c, rule in study.account.conditions.items())
-    return Validation(
-        *found, origin=data.origin, labels=study.labels, samples=data, conditions=rules
-    )
-
-
-@cache
-def example() -> Validation:
-    """A result to try things on: five predictors of the German credit data.
-
-    >>> from drivers_lib import scorecard
-    >>> scorecard.example().sizes["count"].tolist()
-    [700.0, 300.0]
-    """
-    predictors = ["checking_account", "duration", "credit_history", "savings", "residence"]
-    study = load_study(example_data("german_credit.csv.gz"), "risk", predictors, ratings=False)
-    samples = split(study, "bad")
-    return validate(fit(Scorecard(), samples), samples)
 
 
 def shown_points(model: Model) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -12,12 +13,14 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import as_outcome, as_weights
 from drivers_lib.data import checks
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
-from drivers_lib.data.codes import holds
 from drivers_lib.data.columns import load_columns
 from drivers_lib.data.names import find_column, fold
-from drivers_lib.data.selection import select_rows
-from drivers_lib.data.spec import DataSpec
+from drivers_lib.data.repeats import numbered
+from drivers_lib.data.selection import for_another_file, select_rows
+from drivers_lib.data.spec import PERIOD, DataSpec
+from drivers_lib.data.study import Study
 from drivers_lib.scorecard.model import Model
+from drivers_lib.scorecard.statuses import Statuses
 
 NESTED = 0.9
 
@@ -29,19 +32,55 @@ class Sample:
     y: pd.Series  # as in the file
     events: np.ndarray  # 1 for the target category, 0 for the other, NaN where unknown
     weights: np.ndarray | None
+    kept: pd.DataFrame  # columns with another role, among them any `period`, in words
+    ids: np.ndarray | None = None  # numbers that a customer's rows share
     later: bool = False  # from a file other than the training rows'
+    dated: bool = False  # from the same file, but after the training rows
     random: bool = False  # held out at random
+    pooled: bool = False  # only the rows of other samples
 
     @property
     def classes(self) -> list:
         """The other category, then the target's, as y has them."""
         return self.y.iloc[np.r_[self.events.argmin(), self.events.argmax()]].tolist()
 
+    @property
+    def frequencies(self) -> np.ndarray:
+        return np.ones(len(self.X)) if self.weights is None else self.weights
+
     def part(self, name: str, rows: np.ndarray) -> Self:
         """The rows that a boolean array flags."""
-        weights = None if self.weights is None else self.weights[rows]
-        X, y, events = self.X[rows], self.y[rows], self.events[rows]
-        return replace(self, name=name, X=X, y=y, events=events, weights=weights)
+        weights, ids = (None if each is None else each[rows] for each in (self.weights, self.ids))
+        X, y, events, kept = self.X[rows], self.y[rows], self.events[rows], self.kept[rows]
+        return replace(
+            self, name=name, X=X, y=y, events=events, weights=weights, kept=kept, ids=ids
+        )
+
+
+def joined(name: str, parts: Sequence[Sample]) -> Sample:
+    """Of the first part's kind. A row without an id is a customer of its own."""
+    X, kept = (pd.concat([getattr(part, each) for part in parts]) for each in ("X", "kept"))
+    for column, kind in parts[0].X.dtypes.items():
+        if isinstance(kind, pd.CategoricalDtype) and X[column].dtype != kind:
+            values = dict.fromkeys([*kind.categories, *X[column].dropna().unique()])
+            X[column] = X[column].astype(pd.CategoricalDtype(list(values), kind.ordered))
+    y, events = pd.concat([part.y for part in parts]), np.concatenate([p.events for p in parts])
+    weights = np.concatenate([part.frequencies for part in parts])
+    ids = np.concatenate([np.full(len(p.X), np.nan) if p.ids is None else p.ids for p in parts])
+    return replace(
+        parts[0],
+        name=name,
+        X=X,
+        y=y,
+        events=events,
+        weights=None if all(part.weights is None for part in parts) else weights,
+        kept=kept,
+        ids=None if np.isnan(ids).all() else numbered(pd.Series(ids)).to_numpy(),
+    )
+
+
+def named_periods(starts: pd.Series, entry: Entry) -> pd.Series:
+    return starts.cat.remove_unused_categories().cat.rename_categories(entry.value_label)
 
 
 def rows_of(
@@ -55,9 +94,9 @@ def rows_of(
     elif y is None:
         y = X.get(model.target, np.full(len(X), np.nan))
     outcome = as_outcome(y, len(X))
-    events = events_of(outcome, model.classes, "The data")
+    events = model.outcomes.events(outcome, "The data")
     weights = as_weights(weights, len(X))
-    return Sample(name, X, outcome, events, weights).part(name, weights > 0)
+    return Sample(name, X, outcome, events, weights, X[[]]).part(name, weights > 0)
 
 
 def as_trained(name: str, *, is_text: bool, **facts: object) -> Entry:
@@ -72,7 +111,8 @@ def read_later(
     *,
     missing_codes: Mapping[str, list],
     target: str | None,
-    classes: Sequence[object],
+    statuses: Statuses | None,
+    keep: Sequence[str] = (),
 ) -> tuple[Sample, list[str]]:
     """The predictors, as numbers or as text, and any outcomes and weights.
 
@@ -82,14 +122,18 @@ def read_later(
     source, weight, entries = spec.open(), spec.weight, {e.name: e for e in predictors}
     is_text = {name: entry.kind is not Kind.NUMBER for name, entry in entries.items()}
     wanted, columns = [*entries, *filter(None, [target, weight])], spec.columns(source)
+    keep = [*keep, *([PERIOD] if spec.date else [])]
     try:
-        found = {name: find_column(name, columns) for name in [*wanted, *(spec.filter or {})]}
+        found = {
+            name: find_column(name, columns) for name in [*wanted, *keep, *(spec.filter or {})]
+        }
     except DriversError as error:
         raise DriversError(f"{source.name}: {error}") from None
     known = Codebook({found[name]: replace(e, name=found[name]) for name, e in entries.items()})
     codes = {k: missing_codes[k] for k in missing_codes if fold(k) in set(map(fold, columns))}
     whole, names = replace(spec, filter=None, missing_codes=codes), [found[k] for k in wanted]
-    loaded = load_columns(whole, source, answers=names, known=known, raw=True)
+    groups = [found[name] for name in keep]
+    loaded = load_columns(whole, source, answers=names, groups=groups, known=known, raw=True)
     loaded.table.refuse_doubts(names)
     frame = loaded.frame
     nested = []
@@ -106,7 +150,39 @@ def read_later(
     X = pd.DataFrame({name: frame[found[name]] for name in entries})
     y = frame[found[target]] if target else pd.Series(np.nan, frame.index)
     weights = frame[found[weight]].to_numpy() if weight else None
-    return Sample("New data", X, y, events_of(y, classes, source.name), weights, later=True), nested
+    events = statuses.events(y, source.name) if statuses else np.full(len(y), np.nan)
+    kept = frame[groups].set_axis(list(map(str, keep)), axis=1)
+    if spec.date:
+        kept = kept.assign(period=named_periods(kept[PERIOD], loaded.book[PERIOD]))
+    return Sample("New data", X, y, events, weights, kept, later=True), nested
+
+
+def read_like(
+    study: Study, path: str | Path, statuses: Statuses | None, keep: Sequence[str | None] = ()
+) -> Sample:
+    """Another file's rows, read as the study's were. Without `statuses`, they have no outcome."""
+    spec = for_another_file(study.spec, path)
+    if spec.date and not spec.period:
+        spec = replace(spec, period=study.codebook[PERIOD].label.lower())
+    if not statuses and fold(spec.weight) not in map(fold, spec.open().columns):
+        spec = replace(spec, weight=None)
+    predictors = [
+        as_trained(
+            e.name,
+            is_text=study.X[e.name].dtype != float,
+            values=e.values,
+            missing=e.missing,
+            special=e.special,
+            unit=e.cell_unit,
+        )
+        for e in (study.codebook[name] for name in study.X.columns)
+    ]
+    target, codes = study.target if statuses else None, study.missing_codes
+    names = list(filter(None, keep))
+    rows, _ = read_later(
+        spec, predictors, missing_codes=codes, target=target, statuses=statuses, keep=names
+    )
+    return rows
 
 
 def _nested(one: pd.Series, other: pd.Series) -> bool:
@@ -122,15 +198,3 @@ def _nested(one: pd.Series, other: pd.Series) -> bool:
         return False
     chance = in_one * in_other / pairs
     return in_both - chance > NESTED * (min(in_one, in_other) - chance)
-
-
-def events_of(y: pd.Series, classes: Sequence[object], file: str) -> np.ndarray:
-    """1 for the second of the classes, 0 for the first, and NaN where there is no outcome."""
-    y = y.astype(float) if y.dtype.kind in "biuf" else y.astype("category")
-    others, targets = (holds(y, [value]) for value in classes)
-    if len(strays := y[~others & ~targets].dropna()):
-        raise DriversError(
-            f"{file}, column {y.name!r} holds {strays.tolist()[0]!r}, but the model knows only "
-            f"{classes[0]!r} and {classes[1]!r}. If it means no outcome, add it to missing_codes."
-        )
-    return np.where(others | targets, targets, np.nan)

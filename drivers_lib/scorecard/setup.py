@@ -5,17 +5,23 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 from sklearn.base import clone
 
 from drivers_lib.core.errors import DriversError
+from drivers_lib.data.bands import bands_in_order
+from drivers_lib.data.codebook import Kind
 from drivers_lib.data.codes import as_list, codes_by_column, holds, names_nobody
 from drivers_lib.data.names import fold
 from drivers_lib.data.study import Study
 from drivers_lib.data.table import texts_where_missing
+from drivers_lib.data.vocabulary import means_no_answer
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner, check_names
 from drivers_lib.scorecard.bins import BinFile, Bins, Note
 from drivers_lib.scorecard.estimator import Scorecard
+from drivers_lib.scorecard.judged import Judged
+from drivers_lib.scorecard.model import HeldOut
 from drivers_lib.scorecard.samples import Samples
 from drivers_lib.scorecard.settings import Value
 
@@ -28,7 +34,7 @@ class OwnBins(BinFile):
     source: Path
 
 
-def fit(card: Scorecard, samples: Samples) -> Scorecard:
+def fit(card: Scorecard, samples: Samples, *, inferred: np.ndarray | None = None) -> Scorecard:
     """A copy of `card`, fitted to the training rows, with the study's labels and missing codes.
 
     >>> from drivers_lib import Scorecard, scorecard
@@ -37,16 +43,24 @@ def fit(card: Scorecard, samples: Samples) -> Scorecard:
     """
     rows = samples.training
     with warnings.catch_warnings(action="ignore", category=LeakageWarning):  # a summary names them
-        return set_up(card, samples).fit(rows.X, rows.y, rows.weights)
+        card = set_up(card, samples)
+        card.fit(rows.X, rows.y, rows.weights, groups=rows.ids, inferred=inferred)
+    held_out = None
+    if tested := next((each for each in samples.held_out if each.random), samples.main):
+        gini = Judged.of(card, tested, samples.weight_kind).gini
+        held_out = HeldOut(sample=tested.name, gini=gini.value, error=min(gini.error, 1))
+    card.model_ = card.model_.changed(statuses=samples.statuses, held_out=held_out)
+    return card
 
 
 def set_up(card: Scorecard, samples: Samples) -> Scorecard:
     """An unfitted copy, whose binner knows the target category, missing codes and weights' kind."""
     study, card = samples.study, clone(card)
     binner, columns = card.binner or WoEBinner(), list(study.X.columns)
-    kind = card.weight_kind or binner.weight_kind
-    if study.weights is not None and kind != samples.weight_kind:
-        raise DriversError(f"weight_kind is {kind} here, but was {samples.weight_kind} in split.")
+    kind = samples.weight_kind
+    stated = card.weight_kind or (binner.weight_kind if binner.weight_kind != "frequency" else kind)
+    if study.weights is not None and stated != kind:
+        raise DriversError(f"weight_kind is {stated} here, but was {kind} in split.")
     # A filter can leave a column nothing to bin, in one report of a batch or in all.
     left_out = set(map(fold, study.account.columns_left_out))
     spelled = {fold(name): name for name in columns}
@@ -63,6 +77,15 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
         if more := _more_special_codes(study, name, binner.special_codes):
             listed = [*as_list(own.get("special_codes", binner.special_codes)), *more]
             variables[name] = {**own, "special_codes": list(dict.fromkeys(listed))}
+        is_open = binner.treatment == "auto" and not own.keys() & {"treatment", "order", "groups"}
+        if is_open and (bands := _bands(study, name)):
+            own = dict(variables.get(name, {}), order=[b for b in bands if not means_no_answer(b)])
+            if apart := [band for band in bands if means_no_answer(band)]:
+                own["special_codes"] = [
+                    *as_list(own.get("special_codes", binner.special_codes)),
+                    *apart,
+                ]
+            variables[name] = own
     codes = _raw_missing_codes(study)
     typed = codes_by_column(card.missing_codes or binner.missing_codes, columns, columns)
     codes |= {name: list(dict.fromkeys([*codes.get(name, []), *typed[name]])) for name in typed}
@@ -80,6 +103,14 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
     units = {name: unit for name in columns if (unit := study.codebook[name].cell_unit)}
     card.units = units | dict(card.units or {})
     return card
+
+
+def _bands(study: Study, name: str) -> list[str]:
+    """Amounts in words, from "< 1 year" up to "10+ years"."""
+    column = study.X[name]
+    if study.codebook[name].kind is not Kind.ORDERED or column.dtype == float or column.cat.ordered:
+        return []
+    return bands_in_order(list({raw.key(text): text for text in column.cat.categories}.values()))
 
 
 def _more_special_codes(study: Study, name: str, shared: Sequence[Value]) -> list[Value]:

@@ -28,7 +28,7 @@ class Shift:
     before: np.ndarray  # shares
     after: np.ndarray
     parts: np.ndarray  # each bin's part of the index
-    chance: float  # what two samples of one population would stay under 95 times in 100
+    chance: float  # what two samples of one population would seldom pass
 
     @property
     def psi(self) -> float:
@@ -49,7 +49,12 @@ class Shift:
         return {"psi": self.psi, "chance": self.chance, "verdict": self.verdict.value}
 
 
-def shift(before: ArrayLike, after: ArrayLike, sizes: tuple[float, float] | None = None) -> Shift:
+def shift(
+    before: ArrayLike,
+    after: ArrayLike,
+    sizes: tuple[float, float] | None = None,
+    level: float = 0.05,
+) -> Shift:
     """PSI = Σ (after − before) × ln(after / before) over the bins' shares, from their counts.
 
     `sizes` are the samples' effective sizes, if not their totals. In the logarithm, an empty bin
@@ -62,7 +67,7 @@ def shift(before: ArrayLike, after: ArrayLike, sizes: tuple[float, float] | None
     filled = np.where(shares > 0, shares, np.minimum(0.5 / rows, shares[::-1]))
     ratio = np.divide(filled[1], filled[0], out=np.ones_like(shares[0]), where=used)
     parts = (shares[1] - shares[0]) * np.log(ratio) + 0.0
-    chance = (1 / rows).sum() * chdtri(max(used.sum() - 1, 1), 0.05)
+    chance = (1 / rows).sum() * chdtri(max(used.sum() - 1, 1), level)
     return Shift(shares[0], shares[1], parts, float(chance))
 
 
@@ -74,6 +79,7 @@ class Shifts:
     before: Judged
     after: Judged
     narrowed: tuple[str, ...]  # set aside, since a filter made them differ
+    level: float  # how often chance may pass for a shift: of the score, and of any variable
 
     @cached_property
     def compared(self) -> dict[str, Characteristic]:
@@ -103,7 +109,8 @@ class Shifts:
     @cached_property
     def of_score(self) -> Shift:
         both = map(_whole, (self.before.everyone, self.scores))
-        return self._shift(*(scores.in_bands(self.cuts, scores.weights) for scores in both))
+        before, after = (scores.in_bands(self.cuts, scores.weights) for scores in both)
+        return shift(before, after, self._sizes, self.level)
 
     @cached_property
     def variables(self) -> pd.DataFrame:
@@ -144,14 +151,16 @@ class Shifts:
         return pd.concat(tables) if tables else pd.DataFrame()
 
     def of_variable(self, name: str) -> Shift:
-        return self._shift(self.before.bin_sizes(name), self.after.bin_sizes(name))
+        before, after = self.before.bin_sizes(name), self.after.bin_sizes(name)
+        return shift(before, after, self._sizes, self.level / len(self.compared))
 
     def _of_bins(self, variable: Characteristic) -> tuple[Shift, np.ndarray]:
         """And flags on the bins whose figures, in either sample, would be those of a few people."""
         return self.of_variable(variable.name), variable.thin | self.after.thin(variable.bins)
 
-    def _shift(self, before: np.ndarray, after: np.ndarray) -> Shift:
-        return shift(before, after, (self.before.everyone.size, self.after.everyone.size))
+    @cached_property
+    def _sizes(self) -> tuple[float, float]:
+        return self.before.everyone.size, self.after.everyone.size
 
 
 def _whole(scores: Scores) -> Scores:

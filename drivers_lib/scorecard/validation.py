@@ -152,6 +152,21 @@ def calibration(scores: Scores, scaling: Scaling, cuts: Sequence[float]) -> pd.D
     return table[table["count"] > 0]
 
 
+def rate_ratio(scores: Scores, scaling: Scaling) -> Estimate:
+    """The observed rate over the predicted one, with the error that it has if the two agree."""
+    chances = scaling.probability(scores.values)
+    predicted = scores.weights @ chances
+    # A sample may weigh its classes differently, so each has its own variance per unit of weight.
+    every = scores.squares.sum() / scores.weights.sum()
+    other, target = (
+        scores.squares[rows].sum() / scores.weights[rows].sum() if rows.any() else every
+        for rows in (scores.events == 0, scores.events == 1)
+    )
+    spread = chances * (1 - chances) * (target * (1 - chances) + other * chances)
+    error = np.sqrt(scores.weights @ spread)
+    return Estimate.normal(scores.weights @ scores.events / predicted, error / predicted)
+
+
 def gains(scores: Scores, cuts: Sequence[float]) -> pd.DataFrame:
     """The bands that have rows, with running totals from the lowest score up."""
     table = _counts(scores, cuts)

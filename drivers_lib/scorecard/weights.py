@@ -8,10 +8,13 @@ from drivers_lib.scorecard.counts import Outcomes
 WEIGHT_KINDS = ("frequency", "sampling")
 
 
-def as_frequencies(weights: np.ndarray, weight_kind: str) -> np.ndarray:
+def as_frequencies(
+    weights: np.ndarray, weight_kind: str, inferred: np.ndarray | None = None
+) -> np.ndarray:
+    real = weights if inferred is None else weights[~inferred]
     if weight_kind == "sampling":
-        return weights * (effective_size(weights) / weights.sum())
-    return weights / min(1, weights[weights > 0].mean())
+        return weights * (effective_size(real) / real.sum())
+    return weights / min(1, real[real > 0].mean())
 
 
 def design_effect(events: np.ndarray, weights: np.ndarray, ids: np.ndarray | None) -> float:
@@ -38,4 +41,5 @@ def as_evidence(
         scales = [worth(real[rows]) / weights[rows].sum() for rows in (~events, events)]
         if inferred is not None or max(scales) > 2:  # or else one scale serves both classes
             weights = weights * np.where(events, scales[1], scales[0])
-    return Outcomes(events, weights / design_effect(events, weights, ids), outcomes.yes, ids)
+    known = events if inferred is None else np.where(inferred, np.nan, events)
+    return Outcomes(events, weights / design_effect(known, weights, ids), outcomes.yes, ids)

@@ -35,6 +35,7 @@ class BinRow(Panel):
             return lambda: context.edit(edit, context.session.counts(context.name), self.bin)
 
         self.name, self.figures = html("bin"), html("figures")
+        self.points = html("points")
         self.cut = self.field(Text, f"Cut above bin {place + 1}", at_bin(edits.move_cut))
         down = self.button("‹", "Move the cut down", counted(edits.nudge_cut, up=False), "nudge")
         up = self.button("›", "Move the cut up", counted(edits.nudge_cut, up=True), "nudge")
@@ -44,7 +45,8 @@ class BinRow(Panel):
         self.split = self.button("Split", "Split where it gains most", counted(edits.split))
         self.merge = self.button("Merge ↓", "Merge with the next", at_bin(edits.merge))
         actions = box("actions", self.split, self.merge)
-        line = box("line", self.name, self.cutting, self.figures, mark(self.woe, "woe"), actions)
+        figures = self.figures, mark(self.woe, "woe"), self.points
+        line = box("line", self.name, self.cutting, *figures, actions)
         self.box = box("row", line, self.problem)
 
     def draw(self, bins: Bins, shown: ShownBin) -> None:
@@ -66,6 +68,7 @@ class BinTable(Panel):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.head, self.rows = html("head"), Pool(partial(BinRow, context), "rows")
+        self.drawn: list[BinRow] = []
         self.more = html("hint", f"Only the first {MOST_ROWS} bins are listed.")
         self.new_cut = self.field(Text, "Add a cut at", self._add, placeholder="type, then Enter")
         self.what, self.where = (ui.make(Dropdown, description=words) for words in ("Move", "to"))
@@ -83,7 +86,8 @@ class BinTable(Panel):
 
     def draw(self, bins: Bins, shown: list[ShownBin]) -> None:
         self.head.value = markup("table_head", bins.groups is None)
-        for row, each in zip(self.rows.take(min(len(shown), MOST_ROWS)), shown, strict=False):
+        self.drawn = self.rows.take(min(len(shown), MOST_ROWS))
+        for row, each in zip(self.drawn, shown, strict=False):
             row.draw(bins, each)
         ui.show(self.more, len(shown) > MOST_ROWS)
         self.new_cut.value = ""
@@ -91,6 +95,10 @@ class BinTable(Panel):
         ui.set_options(self.what, self._movable(bins), self.what.value)
         places = [(f"{b.badge}: {b.label}"[:BRIEF], b.bin) for b in shown[: bins.regular]]
         ui.set_options(self.where, [*places, ("A bin of its own", APART)], self.where.value)
+
+    def draw_points(self, points: np.ndarray | None) -> None:
+        for row in self.drawn:
+            row.points.value = "" if points is None else number(points[row.bin], ".0f")
 
     def _movable(self, bins: Bins) -> list[tuple[str, object]]:
         sample, values = self.context.session.sample, [special.code for special in bins.special]

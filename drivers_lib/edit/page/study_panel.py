@@ -8,7 +8,7 @@ from drivers_lib.core.errors import listing
 from drivers_lib.edit.page import controls as ui
 from drivers_lib.edit.page.controls import Context, Panel, Pool, box, html, mark
 from drivers_lib.edit.page.drawing import markup
-from drivers_lib.edit.sample import EditorSample
+from drivers_lib.edit.sample import EditorSample, kept_columns
 from drivers_lib.scorecard.values import as_text
 from drivers_lib.show.numbers import count
 
@@ -32,7 +32,7 @@ class VariableRow(Panel):
         self.used.description = f"Use {label}"
         self.open.description = self.open.tooltip = label
         decision = context.assessment and context.assessment.decisions.get(name)
-        broken = review.broken or (review.broken_in_report and session.settled(name))
+        broken = session.broken(name) or (review.broken_in_report and session.settled(name))
         tags = [
             ("edit", "edited", session.edited(name)),
             ("lock", "locked", session.bins(name).locked),
@@ -106,8 +106,9 @@ class StudyPanel(Panel):
         ui.set_options(self.target, columns, choice.target)
         classes = [(sample.labels.of_value(choice.target, v), as_text(v)) for v in sample.classes]
         ui.set_options(self.category, classes, sample.outcome[1])
+        self.category.disabled = bool(sample.statuses) or self.target.disabled
         ui.set_options(self.weight, [("None", ""), *columns], choice.weight)
-        taken = {*sample.names, choice.target, choice.weight, project.values["sample"]}
+        taken = {*sample.names, choice.target, choice.weight, *kept_columns(project.values)}
         others = [column for column in columns if column[1] not in taken]
         ui.set_options(self.add, [("Another column…", ""), *others], "")
         self.add.disabled = not others

@@ -1,5 +1,6 @@
 """Everything about the variable on show."""
 
+import numpy as np
 from ipywidgets import Checkbox, Dropdown, ToggleButtons
 from markupsafe import Markup, escape
 
@@ -51,7 +52,13 @@ class VariablePanel(Panel):
         self.locked.value = bins.locked
         self.figures.value = markup("tiles", review)
         self.charts.value = markup("charts", review.training, charted(shown))
-        self.constraints.value = markup("constraints", review, session.settled(name))
+        self.constraints.value = markup(
+            "constraints",
+            review,
+            session.broken(name),
+            session.settled(name),
+            session.sample.is_joint,
+        )
         self.table.draw(bins, shown)
         self.edits.draw(bins)
         self.settings.draw(bins)
@@ -66,6 +73,12 @@ class VariablePanel(Panel):
         if assessment and (decision := assessment.decisions.get(self.context.name)):
             words = "In the scorecard." if decision.selected else f"Left out. {decision.reason}"
         self.verdict.value = escape(words)
+        self.table.draw_points(self._points())
+
+    def _points(self) -> np.ndarray | None:
+        """None until the fit has caught up with the bins."""
+        assessment = self.context.assessment
+        return assessment.points.get(self.context.name) if assessment else None
 
     def _code(self) -> Markup:
         session, table = self.context.session, self.context.project.values["table_name"]

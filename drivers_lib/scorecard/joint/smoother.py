@@ -105,7 +105,7 @@ class Smoother:
             informations.append(sums[:, 1] @ each.term.basis**2)
             ridges.append(ridge)
         ends = np.cumsum([len(each) for each in scores])[:-1]
-        score, information, ridge = map(np.concatenate, (scores, informations, ridges))
+        score, information, ridge = np.hstack(scores), np.hstack(informations), np.hstack(ridges)
         step, variance = score / (information + ridge), 1 / (information + ridge)
 
         strong = information > FAINT * ridge

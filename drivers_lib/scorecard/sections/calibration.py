@@ -3,7 +3,16 @@
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.result import LEVEL, Forecast, Validation
-from drivers_lib.scorecard.sections.wording import base_line, capital, in_words, terms, who
+from drivers_lib.scorecard.sections.wording import (
+    base_line,
+    base_of,
+    capital,
+    cases,
+    in_words,
+    terms,
+    weighted,
+    who,
+)
 
 RATES = {"predicted": ("Predicted", ".1%"), "rate": ("Observed", ".1%")}
 
@@ -27,13 +36,15 @@ def predicted_rates(result: Validation) -> show.Exhibits:
         "Each grade's scores and rates",
         terms(result).fields.pick({"grade": "Grade"}, "band", "count", "targets", RATES),
         marks={"rate": table["grade"].isin(result.missed_grades)},
-        base=base_line(result),
+        base=_base(result),
         folded=True,
     )
 
 
 def answer(result: Validation) -> str:
     subject = f"The predicted {terms(result).rate}"
+    if result.settled is not result.main:
+        subject = f"Before {result.young[0]}, the predicted {terms(result).rate}"
     if result.forecast is not Forecast.IN_LINE:
         return f"{subject} is {result.forecast}: {both_rates(result)}"
     if missed := result.missed_grades:
@@ -42,6 +53,20 @@ def answer(result: Validation) -> str:
     if result.main.random:  # it was drawn to have the training rate, so the total proves nothing
         return f"{subject} comes true, within chance, in every score band"
     return f"{subject} comes true: {both_rates(result)}"
+
+
+def _whom(result: Validation) -> str:
+    if result.settled is result.main:
+        return f"{who(result)} cases"
+    return f"{'new' if result.monitoring else 'held-out'} cases before {result.young[0]}"
+
+
+def _base(result: Validation) -> str:
+    if result.settled is result.main:
+        return base_line(result)
+    return base_of(
+        result, f"{cases(result.settled, known=True):,.0f} {_whom(result)}", weighted(result)
+    )
 
 
 def both_rates(result: Validation) -> str:
@@ -78,9 +103,9 @@ def _chart(result: Validation, finding: str = "") -> show.Figure:
         note = f"A grade is a band of scores. The prediction is clearly off in {grades}."
     return show.Figure(
         show.Chart("line", rates, *axes, ".1%"),
-        f"Predicted and observed rates among the {who(result)} cases",
+        f"Predicted and observed rates among the {_whom(result)}",
         finding=finding,
         note=note,
-        base=base_line(result),
+        base=_base(result),
         slide=bool(finding),
     )

@@ -6,14 +6,30 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.fitted import Decision
+from drivers_lib.scorecard.model import Characteristic
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.sections.edits import manual_edits
 from drivers_lib.scorecard.sections.variables import strength, woe_chart, woe_table
-from drivers_lib.scorecard.sections.wording import FIELDS, MOST_BARS, terms, training_base
+from drivers_lib.scorecard.sections.wording import (
+    FIELDS,
+    MOST_BARS,
+    base_line,
+    bin_names,
+    terms,
+    training_base,
+    where,
+)
 
 MOST_CHARTS = 30  # of the variables that were left out
 HIGH_VIF = 5
-STEPS = {"forced": "forced in", "excluded": "forced out", "iv": "low IV"}  # others keep their names
+STEPS = {"forced": "forced in", "excluded": "forced out", "iv": "low IV", "size": "no room"}
+JOINT = (
+    "All variables are fitted together, in one penalised logistic regression on fine bins. The "
+    "data decide how smooth each effect is, and it is then merged into a few bins that follow a "
+    "trend. So a variable's points say what it adds to the others, where its WoE says what it "
+    "tells alone. A variable leaves if it adds no more than chance, by a bar that rises with the "
+    "number of candidates; if it nearly copies another; or if its points run against its rates."
+)
 INFORMATION = FIELDS.pick(
     "label",
     "iv",
@@ -27,21 +43,22 @@ def candidates(result: Validation) -> show.Exhibits:
 
     >>> from drivers_lib import scorecard
     >>> list(scorecard.candidates(scorecard.example()).tables)[:4]
-    ['information_value', 'selection', 'coefficients', 'woe_checking_account']
+    ['information_value', 'selection', 'coefficients', 'ladder']
     """
     log = result.model.selection_log()
     log["label"] = log["variable"].map(result.label)
     yield from _information(_described(result.binner, log), result)
     yield from _selection(result, log)
     if result.model.variables:
-        yield _coefficients(result.model.coefficients())
+        yield _coefficients(result)
+        yield from _ladder(result)
     yield from manual_edits(result)
     if result.model.variables:
         yield show.Heading("The variables in the scorecard", name="bins")
     for variable in result.model.variables:
         evidence = result.binner.evidence_[variable.name]
         yield woe_chart(evidence, variable.label, result)
-        yield woe_table(evidence, variable.label, result)
+        yield woe_table(evidence, variable.label, result, note=_against_woe(result, variable))
 
 
 def _described(binner: WoEBinner, table: pd.DataFrame) -> pd.DataFrame:
@@ -94,11 +111,14 @@ def _selection(result: Validation, log: pd.DataFrame) -> show.Exhibits:
     model, rules = result.model, result.model.rules
     tested = "if it adds nothing to the others when bins are found anew in each of five folds;"
     yield show.Heading("Selection", name="selection")
-    yield show.Text(
+    classic = show.sentences(
         f"A variable leaves if its IV is below {rules.min_iv:g}; if its WoE correlates above",
         f"{rules.max_correlation:g} with a stronger variable's;",
         tested if rules.max_p_value < 1 else "",
-        "or if its coefficient has the wrong sign. Only training rows take part.",
+        "or if its coefficient has the wrong sign.",
+    )
+    yield show.Text(
+        JOINT if rules.fit_method == "joint" else classic, "Only training rows take part."
     )
     reasons = [_reason(result, decision) for decision in model.selection]
     kept = f"{len(model.variables)} of {show.count(len(log), 'candidate')}"
@@ -117,7 +137,66 @@ def _reason(result: Validation, decision: Decision) -> str:
     return f"{decision.reason.removesuffix(f'{decision.rival}.')}{result.label(decision.rival)}."
 
 
-def _coefficients(table: pd.DataFrame) -> show.Table:
+def _against_woe(result: Validation, variable: Characteristic) -> str:
+    table, names = result.against_woe, bin_names(result, variable.bins)
+    return show.sentences(
+        *(
+            f"“{names[row['number']]}” gets {'more' if row['woe'] < 0 else 'fewer'} points than "
+            f"its WoE suggests, since {result.label(row['rival'])} already counts that."
+            for row in table[table["variable"] == variable.name].to_dict("records")
+        )
+    )
+
+
+def _ladder(result: Validation) -> show.Exhibits:
+    if len(table := result.ladder) < 2:
+        return
+    table = table.assign(label=table["variable"].map(result.label))
+    top, last = table.head(MOST_BARS), table["gini"].iloc[-1]
+    enough = int(table["size"][table["gini"] >= min(last, 0.95 * last)].iloc[0])
+    bars = top.set_index(top["size"].astype(str) + ". " + top["label"])[["gini"]]
+    yield show.Heading("What each further variable adds", name="ladder")
+    yield show.Figure(
+        show.Chart(
+            "bar", bars.set_axis(["Gini"], axis=1), "Gini", format=".3f", muted=~top["selected"]
+        ),
+        f"Gini in {where(result)}, with each variable and those above it",
+        finding=f"The first {enough} of {len(table)} variables give 95% of the Gini of them all.",
+        note=show.sentences(
+            "The order is set by the training rows, and the points are rescaled at each step.",
+            "" if table["selected"].all() else "Grey bars are beyond the scorecard's size limit.",
+        ),
+        base=base_line(result),
+    )
+    fields = (
+        {"size": ("Variables", ".0f")},
+        "label",
+        "gini",
+        {"added": ("Added", "+.3f")},
+        "selected",
+    )
+    yield show.Table(
+        "ladder", table, "Gini by number of variables", FIELDS.pick(*fields), folded=True
+    )
+
+
+def _coefficients(result: Validation) -> show.Table:
+    table = result.model.coefficients()
+    if result.model.rules.fit_method == "joint":
+        reviewed = (
+            {"coefficient": ("Coefficient of WoE", ".3f")}
+            if table["coefficient"][1:].count()
+            else {}
+        )
+        return show.Table(
+            "coefficients",
+            table[1:],
+            "How much the variables' points overlap",
+            FIELDS.pick("label", {"vif": ("VIF", ".2f")}, reviewed),
+            marks={"vif": table["vif"][1:] > HIGH_VIF},
+            note=f"A variance inflation factor (VIF) above {HIGH_VIF} marks heavy overlap. Only a "
+            "variable whose bins a person set has a single coefficient.",
+        )
     fitted = {"coefficient": ("Coefficient", ".3f"), "standard_error": ("Standard error", ".3f")}
     return show.Table(
         "coefficients",

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.scorecard.contest import MOST_VARIABLES, Contest
+from drivers_lib.scorecard.contest import MOST_VARIABLES, NETWORKS, Contest
 from drivers_lib.scorecard.sections.wording import FIELDS, base_line, where, with_intervals
 
 
@@ -19,7 +19,7 @@ def challengers(contest: Contest | None) -> show.Exhibits:
         return
     result, given = contest.result, min(contest.usable, MOST_VARIABLES)
     which = "those with the highest IV" if given < contest.usable else "all that were allowed"
-    terms = [f"The challengers get {show.count(given, 'variable')}: {which}."]
+    terms = [f"The models that are no scorecards get {show.count(given, 'variable')}: {which}."]
     if (taught := contest.taught) < len(result.training.X):
         terms.append(
             f"To bound the cost, they learn from a random {taught:,} of the training rows."
@@ -31,8 +31,9 @@ def challengers(contest: Contest | None) -> show.Exhibits:
     yield show.Heading("Challengers", name="challengers")
     yield show.Text(
         "A scorecard adds up one step function per variable, which makes it easy to check and to",
-        "explain. Other models show what that costs. They are untuned: plain logistic regression,",
-        "boosted trees, and a network with two layers of 25 units, given raw values or WoE.",
+        "explain. Other models show what that costs. None is tuned. A classic scorecard bins each",
+        "variable alone, and a joint one shapes them together; the boosted trees stop early.",
+        "A network has two layers of 25 units." if len(contest.table) > len(NETWORKS) + 2 else "",
         *terms,
     )
     gain = {"gain": ("AUC less the scorecard's", "+.3f")}

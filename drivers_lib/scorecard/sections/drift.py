@@ -31,17 +31,14 @@ MOVE = {"largest_move": "Largest move"}
 def shifts(result: Validation) -> show.Exhibits:
     """In plain words, whether the scores and the variables are as they were in training.
 
+    A random hold-out is bound to be, so it gets only `drift`, in the appendix.
+
     >>> from drivers_lib import scorecard
-    >>> scorecard.shifts(scorecard.example()).exhibits[0].words
-    'Only later cases can show whether it is stable'
+    >>> found = scorecard.example()
+    >>> scorecard.shifts(scorecard.monitor(found.card, found.main.X)).exhibits[0].words
+    "The new cases' scores are stable"
     """
     if not result.can_shift:
-        if result.is_usable:
-            yield show.Heading("Only later cases can show whether it is stable", name="stability")
-            yield show.Text(
-                "The test cases were held out at random, so they are bound to resemble those that",
-                "the scorecard was built on. Monitor it once new cases come in.",
-            )
         return
     yield show.Heading(score_answer(result), name="stability")
     yield show.Text(average_finding(result), _set_aside(result))
@@ -110,8 +107,8 @@ def drift(result: Validation) -> show.Exhibits:
     yield show.Text(
         "The population stability index (PSI) measures how far a distribution has moved from the",
         f"training sample's. By convention, under {MODERATE} is stable and over {LARGE} is a large",
-        "shift. Small samples differ by luck, so a shift must also exceed what chance gives 95",
-        "times in 100.",
+        "shift. Small samples differ by luck, so a shift must also exceed what chance gives,",
+        "allowing for the number of tests.",
         by_design if result.main.random else "",
         "Gini is not compared, since the filter narrows a variable." if result.narrowed else "",
     )

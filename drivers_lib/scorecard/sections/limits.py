@@ -3,6 +3,7 @@
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.sections.wording import terms, who
 
@@ -17,9 +18,14 @@ def limits(result: Validation) -> show.Exhibits:
     >>> scorecard.limits(scorecard.example()).tables["limits"].frame["limit"].iloc[-1]
     'Fairness'
     """
-    words, ages = terms(result), result.main.random or not result.others
+    words, model, samples = terms(result), result.model, result.samples
+    ages, screened = result.main.random or not result.others, bool(samples and samples.protected)
     rows = {
-        "Rejected applicants": "Only cases with a known outcome are modelled. In lending, rejected "
+        "Rejected applicants": f"Their odds of being {words.bads} are assumed to be "
+        f"{model.reject_factor:g} times those of like cases that were accepted. No data here can "
+        "test that, and it raises the predicted rates."
+        if model.reject_factor
+        else "Only cases with a known outcome are modelled. In lending, rejected "
         "ones are not modelled, so scores are least sure for those whom past policy turned away.",
         "Time": "No test on a later period was made, so nothing here says how the scorecard will "
         "age. Monitor it on new cases."
@@ -27,22 +33,28 @@ def limits(result: Validation) -> show.Exhibits:
         else "",
         "Few cases": few_cases(result),
         "Recent cases": f"Some may not have had time to become {words.bads}, which makes observed "
-        "rates look low."
-        if result.monitoring and len(result.main.known.values)
+        "rates look low, at each cut-off too."
+        if result.young or (result.monitoring and len(result.main.known.values))
         else "",
         "Repeat customers": "Each row is taken as a different person. If people have several, the "
-        "figures look surer than they are, and a test on randomly held-out cases is flattered.",
+        "figures look surer than they are, and a test on randomly held-out cases is flattered."
+        if not (samples and samples.study.repeats)
+        else "",
         "Predicted rates": f"They reflect the training period's {words.rate}, with no margin of "
-        "caution."
-        if result.model.scaling.population_rate is None
+        "caution. Outcomes that move together, as in a recession, miss by more than chance."
+        if model.scaling.population_rate is None
         else "They rest on the population rate that was given.",
         "Causes": "Points show what goes with the outcome, not what causes it. Each variable "
         "counts the same whatever the others are.",
-        "Fairness": "Fairness is not tested. A variable can stand in for a protected "
+        "Fairness": "The screens cover the named groups, one column at a time. They are no legal "
+        "finding."
+        if screened
+        else "Fairness is not tested. A variable can stand in for a protected "
         "characteristic even when that is left out.",
     }
-    later = ", a later period" if ages else ""
-    answer = f"This report does not cover rejected applicants{later} or fairness"
+    open_ = {"rejected applicants": not model.reject_factor, "a later period": ages}
+    lacks = listing((k for k, v in (open_ | {"fairness": not screened}).items() if v), last="or")
+    answer = f"This report does not cover {lacks}" if lacks else "These findings have limits"
     table = pd.DataFrame([row for row in rows.items() if row[1]], columns=["limit", "meaning"])
     yield show.Heading(answer, name="limits")
     columns = {"limit": "Limit", "meaning": "What it means"}

@@ -87,9 +87,16 @@ def ranking_finding(result: Validation) -> str:
     finding = f"Gini is {number(after.value, '.2f')} in {where(result)}"
     if not result.narrowed:
         finding += f", against {before.value:.2f} in training"
-    if result.has_weakened:
+    if result.can_shift and result.has_weakened:
         finding += ": a clear fall"
     return f"{finding}."
+
+
+def expectation(result: Validation) -> str:
+    expected = number(result.expected_gini.value, ".2f")
+    if result.first_test:
+        return f"It was {expected} in its first test."
+    return f"Training gave reason to expect {expected}."
 
 
 def measures(result: Validation) -> show.Exhibits:

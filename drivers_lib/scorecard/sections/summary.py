@@ -1,24 +1,25 @@
 """The report's first screen, and its samples."""
 
-import pandas as pd
-
 from drivers_lib import show
 from drivers_lib.core.errors import listing
+from drivers_lib.scorecard.alarms import Light
 from drivers_lib.scorecard.contest import Contest
 from drivers_lib.scorecard.result import Fitness, Forecast, Validation
-from drivers_lib.scorecard.samples import Samples
 from drivers_lib.scorecard.sections import (
     calibration,
     card,
     cutoffs,
+    decisions,
     drift,
     edits,
     performance,
+    periods,
     wording,
 )
 from drivers_lib.scorecard.sections.challengers import winner
 from drivers_lib.scorecard.sections.limits import few_cases
-from drivers_lib.scorecard.sections.wording import FIELDS, LENDING, cases, target, terms, who
+from drivers_lib.scorecard.sections.samples import describe_samples
+from drivers_lib.scorecard.sections.wording import LENDING, cases, target, terms, who
 from drivers_lib.show import count, number
 
 MOST_ACTIONS = 3
@@ -30,7 +31,7 @@ VERDICTS = {
     Fitness.CHANCE: "The scorecard ranks no better than chance could on the {who} cases.",
     Fitness.UNTESTED: "The scorecard is not yet tested.",
     Fitness.WEAKER: "The scorecard {still}tells {bads} from {goods}, but less well than "
-    "in training.",
+    "in its first test.",
     Fitness.SOUND: "The scorecard {still}tells {bads} from {goods}.",
 }
 UNSAFE = "Do not use it for decisions on this evidence."
@@ -61,8 +62,10 @@ def summary(
     )
     leaks, leaky = card.leak_finding(result.model), result.fitness is Fitness.LEAKY
     points = [*_points(result), "" if leaky else leaks]
+    points += [decisions.incumbent_finding(result), decisions.unequal_finding(result)]
     if contest and (ahead := winner(contest)) is not None:
-        points.append(f"Another kind of model, “{ahead['model']}”, ranks the cases better.")
+        gain = number(2 * ahead["gain"], ".2f")
+        points.append(f"Another kind of model, “{ahead['model']}”, has a Gini {gain} higher.")
     if result.developed:
         points.append(_edits(result))
     actions = _upkeep(result) if result.monitoring else cutoffs.to_do(result)
@@ -122,6 +125,10 @@ def _points(result: Validation) -> list[str]:
     points = []
     if result.is_usable:
         points.append(_gini(result))
+    points += [
+        periods.alarm_finding(result, always=result.monitoring),
+        periods.young_finding(result),
+    ]
     if result.fitness is Fitness.UNJUDGED:
         some = len(result.main.known.values)
         lack = "Only one outcome occurs" if some else "There are no outcomes yet"
@@ -137,7 +144,9 @@ def _points(result: Validation) -> list[str]:
     if result.can_shift:
         scores = "" if result.fitness is Fitness.UNJUDGED else f"{drift.score_answer(result)}."
         variables = f"{drift.variable_answer(result)}." if result.shifts.compared else ""
-        points += [show.sentences(scores, variables), *drift.data_findings(result)]
+        if result.monitoring or result.check.stability is not Light.GREEN:
+            points.append(show.sentences(scores, variables))
+        points += drift.data_findings(result)
     if len(result.choices) and terms(result) != LENDING:
         points.append(f"The cut-offs take {target(result)} as the outcome to avoid.")
     return [*points, few_cases(result)]
@@ -151,7 +160,7 @@ def _gini(result: Validation) -> str:
         f"Its Gini is {gini.value:.2f} (likely {likely}), where 0 is a coin toss and 1 is perfect."
     )
     if result.can_shift and not result.narrowed:
-        words += f" It was {result.training.gini.value:.2f} in training, which flatters it."
+        words += f" {performance.expectation(result)}"
     return words
 
 
@@ -159,9 +168,10 @@ def _upkeep(result: Validation) -> list[show.Action]:
     """What monitoring calls for, most pressing first."""
     actions = []
     if result.fitness is Fitness.WEAKER:
-        fall = f"{result.main.gini.value:.2f} now, {result.training.gini.value:.2f} in training"
-        words = "Compare its Gini with that of its original test; if it has fallen, rebuild it"
-        actions.append(show.Action(words, fall))
+        fall = f"{result.main.gini.value:.2f} now, {result.expected_gini.value:.2f} expected"
+        behind = listing(map(result.label, result.check.behind))
+        words = f"Review {behind}, and plan to rebuild the scorecard"
+        actions.append(show.Action(words, f"Gini {fall}"))
     if result.forecast in (Forecast.TOO_LOW, Forecast.TOO_HIGH):
         words = "Correct the predicted rates before they set a price or a provision"
         if result.forecast is Forecast.TOO_HIGH:
@@ -172,6 +182,8 @@ def _upkeep(result: Validation) -> list[show.Action]:
     if len(moved := drift.shifted(result)):
         effect = f"{number(moved['points'].sum(), '+.1f')} points on the average score"
         actions.append(show.Action(f"Find out why {drift.variable_answer(result)}", effect))
+    if not actions and len(alarms := periods.alarms(result)):
+        actions.append(show.Action(f"Find out what changed in {listing(alarms['period'], most=3)}"))
     if not actions and result.chosen_cutoffs:
         actions = cutoffs.to_do(result)
     return actions[:MOST_ACTIONS]
@@ -184,51 +196,6 @@ def _edits(result: Validation) -> str:
         edited and f"The bins of {edited} were set or edited manually.",
         broken and f"In the scorecard, the bins of {broken} break a constraint.",
     )
-
-
-@show.section
-def describe_samples(result: Validation) -> show.Exhibits:
-    """Where the samples came from, and how large they are.
-
-    >>> from drivers_lib import scorecard
-    >>> scorecard.describe_samples(scorecard.example()).tables["samples"].frame["targets"].tolist()
-    [210.0, 90.0]
-    """
-    scores, table = result.main.sampled, result.sizes
-    words = [f"The outcome is {target(result)}; a high score says that it is unlikely."]
-    words.append(result.origin)
-    if result.developed:
-        words.append("Bins, selection and points use the training sample alone.")
-    if (scores.squares != scores.weights).any():
-        words.append(
-            "Weights are sampling weights: counts are scaled to the effective sample size."
-        )
-    elif (scores.weights != 1).any():
-        words.append("Weights are frequencies: a row of weight 3 counts as three cases.")
-    if rate := result.model.scaling.population_rate:
-        words += [
-            f"In the population, the {terms(result).rate} is {100 * rate:.3g}%. The points allow",
-            "for that, and so does validation, which reweights the development file's samples.",
-            "Other files count as they are.",
-        ]
-    yield show.Heading("Samples", name="samples")
-    yield show.Text(*words)
-    yield show.Text(
-        "No reject inference is made. Rows are taken to be independent: if they are not, intervals",
-        "are too narrow. Outcomes that move together, as in a recession, make the Jeffreys test",
-        "harsh.",
-    )
-    unknown = {"no_outcome": ("No outcome", ",.0f")} if table["no_outcome"].any() else {}
-    fields = "sample", "count", unknown, "targets", "rate", {"mean_score": ("Mean score", ".0f")}
-    yield show.Table("samples", table, "The samples", terms(result).fields.pick(*fields))
-
-
-@show.section
-def of_samples(samples: Samples) -> show.Exhibits:
-    rows = [(s.name, len(s.X), s.events.sum()) for s in (samples.training, *samples.held_out)]
-    table = pd.DataFrame(rows, columns=["sample", "rows", "targets"])
-    columns = FIELDS.pick("sample", {"rows": ("Rows", ",.0f")}, "targets")
-    yield show.Table("samples", table, "The samples, unweighted", columns, note=samples.origin)
 
 
 @show.section

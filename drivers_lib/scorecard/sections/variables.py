@@ -55,7 +55,10 @@ def woe_table(
     table = _shown(evidence, result).assign(variable=evidence.name)
     words = terms(result) if result else TARGETS
     columns = words.fields.pick("bin", "count", "share", "targets", "rate", "woe", "iv")
-    if result and result.others and evidence.name in result.model.names:
+    for variable in result.model.variables if result else ():
+        if variable.name == evidence.name:
+            table["points"], columns["points"] = pd.Series(variable.points), ("Points", ".0f")
+    if result and result.others and "points" in table:
         table["held_out_rate"] = result.main.rates(evidence.bins)
         columns["held_out_rate"] = ("Held-out rate", ".1%")
     if (table["flag"] != "").any():

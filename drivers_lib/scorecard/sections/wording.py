@@ -60,9 +60,9 @@ LENDING = Terms("bads", "goods", "bad rate")
 
 
 def terms_of(model: Model, labels: Labels) -> Terms:
-    """Only a category that is called bad is taken to be so."""
+    """Only a category that is called bad, or a list of statuses, is taken to be so."""
     name = labels.of_value(model.target, model.target_category)
-    if name.casefold() == "bad":
+    if name.casefold() == "bad" or model.statuses:
         return LENDING
     if re.fullmatch(r"[-\d.]+|.|yes|no|true|false", name.casefold()):  # alone, these say nothing
         name = f"{model.target_label}: {name}"
@@ -91,17 +91,20 @@ def who(result: Validation) -> str:
         return "new"
     if not result.others:
         return "training"
-    return "later" if result.main.name == "Later" else "held-out"
+    return "later" if result.main.name in ("Later", "Out of time") else "held-out"
 
 
 def which(result: Validation) -> str:
-    """The main sample's name, where `who` would fit several."""
-    several = len(result.others) > 1 and who(result) == "held-out"
-    return f" in “{result.main.name}”" if several else ""
+    """The main sample's periods, if they are others than training's."""
+    periods = result.main.kept.get("period")
+    if periods is None or not periods.count() or not result.can_shift:
+        return ""
+    first, last = periods.min(), periods.max()
+    return f" ({first})" if first == last else f" ({first} to {last})"
 
 
 def weighted(result: Validation) -> str:
-    if result.model.scaling.population_rate and who(result) not in ("new", "later"):
+    if result.model.scaling.population_rate and (result.main.factors != 1).any():
         return "weighted to the population's rate"
     return "weighted" if (result.main.sampled.weights != 1).any() else ""
 
@@ -116,14 +119,14 @@ def base_line(result: Validation, *, known: bool = True) -> str:
     whom = show.count(size, f"{who(result)} case")
     if size < cases(result.main):
         whom += " with an outcome"
-    return _base(result, whom + which(result), weighted(result))
+    return base_of(result, whom + which(result), weighted(result))
 
 
 def training_base(result: Validation) -> str:
     whom = show.count(cases(result.training), "training case")
     if result.samples is None:  # the model's own counts, which no filter has touched
         return f"Base: the model's {whom}."
-    return _base(result, whom, "weighted" if result.samples.training.weights is not None else "")
+    return base_of(result, whom, "weighted" if result.samples.training.weights is not None else "")
 
 
 def title_base(result: Validation) -> str:
@@ -131,12 +134,15 @@ def title_base(result: Validation) -> str:
         return base_line(result, known=False)
     if not result.others:
         return training_base(result)
-    tested = f"{sum(map(cases, result.others)):,.0f} for testing"
+    pooled = [s.name for s in result.samples.held_out if s.pooled] if result.samples else []
+    tested = (
+        f"{sum(cases(each) for each in result.others if each.name not in pooled):,.0f} for testing"
+    )
     built = f"{show.count(cases(result.training), 'case')} for training"
-    return _base(result, f"{built} and {tested}", weighted(result))
+    return base_of(result, f"{built} and {tested}", weighted(result))
 
 
-def _base(result: Validation, *facts: str) -> str:
+def base_of(result: Validation, *facts: str) -> str:
     parts = f"Base: {', '.join(filter(None, facts))}", filter_words(result)
     return " ".join(f"{part}." for part in parts if part)
 
@@ -156,6 +162,7 @@ def target(result: Validation) -> str:
 def where(result: Validation) -> str:
     """The main sample, to follow "in"."""
     name = result.main.name
+    name = name.replace("Out of time", "out-of-time")
     return "the new data" if result.monitoring else f"the {name[0].lower()}{name[1:]} sample"
 
 

@@ -1,0 +1,172 @@
+"""What using a scorecard would change: against the score in use, and for protected groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from drivers_lib.core.disclosure import common_values
+from drivers_lib.core.errors import DriversError
+from drivers_lib.core.estimate import Estimate, Z
+from drivers_lib.data.labels import Labels
+from drivers_lib.scorecard import validation
+from drivers_lib.scorecard.bins import Bins
+from drivers_lib.scorecard.counts import natural
+from drivers_lib.scorecard.cuts import shortest_between
+from drivers_lib.scorecard.judged import Judged
+from drivers_lib.scorecard.model import Model
+from drivers_lib.scorecard.validation import Scores, as_fields
+
+MOST_GROUPS = 12  # numbers with more values than this are put in quarters
+FEWEST_FOR_REFERENCE = 30  # a smaller group is the most accepted one too easily
+FOUR_FIFTHS = 0.8
+
+
+@dataclass(frozen=True)
+class Incumbent:
+    """The score in use, and the scorecard, on the rows that have both and an outcome."""
+
+    column: str
+    ours: Scores
+    theirs: Scores
+    is_turned: bool  # its high values are the risky ones
+    acceptances: Sequence[float]
+
+    @classmethod
+    def of(cls, column: str, sample: Judged, acceptances: Sequence[float]) -> "Incumbent":
+        values = sample.kept[column][~np.isnan(sample.sampled.events)]
+        if values.dtype != float:  # grades such as A1 to G5
+            texts = values.dropna().unique().tolist()
+            numbers = pd.to_numeric(pd.Series(texts, texts, dtype=object), errors="coerce")
+            if numbers.isna().any() and numbers.notna().mean() > 0.5:
+                raise DriversError(
+                    f"benchmark_score holds {numbers.isna().idxmax()!r} among numbers. "
+                    f"If that means no score, add it to missing_codes for {column!r}."
+                )
+            if numbers.hasnans:
+                numbers = pd.Series(range(len(texts)), sorted(texts, key=lambda t: natural(str(t))))
+            values = values.astype(object).map(numbers).astype(float)
+        ours = sample.known.part(values.notna().to_numpy())
+        if not ours.has_both_outcomes:
+            raise DriversError(f"benchmark_score: the test rows with a {column!r} lack an outcome.")
+        theirs = replace(ours, values=values.dropna().to_numpy())
+        if is_turned := validation.auc(theirs).value < 0.5:
+            theirs = replace(theirs, values=-theirs.values)
+        return cls(column, ours, theirs, is_turned, acceptances)
+
+    @cached_property
+    def gain(self) -> Estimate:
+        """The scorecard's Gini less the other's, by DeLong's paired test."""
+        area = validation.auc_gain(self.theirs, self.ours.values)
+        return Estimate.normal(2 * area.value, 2 * area.error)
+
+    @cached_property
+    def ginis(self) -> pd.DataFrame:
+        old = {"score": "In use"} | as_fields("gini", validation.gini(self.theirs))
+        new = {"score": "Scorecard"} | as_fields("gini", validation.gini(self.ours))
+        return pd.DataFrame([old, new | as_fields("gain", self.gain)])
+
+    @cached_property
+    def swaps(self) -> pd.DataFrame:
+        """At equal acceptance, those whom only one score accepts."""
+        rows, weights, events = [], self.ours.weights, self.ours.events
+        for share in self.acceptances:
+            new, old = _accepted(self.ours, share), _accepted(self.theirs, share)
+            parts = {"new": new, "old": old, "in": (new - old).clip(0), "out": (old - new).clip(0)}
+            row = {"accepted": share, "swapped": weights @ parts["in"]}
+            for name, part in parts.items():
+                row[f"rate_{name}"] = (weights * events) @ part / (weights @ part or np.nan)
+            rows.append(row | {"targets_saved": (weights * events) @ (old - new)})
+        return pd.DataFrame(rows)
+
+
+def _accepted(scores: Scores, share: float) -> np.ndarray:
+    """How much of each row is among the top share. Those tied at the edge are shared out."""
+    places = np.unique(-scores.values, return_inverse=True)[1]
+    sizes = np.bincount(places, scores.weights)
+    return ((share * sizes.sum() - sizes.cumsum() + sizes) / sizes).clip(0, 1)[places].round(12)
+
+
+@dataclass(frozen=True)
+class Fairness:
+    """Screens for unequal treatment. They are no legal finding."""
+
+    model: Model
+    training: Judged
+    sample: Judged
+    columns: Sequence[str]
+    cutoffs: Sequence[float]
+    labels: Labels
+
+    def _groups(self, column: str, sample: Judged) -> dict[str, np.ndarray]:
+        """Flags on each group's rows. A group of a few people is not shown."""
+        values, everyone = sample.kept[column], self.sample.kept[column]
+        if everyone.dtype == float and everyone.nunique() > MOST_GROUPS:
+            spans = everyone.quantile([0.2, 0.3, 0.45, 0.55, 0.7, 0.8]).to_numpy().reshape(3, 2)
+            cuts = {shortest_between(low, high) if low < high else high for low, high in spans}
+            bins = Bins(name=column, cuts=tuple(sorted(cuts)))
+            names = dict(enumerate(bins.labels()[: bins.regular]))
+            values = pd.Series(bins.assign(values)).where(values.notna().to_numpy())
+        else:
+            names = {v: self.labels.of_value(column, v) for v in values.dropna().unique()}
+        common = common_values(values, sample.people).index
+        return {names[value]: (values == value).to_numpy() for value in common}
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """Each group's mean score, predicted and observed rates, and Gini."""
+        rows = []
+        for column in self.columns:
+            for name, inside in self._groups(column, self.sample).items():
+                scores = self.sample.everyone.part(inside)
+                row = {"column": column, "group": name, "rows": inside.sum()}
+                tested = validation.calibration(scores, self.model.scaling, []).iloc[0]
+                row |= {"mean_score": scores.mean, **tested[["predicted", "rate", "p_value"]]}
+                if scores.has_both_outcomes:
+                    row |= as_fields("gini", validation.gini(scores))
+                rows.append(row)
+        fields = "column group rows mean_score predicted rate p_value gini gini_low gini_high"
+        return pd.DataFrame(rows, columns=fields.split())
+
+    @cached_property
+    def acceptance(self) -> pd.DataFrame:
+        """At each cut-off, each group's acceptance, and its ratio to the most accepted group's."""
+        rows = []
+        for column in self.columns:
+            groups = self._groups(column, self.sample)
+            parts = {name: self.sample.everyone.part(inside) for name, inside in groups.items()}
+            sizes = pd.Series({name: part.size for name, part in parts.items()}, dtype=float)
+            for cutoff in self.cutoffs if parts else ():
+                shares = pd.Series(
+                    {k: np.average(p.values >= cutoff, weights=p.weights) for k, p in parts.items()}
+                )
+                top = str(shares[sizes >= min(FEWEST_FOR_REFERENCE, sizes.max())].idxmax())
+                errors = np.sqrt(shares * (1 - shares) / sizes)
+                is_lower = shares[top] - shares > Z * np.hypot(errors, errors[top])
+                ratios = shares / (shares[top] or np.nan)
+                flags = is_lower & (ratios < FOUR_FIFTHS)
+                rows += [(column, k, cutoff, shares[k], ratios[k], flags[k]) for k in parts]
+        fields = ["column", "group", "cutoff", "accepted", "ratio", "flagged"]
+        return pd.DataFrame(rows, columns=fields)
+
+    @cached_property
+    def proxies(self) -> pd.DataFrame:
+        """The AUC with which each variable's bins tell a group from the rest, at most."""
+        rows, samples = [], (self.training, self.sample)
+        for column in self.columns:
+            learnt, judged = (self._groups(column, sample) for sample in samples)
+            for variable in self.model.variables:
+                before, after = (variable.bins.assign(s.X[variable.name]) for s in samples)
+                weights, areas = self.training.everyone.weights, {}
+                sizes = np.bincount(before, weights, len(variable.rows)).clip(1e-9)
+                for name in (name for name in judged if name in learnt and not judged[name].all()):
+                    shares = np.bincount(before, weights * learnt[name], len(sizes)) / sizes
+                    scores = Scores.of(-shares[after], judged[name], self.sample.everyone.weights)
+                    areas[name] = validation.auc(scores).value
+                if areas:
+                    best = max(areas, key=areas.__getitem__)
+                    rows.append((column, variable.name, variable.label, best, areas[best]))
+        table = pd.DataFrame(rows, columns=["column", "variable", "label", "group", "auc"])
+        return table.sort_values("auc", ascending=False, kind="stable")

@@ -1,0 +1,169 @@
+"""The scorecard period by period, with green, amber and red."""
+
+import pandas as pd
+
+from drivers_lib import show
+from drivers_lib.core.errors import listing
+from drivers_lib.scorecard.alarms import GINI_FALLS, RATE_RATIOS, Check, Light, worst
+from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.sections.wording import base_of, bin_names, capital, in_words, terms
+from drivers_lib.scorecard.stability import LARGE, MODERATE
+
+LIGHTS = {"light": "Light", "why": "Why"}
+
+
+@show.section
+def over_time(result: Validation) -> show.Exhibits:
+    """Volume, rate, Gini and PSI by period, and whether bins keep their order. Empty without dates.
+
+    >>> from drivers_lib import scorecard
+    >>> len(scorecard.over_time(scorecard.example()).exhibits)
+    0
+    """
+    if not result.timeline:
+        return
+    table, words = result.periods.set_index("period", drop=False), terms(result)
+    base = base_of(result, show.count(table["rows"].sum(), "case"))
+    ranked = table[table["gini"].notna()]
+    answer = young_finding(result, brief=True) or alarm_finding(result, always=True)
+    if len(raised := alarms(result)) and not result.young:
+        answer = (
+            f"{len(raised)} of {show.count(table['held_out'].sum(), 'period')} raised an alarm."
+        )
+    yield show.Heading(answer.removesuffix("."), name="periods")
+    yield show.Text(young_finding(result), alarm_finding(result))
+    if table["target_rate"].count() > 1:
+        rates = table[["target_rate", "predicted"]].set_axis(["Observed", "Predicted"], axis=1)
+        yield show.Figure(
+            show.Chart("line", rates, "", capital(words.rate), ".1%"),
+            f"The {words.rate} by period",
+            finding=answer,
+            base=base,
+            slide=True,
+        )
+    if len(ranked) > 1:
+        ginis, lowest = ranked["gini"].to_frame("Gini"), ranked["gini"].idxmin()
+        low, high = ranked["gini_low"], ranked["gini_high"]
+        yield show.Figure(
+            show.Chart("line", ginis, "", "Gini", ".2f", low=low, high=high),
+            "Gini by period, with its 95% interval",
+            finding=f"Gini is lowest in {lowest}, at {show.number(ranked['gini'].min(), '.2f')}.",
+            base=base,
+        )
+    yield _table(result, table, answer, base)
+    if len(ranked):
+        yield from _order(result, base)
+
+
+def _table(result: Validation, table: pd.DataFrame, finding: str, base: str) -> show.Table:
+    assert result.timeline
+    checks, words = result.timeline.checks.values(), terms(result)
+    whys = pd.Series([_why(result, check) for check in checks], table.index)
+    table = table.assign(why=whys.where(table["held_out"], "In training"))
+    columns = words.fields.pick({"period": "Period", "rows": ("Cases", ",.0f")})
+    if table["target_rate"].count():
+        rates = {"target_rate": words.fields["rate"], "predicted": ("Predicted", ".1%")}
+        columns |= words.fields.pick(rates, "gini")
+    return show.Table(
+        "periods",
+        table,
+        "Each period, against what the scorecard was built and tested on",
+        columns | words.fields.pick("psi", LIGHTS),
+        marks={"light": table["light"].isin([Light.AMBER, Light.RED])},
+        finding=finding,
+        note=f"Amber and red mean a PSI of {MODERATE} and {LARGE}; a Gini {GINI_FALLS[0]:.0%} and "
+        f"{GINI_FALLS[1]:.0%} below {show.number(result.expected_gini.value, '.2f')}; or a rate "
+        f"off by a factor of {RATE_RATIOS[0]} and {RATE_RATIOS[1]}. A variable that shifts is "
+        "amber. Each must also be beyond chance, allowing for the number of periods.",
+        base=base,
+        slide=True,
+    )
+
+
+def _why(result: Validation, check: Check) -> str:
+    rate, reasons = terms(result).rate, []
+    if check.stability is not Light.GREEN:
+        reasons.append("the cases have changed")
+    if worst(check.ranking) is not Light.GREEN:
+        reasons.append("it ranks less well")
+    if check.ratio and worst(check.forecast) is not Light.GREEN:
+        reasons.append(f"the {rate} is {'above' if check.ratio.value > 1 else 'below'} prediction")
+    words = capital(listing(reasons))
+    if check.behind:
+        words += f" ({', '.join(map(result.label, check.behind))})"
+    return "; ".join(filter(None, [words, "Too young to judge the rate" if check.is_young else ""]))
+
+
+def alarms(result: Validation) -> pd.DataFrame:
+    table = result.periods
+    return table[table["light"].isin([Light.AMBER, Light.RED])] if len(table) else table
+
+
+def alarm_finding(result: Validation, *, always: bool = False) -> str:
+    """Only if there is an alarm, unless `always`."""
+    if not result.timeline:
+        why = _why(result, result.check)
+        return (
+            show.sentences(f"The status is {result.check.light}.", why and f"{why}.")
+            if always
+            else ""
+        )
+    held, raised = result.periods["held_out"].sum(), alarms(result)
+    if raised.empty:
+        every = (
+            f"All {held} periods that it was not built on are"
+            if held > 1
+            else "The later period is"
+        )
+        words = (
+            f"{every} green." if held else "It was built on every period, so none is a fair test."
+        )
+        return words if always else ""
+    last, others = raised.iloc[-1], listing(raised["period"][:-1], most=3)
+    why = _why(result, result.timeline.checks[last["period"]])
+    finding = f"{last['period']} is {last['light']}: {why[0].lower()}{why[1:]}."
+    return show.sentences(finding, others and f"There are alarms in {others} too.")
+
+
+def young_finding(result: Validation, *, brief: bool = False) -> str:
+    if not result.young:
+        return ""
+    rates, words = result.periods.set_index("period")["target_rate"], terms(result)
+    before = rates.iloc[: list(rates.index).index(result.young[0])].median()
+    fall = f"from about {before:.0%} to {rates[result.young[-1]]:.0%} in {result.young[-1]}"
+    finding = f"The {words.rate} falls away {fall}."
+    if brief:
+        return finding
+    return (
+        f"{finding} Young cases have had less time to go wrong, so predicted rates are not judged "
+        f"from {result.young[0]} on."
+    )
+
+
+def _order(result: Validation, base: str) -> show.Exhibits:
+    assert result.timeline
+    reversals, rows = result.timeline.reversals, []
+    for variable in result.model.variables:
+        own, words = reversals[reversals["variable"] == variable.name], "Kept in every period"
+        if len(own):
+            names = bin_names(result, variable.with_missing_apart().bins)
+            worse, better = (
+                in_words(names[own[k].iloc[own["z"].argmin()]]) for k in ("worse", "better")
+            )
+            words = f"In {listing(own['period'], most=3)}, “{worse}” and “{better}” swap places"
+        rows.append((variable.name, variable.label, len(own), words))
+    table = pd.DataFrame(rows, columns=["variable", "label", "periods_reversed", "order"])
+    swapped = listing(table["label"][table["periods_reversed"] > 0], most=3)
+    yield show.Table(
+        "bin_order",
+        table,
+        "Whether each variable's bins keep their order of risk",
+        {"label": "Variable", "order": "Order"},
+        marks={"order": table["periods_reversed"] > 0},
+        finding=f"Bins of {swapped} swap places."
+        if swapped
+        else "All bins keep their order over time.",
+        note="A swap counts if it is beyond chance, allowing for the number of pairs and periods.",
+        base=base,
+        folded=not swapped,
+    )
