@@ -33,7 +33,7 @@ def accuracy(result: MethodComparison) -> tuple[pd.Series, float]:
     scores, plan = result.scores["held_out"], result.plan
     if result.outcome.two_valued:
         return scores, plan.measure.chance
-    spread = float(np.sqrt(plan.possible(plan.rows) / plan.rows.weights.sum()))
+    spread = float(np.sqrt(plan.possible() / plan.rows.weights.sum()))
     return spread * (1 - scores).clip(lower=0) ** 0.5, spread
 
 

@@ -1,5 +1,6 @@
 """Repeated cross-validation over the number of components."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,17 +9,19 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone, is_classifier
 
 from drivers_lib.components.estimators import ComponentModel
-from drivers_lib.components.folds import Round, Seed, deal_rounds, each_round
+from drivers_lib.components.folds import Round, Seed, deal_rounds, each_round, pool_folds
 from drivers_lib.components.scoring import AUC, R2, Criterion, squared_correlation
 from drivers_lib.components.solvers import step_down
-from drivers_lib.components.training import Training, WeightedRows, filled
+from drivers_lib.components.training import Training, WeightedRows, filled, summarise
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import Rows
 from drivers_lib.core.threads import serial_blas, thread_map
 
 THREADED_CELLS = 100_000
-MOST_CELLS = 4_000_000  # predictions held at once
+MOST_CELLS = 4_000_000  # predictions scored at once
+TALL = 2  # rows to a column, from which moments are worth making for one fit in each fold
+Fitter = Callable[[Training], np.ndarray]  # gives models, (models, p + 1)
 
 
 @dataclass(frozen=True)
@@ -27,23 +30,51 @@ class FoldPlan:
 
     rows: WeightedRows
     dealt: np.ndarray  # (rounds, n): each row's fold
+    panels: np.ndarray  # (folds,): each fold's panel; see pool_folds
     measure: Criterion
     centre: float  # the mean of y
+    # If preprocessing learns from the rows: all the rows, as it makes them after learning from some.
+    relearn: Callable[[np.ndarray], WeightedRows] | None = None
 
     @property
     def folds(self) -> int:
-        return int(self.dealt.max()) + 1
+        return len(self.panels)
 
-    def tally(self, models: np.ndarray, training: Training, test: WeightedRows) -> np.ndarray:
-        """The tallies, (sums, models), of `models`, (models, p + 1), on the test rows."""
-        if len(models) > 1 and len(models) * len(test.y) > MOST_CELLS:
-            return np.hstack([self.tally(it, training, test) for it in np.array_split(models, 2)])
-        X = filled(test.X, training.mean, training.moments)
-        predicted = models[:, :-1] @ X.T + models[:, -1:]
-        return self.measure.tally(predicted, test.y, test.weights, self.centre)
+    @property
+    def panel_folds(self) -> list[np.ndarray]:
+        return [np.flatnonzero(self.panels == panel) for panel in range(self.panels.max() + 1)]
 
-    def possible(self, part: WeightedRows) -> float:
-        return self.measure.possible(part.y, part.weights, self.centre)
+    def predict(
+        self, dealing: Round, trials: Iterable[Sequence[int]], fitters: Sequence[Fitter]
+    ) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Hold out each trial's folds. Gives their rows, and each fitter's (models, rows)."""
+        tested, found = [], []
+        for folds in trials:
+            rows, which = self.rows, np.concatenate([dealing.members[fold] for fold in folds])
+            if self.relearn:
+                rows = self.relearn(others := dealing.outside(*folds))
+                training = summarise(rows.take(others), fold=True)
+            else:
+                training = dealing.without(*folds)
+            X = rows.values.take(which, axis=0)[:, :-1]
+            if not dealing.complete:
+                X = filled(X, training.mean, training.moments)
+            models = (fit(training) for fit in fitters)
+            found.append([each[:, :-1] @ X.T + each[:, -1:] for each in models])
+            tested.append(which)
+        if len(found) == 1:
+            return tested[0], found[0]
+        return np.concatenate(tested), [np.hstack(each) for each in zip(*found, strict=True)]
+
+    def tally(self, predicted: np.ndarray, which: np.ndarray) -> np.ndarray:
+        """The tallies, (sums, models), of predictions for some rows, (models, rows)."""
+        if len(predicted) > 1 and predicted.size > MOST_CELLS:
+            return np.hstack([self.tally(half, which) for half in np.array_split(predicted, 2)])
+        rows = self.rows
+        return self.measure.tally(predicted, rows.y[which], rows.weights[which], self.centre)
+
+    def possible(self, which: np.ndarray | slice = slice(None)) -> float:
+        return self.measure.possible(self.rows.y[which], self.rows.weights[which], self.centre)
 
     def summary(self, tallies: np.ndarray, possible: np.ndarray) -> pd.DataFrame:
         """A row for each model, from the rounds' tallies, (rounds, sums, models), and totals."""
@@ -77,13 +108,15 @@ def cross_validate_components(
     *,
     sample_weight: ArrayLike | None = None,
     strata: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> ComponentScores:
     """Held-out scores for 1 to `estimator.n_components` components, which index the result.
 
     `score` is 1 − PRESS/SST, or for CCRLogistic the AUC within folds, averaged over the rounds;
     `sd` is its standard deviation across them. R² comes with the `squared_correlation`.
     `folds` is a number, or each row's fold. Folds share out the `strata`, and two classes, evenly.
-    Scaling, gaps and step-down are learnt inside each fold.
+    Rows with the same label in `groups` are dealt together. Scaling, gaps and step-down are learnt
+    inside each fold.
 
     The best of these scores is flattered by being the best: `select_components` corrects for that.
 
@@ -92,25 +125,28 @@ def cross_validate_components(
     >>> cross_validate_components(PLS(3), cars.X, cars.y, folds=6)["score"].round(2).tolist()
     [0.69, 0.73, 0.71]
     """
-    plan = plan_folds(estimator, X, y, sample_weight, folds, rounds, random_state, strata)
+    plan = plan_folds(estimator, X, y, sample_weight, folds, rounds, random_state, strata, groups)
     sizes = estimator.sizes(plan.rows.X.shape[1])
     depths, everything = np.arange(1, estimator.n_components + 1), np.arange(sizes[0])[None]
 
+    def fit(training: Training) -> np.ndarray:
+        if len(sizes) > 1:
+            return candidates(estimator, training, depths, sizes)[0][-1]
+        return estimator.solver(training)(everything, depths[-1:])[1][0]  # less bookkeeping
+
     def score(dealing: Round) -> tuple[np.ndarray, float]:
         tallies, possible = [], 0.0
-        for fold in range(len(dealing.members)):
-            training, test = dealing.without(fold), dealing.part(fold)
-            if len(sizes) > 1:
-                models = candidates(estimator, training, depths, sizes)[0][-1]
-            else:  # the same, without its bookkeeping
-                models = estimator.solver(training)(everything, depths[-1:])[1][0]
-            tallies.append(plan.tally(models, training, test))
-            possible += plan.possible(test)
+        # R² adds up over rows, so its folds can be scored at once.
+        for panel in [np.arange(plan.folds)] if plan.measure is R2 else plan.panel_folds:
+            which, (predicted,) = plan.predict(dealing, panel[:, None].tolist(), [fit])
+            tallies.append(plan.tally(predicted, which))
+            possible += plan.possible(which)
         return sum(tallies[1:], tallies[0]), possible
 
     # On small data the work is mostly Python's, which threads only slow down.
     each = thread_map if plan.rows.values.size > THREADED_CELLS else map
-    tallies, possible = zip(*each(score, each_round(plan.rows, plan.dealt)), strict=True)
+    dealings = each_round(plan.rows, plan.dealt, tall=TALL if len(sizes) == 1 else 1)
+    tallies, possible = zip(*each(score, dealings), strict=True)
     table = ComponentScores(plan.summary(np.array(tallies), np.array(possible)))
     table.index, table.attrs["measure"] = pd.Index(depths, name="n_components"), plan.measure.name
     return table
@@ -140,6 +176,7 @@ def plan_folds(
     rounds: int,
     seed: Seed,
     strata: ArrayLike | None,
+    groups: ArrayLike | None,
     nested: bool = False,
 ) -> FoldPlan:
     """Check the inputs, and deal the folds."""
@@ -149,16 +186,15 @@ def plan_folds(
     if np.ptp(rows.y) == 0:
         raise DriversError("The target is the same in every row, so there is nothing to predict.")
     classes = rows.y if is_classifier(estimator) else None
-    dealt = deal_rounds(used, folds, rounds, seed, strata=strata, classes=classes)
+    dealt = deal_rounds(used, folds, rounds, seed, strata=strata, classes=classes, groups=groups)
     least = 3 if nested else 2  # nesting holds out two at once
     if (count := dealt.max() + 1) < least:
-        raise DriversError(f"This needs {least} or more folds and rows, not {count}.")
-    if classes is not None:
-        mixed = len(np.intersect1d(dealt[0, classes == 1], dealt[0, classes == 0]))
-        if mixed < least:
-            raise DriversError(
-                f"AUC needs both values of the target in {least} or more folds, not {mixed}: "
-                "use fewer folds, or more rows of the rarer value."
-            )
-    centre = float(np.average(rows.y, weights=rows.weights))
-    return FoldPlan(rows, dealt, R2 if classes is None else AUC, centre)
+        raise DriversError(f"This needs {least} or more folds and cases, not {count}.")
+    panels = pool_folds(dealt[0], classes, least)  # every round deals the classes alike
+    if (mixed := panels.max() + 1) < least:
+        raise DriversError(
+            f"AUC needs both values of the target in {least} or more folds, not {mixed}: "
+            "there must be more cases of the rarer value."
+        )
+    centre = float(rows.weights @ rows.y / rows.weights.sum())
+    return FoldPlan(rows, dealt, panels, R2 if classes is None else AUC, centre)

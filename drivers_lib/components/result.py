@@ -178,7 +178,7 @@ class MethodComparison(Displayed):
     def _training_score(self, model: ComponentModel) -> float:
         plan, predicted = self.plan, model.linear_predictor(self.X)[None]
         gain = plan.measure.tally(predicted, plan.rows.y, plan.rows.weights, plan.centre)
-        return float(gain[0, 0] / plan.possible(plan.rows))
+        return float(gain[0, 0] / plan.possible())
 
 
 def analyse(
@@ -224,7 +224,7 @@ def analyse(
         rounds = affordable(sizes) or 1
 
     data, dealing = (X, outcome.values, study.weights), folds if given is None else given
-    plan = plan_folds(ccr, *data, dealing, rounds, random_state, strata, nested=True)
+    plan = plan_folds(ccr, *data, dealing, rounds, random_state, strata, None, nested=True)
     pls = PLS(depth, n_predictors=ccr.n_predictors, drop_share=drop_share)
     models = {UNSCALED: clone(pls).set_params(scale=False), SCALED: pls, CORRELATED: ccr}
     if rows - np.bincount(plan.dealt[0]).max() > predictors + 1:

@@ -2,9 +2,11 @@
 
 The score is nested: each fold is predicted by the model that the other folds choose among
 themselves. The fit without folds i and j serves twice, in the choice for i and in that for j.
+Many folds are pooled into panels for that choice, so the work grows only in step with them.
 """
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -16,21 +18,19 @@ from drivers_lib.components.cross_validation import FoldPlan, candidates, plan_f
 from drivers_lib.components.estimators import ComponentModel
 from drivers_lib.components.folds import Seed, each_round
 from drivers_lib.components.solvers import TIE, step_sizes
-from drivers_lib.components.training import Training, WeightedRows
+from drivers_lib.components.training import Training
 from drivers_lib.core.display import Displayed
-from drivers_lib.core.errors import DriversError
 from drivers_lib.core.estimate import Estimate
 from drivers_lib.core.inputs import Rows
-
-MOST_FOLDS = 100  # nesting fits every pair of folds
 
 
 @dataclass(frozen=True)
 class NestedScore:
     """A held-out score, with the folds' parts in it."""
 
-    gains: np.ndarray = field(repr=False)  # (rounds, folds)
-    possible: np.ndarray = field(repr=False)  # (rounds, folds)
+    gains: np.ndarray = field(repr=False)  # (rounds, panels)
+    possible: np.ndarray = field(repr=False)  # (rounds, panels)
+    predicted: np.ndarray = field(repr=False)  # (rounds, n); log odds from a logistic model
     score: float
     sd: float  # across rounds; NaN with one
     squared_correlation: float = np.nan  # of R² only
@@ -66,6 +66,7 @@ class ComponentSelection(Displayed):
     # predictors, and counts the folds that kept each one.
     counts: dict[int, pd.DataFrame]
     measure: str
+    unpruned: ChosenModel  # with every predictor, and only the components chosen
 
 
 def select_components(
@@ -78,6 +79,7 @@ def select_components(
     *,
     sample_weight: ArrayLike | None = None,
     strata: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> ComponentSelection:
     """Choose up to `n_components` components, and from all predictors down to `n_predictors` or 1.
 
@@ -90,7 +92,7 @@ def select_components(
     (CCR(n_predictors=2), 0.73)
     """
     data = X, y, sample_weight
-    plan = plan_folds(estimator, *data, folds, rounds, random_state, strata, nested=True)
+    plan = plan_folds(estimator, *data, folds, rounds, random_state, strata, groups, nested=True)
     return search_all([estimator], plan)[0].result(*data)
 
 
@@ -99,47 +101,56 @@ class Search:
 
     def __init__(self, estimator: ComponentModel, plan: FoldPlan) -> None:
         self.estimator, self.plan = estimator, plan
-        rounds, folds, (count, predictors) = len(plan.dealt), plan.folds, plan.rows.X.shape
+        rounds, panels, (count, predictors) = len(plan.dealt), plan.panel_folds, plan.rows.X.shape
         self.depths = np.arange(1, min(estimator.n_components, predictors, count) + 1)
         fewest = estimator.n_predictors or 1
         self.sizes = step_sizes(predictors, estimator.drop_share, fewest=fewest)
-        self.outer: list[np.ndarray] = []  # for each fold of each round, its tallies
-        self.inner = np.zeros((rounds, folds, len(self.sizes) * len(self.depths)))
-        self.kept = np.zeros((rounds, len(self.sizes), len(self.depths), predictors), np.uint8)
-        self.possible = np.zeros((rounds, folds))
+        grid = np.arange(len(self.sizes) * len(self.depths)).reshape(len(self.sizes), -1)
+        # The candidates of two contests: all, and those that drop nothing. The smaller come first.
+        self.contests = [grid[::-1].ravel(), grid[0]]
+        self.outer: list[np.ndarray] = []  # for each panel of each round, its tallies
+        self.inner = np.zeros((rounds, len(panels), grid.size))
+        self.kept = np.zeros((rounds, *grid.shape, predictors), np.min_scalar_type(plan.folds))
+        self.possible = np.zeros((rounds, len(panels)))
+        self.predicted = np.zeros((len(self.contests), rounds, count))
 
-    def record(self, turn: int, training: Training, held_out: dict[int, WeightedRows]) -> None:
-        if len(held_out) > 1 and self.inner.shape[-1] == 1:
-            return  # nothing to choose between
+    def fit(self, training: Training, turn: int | None = None) -> np.ndarray:
+        """Every candidate. With a `turn`, what each keeps is counted for that round."""
         models, kept = candidates(self.estimator, training, self.depths, self.sizes)
-        models = models.reshape(-1, models.shape[-1])
-        tallies = [self.plan.tally(models, training, part) for part in held_out.values()]
-        if len(held_out) == 1:
-            self.outer += tallies
+        if turn is not None:
             self.kept[turn] += kept
-            self.possible[turn, list(held_out)] = self.plan.possible(*held_out.values())
-        else:
-            for fold, other in zip(held_out, reversed(tallies), strict=True):
-                self.inner[turn, fold] += other[0]
+        return models.reshape(-1, models.shape[-1])
+
+    def record(self, turn: int, panel: int, predicted: np.ndarray, which: np.ndarray) -> None:
+        """Score a panel, and keep the predictions of the models that the other panels chose."""
+        self.outer.append(self.plan.tally(predicted, which))
+        self.possible[turn, panel] = self.plan.possible(which)
+        gains, slack = self.inner[turn, panel], TIE * self.possible[turn, panel]
+        for place, order in enumerate(self.contests):
+            self.predicted[place, turn, which] = predicted[order[_first_best(gains[order], slack)]]
 
     def result(self, X: Rows, y: ArrayLike, weights: ArrayLike | None) -> ComponentSelection:
         outer = np.reshape(self.outer, (*self.possible.shape, *self.outer[0].shape))
         scores = self.plan.summary(outer.sum(axis=1), self.possible.sum(axis=1))
         names = ["n_predictors", "n_components"]
         scores.index = pd.MultiIndex.from_product([self.sizes, self.depths], names=names)
-        # Fewer predictors first, then fewer components.
-        order = np.arange(len(scores)).reshape(len(self.sizes), -1)[::-1].ravel()
-        slack = TIE * self.possible.sum(axis=1).mean()
-        best = order[_first_best(scores["score"].to_numpy()[order], TIE)]
-        size, depth = map(int, scores.index[best])
-        model = clone(self.estimator).set_params(n_components=depth, n_predictors=size)
-        picks = order[_first_best(self.inner[..., order], slack)]
-        tallies = np.take_along_axis(outer, picks[..., None, None], axis=-1)[..., 0]
-        row = self.plan.summary(tallies.sum(axis=1)[..., None], self.possible.sum(axis=1)).iloc[0]
-        nested = NestedScore(tallies[..., 0], self.possible, *row.tolist())
-        chosen = ChosenModel(model.fit(X, y, weights), nested, float(scores["score"].iloc[best]))
-        counts = self._counts(outer[:, :, 0].sum(axis=1), slack)
-        return ComponentSelection(chosen, scores, counts, self.plan.measure.name)
+        winners = []
+        for order, predicted in zip(self.contests, self.predicted, strict=True):
+            best = order[_first_best(scores["score"].to_numpy()[order], TIE)]
+            size, depth = map(int, scores.index[best])
+            model = clone(self.estimator).set_params(n_components=depth, n_predictors=size)
+            nested, score = self._nested(predicted), float(scores["score"].iloc[best])
+            winners.append(ChosenModel(model.fit(X, y, weights), nested, score))
+        counts = self._counts(outer[:, :, 0].sum(axis=1), TIE * self.possible.sum(axis=1).mean())
+        return ComponentSelection(winners[0], scores, counts, self.plan.measure.name, winners[1])
+
+    def _nested(self, predicted: np.ndarray) -> NestedScore:
+        plan, tallies = self.plan, []
+        for each, panel in zip(predicted, plan.panels[plan.dealt], strict=True):
+            parts = [np.flatnonzero(panel == k) for k in range(panel.max() + 1)]
+            tallies.append([plan.tally(each[None, which], which) for which in parts])
+        row = plan.summary(np.sum(tallies, axis=1), self.possible.sum(axis=1)).iloc[0]
+        return NestedScore(np.array(tallies)[..., 0, 0], self.possible, predicted, *row.tolist())
 
     def _counts(self, gains: np.ndarray, slack: float) -> dict[int, pd.DataFrame]:
         turns, names, tables = np.arange(len(gains)), self.plan.rows.names[:-1], {}
@@ -152,14 +163,23 @@ class Search:
 
 def search_all(estimators: list[ComponentModel], plan: FoldPlan) -> list[Search]:
     """Each training set is worked out once for all the estimators."""
-    if plan.folds > MOST_FOLDS:
-        raise DriversError(f"There are {plan.folds} folds; nesting allows at most {MOST_FOLDS}.")
     searches = [Search(estimator, plan) for estimator in estimators]
+    choosing = [search for search in searches if search.inner.shape[-1] > 1]
+    panels = plan.panel_folds
     for turn, dealing in enumerate(each_round(plan.rows, plan.dealt)):
-        for held_out in [*combinations(range(plan.folds), 1), *combinations(range(plan.folds), 2)]:
-            training, parts = dealing.without(*held_out), {k: dealing.part(k) for k in held_out}
-            for search in searches:
-                search.record(turn, training, parts)
+        panel_of = plan.panels[dealing.fold]
+        for i, j in combinations(range(len(panels)), 2) if choosing else ():
+            pair = [*panels[i], *panels[j]]
+            which, found = plan.predict(dealing, [pair], [search.fit for search in choosing])
+            for search, predicted in zip(choosing, found, strict=True):
+                for own, other in ((i, j), (j, i)):
+                    part = panel_of[which] == other
+                    search.inner[turn, own] += plan.tally(predicted[:, part], which[part])[0]
+        fitters = [partial(search.fit, turn=turn) for search in searches]
+        for panel, folds in enumerate(panels):
+            which, found = plan.predict(dealing, folds[:, None].tolist(), fitters)
+            for search, predicted in zip(searches, found, strict=True):
+                search.record(turn, panel, predicted, which)
     return searches
 
 

@@ -50,24 +50,25 @@ def summarise(rows: WeightedRows, *, fold: bool = False) -> Training:
     """
     count, columns = rows.values.shape
     if count <= columns:
-        return _from_rows(rows)
+        return from_rows(rows, np.arange(count))
     start = None
     if fold and np.isnan(rows.values).any():
         # The whole sample's moments would start EM closer, but they have seen the held-out rows.
-        plain = _from_rows(rows)
+        plain = from_rows(rows, np.arange(count))
         start = Moments(plain.mean, np.diag(plain.spread**2))
     moments = estimate_moments(rows.values, rows.weights, names=rows.names, resample_of=start)
     return from_moments(moments, lambda: rows)
 
 
-def _from_rows(rows: WeightedRows) -> Training:
-    share = rows.weights / rows.weights.sum()
+def from_rows(rows: WeightedRows, which: np.ndarray) -> Training:
+    share = np.zeros(len(rows.weights))
+    share[which] = rows.weights[which] / rows.weights[which].sum()
     mean = share @ rows.values
     if np.isnan(mean).any():
         answered = share @ ~np.isnan(rows.values)
         mean = share @ np.nan_to_num(rows.values) / np.where(answered > 0, answered, 1)
-    root, variance, cross = covariance_root(rows.values, mean, np.sqrt(share))
-    return Training(mean, _spread(variance, mean), cross[:-1], root, None, lambda: rows)
+    root, _, variance, cross = covariance_root(rows.values, which, mean, np.sqrt(share[which]))
+    return Training(mean, _spread(variance, mean), cross[:-1], root, None, lambda: rows.take(which))
 
 
 def from_moments(moments: Moments, rows: Callable[[], WeightedRows]) -> Training:

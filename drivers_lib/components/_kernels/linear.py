@@ -14,18 +14,30 @@ NOISE = 1e-13
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
 def covariance_root(
-    values: np.ndarray, mean: np.ndarray, scale: np.ndarray
+    values: np.ndarray, which: np.ndarray, mean: np.ndarray, scale: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """The centred and scaled rows, with gaps at zero; their squares; their products with y."""
-    root = np.empty(values.shape)
+    """Some rows, centred and scaled, with gaps at zero; their sums, squares and products with y."""
+    root, sums = np.empty((len(which), len(mean))), np.zeros(len(mean))
     squares, products = np.zeros(len(mean)), np.zeros(len(mean))
-    for i in range(len(values)):
-        times, outcome = scale[i], scale[i] * (values[i, -1] - mean[-1])
+    for i in range(len(which)):
+        row, times = values[which[i]], scale[i]
+        outcome = times * (row[-1] - mean[-1])
         for j in range(len(mean)):
-            root[i, j] = cell = 0.0 if np.isnan(values[i, j]) else times * (values[i, j] - mean[j])
+            root[i, j] = cell = 0.0 if np.isnan(row[j]) else times * (row[j] - mean[j])
+            sums[j] += cell * times
             squares[j] += cell * cell
             products[j] += cell * outcome
-    return root, squares, products
+    return root, sums, squares, products
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def remainder(total: np.ndarray, part: np.ndarray, shift: np.ndarray, left: float) -> np.ndarray:
+    """The covariance of what is `left` of the rows, from sums of products about a near mean."""
+    cov, times = np.empty(total.shape), 1 / left
+    for i in range(len(cov)):
+        for j in range(len(cov)):
+            cov[i, j] = (total[i, j] - part[i, j]) * times - shift[i] * shift[j]
+    return cov
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
