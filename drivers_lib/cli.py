@@ -127,7 +127,7 @@ def edit(
 
 @app.command()
 def score(
-    model: Annotated[Path, Argument(help="A scorecard's model.json.")],
+    model: Annotated[Path, Argument(help="A scorecard's, or a CCR or PLS report's, model.json.")],
     data: Annotated[Path, Argument(help="The file to score.")],
     out: Annotated[Path, Option("--out", "-o", help="A .csv, .csv.gz, .tsv or .parquet file.")],
     encoding: Encoding = None,
@@ -135,7 +135,7 @@ def score(
     header_row: HeaderRow = None,
     decimal: Decimal = None,
 ) -> None:
-    """Copy a file's rows, adding each one's score, probability and reasons."""
+    """Copy a file's rows, adding each one's score, probability and reasons, or its prediction."""
     from drivers_lib.data.formats import Reading
 
     gc.disable()  # imports make many objects and no garbage
@@ -145,6 +145,11 @@ def score(
     gc.enable()
     reading = Reading(encoding=encoding, sheet=sheet, header_row=header_row, decimal=decimal)
     tally = score_file(model, data, out, **reading)
+    if tally.flagged is not None:
+        print(f"Predicted {tally.rows:,} rows into {out}; see the column {tally.prefix}prediction.")
+        for caution, rows in tally.flagged.most_common():
+            print(f"{rows:,} flagged: {caution}.")
+        return
     print(f"Scored {tally.rows:,} rows into {out}; the total is the column {tally.prefix}score.")
     for variable, rows in tally.unseen.most_common():
         print(f"{variable}: {rows:,} with a value not seen in training, given neutral points.")

@@ -1,13 +1,15 @@
-"""`drivers score`: a file's rows as they were, with a saved scorecard's results beside them."""
+"""`drivers score`: a file's rows as they were, with a saved model's results beside them."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv, parquet
@@ -15,10 +17,11 @@ from pyarrow import csv, parquet
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.files import replacing
 from drivers_lib.data.formats import Reading
-from drivers_lib.data.table import read_chunks
+from drivers_lib.data.table import Chunk, read_chunks
 from drivers_lib.scorecard.model import Model
 
 CHUNK_ROWS = 200_000
+CHUNK_CELLS = 5_000_000
 ENDINGS = (".csv", ".csv.gz", ".tsv", ".parquet")
 
 
@@ -28,6 +31,8 @@ class Tally:
     unseen: Counter[str] = field(default_factory=Counter)  # rows, by variable
     prefix: str = ""  # of the new columns, where the input has their names already
     decimal_comma: bool = False  # the input's, which a text file written from it keeps
+    fractions: tuple[str, ...] = ("probability",)  # the new columns that have a decimal mark
+    flagged: Counter[str] | None = None  # rows by their caution, from a CCR or PLS model
 
 
 def score_file(model_path: Path, data: Path, out: Path, **reading: Unpack[Reading]) -> Tally:
@@ -37,7 +42,10 @@ def score_file(model_path: Path, data: Path, out: Path, **reading: Unpack[Readin
     if out.resolve() == data.resolve():
         raise DriversError(f"The output would replace {data.name}. Give it another name.")
     tally, ending = Tally(), out.suffix.lower()
-    tables = _scored(Model.load(model_path), data, tally, **reading)
+    if _is_components(model_path):
+        tables = _predicted(model_path, data, tally, **reading)
+    else:
+        tables = _scored(Model.load(model_path), data, tally, **reading)
     if ending != ".parquet":
         tables = (_with_commas(table, tally) if tally.decimal_comma else table for table in tables)
     first = next(tables)
@@ -56,10 +64,39 @@ def score_file(model_path: Path, data: Path, out: Path, **reading: Unpack[Readin
     return tally
 
 
+def _is_components(path: Path) -> bool:
+    with suppress(OSError, ValueError, AttributeError):  # loading says what is wrong
+        return json.loads(path.read_bytes()).get("format") == "drivers-lib components"
+    return False
+
+
 def _with_commas(table: pa.Table, tally: Tally) -> pa.Table:
-    name = f"{tally.prefix}probability"
-    written = pc.replace_substring(table[name].cast(pa.string()), ".", ",")
-    return table.set_column(table.column_names.index(name), name, written)
+    for name in (tally.prefix + name for name in tally.fractions):
+        written = pc.replace_substring(table[name].cast(pa.string()), ".", ",")
+        table = table.set_column(table.column_names.index(name), name, written)
+    return table
+
+
+def _predicted(
+    path: Path, data: Path, tally: Tally, **reading: Unpack[Reading]
+) -> Iterator[pa.Table]:
+    from drivers_lib.components.model import SavedModel  # which a scorecard need not wait for
+
+    model = SavedModel.load(path)
+    inputs = {each.column or each.name: each for each in model.inputs}
+    tally.fractions, tally.flagged = ("prediction", "low", "high", "t2", "q"), Counter()
+    for chunk in read_chunks(
+        data,
+        min(CHUNK_ROWS, 1 + CHUNK_CELLS // (1 + len(model.terms))),
+        numbers=[name for name, each in inputs.items() if not each.is_text],
+        text=[name for name, each in inputs.items() if each.is_text],
+        missing_codes={name: list(each.missing_codes or ()) for name, each in inputs.items()},
+        units={name: each.unit for name, each in inputs.items() if each.unit},
+        **reading,
+    ):
+        predicted = model.predict(chunk.values)
+        tally.flagged.update(filter(None, predicted["flag"]))
+        yield _beside(chunk, predicted, tally)
 
 
 def _scored(
@@ -77,15 +114,19 @@ def _scored(
         **reading,
     ):
         scored = model.score(chunk.values)
-        tally.decimal_comma = chunk.decimal == ","
-        tally.rows += len(chunk.cells)
         tally.unseen += Counter({str(name): rows for name, rows in scored.unseen.items()})
-        table = pa.Table.from_pandas(chunk.cells, preserve_index=False).replace_schema_metadata()
-        taken = {name.casefold() for name in table.column_names}
-        while any(tally.prefix + name in taken for name in scored.table.columns):
-            tally.prefix += "new_"
-        for name, column in scored.table.items():
-            values = pa.array(column)
-            values = values.cast(pa.string()) if column.dtype == "category" else values
-            table = table.append_column(f"{tally.prefix}{name}", values)
-        yield table
+        yield _beside(chunk, scored.table, tally)
+
+
+def _beside(chunk: Chunk, results: pd.DataFrame, tally: Tally) -> pa.Table:
+    tally.decimal_comma = chunk.decimal == ","
+    tally.rows += len(chunk.cells)
+    table = pa.Table.from_pandas(chunk.cells, preserve_index=False).replace_schema_metadata()
+    taken = {name.casefold() for name in table.column_names}
+    while any(tally.prefix + name in taken for name in results.columns):
+        tally.prefix += "new_"
+    for name, column in results.items():
+        values = pa.array(column)
+        values = values.cast(pa.string()) if column.dtype == "category" else values
+        table = table.append_column(f"{tally.prefix}{name}", values)
+    return table

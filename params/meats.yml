@@ -3,7 +3,9 @@ title: Fat in meat, from near-infrared spectra
 data: ../data/meats.csv.gz
 target: fat
 predictors: ["x_*"]
-labels: {fat: fat content}
+labels: {fat: fat content (%)}
+preprocess: [snv, {derivative: 2, window: 11}]
+wavelengths: [850, 1050]
 max_components: 20
 rounds: 2
 note: >-

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from drivers_lib.components.result import CORRELATED, METHODS, MethodComparison
+from drivers_lib.components import misses
+from drivers_lib.components.result import CORRELATED, ERRORS, METHODS, MethodComparison
 
 LEADING_SHARE = 0.5  # of the largest coefficient, to count as a leader
 MOST_LEADERS = 4
@@ -13,6 +14,7 @@ def recommended(result: MethodComparison) -> str | None:
     """Of the methods about as good as the best, the one with the least to measure, CCR first.
 
     They tie with the best, and are within a standard error of it. None if none beats chance.
+    A spectrum is measured whole, so there the best is taken.
 
     >>> from drivers_lib import components
     >>> components.recommended(components.example())
@@ -21,7 +23,14 @@ def recommended(result: MethodComparison) -> str | None:
     scores = result.scores.loc[list(filter(result.predicts, result.chosen))]
     if scores.empty:
         return None
+    if result.outcome.two_valued:  # AUC can tie where one model gets many more cases wrong
+        wrong = misses.error_table(result)["wrong"][scores.index]
+        top = str(scores["held_out"].idxmax())
+        fewest = min(wrong[method] for method in scores.index if result.lead(top, method) == 0)
+        scores = scores[wrong <= fewest + ERRORS * np.sqrt(fewest + 1)]
     best = str(scores["held_out"].idxmax())
+    if result.axis is not None:
+        return best
     near = scores[scores["held_out"] >= scores["held_out"][best] - scores["error"][best]]
     ranked = near["held_out"].sort_values(ascending=False, kind="stable").index
     tied = [method for method in ranked if result.lead(best, method) == 0]
@@ -39,6 +48,8 @@ def accuracy(result: MethodComparison) -> tuple[pd.Series, float]:
 
 def needed(result: MethodComparison, method: str) -> list[str]:
     """The study's columns that a final model uses, the strongest first."""
+    if result.steps:  # each step reads whole spectra
+        return list(result.sources)
     strength = result.coefficients[method].dropna().abs().round(9)
     order = strength.sort_values(ascending=False, kind="stable").index
     return list(dict.fromkeys(result.sources[order]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone, is_classifier
 
 from drivers_lib.components.estimators import ComponentModel
-from drivers_lib.components.folds import Round, Seed, deal_rounds, each_round, pool_folds
+from drivers_lib.components.folds import (
+    THREADED_CELLS,
+    Round,
+    Seed,
+    deal_rounds,
+    each_round,
+    pool_folds,
+)
 from drivers_lib.components.scoring import AUC, R2, Criterion, squared_correlation
 from drivers_lib.components.solvers import step_down
 from drivers_lib.components.training import Training, WeightedRows, filled, summarise
@@ -18,7 +26,6 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import Rows
 from drivers_lib.core.threads import serial_blas, thread_map
 
-THREADED_CELLS = 100_000
 MOST_CELLS = 4_000_000  # predictions scored at once
 TALL = 2  # rows to a column, from which moments are worth making for one fit in each fold
 Fitter = Callable[[Training], np.ndarray]  # gives models, (models, p + 1)
@@ -33,7 +40,7 @@ class FoldPlan:
     panels: np.ndarray  # (folds,): each fold's panel; see pool_folds
     measure: Criterion
     centre: float  # the mean of y
-    # If preprocessing learns from the rows: all the rows, as it makes them after learning from some.
+    # Where preprocessing learns: it takes the rows to learn from, and gives all rows anew.
     relearn: Callable[[np.ndarray], WeightedRows] | None = None
 
     @property
@@ -134,20 +141,18 @@ def cross_validate_components(
             return candidates(estimator, training, depths, sizes)[0][-1]
         return estimator.solver(training)(everything, depths[-1:])[1][0]  # less bookkeeping
 
-    def score(dealing: Round) -> tuple[np.ndarray, float]:
-        tallies, possible = [], 0.0
-        # R² adds up over rows, so its folds can be scored at once.
-        for panel in [np.arange(plan.folds)] if plan.measure is R2 else plan.panel_folds:
-            which, (predicted,) = plan.predict(dealing, panel[:, None].tolist(), [fit])
-            tallies.append(plan.tally(predicted, which))
-            possible += plan.possible(which)
-        return sum(tallies[1:], tallies[0]), possible
+    def score(job: tuple[Round, np.ndarray]) -> tuple[np.ndarray, float]:
+        which, (predicted,) = plan.predict(job[0], job[1][:, None].tolist(), [fit])
+        return plan.tally(predicted, which), plan.possible(which)
 
-    # On small data the work is mostly Python's, which threads only slow down.
-    each = thread_map if plan.rows.values.size > THREADED_CELLS else map
+    light = plan.rows.values.size <= THREADED_CELLS
+    # R² adds up over rows, so its folds can be scored at once.
+    panels = [np.arange(plan.folds)] if light and plan.measure is R2 else plan.panel_folds
+    each = map if light else thread_map
     dealings = each_round(plan.rows, plan.dealt, tall=TALL if len(sizes) == 1 else 1)
-    tallies, possible = zip(*each(score, dealings), strict=True)
-    table = ComponentScores(plan.summary(np.array(tallies), np.array(possible)))
+    scored = zip(*each(score, product(dealings, panels)), strict=True)
+    tallies, possible = (np.add.reduceat(it, range(0, len(it), len(panels))) for it in scored)
+    table = ComponentScores(plan.summary(tallies, possible))
     table.index, table.attrs["measure"] = pd.Index(depths, name="n_components"), plan.measure.name
     return table
 

@@ -83,7 +83,7 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
         if outcome.hasnans or (outcome.dtype.kind == "f" and np.isinf(outcome.to_numpy()).any()):
             raise DriversError("y holds NaN or infinity: leave out the rows without an outcome.")
         values, used = np.empty((len(frame), frame.shape[1] + 1)), weights > 0
-        values[used, -1], values[:, :-1] = self._coded(outcome, used), _as_numbers(frame)
+        values[used, -1], values[:, :-1] = self._coded(outcome, used), as_numbers(frame)
         rows = WeightedRows(values, weights, [*frame.columns.tolist(), str(outcome.name or "y")])
         return rows if used.all() else rows.take(used), used
 
@@ -101,7 +101,7 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
         (loadings,), (models,) = solve(columns, depths)
         loadings = loadings[loadings.any(axis=1)]
 
-        self._expected = training.mean, training.moments
+        self._mean, self.moments_ = training.mean, training.moments
         self.mean_, self.scale_ = training.mean[:-1], training.spread[:-1]
         self.support_ = np.isin(np.arange(predictors), columns)
         self.n_components_ = len(loadings)
@@ -119,7 +119,7 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
 
     def fill_gaps(self, X: Rows) -> np.ndarray:
         """X as predictions see it."""
-        return filled(_as_numbers(as_frame(self, X, fitting=False)), *self._expected)
+        return filled(as_numbers(as_frame(self, X, fitting=False)), self._mean, self.moments_)
 
     def component_scores(self, X: Rows) -> np.ndarray:
         """Each row's value on each component, (n, K)."""
@@ -214,7 +214,7 @@ class CCRLogistic(ClassifierMixin, ComponentModel):
         return tags
 
 
-def _as_numbers(frame: pd.DataFrame) -> np.ndarray:
+def as_numbers(frame: pd.DataFrame) -> np.ndarray:
     if text := list(frame.columns[[kind.kind not in "biuf" for kind in frame.dtypes.tolist()]]):
         raise DriversError(
             f"Predictors must be numbers, unlike {listing(map(repr, text))}: "

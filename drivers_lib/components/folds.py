@@ -1,6 +1,7 @@
 """Dealing rows into folds, and the training set that is left when some folds are held out."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +21,13 @@ from drivers_lib.components.training import (
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.moments import Moments
 from drivers_lib.core.resampling import deal_folds
+from drivers_lib.core.threads import thread_map
 
 # Where held-out rows carry all but this share of a column's variance, subtracting them would
 # leave rounding error.
 LEFT_OVER = 1e-4
 MOST_ALONE, PANELS = 20, 10  # more folds than the first are pooled into as many as the second
+THREADED_CELLS = 100_000  # on less, the work is mostly Python's, which threads only slow down
 Seed = int | np.random.Generator | None
 
 
@@ -57,7 +60,8 @@ def deal_rounds(
         return case[None]
     mix = None if strata is None else _codes("strata", strata, used, gaps=True)[first]
     if classes is not None:
-        mix = classes[first] if mix is None else classes[first] * len(case) + mix
+        has_yes = np.bincount(case, classes) > 0
+        mix = has_yes if mix is None else has_yes * len(case) + mix
     rng = np.random.default_rng(random_state)
     return np.array([deal_folds(len(first), folds, rng, strata=mix)[case] for _ in range(rounds)])
 
@@ -83,7 +87,9 @@ def _codes(setting: str, labels: ArrayLike, used: np.ndarray, *, gaps: bool) -> 
         raise DriversError(f"{setting} needs a label for each of the {len(used)} rows.")
     codes = pd.Series(labels)[used]
     if not gaps and codes.isna().any():
-        raise DriversError(f"Every row needs a label in {setting}, but {codes.isna().sum()} have none.")
+        raise DriversError(
+            f"Every row needs a label in {setting}, but {codes.isna().sum()} have none."
+        )
     return pd.factorize(codes, use_na_sentinel=False)[0]
 
 
@@ -104,7 +110,7 @@ class Round:
         order, ends = np.argsort(fold, kind="stable"), np.bincount(fold).cumsum()
         self.members = [order[start:end] for start, end in zip([0, *ends], ends, strict=False)]
         self.total: Sums | None = None
-        self.known: dict[int, Sums] = {}  # the folds' sums, if they take little room
+        self.known: list[Sums] = []  # the folds' sums, if they take little room
 
     def sums(self, which: np.ndarray) -> Sums:
         shares = self.rows.weights[which] / self.weight
@@ -115,8 +121,9 @@ class Round:
         """The total. Made from the folds' own sums, it costs no second pass over the rows."""
         if len(self.members) * len(self.mean) > 4 * len(self.fold):
             return self.sums(np.arange(len(self.fold)))
-        self.known = dict(enumerate(map(self.sums, self.members)))
-        return _added(list(self.known.values()))
+        light = self.rows.values.size <= THREADED_CELLS
+        self.known = thread_map(self.sums, self.members, light=light)
+        return _added(self.known)
 
     def outside(self, *held_out: int) -> np.ndarray:
         return np.flatnonzero(np.logical_and.reduce([self.fold != each for each in held_out]))
@@ -134,7 +141,9 @@ class Round:
             shift = (total.values - part.values) / left
             cov = remainder(total.products, part.products, shift, left)
             whole = total.products.diagonal()
-            lost = (cov.diagonal() * left < LEFT_OVER * whole) & (whole > (CONSTANT * self.mean) ** 2)
+            lost = (cov.diagonal() * left < LEFT_OVER * whole) & (
+                whole > (CONSTANT * self.mean) ** 2
+            )
             if left > LEFT_OVER and not lost.any():
                 return from_moments(Moments(self.mean + shift, cov), remaining)
         elif self.complete:
@@ -143,7 +152,9 @@ class Round:
 
 
 def _added(parts: list[Sums]) -> Sums:
-    return Sums(*(sum(each[1:], each[0]) for each in zip(*parts, strict=True)))
+    return reduce(
+        lambda a, b: Sums(a.weight + b.weight, a.values + b.values, a.products + b.products), parts
+    )
 
 
 def each_round(rows: WeightedRows, dealt: np.ndarray, *, tall: float = 1) -> Iterator[Round]:

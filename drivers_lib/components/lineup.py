@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.components.estimators import CCR, CCRLogistic
+from drivers_lib.components.folds import MOST_ALONE, PANELS
 from drivers_lib.components.solvers import Solver
 from drivers_lib.components.training import Training, filled
 from drivers_lib.core.disclosure import common_values
@@ -85,6 +86,16 @@ def with_indicators(study: Study) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
     return X, pd.Series(labels, index, name="label"), pd.Series(sources, index)
 
 
+def named_levels(study: Study) -> dict[str, tuple[str, str]]:
+    """By its indicator's name, each category that may be named, with its column; "" is missing."""
+    found: dict[str, tuple[str, str]] = {}
+    for name in study.X.select_dtypes(exclude=["number", "bool"]).columns:
+        found |= {f"{name} = {k}": (name, str(k)) for k in common_values(study.X[name]).index}
+        if study.X[name].hasnans:
+            found[f"{name} = nan"] = name, ""
+    return found
+
+
 def affordable_rounds(family: Family, rows: int, depth: int, folds: int, sizes: list[int]) -> int:
     """The default rounds for a descent through `sizes`; 0 if even one is too much work."""
     usual = int(np.clip(np.ceil(ROWS_OVER_ROUNDS / rows), 2, 10))
@@ -92,5 +103,6 @@ def affordable_rounds(family: Family, rows: int, depth: int, folds: int, sizes: 
         return usual
     depth = min(depth, sizes[0])
     fits = depth * sizes[0] + comb(depth + 1, 2) * sum(sizes[1:])
-    # A row trains every fit that holds out one or two other folds.
-    return min(usual, MOST_WORK // max(rows * comb(folds, 2) * fits, 1))
+    # A row trains every fit that holds out another fold, or two other panels.
+    trained = folds - 1 + comb((folds if folds <= MOST_ALONE else PANELS) - 1, 2)
+    return min(usual, MOST_WORK // max(rows * trained * fits, 1))

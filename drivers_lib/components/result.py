@@ -1,6 +1,7 @@
 """CCR, both kinds of PLS and ordinary regression, each tuned and scored on the same folds."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -13,7 +14,8 @@ from drivers_lib.components.lineup import LINEUPS, affordable_rounds, with_indic
 from drivers_lib.components.roles import predictor_roles
 from drivers_lib.components.selection import ChosenModel, search_all
 from drivers_lib.components.solvers import step_sizes
-from drivers_lib.components.training import summarise
+from drivers_lib.components.spectra import Preprocess, SpectralStep, Steps, spectral_axis
+from drivers_lib.components.training import WeightedRows, summarise
 from drivers_lib.core.bundle import example_data
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, suggestion
@@ -24,6 +26,7 @@ from drivers_lib.data.study import Study, load_study
 
 UNSCALED, SCALED, CORRELATED, ORDINARY = "unscaled_pls", "scaled_pls", "ccr", "ordinary"
 METHODS = (UNSCALED, SCALED, CORRELATED)  # those with components
+FULL = "full_"  # before a method's name: its model on every predictor, beside the stepped-down one
 MOST_STRATA = 10  # a number with more values than this is stratified by its quartiles
 ERRORS = 2  # a lead of fewer standard errors is a tie
 SLIGHT = 0.002  # and so is one smaller than this
@@ -34,7 +37,7 @@ FACTORS = np.logspace(-3, 3, 19)  # of the unit sweep
 @dataclass(frozen=True, repr=False)
 class MethodComparison(Displayed):
     """What `analyse` found, as DataFrames. The methods are unscaled_pls, scaled_pls and ccr, and
-    ordinary unless a fold has too few rows for it.
+    ordinary unless a fold has too few rows for it. After step-down, full_ccr and so on follow.
 
     >>> from drivers_lib import components
     >>> components.example().coefficients["ccr"].dropna().round(2).to_dict()
@@ -52,10 +55,12 @@ class MethodComparison(Displayed):
     curves: pd.DataFrame  # each method's cross-validated score, by n_predictors and n_components
     counts: pd.DataFrame  # by method and predictor, the folds of each round that kept it
     too_large: bool  # for step-down, which was therefore left out
+    steps: tuple[SpectralStep, ...]  # of preprocessing, as learnt from all rows
+    axis: pd.Index | None  # each predictor's wavelength or channel, if they are a spectrum
 
     @cached_property
     def X(self) -> pd.DataFrame:
-        """The predictors as the models take them, with categories as 0/1 columns."""
+        """The predictors as the models take them: preprocessed, or with categories as 0/1."""
         return pd.DataFrame(self.plan.rows.X, columns=self.labels.index)
 
     @property
@@ -177,14 +182,15 @@ class MethodComparison(Displayed):
 
     def _training_score(self, model: ComponentModel) -> float:
         plan, predicted = self.plan, model.linear_predictor(self.X)[None]
-        gain = plan.measure.tally(predicted, plan.rows.y, plan.rows.weights, plan.centre)
-        return float(gain[0, 0] / plan.possible())
+        return float(plan.tally(predicted, np.arange(len(self.X)))[0, 0] / plan.possible())
 
 
 def analyse(
     study: Study,
     *,
     target_category: object = None,
+    preprocess: Steps = (),
+    wavelengths: Sequence[float] = (),
     max_components: int | None = None,
     step_down: bool | None = None,
     drop_share: float = 0.2,
@@ -204,6 +210,13 @@ def analyse(
     X, labels, sources = with_indicators(study)
     if not (X.max() > X.min()).any():
         raise DriversError("Every predictor is the same in all rows: check predictors and filter.")
+    is_numbers = X.columns.equals(study.X.columns)
+    if (preprocess or wavelengths) and not is_numbers:
+        raise DriversError("With preprocess or wavelengths, every predictor must be a channel.")
+    axis = spectral_axis(X, wavelengths, known=bool(preprocess)) if is_numbers else None
+    preparation = Preprocess(preprocess).fit(X, sample_weight=study.weights)
+    if preprocess:
+        X = pd.DataFrame(preparation.transform(X), X.index, X.columns)
     outcome, (rows, predictors) = outcome_of(study, target_category), X.shape
     correlated, ordinary, usual_depth = LINEUPS[outcome.family]
     depth = usual_depth if max_components is None else max_components
@@ -213,7 +226,9 @@ def analyse(
     given, strata = (_column(study, name) if name else None for name in (fold, stratify))
     if strata is not None and strata.dtype.kind == "f" and strata.nunique() > MOST_STRATA:
         strata = pd.qcut(strata, 4, duplicates="drop")
-    count = min(check_count("folds", folds, least=2), rows) if given is None else given.nunique()
+    ids = study.repeats.ids if study.repeats else None
+    cases = rows if ids is None else ids.nunique()
+    count = min(check_count("folds", folds, least=2), cases) if given is None else given.nunique()
     sizes = step_sizes(predictors, drop_share)
     affordable = partial(affordable_rounds, outcome.family, rows, depth, count)
     too_large = step_down is None and not affordable(sizes)
@@ -224,7 +239,9 @@ def analyse(
         rounds = affordable(sizes) or 1
 
     data, dealing = (X, outcome.values, study.weights), folds if given is None else given
-    plan = plan_folds(ccr, *data, dealing, rounds, random_state, strata, None, nested=True)
+    plan = plan_folds(ccr, *data, dealing, rounds, random_state, strata, ids, nested=True)
+    if any(step.reference for step in preparation.steps_):
+        plan = replace(plan, relearn=partial(_relearnt, preparation, study.X.to_numpy(), plan.rows))
     pls = PLS(depth, n_predictors=ccr.n_predictors, drop_share=drop_share)
     models = {UNSCALED: clone(pls).set_params(scale=False), SCALED: pls, CORRELATED: ccr}
     if rows - np.bincount(plan.dealt[0]).max() > predictors + 1:
@@ -232,12 +249,22 @@ def analyse(
     searches = dict(zip(models, search_all([*models.values()], plan), strict=True))
     found = {method: search.result(*data) for method, search in searches.items()}
     chosen = {method: it.chosen for method, it in found.items()}
+    if len(sizes) > 1:
+        chosen |= {FULL + method: found[method].unpruned for method in METHODS}
     curves = pd.DataFrame({method: found[method].scores["score"] for method in METHODS})
     kept = {method: found[method].counts[chosen[method].model.n_components] for method in METHODS}
     counts = pd.concat(kept, names=["method", "predictor"])
+    steps = tuple(preparation.steps_)
     return MethodComparison(
-        study, outcome, labels, sources, plan, chosen, curves, counts, too_large
+        study, outcome, labels, sources, plan, chosen, curves, counts, too_large, steps, axis
     )
+
+
+def _relearnt(
+    preparation: Preprocess, raw: np.ndarray, rows: WeightedRows, training: np.ndarray
+) -> WeightedRows:
+    learnt = clone(preparation).fit(raw[training], sample_weight=rows.weights[training])
+    return replace(rows, values=np.c_[learnt.transform(raw), rows.y])
 
 
 @cache

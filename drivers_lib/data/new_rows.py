@@ -1,14 +1,19 @@
 """Rows that a study did not see, read as its own were: a few new cases settle nothing anew."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from drivers_lib.core.errors import DriversError
 from drivers_lib.data.choices import flags
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.columns import load_columns, numbered
+from drivers_lib.data.filters import NoRows
 from drivers_lib.data.labels import key
 from drivers_lib.data.names import find_column, fold
+from drivers_lib.data.selection import select_rows
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.study import Study
 
@@ -46,6 +51,30 @@ def rows_like(study: Study, spec: DataSpec, id_column: str | None = None) -> pd.
         elif column.dtype != float:
             table[name] = numbered(source, column, entry)
     return table
+
+
+def own_cases(spec: DataSpec, target: str) -> np.ndarray | slice:
+    """Values that the filter lists say whose report this is. A range or an outcome does not."""
+    source = spec.open()
+    present = set(map(fold, spec.columns(source)))
+    if spec.for_each and fold(spec.for_each) not in present:
+        raise DriversError(
+            f"new_data: {source.name} needs the column {spec.for_each!r}, "
+            "to say which report each case belongs to."
+        )
+    rules = {
+        name: rule
+        for name, rule in (spec.filter or {}).items()
+        if fold(name) in present - {fold(target)} and not isinstance(rule, Mapping)
+    }
+    if not rules:
+        return slice(None)
+    try:
+        return select_rows(replace(spec, filter=rules)).inside
+    except NoRows:
+        if spec.for_each:  # this client has no new cases
+            return slice(0)
+        raise
 
 
 def _respelled(column: pd.Series, levels: pd.Index, entry: Entry) -> pd.Series:

@@ -1,7 +1,6 @@
 """The cases that a report explains one by one: chosen rows, or else made-up profiles."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +8,8 @@ import pandas as pd
 
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import DriversError
-from drivers_lib.data.filters import NoRows
-from drivers_lib.data.names import fold
-from drivers_lib.data.new_rows import rows_like
+from drivers_lib.data.new_rows import own_cases, rows_like
 from drivers_lib.data.selection import for_another_file, select_rows
-from drivers_lib.data.spec import DataSpec
 from drivers_lib.explanations.subject import Subject
 
 MOST_CASES = 50
@@ -37,7 +33,7 @@ def choose_cases(
     study, spec, names = subject.study, subject.study.spec, list(subject.study.X.columns)
     if new_data:
         spec = for_another_file(spec, new_data, sheet=None, header_row=None)
-        inside, everyone = _own_cases(spec, study.target), rows_like(study, spec, id_column)
+        inside, everyone = own_cases(spec, study.target), rows_like(study, spec, id_column)
         table, noun = everyone.iloc[inside], "New row"
     elif rows:
         everyone = rows_like(study, spec, id_column)
@@ -64,30 +60,6 @@ def choose_cases(
             raise DriversError(f"{name} is not in the file, or is outside the filter. {hint}")
         found[name] = places[0]
     return table[names].iloc[list(found.values())].set_axis(list(found))
-
-
-def _own_cases(spec: DataSpec, target: str) -> np.ndarray | slice:
-    """Values that the filter lists say whose report this is. A range or an outcome does not."""
-    source = spec.open()
-    present = set(map(fold, spec.columns(source)))
-    if spec.for_each and fold(spec.for_each) not in present:
-        raise DriversError(
-            f"new_data: {source.name} needs the column {spec.for_each!r}, "
-            "to say which report each case belongs to."
-        )
-    rules = {
-        name: rule
-        for name, rule in (spec.filter or {}).items()
-        if fold(name) in present - {fold(target)} and not isinstance(rule, Mapping)
-    }
-    if not rules:
-        return slice(None)
-    try:
-        return select_rows(replace(spec, filter=rules)).inside
-    except NoRows:
-        if spec.for_each:  # this client has no new cases
-            return slice(0)
-        raise
 
 
 def _own_rows(rows: Sequence[int | str], own: pd.Series, everyone: pd.Series) -> list[int | str]:

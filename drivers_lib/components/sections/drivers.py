@@ -1,6 +1,5 @@
 """The final models' coefficients, and the roles that CCR gives the predictors."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -9,7 +8,7 @@ from drivers_lib.components import advice
 from drivers_lib.components.estimators import ComponentModel
 from drivers_lib.components.result import CORRELATED, METHODS, MethodComparison
 from drivers_lib.components.roles import SUBSTANTIAL
-from drivers_lib.components.sections import wording
+from drivers_lib.components.sections import spectra, wording
 from drivers_lib.components.sections.wording import FIELDS, MOST_ROWS, leading, names, places, words
 from drivers_lib.core.errors import listing
 from drivers_lib.show import theme
@@ -28,7 +27,9 @@ def coefficients(result: MethodComparison) -> show.Exhibits:
     others = table.abs().rank(pct=True).mean(axis=1).fillna(0) - 2
     rows, shortened = leading(result, table, table[CORRELATED].abs().fillna(others))
     if len(table) > MOST_ROWS:
-        yield _profiles(result)
+        profiles = spectra.along(result, table[list(METHODS)].rename(columns=name))
+        caption = "Every standardized coefficient, with the predictors in their order"
+        yield show.Figure(profiles, caption)
     if (kept := table[CORRELATED].count()) > 1 and not result.offsets(CORRELATED):
         bars = rows.set_index("label")[CORRELATED].dropna()
         note = f"The largest {len(bars)} of its {kept:,} coefficients." if len(bars) < kept else ""
@@ -93,6 +94,7 @@ def equations(result: MethodComparison) -> show.Exhibits:
         "The final models in the data's own units",
         FIELDS.pick("label", {method: names(result)[method] for method in result.chosen}),
         note="Rounded here; results.json and tables.xlsx hold every digit. "
+        + ("They apply to preprocessed spectra. " if result.steps else "")
         + words(result).equations,
     )
 
@@ -172,15 +174,3 @@ def _largest(model: ComponentModel, labels: pd.Series | None = None) -> pd.DataF
 def _bars(beta: pd.Series) -> show.Chart:
     axis = "Standardized coefficient"
     return show.Chart("bar", beta.to_frame(), axis, format=places(beta), accented=beta < 0)
-
-
-def _profiles(result: MethodComparison) -> show.Figure:
-    table, panels = result.coefficients.fillna(0), show.axes(len(METHODS), height=4.2, sharex=True)
-    for place, (ax, method) in enumerate(zip(panels, METHODS, strict=True)):
-        ax.vlines(range(len(table)), 0, table[method], color=f"C{place}")
-        ax.axhline(0, color=theme.MUTED, linewidth=0.6)
-        ax.set_title(names(result)[method])
-    ticks = np.linspace(0, len(table) - 1, 6).round().astype(int)
-    panels[-1].set_xticks(ticks, [theme.wrap(label, 16) for label in result.labels.iloc[ticks]])
-    caption = "Every standardized coefficient, with the predictors in their order"
-    return show.Figure(panels[0], caption)

@@ -1,25 +1,35 @@
 """The first screen and the findings: how well new cases are predicted, by what, and from what."""
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from drivers_lib import show
 from drivers_lib.components import advice
-from drivers_lib.components.result import ORDINARY, MethodComparison
-from drivers_lib.components.sections.wording import FIELDS, LEADING, mid_sentence, names
+from drivers_lib.components.result import CORRELATED, FULL, ORDINARY, MethodComparison
+from drivers_lib.components.sections import spectra
+from drivers_lib.components.sections.wording import (
+    FIELDS,
+    LEADING,
+    amounts_of,
+    mid_sentence,
+    names,
+    split_cases,
+)
 from drivers_lib.data import phrases
-from drivers_lib.data.numerals import FRACTION
 from drivers_lib.show import count, listed
 from drivers_lib.show.amounts import (
     Accuracy,
-    Amounts,
     HitRate,
     TypicalError,
     accuracy_bars,
-    amount_format,
     titled,
 )
 
 FEW_CASES = 50
+BANDS = ["In half the trials or fewer", "In most trials", "In every trial"]
+FEWEST = (
+    "Of those about as accurate as the best, the one with the fewest predictors is recommended."
+)
 METHODS_NOTE = "CCR and PLS are made for predictors that move together, unlike ordinary regression."
 
 
@@ -39,12 +49,15 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
         result.outcome.question,
     )
     method, (scores, guess) = advice.recommended(result), advice.accuracy(result)
-    accuracy, caution = _accuracy(result), [show.Caution(note)] if note else []
+    accuracy, caution = (
+        _accuracy(result),
+        [show.Caution(it) for it in (note, split_cases(result)) if it],
+    )
     if method is None:
         yield show.Findings(
             f"No model predicts {outcome} for new cases clearly better than "
             f"{accuracy.guess.lower()}.",
-            ["So none is recommended. The models in the appendix describe this sample only."],
+            ["So none is recommended or saved. Those in the appendix describe this sample only."],
         )
         yield from caution
         return
@@ -110,13 +123,19 @@ def best_model(result: MethodComparison) -> show.Exhibits:
         accuracy_bars(accuracy, bars, name[method]),
         f"{accuracy.name} of each method, on cases that it had not seen",
         finding=f"{heading}.",
-        note=f"{METHODS_NOTE} Of those about as accurate as the best, the one with the fewest "
-        "predictors is recommended.",
+        note=show.sentences(
+            METHODS_NOTE,
+            "A full model keeps every predictor." if FULL + CORRELATED in result.chosen else "",
+            FEWEST if result.axis is None else "",
+        ),
         slide=True,
     )
     shown, header, spec = accuracy.column(bars)
     table = pd.DataFrame({"method": bars.index, "accuracy": shown.to_numpy()})
-    table["n_predictors"] = [*(len(advice.needed(result, each)) for each in scores.index), 0]
+    table["n_predictors"] = [
+        *(result.sources[result.coefficients[each].notna()].nunique() for each in scores.index),
+        0,
+    ]
     columns = FIELDS.pick("method", {"accuracy": (header, spec)}, "n_predictors")
     yield show.Table("accuracy", table, "Each method's accuracy and size", columns, folded=True)
 
@@ -138,16 +157,29 @@ def what_to_measure(result: MethodComparison) -> show.Exhibits:
     table = share.rename_axis("predictor").reset_index(name="kept_share")
     table = table.assign(label=table["predictor"].map(study.label), needed=share.index.isin(needed))
     table = table.sort_values(["needed", "kept_share"], ascending=False, kind="stable")
-    top = table.head(LEADING).set_index("label")
-    header = FIELDS["kept_share"][0]
+    top, header = table.head(LEADING).set_index("label"), FIELDS["kept_share"][0]
+    drawing: show.Chart | Axes
+    if result.axis is not None:
+        drawing, key = spectra.along(result, 100 * share.to_frame(f"{header}, %")), ""
+    elif len(needed) > LEADING:  # the first few would all look alike
+        bands = pd.cut(share[needed], [-1, 0.5, 0.999, 1], labels=BANDS).value_counts(sort=False)
+        drawing = show.Chart(
+            "bar", bands[::-1].to_frame(), "Predictors in the model", format=",.0f"
+        )
+        key = ""
+    else:
+        drawing = show.Chart("bar", top[["kept_share"]], header, format=".0%", muted=~top["needed"])
+        key = show.sentences(
+            "" if top["needed"].all() else "The model does without the grey ones.",
+            f"The first {len(top)} are shown." if len(top) < len(table) else "",
+        )
     yield show.Figure(
-        show.Chart("bar", top[["kept_share"]], header, format=".0%", muted=~top["needed"]),
+        drawing,
         "How often each predictor was chosen, in trials on parts of the data",
         finding=f"{heading}.",
         note=show.sentences(
-            "" if top["needed"].all() else "The model does without the grey ones.",
+            key,
             "One that is chosen only sometimes adds little, or has a close substitute.",
-            f"The first {len(top)} are shown." if len(top) < len(table) else "",
             _gaps(result, method),
         ),
         slide=True,
@@ -158,14 +190,17 @@ def what_to_measure(result: MethodComparison) -> show.Exhibits:
 
 @show.section
 def what_counts(result: MethodComparison) -> show.Exhibits:
-    """Each predictor's weight in the recommended model. Empty if none can be read alone.
+    """Each predictor's weight in the recommended model. Empty if none can be read alone,
+    except that a spectrum's are drawn as a curve.
 
     >>> from drivers_lib import components
     >>> components.what_counts(components.example()).exhibits[0].words
     '“POWER” and “WEIGHT” count most in the prediction'
     """
     method = advice.recommended(result)
-    if not method or result.offsets(method):
+    if method and result.axis is not None:
+        yield from spectra.where_in_the_spectrum(result, method)
+    if not method or result.axis is not None or result.offsets(method):
         return
     beta = result.coefficients[method].dropna().sort_values(key=abs, ascending=False, kind="stable")
     if len(beta) < 2:
@@ -202,14 +237,16 @@ def _names(result: MethodComparison) -> dict[str, str]:
 def _accuracy(result: MethodComparison) -> Accuracy:
     if result.outcome.two_valued:
         return HitRate(f"“{result.outcome.label}”")
-    unit, (scores, guess) = result.study.codebook[result.study.target].unit, advice.accuracy(result)
-    spec = amount_format(max(scores.min(), guess / 1000), fraction=unit == FRACTION)
-    return TypicalError(Amounts(spec, "" if unit == FRACTION else unit))
+    return TypicalError(amounts_of(result))
 
 
 def _measure(result: MethodComparison, method: str) -> show.Action:
     needed, total = advice.needed(result, method), result.study.X.shape[1]
     labels = listed(map(result.study.label, needed))
+    if result.steps:
+        return show.Action("Measure the whole spectrum", f"{total:,} channels")
+    if result.axis is not None and len(needed) < total:
+        labels = "the channels that the model keeps"
     if len(needed) == total:
         return show.Action(f"Measure {labels if total < 3 else f'all {total:,} predictors'}")
     only = "" if _gaps(result, method) else " only"
@@ -229,7 +266,7 @@ def _gaps(result: MethodComparison, method: str) -> str:
 def _weights_finding(result: MethodComparison, method: str) -> str:
     if result.chosen[method].model.support_.sum() < 2:
         return ""
-    if result.offsets(method):
+    if result.offsets(method) or result.axis is not None:
         return "The predictors work only in combination, so none can be singled out."
     if leaders := advice.leaders(result, method):
         return _most(listed(result.labels[leaders]), leaders)

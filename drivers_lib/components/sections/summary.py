@@ -3,10 +3,26 @@
 import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.components.result import CORRELATED, ERRORS, METHODS, ORDINARY, MethodComparison
-from drivers_lib.components.sections import drivers
+from drivers_lib.components import misses
+from drivers_lib.components.result import (
+    CORRELATED,
+    ERRORS,
+    FULL,
+    METHODS,
+    ORDINARY,
+    MethodComparison,
+)
+from drivers_lib.components.sections import drivers, spectra
 from drivers_lib.components.sections.units import units_finding
-from drivers_lib.components.sections.wording import FIELDS, mid_sentence, names, target, words
+from drivers_lib.components.sections.wording import (
+    FIELDS,
+    amounts_of,
+    mid_sentence,
+    names,
+    split_cases,
+    target,
+    words,
+)
 from drivers_lib.core.errors import listing
 
 VERDICTS = {1: "better than", 0: "too close to call against", -1: "worse than"}
@@ -63,6 +79,7 @@ def prediction(result: MethodComparison) -> show.Exhibits:
         f"choosing does not flatter the held-out score. A gap of under {ERRORS} standard errors "
         "(SE) counts as a tie.",
     )
+    yield _errors(result)
     predictors, most = len(result.labels), result.curves.index[-1][1]
     if stopped := [m for m in METHODS if predictors > result.chosen[m].model.n_components_ == most]:
         yield show.Text(
@@ -102,12 +119,44 @@ def method_notes(result: MethodComparison) -> show.Exhibits:
     'Held-out R²'
     """
     yield show.Text(words(result).measure.format(target(result)))
+    if not result.study.repeats:
+        yield show.Text("Each row is taken to be a case of its own.")
+    else:
+        yield show.Text(split_cases(result) or result.study.repeats.explanation)
+    if (panels := len(result.plan.panel_folds)) < result.plan.folds:
+        yield show.Text(
+            f"Each of the {result.plan.folds} folds is predicted from all the others. They are",
+            f"pooled into {panels} panels to be scored, and to choose each one's model.",
+        )
+    if result.steps:
+        yield show.Text(
+            f"Spectra are preprocessed by {spectra.steps_words(result.steps)}. Nothing is learnt",
+            "from a held-out row, and a missing channel is interpolated from its neighbours.",
+        )
     if result.X.isna().any(axis=None):
         yield show.Text(
             "Gaps are handled inside each fold, by EM under a normal model; a prediction fills",
             "a gap from the row's other predictors, dropped ones included. Where the rows are too",
             "few for that, a gap takes the predictor's mean.",
         )
+
+
+def _errors(result: MethodComparison) -> show.Table:
+    table = misses.error_table(result).rename(names(result)).reset_index()
+    if result.outcome.two_valued:
+        note = (
+            f"Of {len(result.X):,} rows, each given its likelier category; a mean over the rounds."
+        )
+        return show.Table("errors", table, "Held-out errors", FIELDS.pick(*table), note=note)
+    spec = amounts_of(result).format
+    return show.Table(
+        "errors",
+        table,
+        "Held-out errors, in the outcome's unit",
+        FIELDS.pick("method", {"rmse": ("RMSE", spec), "bias": ("Bias", spec)}, "rpd"),
+        note="Bias is the mean of predicted less observed. RPD is the outcome's standard deviation "
+        "over the root mean squared error (RMSE).",
+    )
 
 
 def _findings(result: MethodComparison) -> list[str]:
@@ -127,9 +176,14 @@ def _findings(result: MethodComparison) -> list[str]:
     if ORDINARY in score:
         verdict = VERDICTS[result.lead(ORDINARY, CORRELATED)]
         ordinary = f"on all the predictors scores {score[ORDINARY]}: {verdict} {name[CORRELATED]}"
+    full = ""
+    if FULL + CORRELATED in score:
+        verdict = VERDICTS[result.lead(FULL + CORRELATED, CORRELATED)]
+        full = f"With every predictor it scores {score[FULL + CORRELATED]}: {verdict} step-down."
     return [
         drivers.leaders_finding(result),
         f"{name[CORRELATED]} {predicts} of {score[CORRELATED]}: {', and '.join(verdicts)}.",
+        full,
         drivers.model_finding(result),
         drivers.suppressor_finding(result),
         units_finding(result),

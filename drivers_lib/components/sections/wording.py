@@ -7,8 +7,19 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from drivers_lib import show
-from drivers_lib.components.result import CORRELATED, ORDINARY, SCALED, UNSCALED, MethodComparison
+from drivers_lib.components import advice
+from drivers_lib.components.result import (
+    CORRELATED,
+    FULL,
+    METHODS,
+    ORDINARY,
+    SCALED,
+    UNSCALED,
+    MethodComparison,
+)
 from drivers_lib.core.outcome import Family
+from drivers_lib.data.numerals import FRACTION
+from drivers_lib.show.amounts import Amounts, amount_format
 
 MOST_ROWS, LEADING = 25, 10  # an exhibit with more predictors than the first shows the second
 FIELDS = show.Fields(
@@ -22,6 +33,13 @@ FIELDS = show.Fields(
     kept_share=("Trials that chose it", ".0%"),
     weight=("Weight (strongest = 100)", ".0f"),
     way="The prediction",
+    row=("Row", "d"),
+    id="Case",
+    category="Category",
+    flag="Caution",
+    observed="Observed",
+    wrong=("Rows in the wrong category", ",.1f"),
+    rpd=("RPD", ".1f"),
     role="Role",
     first=("First component", ".2f"),
     second=("Second component", ".2f"),
@@ -70,7 +88,28 @@ def words(result: MethodComparison) -> ComponentWords:
 def names(result: MethodComparison) -> dict[str, str]:
     """Each method's name."""
     pls = {UNSCALED: "Unscaled PLS", SCALED: "Scaled PLS"}
-    return pls | {CORRELATED: words(result).ccr, ORDINARY: words(result).ordinary}
+    name = pls | {CORRELATED: words(result).ccr, ORDINARY: words(result).ordinary}
+    return name | {FULL + method: f"Full {mid_sentence(name[method])}" for method in METHODS}
+
+
+def amounts_of(result: MethodComparison) -> Amounts:
+    """How a numeric outcome's predictions and errors are written."""
+    unit, (scores, guess) = result.study.codebook[result.study.target].unit, advice.accuracy(result)
+    spec = amount_format(max(scores.min(), guess / 1000), fraction=unit == FRACTION)
+    return Amounts(spec, "" if unit == FRACTION else unit)
+
+
+def split_cases(result: MethodComparison) -> str:
+    """A warning, where given folds part the rows of a case."""
+    if not (repeats := result.study.repeats):
+        return ""
+    parted = (pd.Series(result.plan.dealt[0]).groupby(repeats.ids.to_numpy()).nunique() > 1).sum()
+    if not parted:
+        return ""
+    return (
+        f"The fold column parts the rows of {show.count(parted, 'case')} measured more than once, "
+        "so new cases may be predicted less well than stated."
+    )
 
 
 def mid_sentence(name: str) -> str:
