@@ -11,4 +11,4 @@ rounds: 2
 note: >-
   The spectra were recorded on a Tecator Infratec Food and Feed Analyzer, in 100 channels from 850
   to 1050 nm, and Tecator placed them in the public domain. As published, 22 of the 215 rows repeat
-  another row, so all the held-out scores are slightly optimistic.
+  another row, mostly far apart in the file, so all the held-out scores are slightly optimistic.

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.components import misses
-from drivers_lib.components.result import CORRELATED, ERRORS, METHODS, MethodComparison
+from drivers_lib.components.result import CORRELATED, ERRORS, FULL, METHODS, MethodComparison
 
 LEADING_SHARE = 0.5  # of the largest coefficient, to count as a leader
 MOST_LEADERS = 4
@@ -14,7 +14,7 @@ def recommended(result: MethodComparison) -> str | None:
     """Of the methods about as good as the best, the one with the least to measure, CCR first.
 
     They tie with the best, and are within a standard error of it. None if none beats chance.
-    A spectrum is measured whole, so there the best is taken.
+    A spectrum is measured whole, so there a model that keeps all of it goes first.
 
     >>> from drivers_lib import components
     >>> components.recommended(components.example())
@@ -29,11 +29,11 @@ def recommended(result: MethodComparison) -> str | None:
         fewest = min(wrong[method] for method in scores.index if result.lead(top, method) == 0)
         scores = scores[wrong <= fewest + ERRORS * np.sqrt(fewest + 1)]
     best = str(scores["held_out"].idxmax())
-    if result.axis is not None:
-        return best
     near = scores[scores["held_out"] >= scores["held_out"][best] - scores["error"][best]]
     ranked = near["held_out"].sort_values(ascending=False, kind="stable").index
     tied = [method for method in ranked if result.lead(best, method) == 0]
+    if result.axis is not None:
+        return min(tied, key=lambda method: not method.startswith(FULL))
     return min(tied, key=lambda method: (len(needed(result, method)), method != CORRELATED))
 
 
@@ -69,5 +69,5 @@ def leaders(result: MethodComparison, method: str) -> list[str]:
     # On wide data, noise can earn a large coefficient, but seldom in most of the folds.
     stable = kept_share(result, method)[strength.index] > 0.5
     strong = strength.index[stable & (strength > LEADING_SHARE * strength.max())]
-    few = len(strong) <= min(MOST_LEADERS, len(result.labels) - 1)
+    few = len(strong) <= min(MOST_LEADERS, len(result.labels) - 1) and result.axis is None
     return list(strong) if few and result.predicts(method) and not result.offsets(method) else []

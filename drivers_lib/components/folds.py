@@ -112,18 +112,21 @@ class Round:
         self.total: Sums | None = None
         self.known: list[Sums] = []  # the folds' sums, if they take little room
 
-    def sums(self, which: np.ndarray) -> Sums:
+    def sums(self, which: np.ndarray, out: np.ndarray | None = None) -> Sums:
         shares = self.rows.weights[which] / self.weight
         root, values, *_ = covariance_root(self.rows.values, which, self.mean, np.sqrt(shares))
-        return Sums(shares.sum(), values, root.T @ root)
+        return Sums(shares.sum(), values, np.matmul(root.T, root, out=out))
 
     def add_up(self) -> Sums:
         """The total. Made from the folds' own sums, it costs no second pass over the rows."""
         if len(self.members) * len(self.mean) > 4 * len(self.fold):
             return self.sums(np.arange(len(self.fold)))
         light = self.rows.values.size <= THREADED_CELLS
-        self.known = thread_map(self.sums, self.members, light=light)
-        return _added(self.known)
+        # One large block is quicker to allocate than many small ones.
+        block = np.empty((len(self.members), len(self.mean), len(self.mean)))
+        jobs = zip(self.members, block, strict=True)
+        self.known = thread_map(lambda job: self.sums(*job), jobs, light=light)
+        return Sums(1, np.sum([each.values for each in self.known], axis=0), block.sum(axis=0))
 
     def outside(self, *held_out: int) -> np.ndarray:
         return np.flatnonzero(np.logical_and.reduce([self.fold != each for each in held_out]))

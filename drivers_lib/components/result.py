@@ -272,8 +272,8 @@ def example() -> MethodComparison:
     """A result to try things on: the size and power of 24 cars, with stand-in prices.
 
     >>> from drivers_lib import components
-    >>> components.example().scores.index.tolist()
-    ['unscaled_pls', 'scaled_pls', 'ccr', 'ordinary']
+    >>> components.example().scores.index[:5].tolist()
+    ['unscaled_pls', 'scaled_pls', 'ccr', 'ordinary', 'full_unscaled_pls']
     """
     predictors = ["CYLINDER", "POWER", "SPEED", "WEIGHT", "LENGTH", "WIDTH"]
     return analyse(load_study(example_data("cars.csv"), "PRICE", predictors))

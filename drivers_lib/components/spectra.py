@@ -65,6 +65,8 @@ class SpectralStep(Record):
 
 def preprocessed(steps: Sequence[SpectralStep], X: np.ndarray) -> np.ndarray:
     """A missing channel is interpolated from its neighbours. A blank row stays blank."""
+    if not len(X):
+        return X
     if np.isnan(X).any():
         X = pd.DataFrame(X).interpolate(axis=1, limit_direction="both").to_numpy()
     blank = np.isnan(X[:, :1])

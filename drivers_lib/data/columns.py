@@ -74,6 +74,8 @@ def load_columns(
     for name, entry in (known or {}).items():
         if name in frame and (theirs := source.value_labels.get(name)) and entry.values:
             frame[name] = _in_known_codes(frame[name], keyed(theirs), entry)
+        elif raw and entry.places and _holds_codes(table, entry):
+            frame[name] = frame[name].map(entry.places).astype(float)
     book |= described(frame, book, source.scales)
     found = dict(columns_of(frame))
     for name in filter(found.__contains__, dict.fromkeys([*parts, *([] if raw else answers)])):
@@ -139,6 +141,14 @@ def _read(
         alike = name in kinds and bool(lookalikes(getattr(parsed.values, "categories", ())))
         book[name] = replace(entry, values=keyed(entry.values, by_spelling=alike))
     return table, book
+
+
+def _holds_codes(table: Loaded, entry: Entry) -> bool:
+    """Whether a scale's cells are numbers. Its words would have been read as steps already."""
+    parsed = table.parsed.get(entry.name)
+    if parsed is None or table.frame[entry.name].dtype != float:
+        return False
+    return parsed.words.isdisjoint(map(fold, entry.values.values()))
 
 
 def _in_known_codes(column: pd.Series, theirs: ValueLabels, entry: Entry) -> pd.Series:

@@ -72,7 +72,7 @@ def test_a_model_that_does_not_predict_gets_no_advice(run_notebook, shop):
 def test_words_tables_and_figures_agree_on_the_examples():
     study = load_study(example_data("meats.csv.gz"), "fat", ["x_*"])
     meats = components.analyse(study, max_components=20, rounds=2)
-    assert components.recommended(meats) == "scaled_pls"  # as accurate as CCR, from fewer
+    assert components.recommended(meats).startswith("full_")  # a spectrum is measured whole
     for result in (components.example(), meats):
         words = " ".join(components.technical_summary(result).exhibits[0].points)
         roles = components.suppressors(result).tables["roles"].frame

@@ -27,9 +27,7 @@ from drivers_lib.show.amounts import (
 
 FEW_CASES = 50
 BANDS = ["In half the trials or fewer", "In most trials", "In every trial"]
-FEWEST = (
-    "Of those about as accurate as the best, the one with the fewest predictors is recommended."
-)
+FEWEST = "the one with the fewest predictors is recommended."
 METHODS_NOTE = "CCR and PLS are made for predictors that move together, unlike ordinary regression."
 
 
@@ -114,7 +112,7 @@ def best_model(result: MethodComparison) -> show.Exhibits:
     why = "no other method is clearly more accurate"
     if min(leads) > 0:
         why = "it is clearly the most accurate"
-    elif min(leads) < 0:
+    elif min(leads) < 0 and result.axis is None:
         why = "it is among the most accurate, with the least to measure"
     heading = f"Use {mid_sentence(_names(result)[method])}: {why}"
     yield show.Heading(heading, name="model")
@@ -126,7 +124,8 @@ def best_model(result: MethodComparison) -> show.Exhibits:
         note=show.sentences(
             METHODS_NOTE,
             "A full model keeps every predictor." if FULL + CORRELATED in result.chosen else "",
-            FEWEST if result.axis is None else "",
+            "Of those about as accurate as the best,",
+            FEWEST if result.axis is None else "one that uses the whole spectrum goes first.",
         ),
         slide=True,
     )

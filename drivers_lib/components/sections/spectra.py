@@ -17,7 +17,7 @@ def where_in_the_spectrum(result: MethodComparison, method: str) -> show.Exhibit
     beta = result.coefficients[method]
     link = (result.one_component["covariance"] / result.one_component["sd"]).abs().fillna(0)
     place = f"{str(axis.name).lower()} {axis[int(link.argmax())]:.4g}"
-    yield show.Heading(f"The spectra tell most on their own near {place}", name="weights")
+    yield show.Heading(f"The outcome shows most clearly near {place}", name="weights")
     if result.outcome.two_valued:
         parts = {"Without it": np.flatnonzero(rows.y == 0), "With it": np.flatnonzero(rows.y)}
     else:
@@ -31,13 +31,11 @@ def where_in_the_spectrum(result: MethodComparison, method: str) -> show.Exhibit
         means = {name: _mean(X.iloc[part], rows.weights[part]) for name, part in parts.items()}
         chart = show.Chart("line", pd.DataFrame(means, axis), str(axis.name))
         yield show.Figure(chart, f"Average spectra by “{label}”, {words}")
-    kept = (
-        f"The model uses {beta.count():,} of the {len(beta):,} channels. " if beta.hasnans else ""
-    )
+    kept = f"The model uses {beta.count():,} of the {len(beta):,} channels." if beta.hasnans else ""
     yield show.Figure(
         along(result, beta.to_frame("Weight")),
         "The model's weight at each point of the spectrum",
-        finding=f"{kept}Read its weights together, and none alone.",
+        finding=kept or "The model's weights work together: read none alone.",
         note="A weight above zero raises the prediction. Neighbours move together, so their "
         "weights often cancel, and another choice of channels could do as well.",
         slide=True,

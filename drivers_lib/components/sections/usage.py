@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from drivers_lib import show
 from drivers_lib.components import misses
-from drivers_lib.components.final import ALARMS, FinalModel
+from drivers_lib.components.final import FinalModel
 from drivers_lib.components.model import UNLIKE
 from drivers_lib.components.sections import spectra
 from drivers_lib.components.sections.wording import (
@@ -18,6 +18,7 @@ from drivers_lib.components.sections.wording import (
     names,
 )
 from drivers_lib.core.disclosure import shown_range
+from drivers_lib.core.errors import listing
 from drivers_lib.show import count, theme
 
 MOST_DOTS = 2000  # more are drawn as one picture
@@ -92,14 +93,12 @@ def how_close(final: FinalModel | None) -> show.Exhibits:
     amounts, margin = amounts_of(result), final.model.margin or 0
     heading = f"About {misses.COVERAGE:.0%} of predictions are within {amounts.change(margin, '')}"
     yield show.Heading(heading := f"{heading} of the truth", name="errors")
-    observed = _edged(result.plan.rows.y)
-    miss = misses.held_out(result, final.method)[0] - result.plan.rows.y
+    observed, miss = _misses(final)
     ax, ends = show.axes(height=4), np.array([observed.min(), observed.max()])
-    ax.fill_between(ends, ends - margin, ends + margin, color=theme.FAINT, linewidth=0)
+    half = amounts.factor * margin
+    ax.fill_between(ends, ends - half, ends + half, color=theme.FAINT, linewidth=0)
     ax.plot(ends, ends, color=theme.MUTED, linewidth=0.8)
     _dots(ax, observed, observed + miss, theme.wrap(f"Observed {label}", 80), "Predicted")
-    for axis in (ax.xaxis, ax.yaxis) if amounts.factor > 1 else ():
-        axis.set_major_formatter(lambda value, _: amounts.level(value))
     yield show.Figure(
         ax,
         "Predicted against observed, for cases that the model had not seen",
@@ -124,15 +123,9 @@ def diagnostics(final: FinalModel | None) -> show.Exhibits:
         f"The file model.json holds this model, {mid_sentence(name)}, fitted on all rows."
     )
     if not result.outcome.two_valued:
-        predicted, ax = misses.held_out(result, final.method)[0], show.axes(height=2.8)
+        (observed, miss), ax = _misses(final), show.axes(height=2.8)
         ax.axhline(0, color=theme.MUTED, linewidth=0.8)
-        _dots(
-            ax,
-            _edged(predicted),
-            result.plan.rows.y - predicted,
-            "Predicted",
-            "Observed less predicted",
-        )
+        _dots(ax, observed + miss, -miss, "Predicted", "Observed less predicted")
         note = f"A bend or a funnel means that a linear model misses something. {EDGES}"
         yield show.Figure(ax, "Held-out residuals", note=note)
     if "first" not in cases:
@@ -156,7 +149,7 @@ def diagnostics(final: FinalModel | None) -> show.Exhibits:
     )
     panels[-1].scatter(cases["t2"][far], cases["q"][far], 14, theme.ACCENT)
     panels[-1].plot([0, 1, 1], [1, 1, 0], color=theme.MUTED, linewidth=0.8, linestyle="--")
-    beyond = ", ".join(map(str, cases.index[far][:MOST_ROWS]))
+    beyond = listing(map(str, cases.index[far]), most=10) if far.any() else ""
     yield show.Figure(
         panels[0],
         "Scores, and T² against Q" if "second" in cases else "T² against Q",
@@ -164,8 +157,8 @@ def diagnostics(final: FinalModel | None) -> show.Exhibits:
         if beyond
         else "",
         note="T² is a row's distance within the components, and Q is what they leave of it; both "
-        f"are held out. Each limit lets about {1 - ALARMS:.1%} of ordinary rows through, and a new "
-        f"row beyond either is flagged as {UNLIKE}. Extreme scores are drawn at the edge.",
+        "are held out. About one ordinary row in 100 is beyond a limit, or a few in a small study. "
+        f"A new row beyond one is flagged as {UNLIKE}. Extreme scores are drawn at the edge.",
     )
     table = final.loadings
     headings = {"first": "First loading", "second": "Second loading", "vip": "VIP"}
@@ -182,6 +175,12 @@ def diagnostics(final: FinalModel | None) -> show.Exhibits:
     )
 
 
+def _misses(final: FinalModel) -> tuple[np.ndarray, np.ndarray]:
+    """What was observed, and the first round's predictions less that, as the report shows them."""
+    y, factor = final.result.plan.rows.y, amounts_of(final.result).factor
+    return factor * _edged(y), factor * (misses.held_out(final.result, final.method)[0] - y)
+
+
 def _edged(values: np.ndarray | pd.Series) -> np.ndarray:
     """The outermost values could point to a person."""
     low, high = np.nan_to_num(shown_range(pd.Series(values)), nan=np.median(values))
@@ -191,3 +190,5 @@ def _edged(values: np.ndarray | pd.Series) -> np.ndarray:
 def _dots(ax: Axes, x: np.ndarray | pd.Series, y: np.ndarray | pd.Series, *labels: str) -> None:
     ax.scatter(x, y, 14, alpha=0.6, linewidths=0, rasterized=len(x) > MOST_DOTS, zorder=1)
     ax.set(xlabel=labels[0], ylabel=labels[1])
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(lambda value, _: show.number(round(value, 12)))
