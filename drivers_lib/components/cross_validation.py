@@ -27,7 +27,7 @@ from drivers_lib.core.inputs import Rows
 from drivers_lib.core.threads import serial_blas, thread_map
 
 MOST_CELLS = 4_000_000  # predictions scored at once
-TALL = 3  # rows to a column, from which moments are worth making for one fit in each fold
+TALL = 2.5  # rows to a column, from which moments are worth making for one fit in each fold
 Fitter = Callable[[Training], np.ndarray]  # gives models, (models, p + 1)
 
 
@@ -142,7 +142,12 @@ def cross_validate_components(
         return estimator.solver(training)(everything, depths[-1:])[1][0]  # less bookkeeping
 
     def score(job: tuple[Round, np.ndarray]) -> tuple[np.ndarray, float]:
-        which, (predicted,) = plan.predict(job[0], job[1][:, None].tolist(), [fit])
+        dealing, panel = job
+        if dealing.known and plan.measure is R2 and not light:
+            tallies = [dealing.tally(fold, fit(dealing.without(fold))) for fold in panel]
+            squares = sum(dealing.known[fold].products[-1, -1] for fold in panel)
+            return np.sum(tallies, axis=0), dealing.weight * squares
+        which, (predicted,) = plan.predict(dealing, panel[:, None].tolist(), [fit])
         return plan.tally(predicted, which), plan.possible(which)
 
     light = plan.rows.values.size <= THREADED_CELLS

@@ -82,8 +82,10 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
         outcome, weights = as_outcome(y, len(frame)), as_weights(sample_weight, len(frame))
         if outcome.hasnans or (outcome.dtype.kind == "f" and np.isinf(outcome.to_numpy()).any()):
             raise DriversError("y holds NaN or infinity: leave out the rows without an outcome.")
+        # scikit-learn has checked an array already.
+        numbers = as_numbers(frame) if isinstance(X, pd.DataFrame) else frame.to_numpy()
         values, used = np.empty((len(frame), frame.shape[1] + 1)), weights > 0
-        values[used, -1], values[:, :-1] = self._coded(outcome, used), as_numbers(frame)
+        values[used, -1], values[:, :-1] = self._coded(outcome, used), numbers
         rows = WeightedRows(values, weights, [*frame.columns.tolist(), str(outcome.name or "y")])
         return rows if used.all() else rows.take(used), used
 

@@ -128,6 +128,15 @@ class Round:
         self.known = thread_map(lambda job: self.sums(*job), jobs, light=light)
         return Sums(1, np.sum([each.values for each in self.known], axis=0), block.sum(axis=0))
 
+    def tally(self, fold: int, models: np.ndarray) -> np.ndarray:
+        """R²'s tallies for a fold whose sums are known, without reading its rows again."""
+        (weight, values, products), slopes = self.known[fold], models[:, :-1]
+        offset = models[:, -1] + slopes @ self.mean[:-1] - self.mean[-1]
+        moved, linear = slopes @ products[:-1], slopes @ values[:-1]
+        first, cross = linear + offset * weight, moved[:, -1] + offset * values[-1]
+        squares = (moved[:, :-1] * slopes).sum(axis=1) + offset * (linear + first)
+        return self.weight * np.array([2 * cross - squares, first, cross])
+
     def outside(self, *held_out: int) -> np.ndarray:
         return np.flatnonzero(np.logical_and.reduce([self.fold != each for each in held_out]))
 

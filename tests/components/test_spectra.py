@@ -141,3 +141,9 @@ def test_every_route_to_a_folds_moments_agrees_with_scikit_learn(simulate, shape
     predicted = cross_val_predict(PLSRegression(3), X, y, cv=PredefinedSplit(fold))
     scores = cross_validate_components(PLS(3), np.c_[X, np.full(len(y), 0.1)], y, fold)
     assert scores["score"][3] == pytest.approx(r2_score(y, predicted), abs=1e-10)
+    assert scores["squared_correlation"][3] == pytest.approx(np.corrcoef(y, predicted)[0, 1] ** 2)
+    if shape[0] > shape[1]:  # a weight of 2 is a row twice
+        twice = np.r_[0 : len(y), 0:50]
+        weighted = cross_validate_components(PLS(3), X, y, fold, sample_weight=np.bincount(twice))
+        repeated = cross_validate_components(PLS(3), X[twice], y[twice], fold[twice])
+        assert_allclose(weighted, repeated)
