@@ -63,9 +63,13 @@ def yes_among(texts: list[str]) -> str | None:
 
 def are_bands(labels: Iterable[str]) -> bool:
     """Whether labels are ordered amounts or frequencies, such as "18 to 24" or "Once a week"."""
-    texts = [text for text in map(simplified, labels) if text not in _STRAYS]
-    texts = [text for text in texts if not means_no_answer(text)]
+    texts = [simplified(label) for label in labels if not is_stray(label)]
     return not all(map(_UNWORDED.fullmatch, texts)) and bands.are_all_bands(texts)
+
+
+def is_stray(label: str) -> bool:
+    """Whether a label has no place among bands, as "Other" has none."""
+    return simplified(label) in _STRAYS or means_no_answer(simplified(label))
 
 
 def are_ordered(labels: Collection[str]) -> bool:

@@ -122,7 +122,16 @@ class Session:
         self.put(self.sample.automatic(name))
 
     def optimise(self, *names: str) -> None:
-        self.put(*(rebinning.optimised(self.sample.find, self.bins(name)) for name in names))
+        self.put(*map(self._optimised, names))
+
+    def _optimised(self, name: str) -> Bins:
+        """Under the report's own settings, the joint fit's bins are the best."""
+        found, automatic = (
+            rebinning.optimised(self.sample.find, self.bins(name)),
+            self.sample.automatic(name),
+        )
+        is_joint = self.sample.is_joint and found.settings == automatic.settings
+        return automatic.changed(locked=found.locked) if is_joint else found
 
     def optimise_all(self) -> list[str]:
         """Returns the variables that were optimised: the chosen ones that are not locked."""

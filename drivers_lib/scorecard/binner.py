@@ -24,7 +24,7 @@ from drivers_lib.scorecard.evidence import Evidence, broken_constraints, leaks, 
 from drivers_lib.scorecard.export import Export
 from drivers_lib.scorecard.search import find_bins
 from drivers_lib.scorecard.settings import BinSettings, Value
-from drivers_lib.scorecard.weights import WEIGHT_KINDS, as_frequencies
+from drivers_lib.scorecard.weights import WEIGHT_KINDS, as_frequencies, class_worth
 
 MissingCodes = Sequence[Value] | Mapping[str, Sequence[Value]] | None
 
@@ -90,13 +90,16 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
     missing_codes: MissingCodes = None
     weight_kind: str = "frequency"
 
-    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Rows,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        inferred: np.ndarray | None = None,
+    ) -> Self:
         frame = self._read(X, fitting=True)
-        return self.fit_to(frame, y, self.outcomes(y, sample_weight, len(frame)))
-
-    def fit_to(self, X: pd.DataFrame, y: ArrayLike, outcomes: Outcomes) -> Self:
-        """As `fit`, for one who has read the outcomes already."""
-        frame = self._read(X, fitting=True)
+        outcomes = self.outcomes(y, sample_weight, len(frame), inferred)
         self.target_ = str(name) if (name := getattr(y, "name", None)) is not None else None
         self.target_category_ = outcomes.yes
         check_names("variables", self.variables or (), frame.columns)
@@ -123,7 +126,7 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         self.leaks_ = [evidence.name for evidence, leaking in fitted if leaking]
         if self.leaks_:
             message = f"Possible leakage: the outcome is all but given by {listing(self.leaks_)}."
-            warnings.warn(message, LeakageWarning, stacklevel=3)
+            warnings.warn(message, LeakageWarning, stacklevel=2)
         return self
 
     def outcomes(
@@ -147,9 +150,10 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         weights = as_weights(sample_weight, rows)
         if not (weights @ events and weights @ (1 - events)):
             raise DriversError("Only one class of the target has any weight.")
-        return Outcomes(
-            events == 1, as_frequencies(weights, self.weight_kind, inferred), outcome.yes
-        )
+        weights = as_frequencies(weights, self.weight_kind, inferred)
+        outcomes = Outcomes(events == 1, weights, outcome.yes)
+        outcomes.worth = class_worth(outcomes.events, weights, self.weight_kind, inferred)
+        return outcomes
 
     def count(self, column: pd.Series, outcomes: Outcomes) -> Counts:
         """A column's counter, as `fit` makes it."""

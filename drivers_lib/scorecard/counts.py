@@ -35,6 +35,7 @@ class Outcomes:
         self.weights = weights  # frequencies; None if every row counts once
         self.target_rows, self.yes = np.flatnonzero(events), yes
         self.ids = ids  # numbers from 0 that a customer's rows share
+        self.worth = np.ones(2)  # the cases that a unit of each class's weight is as good as
 
     @property
     def frequencies(self) -> np.ndarray:
@@ -89,6 +90,7 @@ class _Counts:
     missing_codes: tuple[Value, ...]
     totals: np.ndarray  # of all rows
     missing: np.ndarray
+    worth: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -187,7 +189,9 @@ def _count_numbers(
         order = order[np.argsort(values[order])]
         values, weights, events = values[order], outcomes.weights[order], outcomes.events[order]
         everyone, targets = Sorted.of(values, weights), Sorted.of(values[events], weights[events])
-    counts = NumberCounts(str(column.name), treatment, codes, totals, missing, everyone, targets)
+    counts = NumberCounts(
+        str(column.name), treatment, codes, totals, missing, outcomes.worth, everyone, targets
+    )
     rest, coded = counts.set_aside(list(dict.fromkeys(raw.numbers_among(codes))))
     return replace(rest, missing=missing + coded.sum(axis=0))
 
@@ -212,7 +216,9 @@ def _count_text(
     merged = add_up(counts, homes, len(keys) + 1)
     categories = tuple(spellings[place] for place in commonest)
     totals = counts.sum(axis=0)
-    return TextCounts(finder.name, treatment, codes, totals, merged[-1], categories, merged[:-1])
+    return TextCounts(
+        finder.name, treatment, codes, totals, merged[-1], outcomes.worth, categories, merged[:-1]
+    )
 
 
 def _check_categories(name: str, count: int) -> None:

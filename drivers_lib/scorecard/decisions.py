@@ -96,6 +96,7 @@ class Fairness:
     model: Model
     training: Judged
     sample: Judged
+    settled: Judged  # the rows whose outcomes have had time to come in
     columns: Sequence[str]
     cutoffs: Sequence[float]
     labels: Labels
@@ -119,8 +120,8 @@ class Fairness:
         """Each group's mean score, predicted and observed rates, and Gini."""
         rows = []
         for column in self.columns:
-            for name, inside in self._groups(column, self.sample).items():
-                scores = self.sample.everyone.part(inside)
+            for name, inside in self._groups(column, self.settled).items():
+                scores = self.settled.everyone.part(inside)
                 row = {"column": column, "group": name, "rows": inside.sum()}
                 tested = validation.calibration(scores, self.model.scaling, []).iloc[0]
                 row |= {"mean_score": scores.mean, **tested[["predicted", "rate", "p_value"]]}

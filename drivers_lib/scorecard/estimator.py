@@ -43,7 +43,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     >>> loans = pd.read_csv(example_data("german_credit.csv.gz"))
     >>> X = loans[["checking_account", "duration"]]
     >>> Scorecard(target_category="bad").fit(X, loans["risk"]).points(X.head(3)).tolist()
-    [524, 468, 552]
+    [513, 477, 553]
     """
 
     _overview = "scorecard.sections.card:overview"
@@ -81,14 +81,15 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         """`groups` says which rows are one customer's. `inferred` flags guessed outcomes."""
         frame = self._read(X, fitting=True)
         binner = WoEBinner() if self.binner is None else clone(self.binner)
-        scaling, rules = Scaling.among(vars(self)), rules_of(vars(self), binner, frame.columns)
+        scaling = Scaling.among(vars(self))
         for key in ("target_category", "missing_codes", "weight_kind"):
             if (value := getattr(self, key)) is not None:
                 binner.set_params(**{key: value})
+        self.binner_ = binner.fit(frame, y, sample_weight, inferred=inferred)
         outcomes = binner.outcomes(y, sample_weight, len(frame), inferred)
-        self.binner_ = binner.fit_to(frame, y, outcomes)
+        rules = rules_of(vars(self), binner, frame.columns)
         ids = None if groups is None else numbered(as_outcome(groups, len(frame))).to_numpy()
-        evidence = as_evidence(outcomes, binner.weight_kind, ids, inferred)
+        evidence = as_evidence(outcomes, ids, inferred)
         fitted, self.unlimited_ = fit_parts(binner, frame, outcomes, evidence, rules)
 
         labels, target = dict(self.labels or {}), binner.target_ or "target"

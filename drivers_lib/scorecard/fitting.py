@@ -8,11 +8,12 @@ import pandas as pd
 
 from drivers_lib.core.errors import DriversError, check_choice, listing
 from drivers_lib.core.threads import serial_blas, thread_map
+from drivers_lib.data.codes import as_list
 from drivers_lib.scorecard.binner import WoEBinner, check_names
 from drivers_lib.scorecard.counts import Outcomes
 from drivers_lib.scorecard.fitted import FitMethod, Fitted, Rules
 from drivers_lib.scorecard.joint.choosing import fit_jointly
-from drivers_lib.scorecard.joint.terms import Term
+from drivers_lib.scorecard.joint.terms import FineTerm
 from drivers_lib.scorecard.ladder import Ladder
 from drivers_lib.scorecard.selection import Shortlist
 
@@ -25,7 +26,9 @@ def rules_of(settings: Mapping[str, object], binner: WoEBinner, columns: pd.Inde
     stated = {key: settings[key] for key in Rules.model_fields if settings[key] is not None}
     classic = [key for key in WOE_BINNING if getattr(binner, key) is not None]
     classic += [key for key in WOE_RULES if key in stated]
-    method = str(stated.setdefault("fit_method", "woe" if classic else "joint"))
+    # With every variable's bins reviewed, the joint fit would have nothing to shape.
+    is_reviewed = {*binner.given_bins(), *as_list(stated["exclude"])} >= set(columns)
+    method = str(stated.setdefault("fit_method", "woe" if classic or is_reviewed else "joint"))
     check_choice("fit_method", method, get_args(FitMethod))
     if classic and method == "joint":
         raise DriversError(f"The joint fit has no {listing(classic, last='or')}: set fit to woe.")
@@ -68,16 +71,16 @@ def fit_parts(
 
 def _terms(
     binner: WoEBinner, frame: pd.DataFrame, outcomes: Outcomes, names: list[str]
-) -> dict[str, Term]:
+) -> dict[str, FineTerm]:
     """Bins that a person reviewed, set or asked for in a classic way stand as they are."""
     reviewed = binner.given_bins()
 
-    def term(column: pd.Series) -> Term:
+    def term(column: pd.Series) -> FineTerm:
         alone = binner.evidence_[str(column.name)]
         settings = alone.bins.settings
         if alone.name in reviewed or settings.manual or settings.model_fields_set & {*WOE_BINNING}:
-            return Term.of_woe(alone, column)
-        return Term.of_counts(binner.count(column, outcomes), alone.bins, column)
+            return FineTerm.of_woe(alone, column)
+        return FineTerm.of_counts(binner.count(column, outcomes), alone.bins, column)
 
     return dict(zip(names, thread_map(term, [frame[name] for name in names]), strict=True))
 

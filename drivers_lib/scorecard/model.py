@@ -102,7 +102,7 @@ class Scored:
         return self.table.to_html(max_rows=20, na_rep="", classes="tex2jax_ignore mathjax_ignore")
 
 
-class HeldOut(Record):
+class FirstTest(Record):
     """How the scorecard ranked rows that it was not built on. Monitoring compares with this."""
 
     sample: str
@@ -128,7 +128,7 @@ class Model(Document):
     rules: Rules
     selection: tuple[Decision, ...]
     training_scores: tuple[tuple[int, float, float], ...]  # score, non-targets, targets
-    held_out: HeldOut | None = None
+    held_out: FirstTest | None = None
     reject_factor: float | None = None  # if the counts include declined applicants
 
     @model_validator(mode="after")

@@ -16,7 +16,11 @@ TIE = 1e-12
 
 
 def optimal_starts(
-    fine: np.ndarray, totals: np.ndarray, settings: BinSettings, floor: float
+    fine: np.ndarray,
+    totals: np.ndarray,
+    settings: BinSettings,
+    floor: float,
+    worth: np.ndarray | float = 1,
 ) -> list[int]:
     """The fine bin at which each bin but the first starts. `fine` is (n, 2), with none empty."""
     if len(fine) < 2 or not totals.all() or fine.sum() < 2 * floor:
@@ -47,8 +51,8 @@ def optimal_starts(
     turned = max(turning, key=lambda found: found[0])[1]
 
     def deviance(starts: list[int]) -> float:
-        good, bad = np.add.reduceat(fine, [0, *starts]).T
-        return 2 * totals.sum() * measures.gain("entropy", good, bad, totals).sum()
+        (good, bad), cases = np.add.reduceat(fine * worth, [0, *starts]).T, totals * worth
+        return 2 * cases.sum() * measures.gain("entropy", good, bad, cases).sum()
 
     beyond_chance = deviance(turned) - deviance(straight) > TURN_CHI_SQUARE
     return turned if trend != "auto" or beyond_chance else straight

@@ -25,7 +25,7 @@ from drivers_lib.scorecard.decisions import Fairness, Incumbent
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.ladder import Ladder
-from drivers_lib.scorecard.model import HeldOut, Model
+from drivers_lib.scorecard.model import FirstTest, Model
 from drivers_lib.scorecard.periods import Timeline, by_period
 from drivers_lib.scorecard.rows import Sample, joined
 from drivers_lib.scorecard.samples import Samples
@@ -139,7 +139,7 @@ class Validation(Displayed):
         return self.check.ranking in (Light.AMBER, Light.RED)
 
     @property
-    def first_test(self) -> HeldOut | None:
+    def first_test(self) -> FirstTest | None:
         """The model's own held-out figures, unless they are the main sample's."""
         tested = self.model.held_out
         return None if self.samples and tested and tested.sample == self.main.name else tested
@@ -321,7 +321,7 @@ class Validation(Displayed):
         if not (self.samples and self.samples.protected and self.can_rank):
             return None
         cutoffs = self.cutoffs if self.chosen_cutoffs or self.choices.empty else self.choices
-        found = self.model, self.training, self.main, self.samples.protected
+        found = self.model, self.training, self.main, self.settled, self.samples.protected
         return Fairness(*found, cutoffs["cutoff"].tolist(), self.labels)
 
     @cached_property

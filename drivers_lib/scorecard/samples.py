@@ -12,7 +12,6 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.core.outcome import Outcome
 from drivers_lib.data import derive
 from drivers_lib.data.account import LeftOut
-from drivers_lib.data.codes import as_list
 from drivers_lib.data.spec import PERIOD
 from drivers_lib.data.study import Study
 from drivers_lib.scorecard import splits
@@ -133,7 +132,7 @@ def split(
         later = read_like(study, later_data, known, keep=[benchmark_score, *protected])
         parts.append(later.part("Later", ~np.isnan(later.events)))
         origin.append(f"The later sample is the rows of {Path(later_data).name} with an outcome.")
-    for part in parts:
+    for part in [parts[0], parts[-1]] if parts[-1].pooled else parts:
         if not 0 < part.events.sum() < len(part.events):
             raise DriversError(
                 f"The sample {part.name!r} lacks one of the target's two values. "
@@ -168,7 +167,7 @@ def _without_ingredients(study: Study, protected: Sequence[str]) -> Study:
 def _outcomes(study: Study, bad: object, indeterminate: object) -> tuple[Sample, Statuses | None]:
     """The rows that are good or bad, with a y of two values."""
     y, statuses = study.y, None
-    if isinstance(bad, list | tuple) or as_list(indeterminate):
+    if isinstance(bad, list | tuple) or indeterminate not in (None, [], ()):
         statuses = Statuses.of(study, 1 if bad is None else bad, indeterminate)
         events = statuses.events(y, study.account.file)
         y = pd.Series(events, y.index, name=y.name).map(dict(enumerate(statuses.classes)))

@@ -93,7 +93,7 @@ def _cuts(counts: NumberCounts, settings: BinSettings, floor: float) -> list[flo
         return cuts[(sizes[1:] > 0) & (sizes.cumsum()[:-1] > 0)][: settings.max_bins - 1].tolist()
 
     def best_of(starts: np.ndarray) -> np.ndarray:
-        chosen = _merge(counts.between(starts), counts.totals, settings, floor)
+        chosen = _merge(counts.between(starts), counts, settings, floor)
         return starts[np.array(chosen, dtype=np.intp) - 1]
 
     grid = cutting.quantile_starts(rows, FINER * settings.fine_bins)
@@ -132,7 +132,7 @@ def _groups(
         before = (sizes[order].cumsum() - sizes[order])[starts]
         step = np.floor(before / sizes.sum() * settings.fine_bins)
         starts = starts[np.unique(step, return_index=True)[1]]
-    chosen = _merge(np.add.reduceat(levels[order], starts), counts.totals, settings, floor)
+    chosen = _merge(np.add.reduceat(levels[order], starts), counts, settings, floor)
     parts = [part if ordinal else np.sort(part) for part in np.split(order, starts[chosen])]
     return [[categories[place] for place in part] for part in parts]
 
@@ -148,14 +148,16 @@ def _declared_order(counts: Counts, categories: list[Value], settings: BinSettin
     return np.argsort(ranks, kind="stable")
 
 
-def _merge(fine: np.ndarray, totals: np.ndarray, settings: BinSettings, floor: float) -> list[int]:
+def _merge(fine: np.ndarray, counts: Counts, settings: BinSettings, floor: float) -> list[int]:
     """The optimum, except that the floor gives way where one value leaves room for no split."""
     sizes = fine.sum(axis=1)
     before, total = sizes.cumsum()[:-1], sizes.sum()
     if (np.minimum(before, total - before) >= floor).any() or sizes.max() < total / 2:
-        return optimal_starts(fine, totals, settings, floor)
+        return optimal_starts(fine, counts.totals, settings, floor, counts.worth)
     dominant = int(sizes.argmax())
     starts = sorted({0, dominant, dominant + 1} - {len(fine)})
     fewest = max(FEWEST_BESIDE_DOMINANT, settings.min_bin_count) * (1 - 1e-12)
-    chosen = optimal_starts(np.add.reduceat(fine, starts), totals, settings, fewest)
+    chosen = optimal_starts(
+        np.add.reduceat(fine, starts), counts.totals, settings, fewest, counts.worth
+    )
     return [starts[place] for place in chosen]

@@ -15,13 +15,13 @@ from drivers_lib.data.codes import as_list, codes_by_column, holds, names_nobody
 from drivers_lib.data.names import fold
 from drivers_lib.data.study import Study
 from drivers_lib.data.table import texts_where_missing
-from drivers_lib.data.vocabulary import means_no_answer
+from drivers_lib.data.vocabulary import is_stray
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner, check_names
 from drivers_lib.scorecard.bins import BinFile, Bins, Note
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
-from drivers_lib.scorecard.model import HeldOut
+from drivers_lib.scorecard.model import FirstTest
 from drivers_lib.scorecard.samples import Samples
 from drivers_lib.scorecard.settings import Value
 
@@ -48,7 +48,7 @@ def fit(card: Scorecard, samples: Samples, *, inferred: np.ndarray | None = None
     held_out = None
     if tested := next((each for each in samples.held_out if each.random), samples.main):
         gini = Judged.of(card, tested, samples.weight_kind).gini
-        held_out = HeldOut(sample=tested.name, gini=gini.value, error=min(gini.error, 1))
+        held_out = FirstTest(sample=tested.name, gini=gini.value, error=min(gini.error, 1))
     card.model_ = card.model_.changed(statuses=samples.statuses, held_out=held_out)
     return card
 
@@ -79,8 +79,8 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
             variables[name] = {**own, "special_codes": list(dict.fromkeys(listed))}
         is_open = binner.treatment == "auto" and not own.keys() & {"treatment", "order", "groups"}
         if is_open and (bands := _bands(study, name)):
-            own = dict(variables.get(name, {}), order=[b for b in bands if not means_no_answer(b)])
-            if apart := [band for band in bands if means_no_answer(band)]:
+            own = dict(variables.get(name, {}), order=[b for b in bands if not is_stray(b)])
+            if apart := [band for band in bands if is_stray(band)]:
                 own["special_codes"] = [
                     *as_list(own.get("special_codes", binner.special_codes)),
                     *apart,

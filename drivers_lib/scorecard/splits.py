@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.data.codebook import Kind
 from drivers_lib.data.codes import as_list, holds
-from drivers_lib.data.dates import as_dates, span_of
+from drivers_lib.data.dates import span_of
 from drivers_lib.data.names import find_column
 from drivers_lib.data.selection import select_rows
 from drivers_lib.data.spec import PERIOD
@@ -15,7 +16,7 @@ from drivers_lib.data.study import Study
 from drivers_lib.scorecard.rows import Sample
 
 OUT_OF_TIME = 0.2
-MOST_SAMPLES = 60
+MOST_SAMPLES = 36
 TRAINING_WORDS = ["train", "training", "dev", "development"]
 MOST_PEOPLE = 1e9  # what numpy's hypergeometric draw accepts
 MOST_STRATA = 4  # so few different weights describe how a sample was drawn
@@ -69,8 +70,8 @@ def in_time(whole: Sample, study: Study, start: object) -> tuple[Sample, Sample 
     codes = whole.kept[PERIOD].cat.codes.to_numpy()
     if start:
         name = find_column(date, study.spec.columns(study.spec.open()))
-        column = select_rows(study.spec, [name]).frame.loc[whole.X.index, name]
-        days = as_dates(column, study.spec.day_first)
+        as_dates = replace(study.spec, kinds={**(study.spec.kinds or {}), name: Kind.DATE})
+        days = select_rows(as_dates, [name]).frame.loc[whole.X.index, name]
         late = (days.astype("datetime64[s]") >= span_of(start, study.spec.day_first)[0]).to_numpy()
     else:
         sizes = np.bincount(codes[codes >= 0], minlength=2)
@@ -113,7 +114,9 @@ def by_column(whole: Sample, study: Study, name: str, training: object) -> list[
         v: f"{study.label(name)} {text}" if text.isdecimal() else text for v, text in labels.items()
     }
     if len(others) > 1 and not study.spec.date:  # its values then serve as periods
-        periods = pd.Categorical(column.map(names).where(~trains), [names[v] for v in others], True)
+        periods = pd.Categorical(
+            column.astype(object).map(names).where(~trains), [names[v] for v in others], True
+        )
         whole = replace(whole, kept=whole.kept.assign(period=periods))
     held = [whole.part(f"Hold-out ({names[v]})", (column == v).to_numpy()) for v in others]
     if len(held) > 1:

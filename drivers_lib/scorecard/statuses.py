@@ -27,9 +27,10 @@ class Statuses(Record):
         values = sorted(study.y.unique().tolist())
         if len(values) > MOST_STATUSES:
             raise DriversError(f"The target has {len(values):,} values: too many to be statuses.")
-        shown, column, chosen = listing(map(as_text, values), most=12), pd.Series(values), []
+        shown, chosen = listing(map(as_text, values), most=12), []
+        column = pd.Series(values, dtype=study.y.dtype)
         for setting, typed in (("target_category", bad), ("indeterminate", indeterminate)):
-            meant = [study.target_value(value) for value in as_list(typed)]
+            meant = [study.target_value(value) for value in as_list(typed) if value is not None]
             absent = [value for value in meant if not holds(column, [value]).any()]
             if absent and not study.spec.filter:
                 raise DriversError(f"{setting} lists {absent[0]!r}, but the target holds {shown}.")

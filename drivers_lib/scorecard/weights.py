@@ -19,27 +19,31 @@ def as_frequencies(
 
 def design_effect(events: np.ndarray, weights: np.ndarray, ids: np.ndarray | None) -> float:
     """How many rows it takes to say as much as one, since a customer's outcomes are alike."""
-    known = ~np.isnan(events)
-    if ids is None or len(np.unique(events[known])) < 2:
+    if ids is None or len(np.unique(events[known := ~np.isnan(events)])) < 2:
         return 1.0
     errors = weights[known] * (events[known] - np.average(events[known], weights=weights[known]))
     by_customer = np.bincount(ids[known], errors)
     return max(1.0, float(by_customer @ by_customer / (errors @ errors)))
 
 
-def as_evidence(
-    outcomes: Outcomes, weight_kind: str, ids: np.ndarray | None, inferred: np.ndarray | None
-) -> Outcomes:
-    """With weights that add up, in each class, to as many independent cases as it is worth.
+def class_worth(
+    events: np.ndarray, weights: np.ndarray, weight_kind: str, inferred: np.ndarray | None
+) -> np.ndarray:
+    """For each class, how many cases a unit of its weight is as good as.
 
     A sample that kept all its bads and few of its goods knows more of the bads than their weight.
     """
-    weights, events = outcomes.frequencies, outcomes.events
-    if inferred is not None or (weight_kind == "sampling" and outcomes.weights is not None):
-        real = weights if inferred is None else weights * ~inferred
-        worth = effective_size if weight_kind == "sampling" else np.sum
-        scales = [worth(real[rows]) / weights[rows].sum() for rows in (~events, events)]
-        if inferred is not None or max(scales) > 2:  # or else one scale serves both classes
-            weights = weights * np.where(events, scales[1], scales[0])
+    real = weights if inferred is None else weights * ~inferred
+    size = effective_size if weight_kind == "sampling" else np.sum
+    worth = np.array([size(real[rows]) / weights[rows].sum() for rows in (~events, events)])
+    return worth if inferred is not None or worth.max() > 2 else np.ones(2)  # one scale may serve
+
+
+def as_evidence(
+    outcomes: Outcomes, ids: np.ndarray | None, inferred: np.ndarray | None
+) -> Outcomes:
+    """With weights that add up, in each class, to as many independent cases as it is worth."""
+    events = outcomes.events
+    weights = outcomes.frequencies * outcomes.worth[events.astype(np.uint8)]
     known = events if inferred is None else np.where(inferred, np.nan, events)
     return Outcomes(events, weights / design_effect(known, weights, ids), outcomes.yes, ids)

@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from drivers_lib import DriversError, Scorecard, WoEBinner
+from drivers_lib import DriversError, Scorecard, WoEBinner, scorecard
 from drivers_lib.data.labels import Labels
+from drivers_lib.edit import open_project
 from drivers_lib.edit.page.drawing import shown_bins
+from drivers_lib.edit.project import read_values
 from drivers_lib.edit.sample import BinReview, prepare
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.editing import edits
@@ -36,7 +38,7 @@ def test_a_typed_cut_is_counted_exactly(session, weight):
     session.put(edits.add_cut(Bins(name="income"), str(cut)))
     targets = part.outcomes.frequencies * part.outcomes.events
     expected = [targets[rows].sum() for rows in (income < cut, income >= cut, income.isna())]
-    assert session.review("income").training.counts[:3, 1].tolist() == expected
+    assert session.review("income").training.counts[:3, 1] == pytest.approx(expected, rel=1e-12)
 
 
 @pytest.mark.parametrize("name", ["income", "home", "grade"])
@@ -169,7 +171,8 @@ def test_a_bad_setting_changes_nothing(session, name, key, typed, message):
 def test_a_setting_gives_the_binners_bins(session, key, typed, value):
     session.set("income", key, typed)
     part = session.state.sample.training
-    binner = WoEBinner(**{key: value}).fit(part.frame[["income"]], part.outcomes.events)
+    settings = {"min_bin_share": 0.01, "min_bin_count": 20, key: value}  # the joint fit's floor
+    binner = WoEBinner(**settings).fit(part.frame[["income"]], part.outcomes.events)
     assert session.review("income").training.rows == binner.evidence_["income"].rows
 
 
@@ -212,7 +215,7 @@ def test_a_special_code_with_an_override_is_not_dropped(session):
 
 def test_optimise_all_keeps_what_is_locked(session):
     start = session.state.variables
-    optimum = session.review("age").training.iv
+    optimum = session.review("age").optimum
     locked = edits.merge(start["age"], 0).changed(locked=True)
     session.put(locked, edits.merge(start["income"], 0))
     assert session.review("age").training.iv < session.review("age").optimum == optimum
@@ -227,11 +230,31 @@ def test_the_gini_is_that_of_a_scorecard_with_these_bins(session):
     session.use("home", False)
     state = session.state
     training, validation = state.sample.training, state.sample.validation
-    binner = WoEBinner(bins=list(state.variables.values()))
-    card = Scorecard(binner, exclude=["home"], whole_points=False)
+    binner = WoEBinner(bins=[state.variables["age"]])
+    card = Scorecard(binner, exclude=["home"])
     card.fit(training.frame, pd.Series(training.outcomes.events))
     area = roc_auc_score(validation.outcomes.events, -card.points(validation.frame).round(9))
     assert state.assess().gini == pytest.approx(2 * area - 1)
+
+
+def test_the_editor_opens_on_the_cards_bins_and_shows_its_points(project):
+    def reported():
+        samples, design = prepare(read_values(project.path))
+        return scorecard.fit(design, samples).model_.variables
+
+    session = project.session
+    for variable in reported():
+        assert session.bins(variable.name) == variable.bins
+        assert not session.broken(variable.name)
+    session.put(edits.merge(session.bins("age"), 0))
+    project.save()
+    session = open_project(project.path).session
+    points = session.state.assess().points
+    for variable in reported():
+        assert session.bins(variable.name).labels() == variable.bins.labels()
+        assert (
+            points[variable.name][variable.seen].tolist() == variable.points[variable.seen].tolist()
+        )
 
 
 def test_a_category_called_missing_is_told_from_the_missing_values():

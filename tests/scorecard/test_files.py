@@ -40,7 +40,7 @@ def test_version_1_of_the_bins_is_used_exactly(loans):
 
 
 def test_saved_bins_give_the_same_scorecard(loans, tmp_path):
-    card = Scorecard(missing_codes=[999]).fit(*loans)
+    card = Scorecard(fit_method="woe", missing_codes=[999]).fit(*loans)
     card.binner_.save_bins(tmp_path / "bins.json")
     assert Scorecard(WoEBinner(bins=tmp_path / "bins.json")).fit(*loans).model_ == card.model_
     with pytest.raises(DriversError, match="target_category '1', not '0'"):

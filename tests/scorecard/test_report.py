@@ -79,7 +79,7 @@ def test_a_full_report(run, monkeypatch):
     held_out = table.loc[report.names["samples"].main.X.index - 2]
     assert len(held_out) == 600
     assert report.tables["performance"]["auc"][1] == pytest.approx(auc_of(held_out))
-    assert report.tables["challengers"]["auc"].between(0.7, 0.9).tolist() == [True] * 5
+    assert report.tables["challengers"]["auc"].between(0.7, 0.9).tolist() == [True] * 4
     assert "a random 500 of the training rows" in report.html
     assert "rejected ones are not modelled" in report.html
 
@@ -103,7 +103,7 @@ def test_the_first_two_parts_are_in_plain_words(run, saved, monitored):
     assert names == (
         ["stability", "shifts", "predicted_rates", "cutoffs", "limits"]
         if monitored
-        else ["variables", "points", "cutoffs", "predicted_rates", "stability", "limits"]
+        else ["variables", "points", "cutoffs", "predicted_rates", "limits"]
     )
     page = re.sub("<style>.*?</style>|<[^>]*>", " ", report.html, flags=re.S)
     jargon = r"\b(KS|IV|WoE|PSI|AUC|p-value|Jeffreys|[Tt]argets?)\b"
@@ -118,7 +118,7 @@ def test_the_first_two_parts_are_in_plain_words(run, saved, monitored):
 
 def test_the_first_screens_figures_are_those_of_the_held_out_rows(run):
     table = loans().assign(wt=[1, 2, 5, 1] * 500)
-    report = run(table, weight="wt", cutoffs=[0, 510, 530, 9000])
+    report = run(table, weight="wt", weight_kind="frequency", cutoffs=[0, 510, 530, 9000])
     rows = table.loc[report.names["samples"].main.X.index - 2]
     rows = rows.loc[rows.index.repeat(rows["wt"])]
     bad, scores = (rows["risk"] == "bad").to_numpy(), np.asarray(report.names["card"].points(rows))
@@ -149,7 +149,7 @@ def test_an_unsafe_scorecard_gets_a_warning_and_no_advice(run, values, caution):
 
 @pytest.mark.parametrize(
     ("labels", "unit"),
-    [({}, "“risk: 1” rate"), ({1: "Default"}, "“Default” rate"), ({1: "bad"}, "bad rate")],
+    [({}, "“risk: 1” rate"), ({1: "Left"}, "“Left” rate"), ({1: "Default"}, "bad rate")],
 )
 def test_the_outcome_goes_by_its_own_name(run, labels, unit):
     table = loans(600).assign(risk=lambda rows: (rows["risk"] == "bad").astype(int))
@@ -183,10 +183,12 @@ def test_the_notebooks_defaults_are_the_librarys(run):
 def test_held_out_rows_do_not_reach_the_model(run):
     table = loans().assign(part=["train", "Train", "test", "2024", "train"] * 400)
     first = run(table, sample="part")
-    assert first.tables["samples"]["count"].tolist() == [1200, 400, 400]
+    assert first.tables["samples"]["count"].tolist() == [1200, 400, 400, 800]
     assert first.tables["performance"]["auc"][1] == pytest.approx(auc_of(table[3::5]))
     table.loc[2::5, ["debt", "home"]] = [9.0, "boat"]
-    assert run(table, sample="part").files == first.files
+    before = Scorecard.load("model.json").model_
+    assert run(table, sample="part").files["model.py"].count("boat") == 0
+    assert Scorecard.load("model.json").model_.changed(held_out=before.held_out) == before
 
 
 def test_a_later_file(run):
@@ -238,7 +240,7 @@ def test_a_bin_file_is_used_exactly_and_its_edits_are_listed(run):
 
 def test_weights_count_and_a_row_stays_in_one_sample(run):
     table = loans().assign(wt=[1, 2, 5, 1] * 500)
-    report = run(table, weight="wt")
+    report = run(table, weight="wt", weight_kind="frequency")
     samples = report.names["samples"]
     assert samples.training.X.index.intersection(samples.main.X.index).empty
     held_out = table.loc[samples.main.X.index - 2]
@@ -368,7 +370,7 @@ def test_monitoring_survives_an_empty_column_and_one_outcome(run, saved):
         ({"holdout": 30}, "holdout must be a share"),
         ({"holdout": 0.001}, "lacks one of the target's two values"),
         ({"sample": "home"}, "set training_values"),
-        ({"sample": "age", "training_values": [30]}, "1 to 12 values"),
+        ({"sample": "age", "training_values": [30]}, "1 to 36 values"),
         ({"sample": "home", "holdout": 0.2}, "not both"),
         ({"variables": {"age": {"max_bin": 3}}}, "Did you mean 'max_bins'"),
         ({"grades": 1}, "grades must make"),

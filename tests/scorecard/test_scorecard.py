@@ -22,22 +22,24 @@ def steps(card):
     return card.model_.selection_log().set_index("variable")["step"].to_dict()
 
 
-def test_the_fit_is_statsmodels(card, loans):
+def test_the_classic_fit_is_statsmodels(loans):
     X, y = loans
+    card = Scorecard(fit_method="woe", missing_codes={"age": [999]}).fit(X, y)
     design = sm.add_constant(card.binner_.transform(X)[card.model_.names])
     fit, table = sm.Logit(y, design).fit(disp=0), card.model_.coefficients()
     assert table["coefficient"].tolist() == pytest.approx(fit.params.tolist(), rel=1e-6)
     assert table["standard_error"].tolist() == pytest.approx(fit.bse.tolist(), rel=1e-5)
     vifs = [variance_inflation_factor(design.to_numpy(), place) for place in (1, 2, 3)]
     assert table["vif"][1:].tolist() == pytest.approx(vifs)
-    exact = Scorecard(missing_codes={"age": [999]}, whole_points=False).fit(X, y)
+    exact = Scorecard(fit_method="woe", missing_codes={"age": [999]}, whole_points=False).fit(X, y)
     assert exact.predict_proba(X)[:, 1] == pytest.approx(fit.predict(), abs=1e-7)
     assert np.abs(card.points(X) - exact.points(X)).max() <= 1.5
 
 
 def test_one_variable_has_slope_minus_one(loans):
     X, y = loans
-    assert Scorecard().fit(X[["home"]], y).model_.variables[0].coefficient == pytest.approx(-1)
+    card = Scorecard(fit_method="woe").fit(X[["home"]], y)
+    assert card.model_.variables[0].coefficient == pytest.approx(-1)
 
 
 def test_600_points_at_50_to_1_saved_and_loaded(counted, tmp_path):
@@ -48,11 +50,12 @@ def test_600_points_at_50_to_1_saved_and_loaded(counted, tmp_path):
     assert loaded.predict_proba(rows)[0, 1] == pytest.approx(0.019608, abs=1e-6)
 
 
+@pytest.mark.parametrize("method", ["joint", "woe"])
 @pytest.mark.parametrize("seed", range(2))
-def test_noise_is_not_selected(seed):
+def test_noise_is_not_selected(seed, method):
     rng = np.random.default_rng(seed)
     X = pd.DataFrame(rng.normal(size=(700, 50)))
-    assert len(Scorecard().fit(X, rng.random(700) < 0.3).model_.variables) <= 5
+    assert len(Scorecard(fit_method=method).fit(X, rng.random(700) < 0.3).model_.variables) <= 5
 
 
 def test_with_no_variable_everyone_gets_the_base_rate():
@@ -70,7 +73,7 @@ def test_the_log_says_why_each_variable_left(loans):
         **dict.fromkeys(["age", "ratio", "home"], "selected"),
         **{"months": "correlation", "constant": "iv", "sex": "excluded", "noise": "significance"},
     }
-    forced = steps(Scorecard(include=["noise", "months"]).fit(X, y))
+    forced = steps(Scorecard(fit_method="woe", include=["noise", "months"]).fit(X, y))
     assert (forced["noise"], forced["months"], forced["age"]) == ("forced", "forced", "correlation")
 
 
@@ -79,7 +82,7 @@ def test_no_coefficient_has_the_wrong_sign_even_if_forced():
     a, b = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 4000).T
     X, y = pd.DataFrame({"a": a, "b": b}), rng.logistic(size=4000) < 2 * a - 0.7 * b
     assert steps(Scorecard(max_p_value=1).fit(X, y))["b"] == "sign"
-    model = Scorecard(include=["b"]).fit(X, y).model_
+    model = Scorecard(fit_method="woe", include=["b"]).fit(X, y).model_
     assert model.variables[1].coefficient == 0 > model.variables[0].coefficient
     assert "held at zero" in model.selection[1].reason
 
@@ -153,7 +156,7 @@ def test_other_targets_need_their_category(card, loans, other, target):
 
 def test_a_population_rate_undoes_oversampling(counted):
     X, y = counted({"a": (900, 300), "b": (100, 700)})
-    card = Scorecard(population_rate=1 / 11, whole_points=False).fit(X, y)
+    card = Scorecard(fit_method="woe", population_rate=1 / 11, whole_points=False).fit(X, y)
     assert card.predict_proba(X)[0, 1] == pytest.approx(30 / 930)
 
 

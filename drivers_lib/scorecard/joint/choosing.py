@@ -10,7 +10,7 @@ from drivers_lib.scorecard.evidence import Evidence, evidence_of
 from drivers_lib.scorecard.fitted import Fitted, Log, Part, Rules, inflation
 from drivers_lib.scorecard.joint.shaping import Shape, joint_settings, shape
 from drivers_lib.scorecard.joint.smoother import Smoother
-from drivers_lib.scorecard.joint.terms import Term
+from drivers_lib.scorecard.joint.terms import FineTerm
 
 FIRST_STEPS, LATER_STEPS = 8, 3
 AT_FIRST, AT_A_TIME = 40, 20  # variables that are admitted
@@ -22,7 +22,7 @@ OVERLAP = 0.3  # one that is worth naming in the log
 
 def fit_jointly(
     candidates: Mapping[str, Evidence],
-    terms: Mapping[str, Term],
+    terms: Mapping[str, FineTerm],
     frame: pd.DataFrame,
     outcomes: Outcomes,
     rules: Rules,
@@ -35,7 +35,7 @@ class _Chooser:
     def __init__(
         self,
         candidates: Mapping[str, Evidence],
-        terms: Mapping[str, Term],
+        terms: Mapping[str, FineTerm],
         outcomes: Outcomes,
         rules: Rules,
     ) -> None:
@@ -52,7 +52,7 @@ class _Chooser:
         self.tested = len(waiting)
         self._admit(waiting)
 
-    def _admit(self, waiting: list[Term]) -> None:
+    def _admit(self, waiting: list[FineTerm]) -> None:
         """The cost grows steeply with their number, so many variables enter a few at a time."""
         smoother, room = self.smoother, max(AT_FIRST, len(self.forced))
         while waiting:

@@ -15,7 +15,7 @@ from scipy.special import expit, logit
 from drivers_lib.core.threads import thread_map
 from drivers_lib.scorecard import _kernels
 from drivers_lib.scorecard.counts import Outcomes
-from drivers_lib.scorecard.joint.terms import Term
+from drivers_lib.scorecard.joint.terms import FineTerm
 
 FIRST_RIDGE, LEAST_RIDGE, MOST_RIDGE = 10.0, 0.01, 1e6
 FAINT = 0.1  # a coefficient with less information than this share of its λ is solved for alone
@@ -27,7 +27,7 @@ FEW_ROWS = 20_000  # below this, threads cost more than they save
 
 @dataclass(eq=False)
 class Effect:
-    term: Term
+    term: FineTerm
     coef: np.ndarray
     ridges: np.ndarray  # by block
     most_ridge: np.ndarray
@@ -49,7 +49,7 @@ class Smoother:
             rows = np.sort(np.random.default_rng(0).choice(rows, MOST_PAIRED, replace=False))
         self.some_rows = rows
 
-    def add(self, term: Term, *, forced: bool) -> None:
+    def add(self, term: FineTerm, *, forced: bool) -> None:
         """A forced variable is never shrunk to nothing."""
         coef, ridges = np.zeros(len(term.blocks)), np.full(term.blocks[-1] + 1, FIRST_RIDGE)
         most = np.full(len(ridges), MOST_RIDGE)
@@ -63,7 +63,7 @@ class Smoother:
             if not steps:
                 return
 
-    def log_odds(self, parts: Sequence[tuple[Term, np.ndarray]]) -> np.ndarray:
+    def log_odds(self, parts: Sequence[tuple[FineTerm, np.ndarray]]) -> np.ndarray:
         total = np.full(len(self.events), self.intercept)
         for term, values in parts:
             _kernels.add_effects(term.codes, values, total)
@@ -79,13 +79,13 @@ class Smoother:
         slopes[:, 1] = self.frequencies * chance * (1 - chance)
         return slopes
 
-    def sums(self, terms: Sequence[Term], slopes: np.ndarray) -> list[np.ndarray]:
-        def of_term(term: Term) -> np.ndarray:
+    def sums(self, terms: Sequence[FineTerm], slopes: np.ndarray) -> list[np.ndarray]:
+        def of_term(term: FineTerm) -> np.ndarray:
             return _kernels.bin_sums(term.codes, slopes, len(term.basis))
 
         return thread_map(of_term, terms, light=len(slopes) < 10 * FEW_ROWS)
 
-    def promise(self, terms: Sequence[Term]) -> np.ndarray:
+    def promise(self, terms: Sequence[FineTerm]) -> np.ndarray:
         """For variables outside the fit, twice the log-evidence that each would add, at best."""
         ridges, gains = np.geomspace(1, MOST_RIDGE, 13)[:, None], []
         for term, sums in zip(terms, self.sums(terms, self.slopes()), strict=True):

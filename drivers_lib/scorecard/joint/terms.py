@@ -24,7 +24,7 @@ MOST_GIVEN = 1_000  # bins that a person set
 
 
 @dataclass(frozen=True)
-class Term:
+class FineTerm:
     """The effect in each bin is `basis` times some coefficients. A block of them shares a ridge."""
 
     bins: Bins

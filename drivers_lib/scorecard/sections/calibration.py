@@ -4,14 +4,11 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.result import LEVEL, Forecast, Validation
 from drivers_lib.scorecard.sections.wording import (
-    base_line,
-    base_of,
     capital,
-    cases,
     in_words,
+    settled_base,
+    settled_cases,
     terms,
-    weighted,
-    who,
 )
 
 RATES = {"predicted": ("Predicted", ".1%"), "rate": ("Observed", ".1%")}
@@ -36,7 +33,7 @@ def predicted_rates(result: Validation) -> show.Exhibits:
         "Each grade's scores and rates",
         terms(result).fields.pick({"grade": "Grade"}, "band", "count", "targets", RATES),
         marks={"rate": table["grade"].isin(result.missed_grades)},
-        base=_base(result),
+        base=settled_base(result),
         folded=True,
     )
 
@@ -53,20 +50,6 @@ def answer(result: Validation) -> str:
     if result.main.random:  # it was drawn to have the training rate, so the total proves nothing
         return f"{subject} comes true, within chance, in every score band"
     return f"{subject} comes true: {both_rates(result)}"
-
-
-def _whom(result: Validation) -> str:
-    if result.settled is result.main:
-        return f"{who(result)} cases"
-    return f"{'new' if result.monitoring else 'held-out'} cases before {result.young[0]}"
-
-
-def _base(result: Validation) -> str:
-    if result.settled is result.main:
-        return base_line(result)
-    return base_of(
-        result, f"{cases(result.settled, known=True):,.0f} {_whom(result)}", weighted(result)
-    )
 
 
 def both_rates(result: Validation) -> str:
@@ -103,9 +86,9 @@ def _chart(result: Validation, finding: str = "") -> show.Figure:
         note = f"A grade is a band of scores. The prediction is clearly off in {grades}."
     return show.Figure(
         show.Chart("line", rates, *axes, ".1%"),
-        f"Predicted and observed rates among the {_whom(result)}",
+        f"Predicted and observed rates among the {settled_cases(result)}",
         finding=finding,
         note=note,
-        base=_base(result),
+        base=settled_base(result),
         slide=bool(finding),
     )

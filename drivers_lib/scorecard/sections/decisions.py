@@ -10,8 +10,9 @@ from drivers_lib.scorecard.sections.wording import (
     base_line,
     capital,
     in_words,
+    settled_base,
+    settled_cases,
     terms,
-    who,
     with_intervals,
 )
 from drivers_lib.show import number
@@ -38,7 +39,6 @@ def benchmark(result: Validation) -> show.Exhibits:
     )
     yield show.Heading(answer, name="benchmark")
     yield show.Text(
-        _saving(result),
         f"{'Low' if found.is_turned else 'High'} values of {name} are the safe ones.",
         f"{show.count(lacking, 'case')} without it are left out of this comparison."
         if lacking
@@ -167,11 +167,11 @@ def fairness(result: Validation) -> show.Exhibits:
     yield show.Table(
         "fairness_groups",
         with_intervals(groups, gini=".3f"),
-        f"Predicted rates and ranking within each group of the {who(result)} cases",
+        f"Predicted rates and ranking within each group of the {settled_cases(result)}",
         words.fields.pick(GROUP, sizes, "rate", "gini", "gini_interval"),
         marks={"rate": ~groups["p_value"].between(0.025, 0.975)},
         note="Marked rates differ from the prediction by more than chance.",
-        base=base,
+        base=settled_base(result),
         folded=True,
     )
     caption = "How well each variable tells a group from the rest"

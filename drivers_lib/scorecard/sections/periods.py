@@ -25,13 +25,13 @@ def over_time(result: Validation) -> show.Exhibits:
     table, words = result.periods.set_index("period", drop=False), terms(result)
     base = base_of(result, show.count(table["rows"].sum(), "case"))
     ranked = table[table["gini"].notna()]
-    answer = young_finding(result, brief=True) or alarm_finding(result, always=True)
+    answer = _falls_away(result) or alarm_finding(result, always=True)
     if len(raised := alarms(result)) and not result.young:
         answer = (
             f"{len(raised)} of {show.count(table['held_out'].sum(), 'period')} raised an alarm."
         )
     yield show.Heading(answer.removesuffix("."), name="periods")
-    yield show.Text(young_finding(result), alarm_finding(result))
+    yield show.Text(_not_judged(result), alarm_finding(result))
     if table["target_rate"].count() > 1:
         rates = table[["target_rate", "predicted"]].set_axis(["Observed", "Predicted"], axis=1)
         yield show.Figure(
@@ -125,19 +125,24 @@ def alarm_finding(result: Validation, *, always: bool = False) -> str:
     return show.sentences(finding, others and f"There are alarms in {others} too.")
 
 
-def young_finding(result: Validation, *, brief: bool = False) -> str:
+def young_finding(result: Validation) -> str:
+    return show.sentences(_falls_away(result), _not_judged(result))
+
+
+def _falls_away(result: Validation) -> str:
     if not result.young:
         return ""
-    rates, words = result.periods.set_index("period")["target_rate"], terms(result)
+    rates, last = result.periods.set_index("period")["target_rate"], result.young[-1]
     before = rates.iloc[: list(rates.index).index(result.young[0])].median()
-    fall = f"from about {before:.0%} to {rates[result.young[-1]]:.0%} in {result.young[-1]}"
-    finding = f"The {words.rate} falls away {fall}."
-    if brief:
-        return finding
-    return (
-        f"{finding} Young cases have had less time to go wrong, so predicted rates are not judged "
-        f"from {result.young[0]} on."
-    )
+    fall = f"from {before:.1%} to {rates[last]:.1%} in {last}"
+    return f"The {terms(result).rate} falls away {fall}."
+
+
+def _not_judged(result: Validation) -> str:
+    if not result.young:
+        return ""
+    cause = "The likely cause is that young cases have had less time to go wrong"
+    return f"{cause}, so predicted rates are not judged from {result.young[0]} on."
 
 
 def _order(result: Validation, base: str) -> show.Exhibits:

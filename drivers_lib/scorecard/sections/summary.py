@@ -147,8 +147,10 @@ def _points(result: Validation) -> list[str]:
         if result.monitoring or result.check.stability is not Light.GREEN:
             points.append(show.sentences(scores, variables))
         points += drift.data_findings(result)
-    if len(result.choices) and terms(result) != LENDING:
+    if terms(result) != LENDING and len(result.choices):
         points.append(f"The cut-offs take {target(result)} as the outcome to avoid.")
+    elif terms(result) == LENDING and not target(result).casefold().endswith(": bad”"):
+        points.append(f"Bad means {target(result)}.")
     return [*points, few_cases(result)]
 
 

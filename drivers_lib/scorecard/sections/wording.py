@@ -11,6 +11,7 @@ from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import listing
 from drivers_lib.data.labels import Labels
+from drivers_lib.data.names import words_of
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.model import Model
@@ -20,6 +21,7 @@ from drivers_lib.scorecard.values import joined
 
 MOST_LISTED = 12  # categories in a bin's name
 MOST_BARS = 25  # in a chart with one for each variable
+BAD = r"\b(bad|default|delinq|charged? ?off|writ(ten|e) ?off|dpd|loan status)"
 FIELDS = show.Fields(
     sample="Sample",
     label="Variable",
@@ -60,9 +62,11 @@ LENDING = Terms("bads", "goods", "bad rate")
 
 
 def terms_of(model: Model, labels: Labels) -> Terms:
-    """Only a category that is called bad, or a list of statuses, is taken to be so."""
+    """Only a list of statuses, or what a lender would call bad, is taken to be so."""
     name = labels.of_value(model.target, model.target_category)
-    if name.casefold() == "bad" or model.statuses:
+    is_flag = name.casefold() in ("1", "y", "yes", "true")
+    words = " ".join(words_of(model.target_label if is_flag else name))
+    if model.statuses or (re.search(BAD, words) and not re.search(r"\b(no|not|non|good)\b", words)):
         return LENDING
     if re.fullmatch(r"[-\d.]+|.|yes|no|true|false", name.casefold()):  # alone, these say nothing
         name = f"{model.target_label}: {name}"
@@ -120,6 +124,23 @@ def base_line(result: Validation, *, known: bool = True) -> str:
     if size < cases(result.main):
         whom += " with an outcome"
     return base_of(result, whom + which(result), weighted(result))
+
+
+def settled_cases(result: Validation) -> str:
+    """Those that predicted rates are judged on."""
+    if result.settled is result.main:
+        return f"{who(result)} cases"
+    return f"{'new' if result.monitoring else 'held-out'} cases before {result.young[0]}"
+
+
+def settled_base(result: Validation) -> str:
+    if result.settled is result.main:
+        return base_line(result)
+    return base_of(
+        result,
+        f"{cases(result.settled, known=True):,.0f} {settled_cases(result)}",
+        weighted(result),
+    )
 
 
 def training_base(result: Validation) -> str:

@@ -1,0 +1,238 @@
+"""Statuses, time, decisions and monitoring, on simulated loans, checked on the raw rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+from drivers_lib import DataSpec, DriversError, Scorecard, load_study, scorecard
+
+PREDICTORS = ["debt", "age", "home"]
+MONTHS = [f"{month:%b %Y}" for month in pd.date_range("2023-01-01", periods=12, freq="MS")]
+
+
+def book(rows=12_000, seed=0):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {"debt": rng.normal(size=rows).round(2), "age": rng.integers(18, 70, rows)}
+    )
+    table["home"], table["month"] = rng.choice(["own", "rent"], rows), np.arange(rows) % 12 + 1
+    table["opened"] = [f"2023/{month}/15" for month in table["month"]]
+    table["chance"] = expit(table["debt"] + 0.7 * (table["home"] == "rent") - table["age"] / 25)
+    table["draw"] = rng.random(rows)
+    return table.assign(risk=np.where(table["draw"] < table["chance"], "bad", "good"))
+
+
+def with_odds(table, factor):
+    return table.assign(risk=np.where(table["draw"] < table["chance"] * factor, "bad", "good"))
+
+
+@pytest.fixture
+def run(run_notebook, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(table, **values):
+        table.to_csv("loans.csv", index=False)
+        usual = {"target": "risk", "target_category": "bad", "predictors": PREDICTORS}
+        report = run_notebook("scorecard", data="loans.csv", challengers=False, **usual | values)
+        (tmp_path / "model.json").write_text(report.files["model.json"], encoding="utf-8")
+        return report
+
+    return run
+
+
+@pytest.fixture
+def judge(tmp_path):
+    def judge(table, keep=(), study=None, cutoffs=(), **settings):
+        table.to_csv(tmp_path / "loans.csv", index=False)
+        options = {"keep": keep, "ratings": False} | (study or {})
+        loaded = load_study(tmp_path / "loans.csv", "risk", PREDICTORS, **options)
+        samples = scorecard.split(loaded, **{"target_category": "bad"} | settings)
+        return scorecard.validate(scorecard.fit(Scorecard(), samples), samples, cutoffs=cutoffs)
+
+    return judge
+
+
+def monitored(card, table, tmp_path, **settings):
+    table.to_csv(tmp_path / "new.csv", index=False)
+    return scorecard.monitor(card, DataSpec(tmp_path / "new.csv", date="opened", **settings))
+
+
+def test_statuses_and_the_waterfall(run, run_notebook):
+    table = book(3000).assign(wt=1.5)
+    table.loc[::3, "risk"] = table["risk"].map({"bad": "Default", "good": "Paid early"})
+    table.loc[:99, "risk"], table.loc[100:119, "risk"] = "Current", None
+    table.loc[120:124, "wt"], table.loc[125:131, "opened"] = 0, None
+    table["region"] = ["north"] * 2900 + ["south"] * 100
+    settings = {"weight": "wt", "filter": {"region": "north"}, "date": "opened"}
+    report = run(table, target_category=["BAD", "default"], indeterminate="Current", **settings)
+    steps = report.tables["waterfall"]
+    assert steps["rows"][:6].tolist() == [3000, 100, 20, 5, 100, 7]
+    assert steps["rows"][6:].sum() == 2768 and len(steps) == 9
+    known = table[132:2900]
+    rates = known["risk"].isin(["bad", "Default"]).groupby(known["month"]).mean()
+    assert report.tables["periods"]["target_rate"].tolist() == pytest.approx(rates.tolist())
+    again = run_notebook("monitoring", data="loans.csv", model="model.json").tables["samples"]
+    assert again["targets"][1] == table["risk"].isin(["bad", "Default"]).sum()
+    assert again["no_outcome"][1] == 120
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({}, r"List the bad ones, as in target_category: \[bad\]"),
+        ({"target_category": ["bad", "Defualt"]}, "lists 'Defualt'"),
+        ({"indeterminate": ["bad"]}, "Both target_category and indeterminate"),
+        ({"indeterminate": "late", "out_of_time": "2023-05"}, "out_of_time needs date"),
+    ],
+)
+def test_mistakes_name_the_setting(judge, settings, message):
+    with pytest.raises(DriversError, match=message):
+        judge(book(600).assign(risk=["bad", "good", "late"] * 200), **settings)
+
+
+@pytest.mark.parametrize(("start", "first"), [(None, 11), ("2023-07", 7), ("2023-06-16", 7)])
+def test_the_latest_periods_are_out_of_time(judge, start, first):
+    table = book()
+    result = judge(table, study={"date": "opened"}, out_of_time=start)
+    training, hold_out, latest = (table.loc[s.X.index - 2] for s in result.samples.apart)
+    assert max(training["month"].max(), hold_out["month"].max()) == first - 1
+    assert len(latest) == (13 - first) * 1000 and result.main.name == "Out of time"
+    table["score"] = result.card.points(table)
+    areas = [roc_auc_score(t["risk"] == "good", t["score"]) for _, t in table.groupby("month")]
+    assert result.periods["period"].tolist() == MONTHS
+    assert result.periods["gini"].tolist() == pytest.approx(2 * np.array(areas) - 1)
+    assert set(result.periods["light"]) == {"", "green"} and result.timeline.reversals.empty
+    assert judge(table, study={"date": "opened"}, holdout=0.3).main.random
+
+
+def test_young_loans_are_no_bad_calibration(run):
+    table = book(24_000)
+    report = run(with_odds(table, table["month"].map({11: 0.7, 12: 0.4}).fillna(1)), date="opened")
+    assert report.names["result"].young == MONTHS[-2:]
+    assert "falls away" in report.summary and "too high" not in report.summary
+    assert "Before Nov 2023, the predicted bad rate comes true" in report.summary
+
+
+def test_twelve_held_out_months_are_all_judged_and_the_last_is_pointed_out(run):
+    table = book(24_000).assign(part=lambda rows: rows["month"].where(rows.index >= 6000, 0))
+    table = with_odds(table, np.where(table["part"] == 12, 0.5, 1))
+    report = run(table, sample="part", training_values=0)
+    assert len(report.tables["periods"]) == 12 and len(report.names["result"].main.X) == 18_000
+    assert "in part 12" in report.summary
+
+
+def test_bins_that_swap_places_are_found(judge):
+    table = book()
+    table.loc[table["month"] == 12, "debt"] *= -1
+    result = judge(table, study={"date": "opened"})
+    assert result.timeline.reversals[["variable", "period"]].to_numpy().tolist() == [
+        ["debt", "Dec 2023"]
+    ]
+    assert "Dec 2023 is red: it ranks less well" in scorecard.summary(result)._repr_html_()
+
+
+def test_a_customer_stays_in_one_sample_and_noise_gets_no_gini(run):
+    table = book(500).assign(risk=lambda rows: rows["risk"].to_numpy()[::-1], customer=range(500))
+    report = run(
+        table.loc[table.index.repeat(12), [*PREDICTORS, "risk", "customer"]], predictors=["*"]
+    )
+    samples, result = report.names["samples"], report.names["result"]
+    assert "customer" not in samples.study.X and not set(samples.training.ids) & set(
+        samples.main.ids
+    )
+    assert not result.is_usable and result.main.known.size == pytest.approx(150, rel=0.01)
+    assert "6,000 rows are 500 cases" in report.html
+
+
+def test_weights_count_cases_only_in_a_table_of_counts(judge):
+    table = book(6000).assign(debt=lambda t: t["debt"].round(), age=lambda t: t["age"] // 20)
+    drawn = table.assign(wt=np.where(table["risk"] == "bad", 1, 30))
+    cells = table.value_counts([*PREDICTORS, "risk"]).reset_index(name="wt")
+    kinds = [judge(each, study={"weight": "wt"}).samples.weight_kind for each in (drawn, cells)]
+    assert kinds == ["sampling", "frequency"]
+
+
+def test_bands_in_words_keep_their_order(judge):
+    table = book(6000)
+    years = ["< 1 year", "1 year", "2 years", "9 years", "10+ years", "other"]
+    table["age"] = np.array(years)[((table["age"] - 18) // 9)]
+    bins = judge(table).binner.evidence_["age"].bins
+    assert [band for group in bins.groups for band in group] == years[:-1]
+    assert [special.code for special in bins.special] == ["other"]
+
+
+def test_swap_sets_are_those_of_the_rows(judge):
+    table = book().assign(old=lambda rows: rows["debt"] + rows.index * 1e-9)
+    result = judge(table, keep=["old"], benchmark_score="old", cutoffs=[530])
+    rows = table.loc[result.main.X.index - 2]
+    bad, new = rows["risk"] == "bad", result.card.points(rows) >= 530
+    old = rows["old"].rank() <= new.sum()
+    swaps, found = result.incumbent.swaps.iloc[0], result.incumbent
+    assert swaps["swapped"] == pytest.approx((new & ~old).sum())
+    assert swaps["rate_out"] == pytest.approx(bad[old & ~new].mean())
+    assert swaps["targets_saved"] == pytest.approx(bad[old].sum() - bad[new].sum())
+    gain = result.main.gini.value - (2 * roc_auc_score(bad, rows["old"]) - 1)
+    assert found.is_turned and found.gain.value == pytest.approx(gain) and found.gain.low > 0
+
+
+def test_protected_columns_are_screened_and_never_predict(run):
+    table = book().assign(
+        wt=np.linspace(1, 2, 12_000), grade=lambda t: t["debt"].round().map("G{:+}".format)
+    )
+    table["sex"] = np.where((table["home"] == "rent") ^ (table.index % 10 == 0), "F", "M")
+    table.loc[:3, "sex"] = "Rare"
+    settings = {"protected": ["sex", "older"], "derive": {"older": {"from": "age", "bands": [40]}}}
+    report = run(table, predictors=[*PREDICTORS, "sex"], weight="wt", cutoffs=[530], **settings)
+    card, rows = report.names["card"], table.loc[report.names["samples"].main.X.index - 2]
+    assert card.model_.columns == ("debt", "home") and "Rare" not in report.html
+    accepted = ((card.points(rows) >= 530) * rows["wt"]).groupby(rows["sex"]).sum()
+    accepted /= rows["wt"].groupby(rows["sex"]).sum()
+    found = report.tables["fairness_acceptance"].set_index("group").loc["F"]
+    assert found["ratio"] == pytest.approx(accepted["F"] / accepted["M"]) and found["flagged"]
+    assert report.tables["proxies"].iloc[0]["auc"] == pytest.approx(0.9, abs=0.02)
+    assert "“sex: F” is accepted" in report.summary
+
+
+def test_reject_inference_nears_the_truth_of_all_applicants(run):
+    """The old policy knew something that the predictors don't."""
+    rng, table = np.random.default_rng(5), book(20_000)
+    hidden = rng.normal(size=20_000)
+    chance = expit(np.log(table["chance"] / (1 - table["chance"])) + 0.6 * hidden)
+    table["risk"] = np.where(table["draw"] < chance, "bad", "good")
+    declined = table["debt"] + hidden > 0.8
+    table.loc[declined, PREDICTORS].to_csv("declined.csv", index=False)
+    plain = run(table[~declined])
+    report = run(table[~declined], rejects="declined.csv")
+    truth = (table["risk"] == "bad").mean()
+    before, after = (r.names["card"].predict_proba(table)[:, 0].mean() for r in (plain, report))
+    assert abs(after - truth) < abs(before - truth) / 2
+    assert report.tables["rejects"]["declined_score"][1:].is_monotonic_decreasing
+    assert report.tables["samples"]["count"].equals(plain.tables["samples"]["count"])
+    logs = (each.tables["selection"].set_index("variable")["reason"] for each in (plain, report))
+    assert next(logs).to_dict() == next(logs).to_dict()
+
+
+def test_monitoring_names_the_variables_behind_each_alarm(judge, tmp_path):
+    card, table = judge(book()).card, book(24_000, 1)
+    table.loc[table["month"] == 4, "home"] = table["home"].map({"own": "rent", "rent": "own"})
+    table.loc[table["month"] == 7, ["debt", "risk"]] = table.assign(
+        debt=table["debt"] + 1, risk=None
+    )
+    table = pd.concat([table[table["month"] != 9], with_odds(table[table["month"] == 9], 1.6)])
+    periods = monitored(card, table, tmp_path).periods.set_index("period")
+    alarms = periods[periods["light"] != "green"]
+    assert alarms.index.tolist() == ["Apr 2023", "Jul 2023", "Sep 2023"]
+    assert alarms["behind"][:2].tolist() == ["home", "debt"]
+    assert (alarms["stability"]["Jul 2023"], alarms["forecast"]["Sep 2023"]) == ("red", "red")
+
+
+@pytest.mark.parametrize("has_test", [True, False])
+def test_a_stable_population_seldom_raises_an_alarm(judge, tmp_path, has_test):
+    alarms = 0
+    for seed in range(20):
+        card = judge(book(900, seed), holdout=0.3 * has_test).card
+        result = monitored(card, book(2400, 100 + seed), tmp_path, period="quarter")
+        alarms += {result.check.light, *result.periods["light"]} != {"green"}
+    assert alarms <= 1
