@@ -8,4 +8,4 @@ project = tomllib.loads(text)["project"]
 for requirements in [project["dependencies"], *project["optional-dependencies"].values()]:
     for requirement in requirements:
         if ">=" in requirement:
-            print(requirement.replace(">=", "=="))
+            print(requirement.partition(" ;")[0].replace(">=", "=="))

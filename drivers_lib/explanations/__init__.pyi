@@ -1,4 +1,5 @@
 from .cases import choose_cases
+from .own_model import load_model
 from .result import ExplainedModel, analyse, example
 from .sections.cases import draw_lattice, single_predictions
 from .sections.figures import plot_beeswarm, plot_waterfall

@@ -2,26 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from sklearn import preprocessing
-from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 
-from drivers_lib.explanations.inputs import Model, Predict, batches, mix, value_codes
+from drivers_lib.explanations.inputs import Model, Predict, batches, is_columnwise, mix, value_codes
 
 TRIALS = 256  # made-up rows on which the terms must give the model's own prediction
-# Each output of these depends on one input column.
-COLUMNWISE = (
-    SimpleImputer,
-    preprocessing.KBinsDiscretizer,
-    preprocessing.MaxAbsScaler,
-    preprocessing.MinMaxScaler,
-    preprocessing.OneHotEncoder,
-    preprocessing.OrdinalEncoder,
-    preprocessing.RobustScaler,
-    preprocessing.SplineTransformer,
-    preprocessing.StandardScaler,
-)
 
 
 def additive_terms(
@@ -63,14 +48,5 @@ def _measured_terms(model: Model, pool: pd.DataFrame) -> np.ndarray:
 
 def _is_linear(model: object) -> bool:
     if isinstance(model, Pipeline):
-        return _is_linear(model[-1]) and all(_is_columnwise(step) for _, step in model.steps[:-1])
-    return hasattr(model, "coef_")
-
-
-def _is_columnwise(step: object) -> bool:
-    if isinstance(step, Pipeline):
-        return all(_is_columnwise(part) for _, part in step.steps)
-    if isinstance(step, ColumnTransformer):
-        parts = [step.remainder, *(part for _, part, _ in step.transformers)]
-        return all(map(_is_columnwise, parts))
-    return isinstance(step, COLUMNWISE) or step in ("passthrough", "drop", None)
+        return _is_linear(model[-1]) and all(is_columnwise(step) for _, step in model.steps[:-1])
+    return hasattr(model, "coef_") or getattr(model, "is_linear", False)

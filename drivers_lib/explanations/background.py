@@ -1,21 +1,34 @@
 """Shapley values of single predictions, against a background (Lundberg and Lee, 2017)."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self, get_args
+from importlib import import_module
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.core.games import Game, coalitions
 from drivers_lib.core.inputs import Rows, as_weights
 from drivers_lib.explanations.additive import additive_terms
-from drivers_lib.explanations.inputs import Predict, checked, is_labelled, mix, stack
+from drivers_lib.explanations.fitted import Fitted
+from drivers_lib.explanations.inputs import (
+    Output,
+    Predict,
+    checked,
+    is_labelled,
+    mix,
+    representative,
+    stack,
+)
 from drivers_lib.explanations.pairs import Mixer
+from drivers_lib.explanations.players import Grouping, Players
+from drivers_lib.explanations.trees import Forest
 
-Method = Literal["auto", "exact", "sampled"]
+Method = Literal["auto", "exact", "quick", "sampled"]
 METHODS = get_args(Method)
 
 AFFORDABLE = 50_000_000  # predictions that "auto" will spend on an exact answer
@@ -23,6 +36,8 @@ MOST_PREDICTIONS = 5_000_000_000
 MOST_PAIRS = 20_000_000  # of a distinct row and a distinct background row
 MOST_EXACT_PLAYERS = 22
 MOST_PREDICTORS = 2_000
+CONTRASTS = 10  # independent measures of the error from drawing the background
+OUTPUT_NAMES = {Output.CHANCE: "chance", Output.LOG_ODDS: "log-odds"}
 
 
 @dataclass(frozen=True)
@@ -33,24 +48,42 @@ class Explanation(Displayed):
 
     values: pd.DataFrame
     base_value: float
-    errors: pd.DataFrame  # standard errors from sampling the orders; zero where exact
+    errors: (
+        pd.DataFrame
+    )  # standard errors from sampling orders and background rows; zero where exact
     predictions: pd.Series
-    method: Literal["closed form", "exact", "sampled"]
+    method: Literal["closed form", "trees", "exact", "sampled"]
     reading: Literal["background", "refit"]
-    X: pd.DataFrame  # the rows explained
+    X: pd.DataFrame  # the rows explained, with a column for each group
+    output: str = "prediction"  # or a classifier's "chance" or "log-odds"
+    drawn: np.ndarray | None = None  # the background rows' positions, unless all were used
+    # (n, p, k): how other draws would move the values. Their squares add up to that variance.
+    shifts: np.ndarray | None = None
 
     def take(self, rows: slice | list[int]) -> Self:
         """The explanation of some rows, by position."""
         tables = {name: getattr(self, name) for name in ("values", "errors", "predictions", "X")}
-        return replace(self, **{name: table.iloc[rows] for name, table in tables.items()})
+        shifts = None if self.shifts is None else self.shifts[rows]
+        return replace(self, shifts=shifts, **{k: table.iloc[rows] for k, table in tables.items()})
+
+    def to_shap(self) -> Any:
+        """A `shap.Explanation`, for shap's plots. It needs shap to be installed."""
+        return import_module("shap").Explanation(
+            self.values.to_numpy(),
+            base_values=np.full(len(self.X), self.base_value),
+            data=self.X.to_numpy(),
+            feature_names=list(map(str, self.values.columns)),
+        )
 
 
 def explain(
-    predict: Predict,
+    predict: Predict | BaseEstimator,
     X: Rows,
     background: Rows,
     *,
+    groups: Grouping | None = None,
     weights: ArrayLike | None = None,
+    background_size: int | None = None,
     method: Method = "auto",
     budget: int = 20_000,
     random_state: int = 0,
@@ -58,10 +91,14 @@ def explain(
     """Split each of X's predictions among its predictors.
 
     A coalition is worth the mean prediction with its predictors taken from the row, and the others
-    from the background rows, all of which count, by their `weights`. `predict` takes a table like
-    X and returns a number for each row. Pass a linear model's or a scorecard's own method
-    (`model.predict`, `model.decision_function`, `scorecard.points`) to get the closed form.
+    from the background rows, all of which count, by their `weights`. `predict` is a fitted model,
+    or a function that takes a table like X and returns a number for each row. Forests, boosted
+    trees, linear models and a scorecard's `points` are solved exactly, from their own structure.
+    A boosted or logistic classifier is explained in log-odds, and any other by its chance.
 
+    `groups` makes several columns one player: `{"region": ["region_*"]}`. Where every background
+    row would be slow, `background_size` draws that many, and the errors include that draw.
+    `method="quick"` uses a model's structure if it can, and otherwise keeps to the budget.
     Sampling spends about `budget` predictions on a row, but at least two orders and their reverses
     on each background row.
 
@@ -76,60 +113,111 @@ def explain(
         raise DriversError(f"weights must hold one number for each of {others:,} background rows.")
     amounts = as_weights(weights, others)
     shares = amounts / amounts.sum()
-    model = checked(predict, labelled=is_labelled(X) or is_labelled(background))
-    predictions = model(pool)
-    terms = None if method == "sampled" else additive_terms(predict, model, pool, predictions)
-    if terms is None:
-        mixer = Mixer(model, pool, predictions)
-        values, variances, sampled = _by_pairs(mixer, rows, shares, method, budget, random_state)
+    if background_size is not None and background_size < 2:
+        raise DriversError("background_size must be at least 2, to give a standard error.")
+    players, labelled = Players.of(pool, groups), is_labelled(X) or is_labelled(background)
+    fitted = None if callable(predict) else Fitted.of(predict)
+    predict = fitted.output.of(fitted) if fitted else predict
+    model, forest, terms = checked(predict, labelled=labelled), None, None
+    if fitted and method != "sampled":
+        forest = Forest.of(fitted, model, pool, players, labelled)
+    if not forest or (background_size and not forest.is_cheap(others)):
+        predictions = model(pool)
+    if not forest and method != "sampled":
+        terms = additive_terms(predict, model, pool, predictions)
+    chosen, drawn, contrasts = rows + np.arange(others), None, np.zeros((others, 0))
+    cheap = forest.is_cheap(others) if forest else terms is not None
+    if background_size and background_size < others and not cheap:
+        rng = np.random.default_rng([random_state, 1])  # apart from any that chose X
+        drawn = representative(predictions[rows:], shares, background_size, rng)
+        chosen, shares = rows + drawn, np.full(len(drawn), 1 / len(drawn))
+        contrasts = _contrasts(len(drawn), len(set(drawn)) / others)
+    shape, sampled = (rows, len(players.names)), False
+    variances, shifts = np.zeros(shape), np.zeros((*shape, contrasts.shape[1]))
+    if forest:
+        values, base = forest.solve(np.arange(rows), chosen, shares)
+        predictions = base + values.sum(axis=1)
+        for k, signs in enumerate(contrasts.T):
+            shifts[..., k] = forest.solve(np.arange(rows), chosen[signs != 0], signs[signs != 0])[0]
+    elif terms is not None:
+        values, base = terms[:rows] - shares @ terms[rows:], shares @ predictions[chosen]
+        values = values @ np.eye(shape[1])[players.of_column] if groups else values
     else:
-        values = terms[:rows] - shares @ terms[rows:]
-        variances, sampled = np.zeros(values.shape), False
+        kept, base = np.r_[:rows, chosen], shares @ predictions[chosen]
+        mixer = Mixer(model, pool.iloc[kept], predictions[kept], players.of_column)
+        sums, variances, sampled = _by_pairs(
+            mixer, rows, np.c_[shares, contrasts], method, budget, random_state
+        )
+        values, shifts = sums[..., 0], sums[..., 1:]
+    if drawn is not None:  # the shifts hold the orders' noise too
+        variances = np.maximum(variances, (shifts**2).sum(axis=2))
+    by_pairs: Literal["sampled", "exact"] = "sampled" if sampled else "exact"
     return Explanation(
-        values=pd.DataFrame(values, index, pool.columns, copy=False),
-        base_value=float(shares @ predictions[rows:]),
-        errors=pd.DataFrame(np.sqrt(variances), index, pool.columns, copy=False),
+        values=pd.DataFrame(values, index, players.names, copy=False),
+        base_value=float(base),
+        errors=pd.DataFrame(np.sqrt(variances), index, players.names, copy=False),
         predictions=pd.Series(predictions[:rows], index),
-        method="sampled" if sampled else "exact" if terms is None else "closed form",
+        method="trees" if forest else by_pairs if terms is None else "closed form",
         reading="background",
-        X=own,
+        X=players.table(own),
+        output=OUTPUT_NAMES.get(fitted.output, "prediction") if fitted else "prediction",
+        drawn=drawn,
+        shifts=None if drawn is None else shifts,
     )
 
 
+def _contrasts(size: int, fraction: float) -> np.ndarray:
+    """Weights (size, k) that set each drawn row against its neighbour in the order of the draw."""
+    pairs = np.arange(size // 2)
+    signs = np.zeros((size, min(CONTRASTS, len(pairs))))
+    signs[2 * pairs, pairs % CONTRASTS], signs[2 * pairs + 1, pairs % CONTRASTS] = 1, -1
+    return signs * np.sqrt(1 - fraction) / size
+
+
 def background_games(
-    predict: Predict, X: pd.DataFrame, background: pd.DataFrame, weights: ArrayLike
+    predict: Predict,
+    X: pd.DataFrame,
+    background: pd.DataFrame,
+    weights: ArrayLike,
+    groups: Grouping | None = None,
 ) -> list[Game]:
     """The game behind each row's explanation: every coalition's value, for drawing its lattice."""
     pool, others = stack(X, background)[0], len(X) + np.arange(len(background))
+    players = Players.of(pool, groups)
 
     def worth(row: int, coalition: frozenset) -> float:
-        sources = np.where(pool.columns.isin(coalition)[:, None], row, others)
+        sources = np.where(players.names.isin(coalition)[players.of_column, None], row, others)
         return np.average(np.asarray(predict(mix(pool, sources)), float), weights=np.ravel(weights))
 
-    return [{each: worth(row, each) for each in coalitions(list(X))} for row in range(len(X))]
+    every = list(coalitions(list(players.names)))
+    return [{each: worth(row, each) for each in every} for row in range(len(X))]
 
 
 def _by_pairs(
-    mixer: Mixer, count: int, shares: np.ndarray, method: Method, budget: int, seed: int
+    mixer: Mixer, count: int, weights: np.ndarray, method: Method, budget: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray, bool]:
-    """Values and variances of the pool's first `count` rows, and whether any were sampled."""
+    """Values (n, p, k) of the pool's first `count` rows, by each of the background's `weights`.
+
+    Also the variances of the first of those, and whether any were sampled.
+    """
     rows, which_row = mixer.distinct(slice(count))
     others, which_other = mixer.distinct(slice(count, None))
-    share = np.bincount(others[which_other], shares)
-    others = others[share[others] > 0]
+    merged = np.zeros((len(mixer.pool), weights.shape[1]))
+    np.add.at(merged, others[which_other], weights)
+    others = others[merged[others, 0] > 0]
     most_exact, orders = _plan(mixer, rows, others, method, budget)
-    values, variances = np.zeros((2, count, mixer.width))
-    rng, sampled = np.random.default_rng(seed), False
+    values = np.zeros((weights.shape[1], count, mixer.width))
+    variances, rng, sampled = np.zeros((count, mixer.width)), np.random.default_rng(seed), False
     for pairs in mixer.pairs(rows, others):
-        cells, weight = (pairs.rows[:, None], pairs.players), share[pairs.others, None]
+        cells, weight = (pairs.rows[:, None], pairs.players), merged[pairs.others].T[..., None]
         if pairs.players.shape[1] <= most_exact:
             gains = mixer.exact(pairs)
         else:
             gains, noise = mixer.sampled(pairs, orders, rng)
-            np.add.at(variances, cells, weight**2 * noise)
+            np.add.at(variances, cells, weight[0] ** 2 * noise)
             sampled = True
-        np.add.at(values, cells, weight * gains)
-    return values[rows[which_row]], variances[rows[which_row]], sampled
+        np.add.at(values, (slice(None), *cells), weight * gains)
+    return np.moveaxis(values, 0, 2)[rows[which_row]], variances[rows[which_row]], sampled
 
 
 def _plan(
@@ -138,7 +226,7 @@ def _plan(
     """The most differences that a pair may have and be exact; and the orders for the others."""
     if mixer.width > MOST_PREDICTORS:
         raise DriversError(f"Only a linear model can have over {MOST_PREDICTORS:,} predictors.")
-    smaller = "Explain fewer rows, or use a sample of the background; 100 rows are usually enough."
+    smaller = "Explain fewer rows, or set background_size; 100 rows are usually enough."
     if len(rows) * len(others) > MOST_PAIRS:
         raise DriversError(f"{len(rows):,} × {len(others):,} pairs of rows are too many. {smaller}")
     tally = np.zeros(mixer.width + 1)

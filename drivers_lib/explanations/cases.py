@@ -14,6 +14,7 @@ from drivers_lib.data.names import fold
 from drivers_lib.data.new_rows import rows_like
 from drivers_lib.data.selection import for_another_file, select_rows
 from drivers_lib.data.spec import DataSpec
+from drivers_lib.explanations.players import Players
 from drivers_lib.explanations.subject import Subject
 
 MOST_CASES = 50
@@ -104,14 +105,20 @@ def _matches(known: pd.Series, row: int | str) -> pd.Series:
     return known == (pd.to_numeric(row, "coerce") if numeric else str(row))
 
 
-def profiles(X: pd.DataFrame, predictions: np.ndarray) -> pd.DataFrame:
+def profiles(X: pd.DataFrame, predictions: np.ndarray, players: Players) -> pd.DataFrame:
     """Made-up rows: each predictor's typical value in a fifth of the rows, by prediction."""
     fifths = np.array_split(np.argsort(predictions, kind="stable"), 5)
     typical = {
         name: [_typical(column.iloc[fifths[place]]) for place in PROFILES.values()]
         for name, column in X.items()
     }
-    return pd.DataFrame(typical, index=list(PROFILES)).astype(X.dtypes)
+    made = pd.DataFrame(typical, index=list(PROFILES)).astype(X.dtypes)
+    for columns in (players.groups[name] for name in players.one_hot):  # medians could all be 0
+        for name, place in PROFILES.items():
+            made.loc[name, columns] = (
+                X.iloc[fifths[place]].value_counts(columns, dropna=False).idxmax()
+            )
+    return made
 
 
 def _typical(column: pd.Series) -> object:

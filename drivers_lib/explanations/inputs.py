@@ -6,7 +6,12 @@ from enum import Enum
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn import preprocessing
 from sklearn.base import BaseEstimator
+from sklearn.compose import ColumnTransformer
+from sklearn.feature_selection import SelectorMixin
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.inputs import Rows
@@ -14,6 +19,20 @@ from drivers_lib.core.inputs import Rows
 Predict = Callable[..., ArrayLike]  # of a DataFrame or an array, whichever the user gave
 Model = Callable[[pd.DataFrame], np.ndarray]
 BATCH_CELLS = 500_000  # rows × columns sent to the model at once
+# Each output of these depends on one input column.
+COLUMNWISE = (
+    SelectorMixin,
+    SimpleImputer,
+    preprocessing.KBinsDiscretizer,
+    preprocessing.MaxAbsScaler,
+    preprocessing.MinMaxScaler,
+    preprocessing.OneHotEncoder,
+    preprocessing.OrdinalEncoder,
+    preprocessing.RobustScaler,
+    preprocessing.SplineTransformer,
+    preprocessing.StandardScaler,
+    preprocessing.TargetEncoder,
+)
 
 
 class Output(Enum):
@@ -56,6 +75,17 @@ def mix(pool: pd.DataFrame, sources: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({name: column.array.take(rows) for (name, column), rows in columns})
 
 
+def blend(
+    pool: pd.DataFrame, own: np.ndarray, rows: np.ndarray, others: np.ndarray
+) -> pd.DataFrame:
+    """m mixtures of each of k pairs of rows, in which `own` (p, k, m) flags the first's values."""
+    if (pool.dtypes == np.float64).all():  # with no index for each cell
+        cells = pool.to_numpy().T[..., None]
+        values = np.where(own, cells[:, rows], cells[:, others]).reshape(len(own), -1)
+        return pd.DataFrame(values.T, columns=pool.columns, copy=False)
+    return mix(pool, np.where(own, rows[:, None], others[:, None]).reshape(len(own), -1))
+
+
 def value_codes(pool: pd.DataFrame) -> np.ndarray:
     """(p, n): the first row that holds exactly the same value. A gap equals a gap."""
     codes = [pd.factorize(column, use_na_sentinel=False)[0] for _, column in pool.items()]
@@ -65,6 +95,15 @@ def value_codes(pool: pd.DataFrame) -> np.ndarray:
 def first_places(codes: np.ndarray) -> np.ndarray:
     """Where each code first appears, given codes that count up from 0 in order of appearance."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+
+def is_columnwise(step: object) -> bool:
+    if isinstance(step, Pipeline):
+        return all(is_columnwise(part) for _, part in step.steps)
+    if isinstance(step, ColumnTransformer):
+        parts = [step.remainder, *(part for _, part, _ in step.transformers)]
+        return all(map(is_columnwise, parts))
+    return isinstance(step, COLUMNWISE) or step in ("passthrough", "drop", None)
 
 
 def is_labelled(data: Rows) -> bool:
@@ -91,6 +130,15 @@ def checked(predict: Predict, *, labelled: bool) -> Model:
         return np.concatenate([batch(frame.iloc[part]) for part in parts])
 
     return model
+
+
+def representative(
+    predictions: np.ndarray, weights: np.ndarray, size: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Rows at equal steps of weight through the sorted predictions. A heavy one may repeat."""
+    order = np.lexsort([rng.random(len(weights)), predictions])
+    marks = (np.arange(size) + rng.random()) / size * weights.sum()
+    return order[weights[order].cumsum().searchsorted(marks)]
 
 
 def batches(items: int, cells_each: int) -> Iterator[slice]:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib.core.games import solve_tables
-from drivers_lib.explanations.inputs import Model, batches, first_places, mix, value_codes
+from drivers_lib.explanations.inputs import Model, batches, blend, first_places, mix, value_codes
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,15 @@ class Pairs:
 class Mixer:
     """Predicts mixtures of two rows of a pool, and solves their games."""
 
-    def __init__(self, model: Model, pool: pd.DataFrame, predictions: np.ndarray) -> None:
-        self.model, self.pool, self.predictions = model, pool, predictions
-        self.width = pool.shape[1]
-        self.codes = value_codes(pool)
+    def __init__(
+        self, model: Model, pool: pd.DataFrame, predictions: np.ndarray, owners: np.ndarray
+    ) -> None:
+        """`owners` has each column's player."""
+        self.model, self.pool, self.predictions, self.owners = model, pool, predictions, owners
+        self.codes, self.width = value_codes(pool), int(owners.max()) + 1
+        if self.width < len(owners):
+            groups = (pd.MultiIndex.from_arrays(self.codes[owners == k]) for k in range(self.width))
+            self.codes = value_codes(pd.DataFrame([each.factorize()[0] for each in groups]).T)
         # Where one integer can name every possible mixture, repeats are predicted only once.
         firsts = self.codes == np.arange(len(pool))
         levels = firsts.sum(axis=1).tolist()
@@ -113,11 +118,11 @@ class Mixer:
         own = np.zeros((self.width, count, joined.shape[2]), dtype=bool)
         own[pairs.players, np.arange(count)[:, None]] = joined
         if self.digits is None:
-            sources = np.where(own, pairs.rows[:, None], pairs.others[:, None])
-            return self.model(mix(self.pool, sources.reshape(self.width, -1))).reshape(count, -1)
+            mixed = blend(self.pool, own[self.owners], pairs.rows, pairs.others)
+            return self.model(mixed).reshape(count, -1)
         start = self.digits[:, pairs.others]
         keys = np.einsum("jk,jkm->km", self.digits[:, pairs.rows] - start, own)
         which = pd.factorize((keys + start.sum(axis=0)[:, None]).ravel())[0]
         pair, coalition = np.divmod(first_places(which), joined.shape[2])
         sources = np.where(own[:, pair, coalition], pairs.rows[pair], pairs.others[pair])
-        return self.model(mix(self.pool, sources))[which].reshape(count, -1)
+        return self.model(mix(self.pool, sources[self.owners]))[which].reshape(count, -1)

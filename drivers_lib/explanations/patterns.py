@@ -8,6 +8,7 @@ import pandas as pd
 from drivers_lib.core.disclosure import FEWEST_PEOPLE, common_values
 from drivers_lib.core.estimate import Z
 from drivers_lib.data.codebook import Entry, Kind
+from drivers_lib.explanations.players import TOGETHER
 
 MOST_BANDS = 12
 SLIGHT = 0.1  # of the whole range: a turn smaller than this is not worth a word
@@ -16,6 +17,7 @@ SLIGHT = 0.1  # of the whole range: a turn smaller than this is not worth a word
 class Trend(StrEnum):
     NONE = "no effect"
     BY_CATEGORY = "by category"
+    GROUP = "no single direction"
     RISES = "raises it"
     FALLS = "lowers it"
     VALLEY = "lowers it, then raises it"
@@ -57,7 +59,7 @@ def pattern(
     if np.ptp(contributions) == 0:
         return Trend.NONE
     if is_category(column, entry):
-        return Trend.BY_CATEGORY
+        return Trend.GROUP if (column == TOGETHER).all() else Trend.BY_CATEGORY
     mean, error = steps["mean"].to_numpy(), steps["error"].to_numpy()
     change = np.triu(mean - mean[:, None])  # from each band to every later one
     least = np.maximum(Z * np.hypot(error, error[:, None]), SLIGHT * abs(change).max(initial=0))

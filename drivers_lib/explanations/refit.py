@@ -17,6 +17,7 @@ from drivers_lib.core.models import fit_weighted
 from drivers_lib.core.outcome import Outcome
 from drivers_lib.explanations.background import METHODS, Explanation, Method
 from drivers_lib.explanations.inputs import Output, checked, is_labelled, mix, stack
+from drivers_lib.explanations.players import Grouping, Players
 
 # Given a flag for each predictor, the predictions (n,) of the model on the flagged ones.
 Worth = Callable[[np.ndarray], np.ndarray]
@@ -31,6 +32,7 @@ def explain_refit(
     X_train: Rows,
     y_train: ArrayLike,
     *,
+    groups: Grouping | None = None,
     sample_weight: ArrayLike | None = None,
     method: Method = "auto",
     orders: int = 8,
@@ -51,7 +53,7 @@ def explain_refit(
     check_choice("method", method, METHODS)
     if orders < 2:
         raise DriversError("orders must be at least 2, to give a standard error.")
-    worth, rows = _prepare(estimator, X, X_train, y_train, sample_weight, random_state)
+    worth, rows = _prepare(estimator, X, X_train, y_train, sample_weight, random_state, groups)
     index, names, width = rows.index, rows.columns, rows.shape[1]
     affordable = AFFORDABLE_SOLVES if _is_ols(estimator) else AFFORDABLE_FITS
     exact = method == "exact" or (method == "auto" and 2**width <= affordable)
@@ -78,10 +80,16 @@ def explain_refit(
 
 
 def refit_games(
-    estimator: BaseEstimator, X: Rows, X_train: Rows, y: ArrayLike, weights: ArrayLike, seed: int
+    estimator: BaseEstimator,
+    X: Rows,
+    X_train: Rows,
+    y: ArrayLike,
+    weights: ArrayLike,
+    seed: int,
+    groups: Grouping | None = None,
 ) -> list[Game]:
     """The game behind each row's explanation: every coalition's value, for drawing its lattice."""
-    worth, rows = _prepare(estimator, X, X_train, y, weights, seed)
+    worth, rows = _prepare(estimator, X, X_train, y, weights, seed, groups)
     table = {each: worth(rows.columns.isin(each)) for each in coalitions(list(rows))}
     return [{key: float(each[row]) for key, each in table.items()} for row in range(len(rows))]
 
@@ -113,6 +121,7 @@ def _prepare(
     y: ArrayLike,
     given: ArrayLike | None,
     seed: int,
+    groups: Grouping | None,
 ) -> tuple[Worth, pd.DataFrame]:
     pool, rows = stack(X, X_train)
     if isinstance(X_train, pd.DataFrame):  # the order that the estimator was set up for
@@ -121,17 +130,23 @@ def _prepare(
     if outcome.isna().any():
         raise DriversError("y_train has missing values.")
     weights = as_weights(given, len(outcome))
+    players = Players.of(pool, groups)
     if _is_ols(estimator):
-        return _from_moments(pool, outcome.to_numpy(float), weights), rows
+        worth = _from_moments(pool, outcome.to_numpy(float), weights)
+    else:
+        labelled, used = is_labelled(X) or is_labelled(X_train), None if given is None else weights
+        worth = _from_fits(_seeded(estimator, seed), pool, outcome, used, labelled)
+    return lambda members: worth(members[players.of_column]), players.table(rows)
+
+
+def _seeded(estimator: BaseEstimator, seed: int) -> BaseEstimator:
     # Unseeded, two fits would differ by chance as well as by their predictors.
     unseeded = [
         name
         for name, value in estimator.get_params().items()
         if name.endswith("random_state") and value is None
     ]
-    seeded = clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
-    labelled = is_labelled(X) or is_labelled(X_train)
-    return _from_fits(seeded, pool, outcome, None if given is None else weights, labelled), rows
+    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
 
 
 def _is_ols(estimator: BaseEstimator) -> bool:

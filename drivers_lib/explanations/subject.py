@@ -8,17 +8,18 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from drivers_lib.core.display import Displayed
-from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.core.errors import DriversError, check_choice, listing
 from drivers_lib.core.estimate import Z
-from drivers_lib.core.inputs import as_weights
+from drivers_lib.core.inputs import as_weights, effective_size
 from drivers_lib.core.metrics import auc, rmse
 from drivers_lib.core.models import MODELS, fit_weighted, stock_model
 from drivers_lib.core.outcome import Family, Outcome
 from drivers_lib.core.resampling import deal_folds
 from drivers_lib.data.codes import without_unused
-from drivers_lib.data.outcomes import outcome_of
+from drivers_lib.data.outcomes import outcome_of, worded
 from drivers_lib.data.selection import select_rows
 from drivers_lib.data.study import Study
+from drivers_lib.explanations.fitted import Fitted
 from drivers_lib.explanations.inputs import Output
 
 FOLDS = 4  # one is held out
@@ -40,9 +41,13 @@ class Subject(Displayed):
     name: str
     estimator: BaseEstimator
     output: Output
-    additive: bool  # the output is a sum of one term for each predictor
     quality: pd.DataFrame  # this model on unseen rows comes first
     training: np.ndarray | None = None  # flags the rows that it was fitted on, unless it was loaded
+    remarks: tuple[str, ...] = ()  # on how a loaded model meets these data
+
+    @property
+    def noun(self) -> str:
+        return "scorecard" if self.output is Output.POINTS else "model"
 
     @property
     def saved(self) -> bool:
@@ -62,8 +67,8 @@ class Subject(Displayed):
         """Whether its test is clearly better than predictions unrelated to the outcome would do."""
         (y, weights), test = self._tested(), self.quality.iloc[0]
         if not self.outcome.two_valued:  # R² is at most the squared correlation
-            return bool(test["r2"] > Z**2 / _effective(weights))
-        yes, no = _effective(weights[y == 1]), _effective(weights[y == 0])
+            return bool(test["r2"] > Z**2 / effective_size(weights))
+        yes, no = effective_size(weights[y == 1]), effective_size(weights[y == 0])
         return bool(test["auc"] - 0.5 > Z * np.sqrt((yes + no + 1) / (12 * yes * no)))
 
     @property
@@ -82,13 +87,13 @@ class Subject(Displayed):
         return self.outcome.values[rows], self.weights[rows]
 
 
-def _effective(weights: np.ndarray) -> float:
-    """The rows of equal weight that would be as precise."""
-    return float(weights.sum() ** 2 / (weights**2).sum())
-
-
 def fit_model(
-    study: Study, model: str = "boosting", *, target_category: object = None, seed: int = 0
+    study: Study,
+    model: str = "boosting",
+    *,
+    target_category: object = None,
+    output: str | None = None,
+    seed: int = 0,
 ) -> Subject:
     """Fit a stock model on three quarters of the rows, and test it beside a plain regression.
 
@@ -97,22 +102,30 @@ def fit_model(
     >>> explanations.fit_model(study, "linear").quality["rows"].tolist()
     [100, 300]
     """
-    outcome, weights = _outcome(study, target_category)
-    X, y, output = study.X, outcome.values, OUTPUTS[outcome.family]
+    outcome, weights = weighted_outcome(study, target_category)
+    X, y, units = study.X, outcome.values, OUTPUTS[outcome.family]
     training = deal_folds(len(y), FOLDS, np.random.default_rng(seed), strata=y) > 0
     plain = outcome.family.value  # each family's regression is the stock model of that name
     fits, tests = {}, []
     for name in dict.fromkeys([model, plain]):
         blank = stock_model(name, X[training], binary=outcome.two_valued, seed=seed)
         fits[name] = fit_weighted(blank, X[training], y[training], weights[training])
-        guess = np.asarray(output.of(fits[name])(X))
+        guess = np.asarray(units.of(fits[name])(X))
         for sample, rows in {"Held out": ~training, "Training": training}.items():
-            measures = _measures(outcome.family, y[rows], guess[rows], weights[rows])
+            measures = measures_of(outcome.family, y[rows], guess[rows], weights[rows])
             tests.append({"model": MODELS[name].capitalize(), "sample": sample, **measures})
-    if model == "logistic":
-        output = Output.LOG_ODDS
-    fit = MODELS[model], fits[model], output, model == plain
+    usual = Output.LOG_ODDS if model == "logistic" else units
+    fit = MODELS[model], fits[model], chosen_output(output, usual, Fitted.of(fits[model]))
     return Subject(study, outcome, weights, *fit, pd.DataFrame(tests), training)
+
+
+def chosen_output(typed: str | None, usual: Output, fitted: Fitted) -> Output:
+    """A model with log-odds of its own can be explained in those, or by its chance."""
+    choices = {"chance": Output.CHANCE, "log_odds": Output.LOG_ODDS}
+    check_choice("output", typed, [*choices, None])
+    if typed and (usual is Output.AMOUNT or choices[typed] not in (Output.CHANCE, fitted.output)):
+        raise DriversError(f"This model gives no {typed.replace('_', '-')}: leave output out.")
+    return choices[typed] if typed else usual
 
 
 def text_columns(scorecard: str | Path | None) -> list[str]:
@@ -142,11 +155,11 @@ def load_scorecard(study: Study, path: str | Path) -> Subject:
     unnamed = (name for name, entry in study.codebook.items() if not entry.label)
     book = study.codebook.retitled({k: model.labels[k] for k in unnamed if k in model.labels})
     study = replace(study, X=_model_columns(study, model.names), codebook=book)
-    outcome, weights = _outcome(study, model.target_category)
+    outcome, weights = weighted_outcome(study, model.target_category)
     chances = model.scaling.probability(card.points(study.X))
-    measures = _measures(outcome.family, outcome.values, chances, weights)
+    measures = measures_of(outcome.family, outcome.values, chances, weights)
     quality = pd.DataFrame([{"model": "Scorecard", "sample": study.account.file, **measures}])
-    return Subject(study, outcome, weights, "scorecard", card, Output.POINTS, True, quality)
+    return Subject(study, outcome, weights, "scorecard", card, Output.POINTS, quality)
 
 
 def _model_columns(study: Study, names: list[str]) -> pd.DataFrame:
@@ -165,21 +178,29 @@ def _load(path: str | Path) -> BaseEstimator:
     return Scorecard.load(path)
 
 
-def _outcome(study: Study, target_category: object) -> tuple[Outcome, np.ndarray]:
-    """The outcome and its weights, if there are enough rows."""
+def weighted_outcome(
+    study: Study, target_category: object, two_valued: bool | None = None
+) -> tuple[Outcome, np.ndarray]:
+    """The outcome and its weights, if there are enough rows. A loaded model says which kind."""
     if (rows := len(study.X)) < FEWEST_ROWS:
         raise DriversError(
             f"data needs {FEWEST_ROWS} rows with an outcome to compare a case with, not {rows}. "
             "New cases go in new_data."
         )
-    outcome = outcome_of(study, target_category)
+    if two_valued is False and study.y.dtype == float:
+        outcome = worded(study, Outcome.of_numbers(study.y))
+    else:
+        outcome = outcome_of(study, target_category)
+    if two_valued not in (None, outcome.two_valued):
+        kind = "one of two values" if two_valued else "a number"
+        raise DriversError(f"The model predicts {kind}, but {study.target!r} is not. Check target.")
     if outcome.two_valued and np.bincount(outcome.values.astype(int)).min() < FEWEST_IN_CLASS:
         raise DriversError(f"Each value of the target needs at least {FEWEST_IN_CLASS} rows.")
     weights = as_weights(study.weights, rows)
     return outcome, weights / weights.mean()
 
 
-def _measures(
+def measures_of(
     family: Family, y: np.ndarray, guess: np.ndarray, weights: np.ndarray
 ) -> dict[str, float]:
     error = rmse(y, guess, weights)

@@ -9,6 +9,7 @@ from drivers_lib.show.numbers import number
 POINTS, REACH = 500, 3.2
 
 
+@theme.applied()
 def one_unit_move(correlation: float, seed: int = 0) -> Axes:
     """Simulated A and B with B's move from 0 to 1; beside them, A's density at each end of it."""
     cloud, slices = theme.axes(1, 2, height=3.1)

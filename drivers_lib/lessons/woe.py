@@ -26,6 +26,7 @@ def show_bins(binner: WoEBinner, variable: str, in_table: str, in_chart: str) ->
     woe_chart(binner.evidence_[variable], in_chart).show()
 
 
+@theme.applied()
 def circle_sample(X: pd.DataFrame, inside: pd.Series, radius: float) -> Axes:
     """The first points of a sample, inside and outside the circle."""
     ax = theme.axes(height=3.2)
@@ -37,6 +38,7 @@ def circle_sample(X: pd.DataFrame, inside: pd.Series, radius: float) -> Axes:
     return ax
 
 
+@theme.applied()
 def decision_maps(models: Mapping[str, Pipeline], radius: float) -> Axes:
     """For each fitted model, the part of the square that it takes for the circle."""
     x, y = np.meshgrid(*[np.linspace(-1, 1, PIXELS)] * 2)
@@ -50,6 +52,7 @@ def decision_maps(models: Mapping[str, Pipeline], radius: float) -> Axes:
     return panels[0]
 
 
+@theme.applied()
 def woe_steps(values: pd.Series, binnings: Mapping[str, Evidence], label: str) -> Axes:
     """For each binning of a number, the WoE that it gives to each value."""
     grid = pd.Series(np.linspace(values.min(), values.max(), 500))
@@ -62,6 +65,7 @@ def woe_steps(values: pd.Series, binnings: Mapping[str, Evidence], label: str) -
     return panels[0]
 
 
+@theme.applied()
 def bin_sizes(tables: Mapping[str, pd.DataFrame], floor: float) -> Axes:
     """For each table of bins, their shares of the rows; those under the floor stand out."""
     panels = theme.axes(1, len(tables), height=3.0, sharex=True, squeeze=False)[0]

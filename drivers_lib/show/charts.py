@@ -68,6 +68,7 @@ def image_html(drawing: Drawing, alt: str) -> Markup:
     return Markup('<img alt="{}" src="{}" style="--least:{}px">').format(alt, _address(svg), least)
 
 
+@theme.applied()
 def draw(spec: Chart, ax: Axes | None = None) -> Axes:
     """The chart on new axes or on yours, to add to."""
     ax = ax or axes_for(spec, theme.WIDTH)
@@ -114,5 +115,6 @@ def _address(svg: bytes) -> str:
 def _encode(drawing: Drawing, kind: str, **options: Any) -> bytes:
     buffer, figure = io.BytesIO(), drawing.get_figure(root=True)
     assert figure is not None
+    theme.plain_log_ticks(figure)
     figure.savefig(buffer, format=kind, **options)
     return buffer.getvalue()

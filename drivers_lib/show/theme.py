@@ -10,8 +10,11 @@ from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.backend_bases import RendererBase
+from matplotlib.figure import Figure, FigureBase
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
+from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 
 from drivers_lib.core.records import palette
 
@@ -55,16 +58,42 @@ STYLE: dict[Any, Any] = {
 _plotting = ContextVar("plotting", default=False)
 
 
+class ThemedFigure(Figure):
+    """Its texts are shown as typed, whenever they were added."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        plain_log_ticks(self)
+        with applied():
+            for text in self.findobj(Text):
+                text.set_parse_math(False)
+            super().draw(renderer)
+
+
 def axes(
     rows: int = 1, columns: int = 1, *, height: float = 3.2, width: float = WIDTH, **options: Any
 ) -> Any:
     """New axes in the theme, as `Figure.subplots` returns them, on a figure of their own."""
     # A browser draws the labels, with its own fonts for the scripts that ours lacks.
     warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-    matplotlib.rcParams.update(_style())
-    new_figure = import_module("matplotlib.pyplot").figure if _plotting.get() else Figure
-    figure = new_figure(figsize=(width, height), layout="constrained")
-    return figure.subplots(rows, columns, **options)
+    size: dict[str, Any] = {"figsize": (width, height), "layout": "constrained"}
+    with applied():
+        if _plotting.get():
+            figure = import_module("matplotlib.pyplot").figure(FigureClass=ThemedFigure, **size)
+        else:
+            figure = ThemedFigure(**size)
+        made = figure.subplots(rows, columns, **options)
+    for ax in figure.axes:  # ticks are made later, when the user's own settings are back
+        ax.tick_params(labelsize=STYLE["font.size"], color=MUTED, labelcolor=INK)
+    return made
+
+
+def plain_log_ticks(figure: FigureBase) -> None:
+    """A log axis labels itself with formulas, which the theme would print as their source."""
+    for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
+        if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+            axis.set_major_formatter("{x:,.12g}")
+        if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+            axis.set_minor_formatter(LogFormatter())
 
 
 @contextmanager

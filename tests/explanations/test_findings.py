@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from drivers_lib import DataSpec, explanations, load_study
+from drivers_lib import DataSpec, example_data, explanations, load_study, shapley_values
 from drivers_lib.data.codebook import Entry
 from drivers_lib.explanations.patterns import average_steps, pattern
 
@@ -118,3 +118,37 @@ def test_a_lone_new_case_is_read_as_the_study_read_it(survey, tmp_path, row):
     ):
         assert list(map(str, case.iloc[0])) == list(map(str, study.X.iloc[row]))
         assert subject.estimator.predict(case) == subject.estimator.predict(study.X.iloc[[row]])
+
+
+@pytest.mark.parametrize(("slope", "ahead"), [(1.02, False), (2, True)])
+def test_a_top_driver_is_named_only_if_it_is_clearly_ahead(report, tmp_path, slope, ahead):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(900, 3)), columns=["a", "b", "c"])
+    table.assign(y=table @ [slope, 1, 0.1]).to_csv(path := tmp_path / "close.csv", index=False)
+    shown = report(data=path, target="y", predictors=["*"], model="linear", rows=[])
+    headline = shown.of("findings")[0]["headline"]
+    assert (headline == "Overall, “a” moves the predictions most.") == ahead
+    assert ("none clearly ahead" in headline) != ahead and "“c”" not in headline
+
+
+def test_two_seeds_for_the_background_differ_by_the_stated_errors():
+    study = load_study(example_data("german_credit.csv.gz"), "risk", ["duration", "amount", "age"])
+    subject = explanations.fit_model(study, "svm", target_category="bad")
+    runs = [explain_cases(subject, seed) for seed in range(8)]
+    spread = np.var([run.values for run in runs], axis=0, ddof=1).mean()
+    assert 0.4 < spread / np.mean([run.errors**2 for run in runs]) < 2
+
+
+def explain_cases(subject, seed):
+    sizes = {"sample_size": 10, "background_size": 40}
+    return explanations.analyse(subject, subject.study.X[:4], seed=seed, **sizes).local
+
+
+@pytest.mark.parametrize(("target", "output"), [("share", None), ("bought", "log_odds")])
+def test_the_reports_own_boosting_is_exact_against_every_row(report, target, output):
+    groups = {"Contact": ["via=*"]}
+    result = report(target=target, output=output, groups=groups).names["result"]
+    assert (result.local.method, result.background_rows) == ("trees", 200)
+    assert list(result.local.X.Contact) == ["taken together"] * 2
+    np.testing.assert_allclose(
+        list(map(shapley_values, result.games)), result.local.values, atol=1e-9
+    )

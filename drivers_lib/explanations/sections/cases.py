@@ -123,6 +123,7 @@ def _lattice(result: ExplainedModel, row: int, scale: Scale) -> show.Figure:
     )
 
 
+@theme.applied()
 def draw_lattice(
     game: Game,
     *,

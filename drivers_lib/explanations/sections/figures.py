@@ -73,7 +73,8 @@ def overview(explained: Explanation) -> show.Exhibits:
 
 
 def _scale(explained: Explanation) -> Scale:
-    return Scale(show.numbers.fixed(abs(explained.values.to_numpy()).max() or 1), name="Prediction")
+    spec = show.numbers.fixed(abs(explained.values.to_numpy()).max() or 1)
+    return Scale(spec, name=explained.output.capitalize(), log_odds=explained.output == "log-odds")
 
 
 def waterfall(explained: Explanation, row: int, scale: Scale, ax: Axes | None = None) -> Axes:

@@ -6,6 +6,7 @@ A model that predicts no better than guessing has none.
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.core.errors import listing
 from drivers_lib.data import phrases
 from drivers_lib.data.codebook import Kind
 from drivers_lib.explanations.patterns import Trend
@@ -20,6 +21,7 @@ MOST_CHARTED, MOST_REASONS, MOST_BARS = 3, 5, 12
 PROFILES = "The profiles are not people: they are typical of low, middle and high predictions."
 WAYS = {
     Trend.NONE: "does not depend on it",
+    Trend.GROUP: "depends on them together",
     Trend.VALLEY: "falls, then rises",
     Trend.PEAK: "rises, then falls",
     Trend.UNSTEADY: "has no steady direction",
@@ -103,10 +105,11 @@ def which_way(result: ExplainedModel) -> show.Exhibits:
     if not result.subject.predicts or len(steps := result.steps[name]) < 2:
         return
     label, way = scale.label(name), _way(result, name, scale)
+    which = "the main" if len(result.leaders) == 1 else "a leading"
     heading = titled(
         f"“{label}”: the prediction {way}",
-        f"For the main predictor, the prediction {way}",
-        "How the prediction goes with the main predictor",
+        f"For {which} predictor, the prediction {way}",
+        f"How the prediction goes with {which} predictor",
     )
     yield show.Heading(heading, name="direction")
     means = steps["mean"].set_axis(_bands(name, steps, scale))
@@ -180,13 +183,20 @@ def doubt(subject: Subject) -> str:
         return "The model is weak, so its reasons say little about the outcome."
     if subject.is_matched:
         return "A plain regression does as well, so the bends in its effects may be chance."
-    return FLATTERING if subject.saved else ""
+    return FLATTERING.format(subject.noun) if subject.saved else ""
 
 
 def leader(result: ExplainedModel) -> str:
     top = result.importance.iloc[0]
     if not top["share"]:
         return "No predictor moves the predictions"
+    if len(result.leaders) > 1:
+        names = listing((f"“{result.subject.study.label(x)}”" for x in result.leaders), most=3)
+        words = f"Overall, {names} move the predictions most, with none clearly ahead"
+        return titled(
+            words,
+            f"{len(result.leaders)} predictors move the predictions most, with none clearly ahead",
+        )
     return f"Overall, “{top['label']}” moves the predictions most"
 
 

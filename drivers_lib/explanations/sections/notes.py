@@ -70,16 +70,22 @@ def method_notes(result: ExplainedModel) -> show.Exhibits:
 
 def _accuracy(result: ExplainedModel) -> str:
     ways = {result.local.method, result.overall.method}
-    if "sampled" in ways:
+    sampled = {
+        "Orders of arrival": "sampled" in ways,
+        "Background rows": result.overall.drawn is not None,
+    }
+    if parts := listing(part for part, is_so in sampled.items() if is_so):
         error = np.sqrt(np.mean(result.overall.errors.to_numpy() ** 2))
         scale = Scale.of(result.subject)
         size = show.number(float(f"{scale.factor * error:.1g}")) + (
             " pp" if scale.in_points else ""
         )
         return (
-            "Orders of arrival were sampled where there were too many to try. That leaves a dot "
+            f"{parts.capitalize()} were sampled, as there were too many to try. That leaves a dot "
             f"in the overall figures with a standard error of about {size}."
         )
+    if "trees" in ways:
+        return "The values are worked out from the model's trees, and are exact."
     if "closed form" in ways:
         return "The model is a sum of one term for each predictor, so the values are exact."
     return "Every set of predictors was tried, so the values are exact."

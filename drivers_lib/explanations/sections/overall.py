@@ -50,8 +50,12 @@ def importance(result: ExplainedModel) -> show.Exhibits:
         finding=half if len(ranked) > 1 and ranked["share"].any() else "",
         note=f"The largest {len(top)} are shown." if len(top) < len(ranked) else "",
     )
-    ranked = ranked.assign(size=scale.factor * ranked["mean_absolute"])
+    ranked = ranked.assign(
+        size=scale.factor * ranked["mean_absolute"], size_error=scale.factor * ranked["error"]
+    )
     size = {"size": (scale.axis("Average size"), scale.change_format)}
+    if ranked["error"].any():
+        size["size_error"] = ("Standard error", scale.change_format)
     columns = FIELDS.pick("label", size, "share", "pattern")
     yield show.Table("importance", ranked, "Overall importance and direction", columns)
 

@@ -6,7 +6,7 @@ from drivers_lib.explanations.sections.wording import FIELDS, Scale
 from drivers_lib.explanations.subject import Subject
 
 MEASURES = {Family.LINEAR: ("r2", "an R²"), Family.LOGISTIC: ("auc", "an AUC")}
-FLATTERING = "If the scorecard was built on these rows, the figures flatter it."
+FLATTERING = "If the {} was built on these rows, the figures flatter it."
 NOTES = {
     Family.LINEAR: "R² is the share of the variation predicted. RMSE is the typical size of an "
     "error.",
@@ -29,7 +29,7 @@ def quality(subject: Subject) -> show.Exhibits:
     caption, note = "How well the model predicts", NOTES[subject.outcome.family]
     yield show.Table("quality", table, caption, columns, finding=_verdict(subject), note=note)
     if subject.saved:
-        yield show.Caution(FLATTERING)
+        yield show.Caution(show.sentences(FLATTERING.format(subject.noun), *subject.remarks))
 
 
 def _verdict(subject: Subject) -> str:

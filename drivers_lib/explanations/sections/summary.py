@@ -66,7 +66,9 @@ def summary(result: ExplainedModel, title: str = "", note: str = "") -> show.Exh
         level=show.Level(
             amounts.level(levels.iloc[-1]),
             "" if scale.meaning else phrases.scale_words(study.codebook[study.target]),
-            "The usual score" if subject.saved else f"{USUAL} of “{subject.outcome.label}”",
+            "The usual score"
+            if subject.noun == "scorecard"
+            else f"{USUAL} of “{subject.outcome.label}”",
         ),
     )
     yield from cautions
