@@ -144,7 +144,7 @@ def explain(
         values = values @ np.eye(shape[1])[players.of_column] if groups else values
     else:
         kept, base = np.r_[:rows, chosen], shares @ predictions[chosen]
-        mixer = Mixer(model, pool.iloc[kept], predictions[kept], players.of_column)
+        mixer = Mixer(model, pool.take(kept), predictions[kept], players.of_column)
         sums, variances, sampled = _by_pairs(
             mixer, rows, np.c_[shares, contrasts], method, budget, random_state
         )
@@ -216,7 +216,8 @@ def _by_pairs(
             gains, noise = mixer.sampled(pairs, orders, rng)
             np.add.at(variances, cells, weight[0] ** 2 * noise)
             sampled = True
-        np.add.at(values, (slice(None), *cells), weight * gains)
+        for total, each in zip(values, weight, strict=True):
+            np.add.at(total, cells, each * gains)
     return np.moveaxis(values, 0, 2)[rows[which_row]], variances[rows[which_row]], sampled
 
 

@@ -115,9 +115,8 @@ def profiles(X: pd.DataFrame, predictions: np.ndarray, players: Players) -> pd.D
     made = pd.DataFrame(typical, index=list(PROFILES)).astype(X.dtypes)
     for columns in (players.groups[name] for name in players.one_hot):  # medians could all be 0
         for name, place in PROFILES.items():
-            made.loc[name, columns] = (
-                X.iloc[fifths[place]].value_counts(columns, dropna=False).idxmax()
-            )
+            counts = X.iloc[fifths[place]].value_counts(columns, dropna=False)
+            made.loc[name, columns] = list(counts.index[0])
     return made
 
 

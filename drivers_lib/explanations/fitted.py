@@ -31,7 +31,7 @@ class Fitted:
     def of(cls, model: Any) -> Self:
         if isinstance(model, cls):
             return model
-        steps = []
+        steps: list[tuple] = []
         while isinstance(model, Pipeline):
             steps, model = steps + model.steps[:-1], model[-1]
         if not hasattr(model, "predict"):

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator, is_classifier
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.explanations._kernels import Nodes
 
-Table = pd.DataFrame | np.ndarray | sparse.spmatrix
+Table: TypeAlias = pd.DataFrame | np.ndarray | sparse.spmatrix
 # A tree's feature, threshold, missing_left, left, right and value; and each category split's set.
 Tree = tuple[Sequence[np.ndarray], dict[int, np.ndarray]]
 
@@ -125,7 +125,7 @@ class LightGBM:
                 return dict(zip(places, lists, strict=True))
         raise DriversError(
             f"The model was trained on {len(lists)} columns of categories, but the data have "
-            f"{listing(map(repr, X.columns[text])) or 'none'}. Give it the kinds that it knows."
+            f"{listing(map(repr, X.columns[text])) or 'none'}. Do numbers need to be categorical?"
         )
 
     def matrix(self, X: Table) -> np.ndarray:
@@ -182,6 +182,7 @@ class XGBoost:
         self.two_valued = learner["objective"]["name"] in ("binary:logistic", "binary:logitraw")
         self.names, self.width = learner.get("feature_names", []), int(sizes["num_feature"])
         self._own = self._booster.get("gbtree", self._booster)["model"]
+        self._known: dict[int, list] = {}
         self._coded = {
             place: stored
             for place, stored in enumerate(self._own.get("cats", {}).get("enc", []))
@@ -204,7 +205,9 @@ class XGBoost:
                 f"{X.columns[nameless[0]]!r} holds categories, but the model knows it as numbers. "
                 "Give it those; XGBoost keeps the names of categories from version 3.1."
             )
-        return {place: _spelled(stored, X.iloc[:, place]) for place, stored in self._coded.items()}
+        if not self._known:  # once, since later rows may hold only some of them
+            self._known = {j: _spelled(stored, X.iloc[:, j]) for j, stored in self._coded.items()}
+        return self._known
 
     def matrix(self, X: Table) -> np.ndarray:
         if sparse.issparse(X):  # what is not stored is missing, not zero
@@ -243,9 +246,10 @@ def _spelled(stored: dict[str, list], column: pd.Series) -> list:
     if text.isascii():
         return [text[start:end].decode() for start, end in pairwise(ends)]
     own = list(map(str, column.astype("category").cat.categories))
-    if len(own) != len(ends) - 1 or not "".join(own).encode().startswith(text):
-        raise DriversError(f"{column.name!r} must have just the categories that the model knows.")
-    return own
+    for names in (own, sorted(own)):
+        if len(names) == len(ends) - 1 and "".join(names).encode().startswith(text):
+            return names
+    raise DriversError(f"{column.name!r} must have just the categories that the model knows.")
 
 
 def _text_places(X: pd.DataFrame) -> list[int]:

@@ -12,9 +12,10 @@ FORMATS = "Save it with LightGBM's or XGBoost's save_model, or with skops.io.dum
 # Beside skops' own list of estimators and arrays: the parts of fitted models. No function that a
 # file could aim at the disk or the network is among them.
 TRUSTED = re.compile(
-    r"sklearn\.(_loss|calibration|compose|ensemble|neural_network|tree)(\.\w+)*\._?[A-Z]\w+"
+    r"sklearn\.(_loss|calibration|compose|ensemble|neighbors|neural_network|tree)(\.\w+)*\._?[A-Z]\w+"
     r"|sklearn\.compose\._column_transformer\.make_column_selector"
-    r"|sklearn\.utils\.validation\.check_array"
+    r"|sklearn\.utils\.(validation\.check_array|_bunch\.Bunch)"
+    r"|sklearn\.metrics\._dist_metrics\.\w+64"
     r"|lightgbm\.(basic\.Booster|sklearn\.LGBM\w+)|xgboost\.(core\.Booster|sklearn\.XGB\w+)"
     r"|collections\.OrderedDict|functools\.partial|numpy\.dtype"
 )
@@ -56,18 +57,24 @@ def _xgboost(content: bytes) -> object:
 def _skops(content: bytes) -> object:
     skops = _library("skops.io")
     types = skops.get_untrusted_types(data=content)
-    if foreign := [name for name in types if not TRUSTED.fullmatch(name)]:
+    if foreign := [name for name in types if not _is_trusted(name)]:
         raise DriversError(
             f"It holds {listing(foreign)}, but may hold only the models of scikit-learn, "
             "LightGBM and XGBoost."
         )
-    for name in {name.partition(".")[0] for name in types}:
-        _library(name)
     return skops.loads(content, trusted=types)
+
+
+def _is_trusted(name: str) -> bool:
+    """Listed, and that module's own: not something that it merely imports."""
+    module, _, last = name.rpartition(".")
+    if not TRUSTED.fullmatch(name):
+        return False
+    return getattr(getattr(_library(module), last, None), "__module__", "") == module
 
 
 def _library(name: str) -> ModuleType:
     try:
         return import_module(name)
     except ImportError:
-        raise DriversError(f"It needs {name}: install drivers-lib's extra, models.") from None
+        raise DriversError(f"It needs {name}: install drivers-lib with its models extra.") from None

@@ -15,7 +15,7 @@ from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.metrics import auc
 from drivers_lib.core.outcome import Outcome
 from drivers_lib.data.codebook import Codebook
-from drivers_lib.data.codes import as_number, without_unused
+from drivers_lib.data.codes import as_number, columns_of, without_unused
 from drivers_lib.data.labels import key, labels_of
 from drivers_lib.data.numerals import NO_NUMBER, plain
 from drivers_lib.data.study import Study, load_study
@@ -52,9 +52,12 @@ def load_model(
     # The whole file, so that every report of a batch reads the model alike.
     whole = load_study(spec, study.target, names, ratings=False)
     study = _with_columns(study, whole)
-    numbers = {k: 0.0 for k in names if _is_numbers(whole.X[k]) and k not in spec.text}
-    known = _known(fitted, whole.X.assign(**numbers))
-    remarks = [_remark(study, name, known.get(name)) for name in names]
+    numbers = {k: 0.0 for k in names if _is_numbers(whole.X[k])}
+    try:
+        known = _known(fitted, whole.X.assign(**numbers))
+    except DriversError:  # some of those may be categories, which `categorical` can say
+        known = _known(fitted, whole.X.assign(**{k: 0.0 for k in numbers if k not in spec.text}))
+    remarks = [_remark(study, whole, name, known.get(name)) for name in names]
     fitted = replace(fitted, prepare=partial(_as_trained, known=known, fitted=fitted))
     outcome, weights = weighted_outcome(study, target_category, fitted.last.two_valued)
     try:
@@ -75,12 +78,14 @@ def _with_columns(study: Study, whole: Study) -> Study:
     """The study's rows of the model's columns, even one that its filter holds to one value."""
     if unfit := whole.account.columns_left_out:
         raise DriversError(listing(f"The model's {k!r} {why}" for k, why in unfit.items()) + ".")
-    X = pd.DataFrame({k: without_unused(v) for k, v in whole.X.loc[study.X.index].items()})
+    X = whole.X.loc[study.X.index].apply(without_unused)
     book = Codebook({k: v for k, v in study.codebook.items() if k in X or k not in study.X})
-    for name in X.columns.difference(list(book)):
+    for name in X.columns.difference(list(book)).tolist():
         entry = whole.codebook[name]
         book[name] = replace(entry, values=labels_of(entry.values, X[name].dropna().unique()))
-    left_out = study.account.columns_left_out | dict.fromkeys(study.X, "is not in the model")
+    left_out = study.account.columns_left_out | dict.fromkeys(
+        study.X.columns, "is not in the model"
+    )
     account = replace(
         study.account,
         columns_left_out={k: why for k, why in left_out.items() if k not in X},
@@ -128,8 +133,8 @@ def _or_missing(value: object) -> object:
 
 def _as_trained(X: pd.DataFrame, known: Known, fitted: Fitted) -> pd.DataFrame | np.ndarray:
     columns = {}
-    for name, column in X.items():
-        if own := known.get(str(name)):
+    for name, column in columns_of(X):
+        if own := known.get(name):
             which, held = pd.factorize(column)
             spelled = np.array([*_spelling(pd.Series(held), own).values(), np.nan], object)
             column = pd.Series(spelled[which], X.index, object)
@@ -144,10 +149,10 @@ def _as_trained(X: pd.DataFrame, known: Known, fitted: Fitted) -> pd.DataFrame |
     return table if fitted.names or (known and not fitted.steps) else table.to_numpy()
 
 
-def _remark(study: Study, name: str, known: list | None) -> str:
+def _remark(study: Study, whole: Study, name: str, known: list | None) -> str:
     """Refuse a column that the model would misread, and note a few categories that are new."""
     listed = [] if isinstance(study.spec.missing_codes, Mapping) else study.spec.missing_codes or []
-    for code in study.account.codes_met.get(name, []):
+    for code in whole.account.codes_met.get(name, []):
         if known and key(code) in map(key, known):
             raise DriversError(
                 f"The model knows {code!r} as a category of {name!r}, so it cannot be missing: "
@@ -155,7 +160,7 @@ def _remark(study: Study, name: str, known: list | None) -> str:
             )
         if not known and code in listed and as_number(code) is not None:
             raise DriversError(
-                f"missing_codes would hide {name!r}'s code {plain(code)} from the model. Name the "
+                f"missing_codes would hide {plain(code)} in {name!r} from the model. Name the "
                 f"columns in which it was missing in training, as in {{{name!r}: [{plain(code)}]}}."
             )
     if not known:

@@ -28,7 +28,8 @@ class Players:
     def of(cls, X: pd.DataFrame, groups: Grouping | None, left_out: Collection[str] = ()) -> Self:
         if not groups:
             return cls(X.columns, np.arange(X.shape[1]), {}, [])
-        spelled, owner = {str(name): name for name in X.columns}, {}
+        spelled = {str(name): name for name in X.columns}
+        owner: dict[str, str] = {}
         for group, patterns in groups.items():
             found = (match_columns(str(k), [*spelled, *left_out]) for k in as_list(patterns))
             for name in (spelled[k] for matches in found for k in matches if k in spelled):
@@ -37,8 +38,12 @@ class Players:
         if clashes := [group for group in groups if group in X.columns and group not in owner]:
             raise DriversError(f"groups: {clashes[0]!r} is also a predictor. Rename the group.")
         places, names = pd.Index([owner.get(name, name) for name in X.columns]).factorize()
-        members = {group: [k for k in X if owner.get(k) == group] for group in owner.values()}
-        return cls(names, places, members, [k for k in members if _is_one_hot(X[members[k]])])
+        members = {
+            group: [k for k in X.columns if owner.get(k) == group] for group in owner.values()
+        }
+        return cls(
+            pd.Index(names), places, members, [k for k in members if _is_one_hot(X[members[k]])]
+        )
 
     def table(self, X: pd.DataFrame, label: Callable[[str], str] = str) -> pd.DataFrame:
         """The rows with a column for each player. A one-hot group's holds the column that is 1."""
@@ -50,7 +55,9 @@ class Players:
             stem = re.sub(r"[^_=:]*$", "", commonprefix(words))  # noqa: RUF071 (not paths)
             levels = np.array(["none of these", *(k.removeprefix(stem).strip() for k in words)])
             places = np.c_[np.full(len(X), 0.5), flags.fillna(0)].argmax(axis=1)
-            shown[group] = pd.Categorical(np.where(flags.isna().all(axis=1), None, levels[places]))
+            shown[group] = pd.Categorical(
+                pd.Series(levels[places], X.index).where(flags.count(axis=1) > 0)
+            )
         return pd.DataFrame(
             {k: shown[k] if k in shown else X[k].array for k in self.names}, X.index
         )

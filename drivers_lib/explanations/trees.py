@@ -84,7 +84,7 @@ class Forest:
         values, bases = zip(
             *thread_map(walk, np.array_split(self.nodes.roots, CHUNKS)), strict=True
         )
-        return sum(values), self.offset + sum(bases)
+        return np.sum(values, axis=0), self.offset + sum(bases)
 
 
 def _differ(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import LogFormatter, LogFormatterMathtext
@@ -87,9 +87,9 @@ def axes(
     return made
 
 
-def plain_log_ticks(figure: FigureBase) -> None:
+def plain_log_ticks(figure: Figure) -> None:
     """A log axis labels itself with formulas, which the theme would print as their source."""
-    for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
+    for axis in (each for ax in figure.axes for each in (ax.xaxis, ax.yaxis)):
         if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
             axis.set_major_formatter("{x:,.12g}")
         if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):

@@ -128,6 +128,7 @@ def test_a_report_from_params_with_one_hot_columns_as_a_group(
     assert set(result.local.X.Branch) <= {"Harbour", "branch_30", "branch_17"}
     assert "is highest for “Harbour”" in shown.tables["what_matters"].way.tolist()
     np.testing.assert_allclose(list(map(shapley_values, result.games)), result.local.values)
+    assert "town" not in shown.tables["codebook"].column.tolist()
     assert "scorecard" not in shown.html and "score" not in shown.summary
 
 
@@ -150,6 +151,14 @@ def test_a_model_without_names_takes_the_predictors_in_order(people, saved, load
         load(path, predictors=["rating"])
 
 
+def test_numbers_are_categories_only_where_the_model_took_them_so(people, saved, load):
+    X = people[NAMES].assign(rating=pd.Categorical(people.rating, ordered=True))
+    for own in (X, people[NAMES]):
+        model = lightgbm.LGBMRegressor(**LIGHT).fit(own, people.spend)
+        subject = load(saved(model, "txt"), text=["rating"])
+        np.testing.assert_allclose(subject.estimator.predict(subject.study.X), model.predict(own))
+
+
 def test_a_missing_code_applies_where_its_column_is_named(people, saved, load):
     X = people[NAMES].assign(rating=people.rating.replace(99, np.nan))
     model = lightgbm.LGBMRegressor(**LIGHT).fit(X, people.spend)
@@ -161,7 +170,7 @@ def test_a_missing_code_applies_where_its_column_is_named(people, saved, load):
     ("change", "settings", "message"),
     [
         ({}, {"missing_codes": ["?"]}, r"knows '\?' as a category of 'town'"),
-        ({}, {"missing_codes": [99]}, "would hide 'rating''s code 99"),
+        ({}, {"missing_codes": [99], "predictors": ["town"]}, "would hide 99 in 'rating'"),
         ({}, {"target": "status", "yes": "bad"}, "predicts a number"),
         ({}, {"target": "rating"}, "one of the model's predictors"),
         ({}, {"output": "chance"}, "gives no chance"),

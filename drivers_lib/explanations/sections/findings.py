@@ -101,11 +101,12 @@ def which_way(result: ExplainedModel) -> show.Exhibits:
     >>> explanations.which_way(explanations.example()).exhibits[0].words
     '“Q18a”: the prediction rises with it'
     """
-    scale, name = Scale.of(result.subject), result.importance["predictor"].iloc[0]
-    if not result.subject.predicts or len(steps := result.steps[name]) < 2:
+    scale, ranked = Scale.of(result.subject), result.importance
+    name = next(iter(ranked["predictor"][ranked["pattern"] != Trend.GROUP]), "")
+    if not name or not result.subject.predicts or len(steps := result.steps[name]) < 2:
         return
     label, way = scale.label(name), _way(result, name, scale)
-    which = "the main" if len(result.leaders) == 1 else "a leading"
+    which = "the main" if result.leaders == [name] else "one"
     heading = titled(
         f"“{label}”: the prediction {way}",
         f"For {which} predictor, the prediction {way}",

@@ -33,7 +33,8 @@ UNITS = {
     Output.LOG_ODDS: (
         "Log-odds of {}",
         ".2f",
-        "the chance of {}. Moves are in log-odds: +1 takes a chance of 50% to 73%",
+        "the chance of {}. Moves are in log-odds: +1 takes a chance of 50% to 73%. The usual "
+        "prediction is the average on that scale, which is not the average chance",
     ),
     Output.POINTS: ("Score", ",.1f", "scores, in points. A higher score makes {} less likely"),
 }
