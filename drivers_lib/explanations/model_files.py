@@ -12,10 +12,10 @@ FORMATS = "Save it with LightGBM's or XGBoost's save_model, or with skops.io.dum
 # Beside skops' own list of estimators and arrays: the parts of fitted models. No function that a
 # file could aim at the disk or the network is among them.
 TRUSTED = re.compile(
-    r"sklearn\.(_loss|calibration|compose|ensemble|neighbors|neural_network|tree)(\.\w+)*\._?[A-Z]\w+"
+    r"sklearn\.(_loss|calibration|compose|ensemble|model_selection|neighbors|neural_network|tree)(\.\w+)*\._?[A-Z]\w+"
     r"|sklearn\.compose\._column_transformer\.make_column_selector"
     r"|sklearn\.utils\.(validation\.check_array|_bunch\.Bunch)"
-    r"|sklearn\.metrics\._dist_metrics\.\w+64"
+    r"|sklearn\.metrics\.(_dist_metrics\.\w+64|_scorer\._PassthroughScorer)"
     r"|lightgbm\.(basic\.Booster|sklearn\.LGBM\w+)|xgboost\.(core\.Booster|sklearn\.XGB\w+)"
     r"|collections\.OrderedDict|functools\.partial|numpy\.dtype"
 )

@@ -1,5 +1,6 @@
 """The user's own model, matched to a study: its columns, its categories and its classes."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -165,6 +166,14 @@ def _remark(study: Study, whole: Study, name: str, known: list | None) -> str:
             )
     if not known:
         return ""
+    held = set(whole.X[name].dropna().unique())
+    keys, uses = set(map(key, held)), Counter(map(key, known))
+    twins = [k for k in known if uses[key(k)] > 1 and key(k) in keys]
+    if not held.issuperset(twins):
+        raise DriversError(
+            f"The model tells {listing(map(repr, twins))} apart, but {name!r} is not read so. List "
+            "it in categorical if these are numbers; otherwise train on one spelling."
+        )
     column, own = study.X[name], set(known)
     new = [k for k, v in _spelling(column, known).items() if pd.notna(v) and v not in own]
     if (share := column.isin(new).mean()) > MOST_UNKNOWN:

@@ -190,6 +190,15 @@ def test_a_mismatch_gets_one_line(people, saved, load, change, settings, message
     assert "\n" not in str(error.value)
 
 
+@pytest.mark.parametrize("twins", [["Male", "male"], ["1.1", "1.10"]])
+def test_categories_that_are_read_as_one_are_refused(people, saved, load, tmp_path, twins):
+    people["kind"] = pd.Categorical(twins * 200)
+    people.to_csv(tmp_path / "people.csv", index=False)
+    path = saved(lightgbm.LGBMRegressor(**LIGHT).fit(people[["kind"]], people.spend), "txt")
+    with pytest.raises(DriversError, match=f"tells '{twins[0]}' and '{twins[1]}' apart"):
+        load(path)
+
+
 def test_a_few_new_categories_are_noted(people, saved, load, tmp_path):
     path = saved(lightgbm.LGBMRegressor(**LIGHT).fit(people[NAMES], people.spend), "txt")
     people.assign(town=["Basel"] * 8 + list(people.town[8:])).to_csv(tmp_path / "people.csv")
