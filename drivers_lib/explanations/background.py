@@ -14,7 +14,7 @@ from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.core.games import Game, coalitions
 from drivers_lib.core.inputs import Rows, as_weights
 from drivers_lib.explanations.additive import additive_terms
-from drivers_lib.explanations.fitted import Fitted
+from drivers_lib.explanations.fitted import AnyModel
 from drivers_lib.explanations.inputs import (
     Output,
     Predict,
@@ -116,7 +116,7 @@ def explain(
     if background_size is not None and background_size < 2:
         raise DriversError("background_size must be at least 2, to give a standard error.")
     players, labelled = Players.of(pool, groups), is_labelled(X) or is_labelled(background)
-    fitted = None if callable(predict) else Fitted.of(predict)
+    fitted = None if callable(predict) else AnyModel.of(predict)
     predict = fitted.output.of(fitted) if fitted else predict
     model, forest, terms = checked(predict, labelled=labelled), None, None
     if fitted and method != "sampled":

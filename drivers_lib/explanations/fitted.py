@@ -21,7 +21,7 @@ BOOSTERS: dict[str, type[LightGBM | XGBoost]] = {"lightgbm": LightGBM, "xgboost"
 
 
 @dataclass(frozen=True)
-class Fitted:
+class AnyModel:
     last: ScikitLearn | LightGBM | XGBoost
     steps: Pipeline | None = None  # those before the last
     prepare: Callable[[pd.DataFrame], Table] | None = None  # column by column, before them

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.explanations.fitted import Fitted
+from drivers_lib.explanations.fitted import AnyModel
 
 FORMATS = "Save it with LightGBM's or XGBoost's save_model, or with skops.io.dump."
 # Beside skops' own list of estimators and arrays: the parts of fitted models. No function that a
@@ -21,7 +21,7 @@ TRUSTED = re.compile(
 )
 
 
-def read_model(path: Path) -> Fitted:
+def read_model(path: Path) -> AnyModel:
     """The kind of file is told from its first bytes."""
     if not path.is_file():
         raise DriversError(f"There is no file {path.name!r}.")
@@ -31,7 +31,7 @@ def read_model(path: Path) -> Fitted:
         what = "a pickle, which could run any code" if content[:1] == b"\x80" else "no known model"
         raise DriversError(f"model_file: {path.name} is {what}. {FORMATS}")
     try:
-        return Fitted.of(read(content))
+        return AnyModel.of(read(content))
     except DriversError as error:
         raise DriversError(f"model_file: {path.name}: {error}") from None
     except Exception as error:  # each library has errors of its own

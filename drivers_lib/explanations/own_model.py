@@ -20,7 +20,7 @@ from drivers_lib.data.codes import as_number, columns_of, without_unused
 from drivers_lib.data.labels import key, labels_of
 from drivers_lib.data.numerals import NO_NUMBER, plain
 from drivers_lib.data.study import Study, load_study
-from drivers_lib.explanations.fitted import Fitted
+from drivers_lib.explanations.fitted import AnyModel
 from drivers_lib.explanations.inputs import Output, checked
 from drivers_lib.explanations.libraries import ScikitLearn
 from drivers_lib.explanations.model_files import read_model
@@ -99,7 +99,7 @@ def _is_numbers(column: pd.Series) -> bool:
     return column.dtype == float or None not in map(as_number, column.cat.categories)
 
 
-def _known(fitted: Fitted, X: pd.DataFrame) -> Known:
+def _known(fitted: AnyModel, X: pd.DataFrame) -> Known:
     if fitted.steps or isinstance(fitted.last, ScikitLearn):
         return _encoded(fitted.steps or getattr(fitted.last.model, "_preprocessor", None), list(X))
     return {X.columns[place]: own for place, own in fitted.last.categories(X).items()}
@@ -132,7 +132,7 @@ def _or_missing(value: object) -> object:
     return np.nan if key(value) in (*NO_NUMBER, "none") else value
 
 
-def _as_trained(X: pd.DataFrame, known: Known, fitted: Fitted) -> pd.DataFrame | np.ndarray:
+def _as_trained(X: pd.DataFrame, known: Known, fitted: AnyModel) -> pd.DataFrame | np.ndarray:
     columns = {}
     for name, column in columns_of(X):
         if own := known.get(name):
@@ -185,7 +185,7 @@ def _remark(study: Study, whole: Study, name: str, known: list | None) -> str:
     return words if new else ""
 
 
-def _sign(fitted: Fitted, outcome: Outcome, whole: Study) -> int:
+def _sign(fitted: AnyModel, outcome: Outcome, whole: Study) -> int:
     """1 if the outcome's yes is the model's second class, and -1 if it is the first."""
     classes = list(map(key, getattr(fitted.last.model, "classes_", (0, 1))))
     if set(classes) <= set(map(key, whole.y.unique())):

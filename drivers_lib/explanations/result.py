@@ -15,7 +15,7 @@ from drivers_lib.data.codebook import Codebook, Entry, Kind
 from drivers_lib.data.study import Study, load_study
 from drivers_lib.explanations.background import Explanation, background_games, explain
 from drivers_lib.explanations.cases import profiles
-from drivers_lib.explanations.fitted import Fitted
+from drivers_lib.explanations.fitted import AnyModel
 from drivers_lib.explanations.inputs import Output, representative
 from drivers_lib.explanations.patterns import average_steps, pattern
 from drivers_lib.explanations.players import Grouping, Players
@@ -131,11 +131,11 @@ def analyse(
     )  # fmt: skip
 
 
-def _solvable(subject: Subject) -> Fitted | None:
+def _solvable(subject: Subject) -> AnyModel | None:
     """The model itself, if its parts add up in the units that the report explains."""
     if subject.output is Output.POINTS:
         return None
-    fitted = Fitted.of(subject.estimator)
+    fitted = AnyModel.of(subject.estimator)
     return fitted if fitted.output is subject.output else None
 
 

@@ -19,7 +19,7 @@ from drivers_lib.data.codes import without_unused
 from drivers_lib.data.outcomes import outcome_of, worded
 from drivers_lib.data.selection import select_rows
 from drivers_lib.data.study import Study
-from drivers_lib.explanations.fitted import Fitted
+from drivers_lib.explanations.fitted import AnyModel
 from drivers_lib.explanations.inputs import Output
 
 FOLDS = 4  # one is held out
@@ -115,11 +115,11 @@ def fit_model(
             measures = measures_of(outcome.family, y[rows], guess[rows], weights[rows])
             tests.append({"model": MODELS[name].capitalize(), "sample": sample, **measures})
     usual = Output.LOG_ODDS if model == "logistic" else units
-    fit = MODELS[model], fits[model], chosen_output(output, usual, Fitted.of(fits[model]))
+    fit = MODELS[model], fits[model], chosen_output(output, usual, AnyModel.of(fits[model]))
     return Subject(study, outcome, weights, *fit, pd.DataFrame(tests), training)
 
 
-def chosen_output(typed: str | None, usual: Output, fitted: Fitted) -> Output:
+def chosen_output(typed: str | None, usual: Output, fitted: AnyModel) -> Output:
     """A model with log-odds of its own can be explained in those, or by its chance."""
     choices = {"chance": Output.CHANCE, "log_odds": Output.LOG_ODDS}
     check_choice("output", typed, [*choices, None])

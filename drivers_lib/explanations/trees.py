@@ -9,7 +9,7 @@ from scipy.special import beta
 
 from drivers_lib.core.threads import thread_map
 from drivers_lib.explanations._kernels import MOST_ON_PATH, Nodes, tree_values
-from drivers_lib.explanations.fitted import Fitted
+from drivers_lib.explanations.fitted import AnyModel
 from drivers_lib.explanations.inputs import Model, mix
 from drivers_lib.explanations.players import Players
 
@@ -33,7 +33,7 @@ class Forest:
 
     @classmethod
     def of(
-        cls, fitted: Fitted, model: Model, pool: pd.DataFrame, players: Players, labelled: bool
+        cls, fitted: AnyModel, model: Model, pool: pd.DataFrame, players: Players, labelled: bool
     ) -> Self | None:
         """None unless the trees add up to `model`, as they do not behind a link function."""
         if (nodes := fitted.nodes) is None:
