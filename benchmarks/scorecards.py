@@ -4,6 +4,7 @@ import numpy as np
 import optbinning
 import pandas as pd
 from harness import alone, compare, measure
+from interpret.glassbox import ExplainableBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
 from drivers_lib import Scorecard, WoEBinner
@@ -81,10 +82,30 @@ def scorecard(shape, X, y, weights=None):
     size = f"{len(X):,} × {X.shape[1]}{shape}"
     ours, peer = measure(lambda: Scorecard().fit(X, y, weights)), measure(peer_card, budget=0)
     compare(f"Scorecard, {size}", ours, "optbinning, which selects nothing", peer)
+    if len(X) >= 1_000_000:
+        data = X.memory_usage().sum() / 1e6
+        note = f"the peak is {1 + ours.megabytes / data:.2f} times the data's {data:,.0f} MB (limit: 2)"
+        alone(f"Scorecard, {size}", ours, note)
     points = measure(lambda: ours.result.points(X))
     peer_points = measure(lambda: peer.result.score(X))
     assert abs(auc(y, -points.result) - auc(y, -peer_points.result)) < 0.03
     compare(f"Points, {size}", points, "optbinning", peer_points)
+
+
+def boosted_additive(rows, variables=20):
+    X, y = applicants(rows, variables)
+    ours = measure(lambda: Scorecard().fit(X, y))
+    peer = measure(
+        lambda: ExplainableBoostingClassifier(interactions=0, n_jobs=-1).fit(X, y), budget=0
+    )
+    assert abs(auc(y, -ours.result.points(X)) - auc(y, peer.result.predict_proba(X)[:, 1])) < 0.03
+    compare(f"Scorecard, {rows:,} × {variables}", ours, "additive EBM", peer, target=10)
+
+
+def mostly_noise(rows, variables, real):
+    X, y = applicants(rows, real)
+    noise = np.random.default_rng(2).normal(size=(rows, variables - real))
+    return X.join(pd.DataFrame(noise).add_prefix("noise")), y
 
 
 def main():
@@ -92,6 +113,11 @@ def main():
     memory(10_000_000)
     scorecard("", *applicants(10_000, 20))
     scorecard("", *applicants(100_000, 20))
+    scorecard("", *applicants(1_000_000, 20))
+    scorecard(", of which 30 matter", *mostly_noise(50_000, 200, 30))
+    scorecard(", all of which matter", *applicants(50_000, 200))
+    boosted_additive(10_000)
+    boosted_additive(100_000)
     scorecard(", gaps, ties, text, weights", *untidy(20_000, 60))
 
 

@@ -5,18 +5,20 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from drivers_lib import Scorecard, WoEBinner
+from drivers_lib import Scorecard, WoEBinner, read_table
 from drivers_lib.scorecard.optimal import optimal_starts
 from drivers_lib.scorecard.settings import BinSettings
 
-OPTBINNING_AUC = {"adult": 0.9047, "german": 0.7868, "lending_club": 0.7106, "hmeq": 0.9148}
+SETS = ("adult", "german", "lending_club", "hmeq")
 
 
 @pytest.fixture(scope="module")
 def tables(reference):
-    return {name: pd.read_csv(reference / "binning" / f"{name}.csv.gz") for name in OPTBINNING_AUC}
+    return {name: pd.read_csv(reference / "binning" / f"{name}.csv.gz") for name in SETS}
 
 
 @pytest.fixture(scope="module")
@@ -49,13 +51,30 @@ def test_iv_is_at_least_optbinnings(runs, tables):
     assert sum(ours) >= sum(theirs)
 
 
-def test_held_out_auc_is_level_with_optbinnings(tables):
+@pytest.mark.parametrize(("method", "least"), [("joint", 0.841), ("woe", 0.834)])
+def test_held_out_auc(tables, method, least):
+    """optbinning's scorecard has a mean of 0.831 on these folds."""
     aucs = []
     for table in tables.values():
-        X, y, training = table.drop(columns="y"), table["y"], table.index % 10 < 7
-        card = Scorecard().fit(X[training], y[training])
-        aucs.append(roc_auc_score(y[~training], -card.points(X[~training])))
-    assert np.mean(aucs) >= np.mean(list(OPTBINNING_AUC.values()))
+        X, y = table.drop(columns="y"), table["y"]
+        folds, log_odds = np.random.default_rng(1).permutation(len(y)) % 5, np.zeros(len(y))
+        for held in (folds == fold for fold in range(5)):
+            card = Scorecard(fit_method=method).fit(X[~held], y[~held])
+            log_odds[held] = logit(card.predict_proba(X[held])[:, 1])
+            aucs.append(roc_auc_score(y[held], log_odds[held]))
+        slope = LogisticRegression(C=1e9).fit(log_odds[:, None], y).coef_.item()
+        assert method == "woe" or 0.85 < slope < 1.15
+    assert np.mean(aucs) >= least
+
+
+def test_zip_codes_do_no_harm(reference):
+    table = read_table(reference / "real/loans/lending_club_raw.csv.gz")
+    bad, held, aucs = table.pop("loan_status") == "Charged Off", np.arange(len(table)) % 3 == 0, []
+    for X in (table, table.drop(columns="zip_code")):
+        aucs.append(
+            roc_auc_score(bad[held], -Scorecard().fit(X[~held], bad[~held]).points(X[held]))
+        )
+    assert aucs[0] > aucs[1] - 0.002
 
 
 def test_adults_missing_occupation_and_capital_loss(tables):
