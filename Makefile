@@ -14,7 +14,7 @@ PINS := -c constraints.txt
 endif
 BIN := $(ENV)/bin
 
-.PHONY: all test golden lint bench lab edit clean always
+.PHONY: all test test-java golden lint bench lab edit clean always
 .PRECIOUS: reports/%/report.html
 
 all: $(BASE)
@@ -26,6 +26,9 @@ reports/%/report.html: $(BASE) always
 
 test: $(ENV)/.has-dev
 	$(BIN)/pytest -n auto $(FLAGS)
+
+test-java: $(ENV)/.has-dev $(ENV)/.has-java
+	DRIVERS_JAVA=1 $(BIN)/pytest -m java tests/scorecard $(FLAGS)
 
 golden: $(ENV)/.has-dev
 	DRIVERS_REFRESH=1 $(BIN)/pytest -q tests/golden

@@ -148,6 +148,8 @@ def score(
     print(f"Scored {tally.rows:,} rows into {out}; the total is the column {tally.prefix}score.")
     for variable, rows in tally.unseen.most_common():
         print(f"{variable}: {rows:,} with a value not seen in training, given neutral points.")
+    if tally.uninformed:
+        print(f"{tally.uninformed:,} with every value blank or unseen: see no_information.")
 
 
 @app.command()

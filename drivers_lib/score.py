@@ -19,6 +19,7 @@ from drivers_lib.data.table import read_chunks
 from drivers_lib.scorecard.model import Model
 
 CHUNK_ROWS = 200_000
+LEADING = 6  # score, probability and the four reasons, which share a prefix
 ENDINGS = (".csv", ".csv.gz", ".tsv", ".parquet")
 
 
@@ -27,6 +28,7 @@ class Tally:
     rows: int = 0
     unseen: Counter[str] = field(default_factory=Counter)  # rows, by variable
     prefix: str = ""  # of the new columns, where the input has their names already
+    uninformed: int = 0  # rows whose every value is missing or unseen
     decimal_comma: bool = False  # the input's, which a text file written from it keeps
 
 
@@ -80,12 +82,16 @@ def _scored(
         tally.decimal_comma = chunk.decimal == ","
         tally.rows += len(chunk.cells)
         tally.unseen += Counter({str(name): rows for name, rows in scored.unseen.items()})
+        tally.uninformed += int(scored.table["no_information"].sum())
         table = pa.Table.from_pandas(chunk.cells, preserve_index=False).replace_schema_metadata()
         taken = {name.casefold() for name in table.column_names}
-        while any(tally.prefix + name in taken for name in scored.table.columns):
+        while any(tally.prefix + name in taken for name in scored.table.columns[:LEADING]):
             tally.prefix += "new_"
         for name, column in scored.table.items():
+            heading = f"{tally.prefix}{name}"
+            while heading in taken:  # a lesser column's clash does not rename the score
+                heading = f"new_{heading}"
             values = pa.array(column)
             values = values.cast(pa.string()) if column.dtype == "category" else values
-            table = table.append_column(f"{tally.prefix}{name}", values)
+            table = table.append_column(heading, values)
         yield table

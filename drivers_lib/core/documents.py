@@ -65,12 +65,16 @@ class Document(Record):
             raise DriversError(f"{name} is not valid JSON: {error}.") from None
         if not isinstance(fields, dict) or fields.pop("format", None) != cls.FORMAT:
             raise DriversError(f"{name} is not a {cls.FORMAT} file.")
-        if (version := fields.pop("version", None)) != cls.VERSION:
+        if (version := fields.pop("version", None)) not in range(1, cls.VERSION + 1):
             raise DriversError(
-                f"{name} has format version {version}, but this release reads version "
+                f"{name} has format version {version}, but this release reads up to version "
                 f"{cls.VERSION}. A newer file needs a newer drivers-lib."
             )
-        return cls.checked(fields, f"{name}: ")
+        return cls.checked(fields, f"{name}: ").upgraded(version)
+
+    def upgraded(self, version: int) -> Self:
+        """With whatever a file of that version lacks."""
+        return self
 
 
 def _layout(value: object, indent: str) -> str:

@@ -135,7 +135,8 @@ def _read(
             .told(Origin.FILE, values=parsed.labels, missing=table.declared.get(name))
         )
         if parsed.unit:  # the cells' own, which a saved model will look for
-            entry = replace(entry, unit=parsed.unit, origins={**entry.origins, "unit": Origin.FILE})
+            origins = {**entry.origins, "unit": Origin.FILE}
+            entry = replace(entry, unit=parsed.unit, mark=parsed.mark, origins=origins)
         alike = name in kinds and bool(lookalikes(getattr(parsed.values, "categories", ())))
         book[name] = replace(entry, values=keyed(entry.values, by_spelling=alike))
     return table, book

@@ -7,9 +7,9 @@ from sklearn.utils import ClassifierTags, Tags
 
 from drivers_lib.core.display import DisplayedEstimator
 from drivers_lib.core.inputs import Rows, as_frame
-from drivers_lib.scorecard.export import Export
-from drivers_lib.scorecard.python import to_python
-from drivers_lib.scorecard.sas import to_sas
+from drivers_lib.scorecard.deploy.export import Export
+from drivers_lib.scorecard.deploy.python import to_python
+from drivers_lib.scorecard.deploy.sas import to_sas
 
 
 class BinnedEstimator(DisplayedEstimator, BaseEstimator):
@@ -20,14 +20,16 @@ class BinnedEstimator(DisplayedEstimator, BaseEstimator):
         *,
         woe: bool = False,
         name: str | None = None,
+        detail: bool = False,
     ) -> str:
         """A SELECT of the table's columns plus `score` (or `name`).
 
-        With `woe`, and always for a binner, it adds woe_NAME for each variable instead.
+        With `woe`, and always for a binner, it adds woe_NAME for each variable instead. With
+        `detail`, it also adds all that `score_rows` gives, and points_NAME for each variable.
         """
-        from drivers_lib.scorecard.sql import to_sql  # sqlglot is slow to import
+        from drivers_lib.scorecard.deploy.sql import to_sql  # sqlglot is slow to import
 
-        return to_sql(self._export(woe, name), dialect, table)
+        return to_sql(self._export(woe, name).detailed(detail), dialect, table)
 
     def to_sas(
         self,
@@ -36,13 +38,14 @@ class BinnedEstimator(DisplayedEstimator, BaseEstimator):
         *,
         woe: bool = False,
         name: str | None = None,
+        detail: bool = False,
     ) -> str:
         """A data step that copies `table` to `out`, and adds what `to_sql` does."""
-        return to_sas(self._export(woe, name), table, out)
+        return to_sas(self._export(woe, name).detailed(detail), table, out)
 
-    def to_python(self, *, woe: bool = False) -> str:
-        """The source of `score(row)`, or of `woe(row)`, which needs no library."""
-        return to_python(self._export(woe, None))
+    def to_python(self, *, woe: bool = False, detail: bool = False) -> str:
+        """The source of `score(row)` and any `detail(row)`, or `woe(row)`. It needs no library."""
+        return to_python(self._export(woe, None).detailed(detail))
 
     def _export(self, woe: bool, name: str | None) -> Export:
         raise NotImplementedError

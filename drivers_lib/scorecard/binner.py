@@ -20,8 +20,8 @@ from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.base import BinnedEstimator
 from drivers_lib.scorecard.bins import BinFile, Bins
 from drivers_lib.scorecard.counts import Counts, Outcomes, count_column
+from drivers_lib.scorecard.deploy.export import Export
 from drivers_lib.scorecard.evidence import Evidence, broken_constraints, leaks, weigh
-from drivers_lib.scorecard.export import Export
 from drivers_lib.scorecard.search import find_bins
 from drivers_lib.scorecard.settings import BinSettings, Value
 

@@ -17,8 +17,12 @@ from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.inputs import Rows, as_outcome
 from drivers_lib.scorecard.base import BinnedEstimator
 from drivers_lib.scorecard.binner import MissingCodes, WoEBinner, check_names
-from drivers_lib.scorecard.export import Export
+from drivers_lib.scorecard.counts import Outcomes
+from drivers_lib.scorecard.deploy.export import Export
+from drivers_lib.scorecard.deploy.pmml import to_pmml
+from drivers_lib.scorecard.grades import GRADES
 from drivers_lib.scorecard.model import Characteristic, Model, PointsRow, Scaling, Scored
+from drivers_lib.scorecard.reasons import Baseline, find_baselines, with_reasons
 from drivers_lib.scorecard.selection import Rules, Shortlist
 
 
@@ -29,7 +33,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     `base_score` points mean odds of `base_odds` to 1 against it, and `pdo` more double the odds.
     `target_category`, `missing_codes` and `weight_kind`, if given, replace the binner's.
     `units`, such as `read_table`'s `attrs["units"]`, let `drivers score` convert or refuse others.
-    docs/binning.md describes the selection.
+    docs/binning.md describes the selection, and docs/deployment.md the reasons and grades.
 
     After fitting: `model_` (all that is saved) and `binner_` (every candidate's bins).
 
@@ -60,6 +64,12 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     population_rate: float | None = None
     labels: Mapping[str, str] | None = None
     units: Mapping[str, str] | None = None
+    decimal_marks: Mapping[str, str] | None = None
+    value_labels: Mapping[str, Mapping] | None = None
+    reasons: Baseline = "mean"
+    reason_wording: Mapping[str, str] | None = None
+    reason_codes: Mapping[str, str | int] | None = None
+    grades: int | Sequence[float] = GRADES
     random_state: int = 0
 
     def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -102,7 +112,20 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         )
         scores, places = np.unique(model.total(frame).round().astype(int), return_inverse=True)
         counts = zip(scores.tolist(), outcomes.count(places, len(scores)).tolist(), strict=True)
-        return self._adopt(model.changed(training_scores=[(s, *n) for s, n in counts if any(n)]))
+        model = model.changed(training_scores=[(s, *n) for s, n in counts if any(n)])
+        return self._adopt(self._deployable(model, frame, outcomes))
+
+    def _deployable(self, model: Model, frame: pd.DataFrame, outcomes: Outcomes) -> Model:
+        """With its grades and reasons, which follow from its points and training scores."""
+        wording, codes = self.reason_wording or {}, self.reason_codes or {}
+        check_names("reason_wording", wording, frame.columns)
+        check_names("reason_codes", codes, frame.columns)
+        if isinstance(self.reasons, str) and self.reasons not in ("mean", "best"):
+            raise DriversError(f"reasons must be 'mean', 'best' or a score, not {self.reasons!r}.")
+        model = model.changed(reasons=self.reasons, grades=model.grade_starts(self.grades))
+        weights = outcomes.frequencies * model.class_factors[outcomes.events.astype(int)]
+        baselines = find_baselines(model, frame, weights)
+        return with_reasons(model, baselines, wording, codes, self.value_labels or {})
 
     def _characteristics(
         self, selection: Shortlist, scaling: Scaling, start: float
@@ -141,6 +164,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
                 rows=tuple(rows),
                 label=(self.labels or {}).get(variable.name, variable.name),
                 unit=unit or None,
+                decimal_mark=(self.decimal_marks or {}).get(variable.name) if unit else None,
                 coefficient=coefficient,
                 standard_error=error,
                 vif=vif,
@@ -192,8 +216,11 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
                 name = f"new_{name}"
         elif name.casefold() in taken:
             raise DriversError(f"The data already have a column {name!r}: choose another name.")
-        parts = [(v.bins, [row.points for row in v.rows]) for v in model.variables]
-        return Export(parts, name, model.base_points)
+        return Export.of_model(model, name)
+
+    def to_pmml(self) -> str:
+        """A PMML 4.4 scorecard with reason codes, whose inputs are raw values as text."""
+        return to_pmml(self._export(False, None))
 
     def save(self, path: str | Path) -> None:
         check_is_fitted(self)
@@ -206,6 +233,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         settings = dict(model.scaling) | dict(model.rules)
         card = cls(target_category=model.target_category, labels=model.labels, **settings)
         card.units = model.units or None
+        card.reasons, card.grades = model.reasons, list(model.grades) or GRADES
         card.n_features_in_ = len(model.columns)
         if list(model.columns) != [f"x{place}" for place in range(len(model.columns))]:
             card.feature_names_in_ = np.array(model.columns, dtype=object)

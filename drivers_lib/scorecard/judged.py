@@ -44,7 +44,7 @@ class Judged:
             cells = 3 * variable.with_missing_apart().bins.assign(X[variable.name]) + outcome
             sums = np.bincount(cells, scores.weights, 3 * len(variable.rows))
             counts[variable.name] = sums.reshape(-1, 3)
-        factors = np.ones(2) if sample.later else _factors(model)
+        factors = np.ones(2) if sample.later else model.class_factors
         people = people_per_row(sample.weights, weight_kind)
         return cls(sample.name, scores, counts, factors, X, people, sample.random)
 
@@ -55,7 +55,7 @@ class Judged:
         scores = Scores.of(np.tile(values, 2), np.repeat([0, 1], len(values)), np.ravel(classes))
         apart = (variable.with_missing_apart() for variable in model.variables)
         counts = {variable.name: np.pad(variable.counts, ((0, 0), (0, 1))) for variable in apart}
-        return cls("Training", scores.part(scores.weights > 0), counts, _factors(model))
+        return cls("Training", scores.part(scores.weights > 0), counts, model.class_factors)
 
     @cached_property
     def everyone(self) -> Scores:
@@ -96,10 +96,3 @@ class Judged:
     def thin(self, bins: Bins) -> np.ndarray:
         """Flags the bins of categories whose counts would be those of a few people."""
         return bins.thin(self.X[bins.name], self.people)
-
-
-def _factors(model: Model) -> np.ndarray:
-    if (rate := model.scaling.population_rate) is None:
-        return np.ones(2)
-    totals = np.array(model.training_scores)[:, 1:].sum(axis=0)
-    return np.array([1 - rate, rate]) * totals.sum() / totals

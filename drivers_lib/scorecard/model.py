@@ -1,5 +1,6 @@
 """A fitted scorecard: one immutable table that drives scoring, model.json and every export."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,10 +13,11 @@ from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.documents import Document, Record
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.threads import thread_map
+from drivers_lib.scorecard import reasons as why
 from drivers_lib.scorecard.evidence import Evidence, Row
+from drivers_lib.scorecard.grades import GRADES, equal_bands, grade_of
 from drivers_lib.scorecard.selection import Decision, Rules
 
-MOST_REASONS = 4
 Class = bool | int | float | str
 
 
@@ -54,6 +56,8 @@ class Characteristic(Evidence):
     rows: tuple[PointsRow, ...]
     label: str
     unit: str | None = None  # of its cuts: a sign such as % or kg, or "fraction" for 45% as 0.45
+    decimal_mark: str | None = Field(None, pattern="^[.,]$")  # of the cells that showed the unit
+    reason: why.Reason | None = None
     coefficient: float
     standard_error: float | None = None  # none for a coefficient held at zero
     vif: float | None = None
@@ -94,7 +98,7 @@ class Characteristic(Evidence):
 
 @dataclass(frozen=True)
 class Scored:
-    table: pd.DataFrame  # score, probability, and reason_1 to reason_4, with the rows' index
+    table: pd.DataFrame  # score, probability, reasons, grade and flags, with the rows' index
     unseen: pd.Series  # by variable, the rows that fell in a bin that no training row was in
 
     def _repr_html_(self) -> str:
@@ -104,12 +108,15 @@ class Scored:
 
 class Model(Document):
     FORMAT = "drivers-lib scorecard"
+    VERSION = 2
 
     target: str
     target_label: str
     target_category: Class
     other_category: Class
     scaling: Scaling
+    reasons: why.Baseline = "best"  # how the variables' baselines were found
+    grades: tuple[float, ...] = ()  # the scores at which grades start
     intercept: float  # of the target's log-odds, after any correction for the population rate
     intercept_error: float
     base_points: int | float = 0  # the variables share the intercept; this holds it if none do
@@ -127,7 +134,33 @@ class Model(Document):
         points = [self.base_points, *(row.points for v in self.variables for row in v.rows)]
         if self.scaling.whole_points and any(value % 1 for value in points):
             raise ValueError("whole_points is true, but some points are fractions")
+        if list(self.grades) != sorted(set(self.grades)):
+            raise ValueError("grades must rise")
+        if any(v.reason and len(v.reason.bins) != len(v.rows) for v in self.variables):
+            raise ValueError("a reason does not name each of its variable's bins")
+        why.check_codes([(v.reason and v.reason.code) or v.name for v in self.variables])
         return self
+
+    def upgraded(self, version: int) -> Self:
+        if version > 1:
+            return self
+        graded = self.changed(reasons="best", grades=self.grade_starts(GRADES))
+        return why.with_reasons(graded, {}, {}, {}, {})
+
+    @property
+    def class_factors(self) -> np.ndarray:
+        """They take training's non-targets and targets to the population's mix, if it was given."""
+        if (rate := self.scaling.population_rate) is None:
+            return np.ones(2)
+        totals = np.array(self.training_scores)[:, 1:].sum(axis=0)
+        return np.array([1 - rate, rate]) * totals.sum() / totals
+
+    def grade_starts(self, grades: int | Sequence[float]) -> list[float]:
+        """The given scores, or those that make so many grades of equal size in training."""
+        if not isinstance(grades, int):
+            return sorted(set(grades))
+        table = np.array(self.training_scores).reshape(-1, 3)
+        return equal_bands(table[:, 0], table[:, 1:] @ self.class_factors, grades)
 
     @property
     def names(self) -> list[str]:
@@ -172,23 +205,25 @@ class Model(Document):
         return total.astype(np.int64) if self.scaling.whole_points else total
 
     def score(self, frame: pd.DataFrame) -> Scored:
-        """Score, probability and reasons: the variables that lost most against their best bin."""
-        total = np.full(len(frame), float(self.base_points))
-        lost = np.zeros((len(frame), len(self.variables) + 1), dtype=np.float32)
-        unseen = {}
-        for place, (variable, bins) in enumerate(self._assigned(frame), 1):
-            points, seen = variable.points, variable.seen
-            total += points[bins]
-            lost[:, place] = (max(points[seen], default=0) - points)[bins]
-            unseen[variable.name] = (~seen)[bins].sum()
-        table: dict[str, object] = {"score": self._typed(total)}
-        table["probability"] = self.scaling.probability(total)
-        labels = pd.Index([variable.label for variable in self.variables], dtype=str)
-        reasons = labels if labels.is_unique else pd.Index(self.names)
-        for rank in range(1, MOST_REASONS + 1):
-            worst = lost.argmax(axis=1)  # column 0 loses nothing, and so means no more reasons
-            lost[np.arange(len(frame)), worst] = 0
-            table[f"reason_{rank}"] = pd.Categorical.from_codes(worst - 1, reasons)
+        """Each row's score, probability, reasons and grade, and how much of it was unknown."""
+        tables, rows = why.lookups(self), len(frame)
+        jobs = [(t.bins, cells) for t, (_, cells) in zip(tables, self._columns(frame), strict=True)]
+        assigned = thread_map(lambda job: job[0].assign(job[1]).astype(np.intp), jobs)
+        total, unseen = np.full(rows, float(self.base_points)), {}
+        strange, informed = np.zeros(rows, np.int32), np.full(rows, not tables)
+        for each, bins in zip(tables, assigned, strict=True):
+            total += each.points[bins]
+            strange += (is_unseen := each.unseen[bins])
+            informed |= each.informs[bins]
+            unseen[each.bins.name] = np.count_nonzero(is_unseen)
+        table = {
+            "score": self._typed(total),
+            "probability": self.scaling.probability(total),
+            **why.reason_columns(tables, assigned, rows),
+            "score_grade": grade_of(total, self.grades),
+            "unseen_values": strange,
+            "no_information": (~informed).astype(np.int32),
+        }
         return Scored(pd.DataFrame(table, frame.index), pd.Series(unseen, dtype=int, name="unseen"))
 
     def points_table(self) -> pd.DataFrame:

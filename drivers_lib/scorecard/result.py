@@ -208,8 +208,8 @@ class Validation(Displayed):
     @cached_property
     def calibration(self) -> pd.DataFrame:
         """Predicted and observed rates: the best grade first, and all of them together last."""
-        scores, scaling, given = self._outcomes(both=False), self.model.scaling, self.grades
-        cuts = self.training.everyone.cuts(given) if isinstance(given, int) else sorted(set(given))
+        scores, scaling = self._outcomes(both=False), self.model.scaling
+        cuts = self.model.grade_starts(self.grades)
         grades = validation.calibration(scores, scaling, cuts)[::-1]
         grades = grades.assign(grade=(len(cuts) + 1 - grades.index).astype(str))
         overall = validation.calibration(scores, scaling, []).assign(grade="All", band="")
@@ -302,13 +302,13 @@ def validate(
     sample_weight: ArrayLike | None = None,
     *,
     weight_kind: str | None = None,
-    grades: int | Sequence[float] = 8,
+    grades: int | Sequence[float] | None = None,
     cutoffs: Sequence[float] = (),
 ) -> Validation:
     """Judge a scorecard on the samples that it was fitted with, or on a DataFrame of held-out rows.
 
     For a DataFrame, `y` is the outcomes or their column, by default the model's target; and
-    `weight_kind` is by default that of the fit.
+    `weight_kind` and `grades` are by default those of the fit.
 
     >>> from drivers_lib import scorecard
     >>> card, rows = scorecard.example().card, scorecard.example().samples.main
@@ -316,7 +316,7 @@ def validate(
     [500, 520]
     """
     check_is_fitted(card)
-    model = card.model_
+    model, grades = card.model_, card.grades if grades is None else grades
     if not isinstance(data, Samples):
         main = Judged.of(card, rows_of(model, data, y, sample_weight, "Hold-out"), weight_kind)
         if not main.known.has_both_outcomes:

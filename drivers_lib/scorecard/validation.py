@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import betainc, expit, logit
 
 from drivers_lib.core.estimate import Estimate, Z
+from drivers_lib.scorecard.grades import equal_bands
 from drivers_lib.scorecard.model import Scaling
 
 
@@ -60,13 +61,7 @@ class Scores:
         return np.bincount(np.searchsorted(cuts, self.values, "right"), amounts, len(cuts) + 1)
 
     def cuts(self, bands: int) -> list[float]:
-        """Whole scores that divide the rows into bands of about equal weight, none empty."""
-        levels, places = np.unique(np.floor(self.values), return_inverse=True)
-        if len(levels) < 2:
-            return []
-        below = np.cumsum(np.bincount(places, self.weights))[:-1] / self.weights.sum()
-        nearest = np.abs(below[:, None] - np.arange(1, bands) / bands).argmin(axis=0)
-        return levels[1:][np.unique(nearest)].tolist()
+        return equal_bands(self.values, self.weights, bands)
 
     @cached_property
     def _places(self) -> np.ndarray:

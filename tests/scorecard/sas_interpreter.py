@@ -4,11 +4,12 @@ Text is bytes, cut to its declared length and compared without trailing blanks. 
 is below all others. Macro triggers outside single quotes, long names and long lines are errors.
 """
 
+import math
 import re
 
 MISSING = float("nan")
 TOKEN = re.compile(
-    r"\s+|/\*.*?\*/|('(?:[^'\n]|'')*'[nx]?|-?\d[\d.]*(?:e[-+]?\d+)?|[A-Za-z_]\w*\.?|\|\||\?\?|[;=<+(),$.])",
+    r"\s+|/\*.*?\*/|('(?:[^'\n]|'')*'[nx]?|-?\d[\d.]*(?:e[-+]?\d+)?|[A-Za-z_]\w*\.?|\|\||\?\?|[-;=<+/(),$.])",
     re.DOTALL | re.ASCII,
 )
 
@@ -47,14 +48,20 @@ FUNCTIONS = {
     "strip": lambda x: x.strip(b" "),
     "compbl": lambda x: re.sub(b" +", b" ", x),
     "translate": lambda x, to, source: x.translate(bytes.maketrans(source, to)),
-    "tranwrd": lambda x, old, new: x.replace(old, new),
+    "tranwrd": lambda x, old, new: x.replace(old, new or b" "),
     "vtype": lambda x: b"C" if isinstance(x, bytes) else b"N",
     "input": read_number,
+    "compress": lambda x: x.replace(b" ", b""),
+    "index": lambda x, part: x.find(part) + 1,
+    "exp": math.exp,
+    "smallest": lambda k, *values: sorted(v for v in values if v == v)[int(k) - 1],
 }
 OPERATORS = {
     "=": lambda a, b: a.rstrip(b" ") == b.rstrip(b" ") if isinstance(a, bytes) else a == b + 0,
     "<": lambda a, b: a != a or a < b,
     "+": lambda a, b: a + b,
+    "-": lambda a, b: a - b,
+    "/": lambda a, b: a / b,
     "||": lambda a, b: a + b,
 }
 
@@ -65,14 +72,13 @@ def expression(tokens, row):
     if token[0] == "'" and token[-1] != "n":
         text = token[1:-1].replace("''", "'").encode()
         value = bytes.fromhex(token[1:-2]) if token[-1] == "x" else text
-    elif token[0] in "-0123456789":
+    elif token[0] in "-0123456789" and token != "-":
         value = float(token)
     elif token == ".":
         value = MISSING
     elif token == "(":
         value = expression(tokens, row)
         assert tokens.pop(0) == ")"
-        return value
     elif tokens[:1] == ["("]:
         arguments = []
         while tokens.pop(0) != ")":
@@ -80,7 +86,9 @@ def expression(tokens, row):
                 del tokens[:2]
             else:
                 arguments.append(expression(tokens, row))
-        value = FUNCTIONS[token](*arguments)
+        value = (
+            row["(options)"][arguments[0]] if token == "getoption" else FUNCTIONS[token](*arguments)
+        )
     else:
         value = row[name_of(token)]
     if tokens and tokens[0] in OPERATORS:
@@ -89,9 +97,9 @@ def expression(tokens, row):
 
 
 def run_row(body, row):
-    lengths, dropped, done = {}, [], False
+    lengths, dropped, done = {}, ["_n_", "(options)"], False
     for first, *rest in body:
-        if first in ("set", "end"):
+        if first in ("set", "end", "retain"):
             continue
         if first == "select":
             done = False
@@ -109,29 +117,38 @@ def run_row(body, row):
             continue
         if first in ("when", "else", "otherwise") and done:
             continue
+        if first == "else" and rest[0] == "if":
+            first = rest.pop(0)
         if first in ("if", "when"):
             if not (done := expression(rest, row)):
                 continue
             assert first == "when" or rest.pop(0) == "then"
+            if rest[0] == "put":
+                continue
+            if rest == ["abort", "cancel"]:
+                raise RuntimeError("the step was aborted")
         target, equals, *tokens = (
             rest if first in ("if", "when", "else", "otherwise") else [first, *rest]
         )
         value = expression(tokens, row)
         assert equals == "=" and not tokens
+        assert isinstance(value, bytes) == (target in lengths), "text needs a declared length"
         if target in lengths:
             value = value[: lengths[target]].ljust(lengths[target])
         row[name_of(target)] = value
     return {name: value for name, value in row.items() if name not in dropped}
 
 
-def run(program, rows, text_columns):
+def run(program, rows, text_columns, encoding="UTF-8"):
     member_names = ["options", "validmemname", "=", "extend"]
     options, data, *body, last = (each for each in statements(program) if each != member_names)
     assert (options, data[0], last) == (["options", "validvarname", "=", "any"], "data", ["run"])
 
     def stored(name, value):
         if name in text_columns:
-            return (value or "").encode().ljust(400)
+            return (value or "").encode(encoding).ljust(400)
         return MISSING if value is None else float(value)
 
-    return [run_row(body, {k.lower(): stored(k, v) for k, v in row.items()}) for row in rows]
+    session = {"_n_": 1.0, "(options)": {b"encoding": encoding.encode()}}  # each row as the first
+    stored_rows = ({k.lower(): stored(k, v) for k, v in row.items()} for row in rows)
+    return [run_row(body, row | session) for row in stored_rows]

@@ -1,8 +1,7 @@
 """Every deployment gives the library's points on every row."""
 
-import os
 import re
-import sqlite3
+from hashlib import sha256
 from pathlib import Path
 from runpy import run_path
 
@@ -12,19 +11,21 @@ import pandas as pd
 import pytest
 import sqlglot
 from sqlglot import exp
+from sqlglot.optimizer.qualify import qualify
 
 from drivers_lib import DriversError, Scorecard, WoEBinner
-from drivers_lib.scorecard.sas import sas_names
-from drivers_lib.scorecard.sql import DIALECTS
+from drivers_lib.scorecard.deploy.dialects import DIALECTS
 
 run_sas = run_path(str(Path(__file__).with_name("sas_interpreter.py")))["run"]
 
+SPARK = pytest.param("spark", marks=pytest.mark.java)
+CODE = ["sqlite", "duckdb", "postgres", "sas", "python", SPARK]
 ODD = 'it\'s "odd" \\ %let &x;\n*/ é'
 LONG = "a_name_that_is_longer_than_sas_allows_"
 CATEGORIES = [
     *['O\'Neil & "Sons"', "%macro; &x", "back\\slash\\", "two\nlines", "Rent", "Élevé", "eleve"],
     *["Съешь же ещё этих мягких французских булок да выпей чаю", "ΟΔΟΣ", "Straße", "İzmir"],
-    *["a*[b]?", "x" * 300, "'); DROP TABLE t; --"],
+    *["a*[b]?", "x" * 300, "'); DROP TABLE t; --", "${spark.master} <&>\x01"],
 ]
 SPELLINGS = [
     " rent",
@@ -96,103 +97,112 @@ def rows():
     return [{"id": n} | {k: v[n % len(v)] for k, v in columns.items()} for n in range(200)]
 
 
-def run_sql(connection, query, rows, *, mark="?", text="TEXT"):
-    quoted = {name: '"' + name.replace('"', '""') + '"' for name in rows[0]}
-    types = TYPES | {"id": "INTEGER"}
-    columns = ", ".join(f"{quoted[name]} {types.get(name, text)}" for name in rows[0])
-    cursor = connection.cursor()
-    cursor.execute(f"CREATE TEMPORARY TABLE applicants ({columns})")
-    marks = ", ".join([mark] * len(quoted))
-    cursor.executemany(f"INSERT INTO applicants VALUES ({marks})", [list(r.values()) for r in rows])
-    cursor.execute(query)
-    result = pd.DataFrame(cursor.fetchall(), columns=[column[0] for column in cursor.description])
-    connection.close()
-    assert list(result)[: len(quoted)] == list(quoted)
-    return result.sort_values("id").iloc[:, len(quoted) :].astype(float).to_numpy()
+def source_of(query):
+    steps = {step.alias for step in query.find_all(exp.CTE)}
+    [table] = [table for table in query.find_all(exp.Table) if table.name not in steps]
+    return table
 
 
-def in_sqlite(model, rows, **options):
-    query = model.to_sql("sqlite", "applicants", **options)
-    return run_sql(sqlite3.connect(":memory:"), query, rows, text="TEXT COLLATE NOCASE")
+def numbers(table):
+    return table.astype(float).to_numpy()
 
 
-def in_duckdb(model, rows, **options):
-    query = model.to_sql("duckdb", "applicants", **options)
-    return run_sql(duckdb.connect(), query, rows, text="TEXT COLLATE NOACCENT")
+def test_points_are_identical(card, rows, engine):
+    assert (
+        numbers(engine(card, rows, TYPES))[:, 0].tolist()
+        == card.points(pd.DataFrame(rows)).tolist()
+    )
 
 
-def in_postgres(model, rows, **options):
-    if not (address := os.environ.get("DRIVERS_POSTGRES")):
-        pytest.skip("DRIVERS_POSTGRES is not set")
-    import psycopg
-
-    query = model.to_sql("postgres", "applicants", **options)
-    return run_sql(psycopg.connect(address), query, rows, mark="%s")
-
-
-def in_sas(model, rows, **options):
-    names = sas_names(rows[0])
-    renamed = [{names[name]: value for name, value in row.items()} for row in rows]
-    texts = [names[name] for name in rows[0] if any(isinstance(row[name], str) for row in rows)]
-    results = run_sas(model.to_sas(**options), renamed, texts)
-    return np.array([list(result.values())[len(names) :] for result in results])
-
-
-def in_python(model, rows, **options):
-    source, module = model.to_python(**options), {}
-    assert not re.search(r"^\s*(import|from) ", source, re.MULTILINE)
-    exec(source, module)
-    if "woe" in module:
-        return np.array([list(module["woe"](row).values()) for row in rows])
-    return np.array([[module["score"](row)] for row in rows])
-
-
-TARGETS = pytest.mark.parametrize("run", [in_sqlite, in_duckdb, in_postgres, in_sas, in_python])
-
-
-@TARGETS
-def test_points_are_identical(card, rows, run):
-    assert run(card, rows)[:, 0].tolist() == card.points(pd.DataFrame(rows)).tolist()
-
-
-@TARGETS
-def test_woe_alone(card, rows, run):
+@pytest.mark.parametrize("engine", CODE, indirect=True)
+def test_woe_alone(card, rows, engine):
     expected = card.binner_.transform(pd.DataFrame(rows))
-    assert run(card.binner_, rows) == pytest.approx(expected.to_numpy(), abs=1e-14)
+    assert numbers(engine(card.binner_, rows, TYPES)) == pytest.approx(
+        expected.to_numpy(), abs=1e-14
+    )
     selected = expected[card.model_.names].to_numpy()
-    assert run(card, rows, woe=True) == pytest.approx(selected, abs=1e-14)
+    assert numbers(engine(card, rows, TYPES, woe=True)) == pytest.approx(selected, abs=1e-14)
 
 
-@TARGETS
-def test_missing_has_its_woe(counted, run):
+@pytest.mark.parametrize("engine", CODE, indirect=True)
+def test_missing_has_its_woe(counted, engine):
     binner = WoEBinner().fit(*counted({"A": (30, 10), None: (10, 30)}))
     rows = [{"id": 0, "x": "A"}, {"id": 1, "x": None}]
-    assert run(binner, rows)[:, 0] == pytest.approx([1.098612, -1.098612])
+    assert numbers(engine(binner, rows))[:, 0] == pytest.approx([1.098612, -1.098612])
 
 
-@pytest.mark.parametrize("run", [in_sqlite, in_sas])
+@pytest.mark.parametrize("engine", ["sqlite", "sas", SPARK], indirect=True)
 @pytest.mark.parametrize("codes", [[], ["blank"]])
-def test_an_undeclared_word_among_numbers_gets_no_score(counted, run, codes):
+def test_an_undeclared_word_among_numbers_gets_no_score(counted, engine, codes):
     card = Scorecard(missing_codes=codes).fit(*counted({1: (5000, 100), 5: (2500, 100)}))
     cells = ["1", " 5.0 ", "5e0", "unknown", "5 years", "1,200"]
-    scores = run(card, [{"id": n, "x": cell} for n, cell in enumerate(cells)])[:, 0]
+    rows = [{"id": n, "x": cell} for n, cell in enumerate(cells)]
+    scores = numbers(engine(card, rows))[:, 0]
     assert scores.tolist() == pytest.approx([600, 580, 580, *[np.nan] * 3], nan_ok=True)
+    unscored = engine(card, rows, detail=True)[3:]
+    assert unscored[["score", "probability", "score_grade", "reason_1"]].isna().all(axis=None)
 
 
-@TARGETS
-def test_a_scorecard_without_variables(run):
+def test_blank_text_among_numbers_is_missing(counted, engine):
+    counts = {1: (5000, 100), 5: (2500, 100), np.nan: (1250, 100)}
+    rows = [{"id": n, "x": cell} for n, cell in enumerate(["5", "", "  ", None, "NaN"])]
+    scores = numbers(engine(Scorecard().fit(*counted(counts)), rows))[:, 0]
+    assert scores.tolist() == [580, 560, 560, 560, 560]
+
+
+def test_a_scorecard_without_variables(engine):
     card = Scorecard().fit(np.ones((510, 1)), [0] * 500 + [1] * 10)
-    assert run(card, [{"id": 0}]).tolist() == [[600]]
+    assert numbers(engine(card, [{"id": 0}])).tolist() == [[600]]
+    detail = engine(card, [{"id": 0}], detail=True)
+    assert numbers(detail[["score", "score_grade", "no_information"]]).tolist() == [[600, 1, 0]]
 
 
-@TARGETS
-def test_a_predictor_called_score_is_kept(counted, run):
+def test_a_predictor_called_score_is_kept(counted, engine):
     X, y = counted({"a": (5000, 100), "b": (2500, 100)})
     card = Scorecard().fit(X.rename(columns={"x": "Score"}), y)
-    assert run(card, [{"id": 0, "Score": "b"}]).tolist() == [[580]]
+    assert numbers(engine(card, [{"id": 0, "Score": "b"}])).tolist() == [[580]]
     assert 'AS "new_score"' in card.to_sql()
     with pytest.raises(DriversError, match="already have a column"):
         card.to_sas(name="score")
+
+
+def test_sas_stops_in_a_session_that_cannot_read_its_text(counted, engines):
+    accented = Scorecard().fit(*counted({"a": (5000, 100), "élevé": (2500, 100)}))
+    with pytest.raises(RuntimeError, match="aborted"):
+        engines["in_sas"](accented, [{"x": "élevé"}], encoding="LATIN1")
+    plain = Scorecard().fit(*counted({"a": (5000, 100), "b": (2500, 100)}))
+    assert engines["in_sas"](plain, [{"x": "B\xa0"}], encoding="LATIN1")["score"][0] == 580
+
+
+@pytest.mark.parametrize("detail", [False, True])
+def test_snowflake_finds_ordinary_columns(loans, detail):
+    card = Scorecard().fit(*loans)
+    for table, spelt in [("applicants", str.upper), ('"applicants"', '"{}"'.format)]:
+        query = sqlglot.parse_one(card.to_sql("snowflake", table, detail=detail), "snowflake")
+        schema = {table: {spelt(name): "TEXT" for name in loans[0]}}
+        found = qualify(query, dialect="snowflake", schema=schema).named_selects  # or it raises
+        assert [name.lower() for name in found[:5]] == [*loans[0], "score"]
+
+
+def test_the_sql_says_which_model_it_is_and_cleans_each_column_once(loans, tmp_path):
+    card = Scorecard().fit(*loans)
+    card.save(tmp_path / "model.json")
+    digest = sha256((tmp_path / "model.json").read_bytes()).hexdigest()
+    assert all(digest in code for code in (card.to_sas(), card.to_python(), card.to_pmml()))
+    query = card.to_sql()
+    assert query.startswith("-- Scorecard for default = 1") and digest in query.splitlines()[1]
+    assert query.count('t."home"') == 1
+    [case] = re.findall(r"CASE\n +WHEN _text_home.*?END AS _points_home", query, re.DOTALL)
+    assert len(case.splitlines()) <= 7
+
+
+def test_weights_of_evidence_have_no_detail(card):
+    with pytest.raises(DriversError, match="detail is for a scorecard's points"):
+        card.to_sql(woe=True, detail=True)
+
+
+def test_the_detail_of_awkward_rows_is_identical(card, rows, engine, same_detail):
+    same_detail(engine(card, rows, TYPES, detail=True), card, pd.DataFrame(rows))
 
 
 def test_the_library_itself_bins_these_rows_rightly(card):
@@ -211,12 +221,14 @@ def test_the_library_itself_bins_these_rows_rightly(card):
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_each_dialect_parses_and_text_stays_text(card, dialect):
+    assert len(sqlglot.parse(card.to_sql(dialect, detail=True), dialect)) == 1
     [query] = sqlglot.parse(card.to_sql(dialect, "risk.new applicants"), dialect)
     texts = {node.this for node in query.find_all(exp.Literal, exp.National)}
     assert {'o\'neil & "sons"', "back\\slash\\", "'); drop table t; --"} <= texts
-    assert {column.name for column in query.find_all(exp.Column)} >= {*card.model_.names, "*"}
+    read = {column.name.lower() for column in query.find_all(exp.Column) if column.table == "t"}
+    assert read >= {*card.model_.names, "*"}
     assert query.named_selects[-1] == "score"
-    assert query.find(exp.Table).name == "new applicants"
+    assert source_of(query).name == "new applicants"
 
 
 def test_unknown_dialects_and_data_sets_are_refused(card):
@@ -247,7 +259,7 @@ def small_card(counted):
 )
 def test_a_tables_name_is_quoted_once(small_card, dialect, typed, parts):
     [query] = sqlglot.parse(small_card.to_sql(dialect, typed), dialect)
-    assert [(part.name, part.quoted) for part in query.find(exp.Table).parts] == parts
+    assert [(part.name, part.quoted) for part in source_of(query).parts] == parts
 
 
 def test_the_query_finds_a_table_with_an_awkward_name(small_card):

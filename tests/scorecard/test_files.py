@@ -8,6 +8,8 @@ from drivers_lib import DriversError, Scorecard, WoEBinner
 from drivers_lib.scorecard.bins import BinFile
 
 FIXTURES = Path(__file__).parent
+# The scores and reasons that release 0.1.0 gave.
+V1_RESULTS = [[463, "Age", "home"], [497, "Age", "home"], [487, "home", "Age"], [536, "", ""]]
 
 
 def test_a_saved_model_is_complete(loans, tmp_path):
@@ -25,6 +27,23 @@ def test_version_1_of_the_model_opens():
     card = Scorecard.load(FIXTURES / "model_v1.json")
     rows = pd.DataFrame({"age": [25, 999], "home": ["Rent", "boat"]})
     assert card.points(rows).tolist() == [226 + 237, 241 + 256]
+
+
+def test_version_1_of_the_model_keeps_its_reasons_as_version_2(tmp_path):
+    Scorecard.load(FIXTURES / "model_v1.json").save(tmp_path / "model.json")
+    saved = json.loads((tmp_path / "model.json").read_bytes())
+    assert (saved["version"], saved["reasons"]) == (2, "best")
+    assert saved == json.loads((FIXTURES / "model_v2.json").read_bytes())
+    rows = pd.DataFrame({"age": [25, 999, 40, 70], "home": ["Rent", "boat", "rent", "own"]})
+    for name in ("model_v1.json", "model_v2.json"):
+        table = Scorecard.load(FIXTURES / name).score_rows(rows).table
+        found = table[["score", "reason_1", "reason_2"]].astype(object).fillna("")
+        assert found.to_numpy().tolist() == V1_RESULTS
+
+
+def test_bin_files_stay_at_version_1(loans, tmp_path):
+    WoEBinner().fit(*loans).save_bins(tmp_path / "bins.json")
+    assert json.loads((tmp_path / "bins.json").read_bytes())["version"] == 1
 
 
 def test_version_1_of_the_bins_is_used_exactly(loans):
@@ -51,7 +70,7 @@ def test_saved_bins_give_the_same_scorecard(loans, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "version 2.*newer drivers-lib"),
+        ('"version": 1', '"version": 3', "version 3.*newer drivers-lib"),
         ('"format": "drivers', '"format": "other', "is not a drivers-lib"),
         ('"version": 1,', '"version": 1', "not valid JSON"),
         ("[30.0, 50.0]", "[50.0, 30.0]", r"variables\.\d.*cuts must rise"),

@@ -73,7 +73,10 @@ def test_a_full_report(run, monkeypatch):
     table.loc[7, "noise"] = np.inf
     report = run(table, challengers=True)
     assert report.summary.startswith("The scorecard tells bads from goods. The lowest-scoring")
-    assert list(report.files) == ["model.json", "model.sql", "model.sas", "model.py"]
+    assert list(report.files) == [
+        *["model.json", "model.sql", "model.sas", "model.py", "model_detail.sql"],
+        *["model_detail.sas", "model.pmml", "model_test_rows.csv"],
+    ]
     assert len(report.tables) == len(report.of("table"))
     assert 8 <= sum(record.get("slide", False) for record in report.records) <= 15
     held_out = table.loc[report.names["samples"].main.X.index - 2]

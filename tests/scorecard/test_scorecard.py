@@ -102,16 +102,6 @@ def test_aggregated_or_shuffled_rows_give_the_same_model(loans):
     pd.testing.assert_frame_equal(whole.points_table(), short.points_table())
 
 
-def test_reasons_rank_the_points_lost(card, loans):
-    X = loans[0][:200]
-    points, table = card.model_.points_by_variable(X), card.score_rows(X).table
-    best = card.model_.points_by_variable(loans[0]).max()
-    assert (points.sum(axis=1) == table["score"]).all()
-    for row, lost in (best - points).rename(columns={"age": "Age in years"}).iterrows():
-        expected = lost[lost > 0].sort_values(ascending=False, kind="stable").index.tolist()
-        assert table.loc[row, "reason_1":].dropna().tolist() == expected
-
-
 def test_unseen_values_get_no_evidence_and_are_counted(card):
     rows = pd.DataFrame({"age": 30, "ratio": 0.5, "home": ["Astronaut", None, " Rent", "rent"]})
     scored = card.score_rows(rows)

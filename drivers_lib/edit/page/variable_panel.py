@@ -8,9 +8,10 @@ from drivers_lib.edit.page.bin_table import BinTable, EditList
 from drivers_lib.edit.page.controls import Context, Panel, box, html, make, show
 from drivers_lib.edit.page.drawing import charted, markup, shown_bins
 from drivers_lib.edit.page.settings_panel import SettingsPanel
-from drivers_lib.scorecard.export import Export
-from drivers_lib.scorecard.sas import to_sas
-from drivers_lib.scorecard.sql import DIALECTS, to_sql
+from drivers_lib.scorecard.deploy.dialects import DIALECTS
+from drivers_lib.scorecard.deploy.export import Export
+from drivers_lib.scorecard.deploy.sas import to_sas
+from drivers_lib.scorecard.deploy.sql import to_sql
 
 ANALYSIS, SQL, SAS = "Characteristic analysis", "SQL", "SAS"
 

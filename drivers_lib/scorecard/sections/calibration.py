@@ -2,8 +2,9 @@
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
+from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import LEVEL, Forecast, Validation
-from drivers_lib.scorecard.sections.wording import base_line, capital, in_words, terms, who
+from drivers_lib.scorecard.sections.wording import base_line, capital, terms, who
 
 RATES = {"predicted": ("Predicted", ".1%"), "rate": ("Observed", ".1%")}
 

@@ -11,12 +11,12 @@ from drivers_lib.data.codes import names_nobody
 from drivers_lib.data.labels import Labels
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.model import Characteristic, Model
+from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import Validation, shown_points
 from drivers_lib.scorecard.sections.wording import (
     MOST_BARS,
     Terms,
     bin_names,
-    in_words,
     inserted,
     span,
     target,
@@ -55,7 +55,6 @@ def points(result: Validation) -> show.Exhibits:
         "A case falls in one bin, or group of values, of each variable, and gets its points.",
         f"A score of {scaling.base_score:g} means odds of {scaling.base_odds:g} to 1 against",
         f"{target(result)}, and every {scaling.pdo:g} points more double those odds.",
-        "The reasons given for a score are the variables that lost most against their best bin.",
     )
     if not result.monitoring:
         yield _extremes(result, "" if whole else f"{answer}.")
@@ -178,35 +177,6 @@ def _missing_codes(result: Validation) -> str:
             variables.setdefault(", ".join(shown), []).append(variable.label)
     parts = [f"{codes} in {', '.join(labels)}" for codes, labels in variables.items()]
     return f"These count as missing: {'; '.join(parts)}." if parts else ""
-
-
-@show.section
-def deployment(
-    card: Scorecard, dialect: str = "postgres", table: str = "applicants"
-) -> show.Exhibits:
-    """The scorecard as SQL, SAS and Python. A build writes these and model.json as files.
-
-    >>> from drivers_lib import scorecard
-    >>> scorecard.deployment(scorecard.example().card, "sqlite").exhibits[-1].filename
-    'model.py'
-    """
-    files = {
-        "model.sql": (f"a query for {dialect}", card.to_sql(dialect, table)),
-        "model.sas": ("a SAS data step", card.to_sas(table)),
-        "model.py": ("a Python function that imports nothing", card.to_python()),
-    }
-    yield show.Heading("Deployment", name="deployment")
-    yield show.Text(
-        "model.json holds the whole scorecard, for scoring files and monitoring. The files below",
-        "are written from it, and read raw rows: they apply the same missing codes, and match",
-        "categories whatever their letter case and spacing. Before going live, compare the scores",
-        "with those of “drivers score” on your own rows. A rebuild replaces these files, so copy",
-        "an approved model elsewhere.",
-    )
-    yield show.Attachment("model.json", card.model_.to_json())
-    for name, (what, source) in files.items():
-        yield show.Code(source, f"{name}: {what}")
-        yield show.Attachment(name, source.rstrip("\n") + "\n")
 
 
 @show.section

@@ -141,13 +141,6 @@ def _base(result: Validation, *facts: str) -> str:
     return " ".join(f"{part}." for part in parts if part)
 
 
-def in_words(interval: str) -> str:
-    """A band of numbers, for a reader who does not know "[9, 12)"."""
-    interval = re.sub(r"^< (?=[-−\d])", "under ", interval)
-    interval = re.sub(r"^≥ (\S*\d)", r"\1 or more", interval)
-    return re.sub(r"^\[(\S+), (\S+)\)", r"\1 to under \2", interval)
-
-
 def target(result: Validation) -> str:
     model = result.model
     return f"“{model.target_label}: {result.labels.of_value(model.target, model.target_category)}”"

@@ -1,0 +1,160 @@
+"""What every deployment target is written from."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import TYPE_CHECKING, Self, TypeVar
+
+import numpy as np
+
+from drivers_lib.core.errors import DriversError
+from drivers_lib.data.numerals import FRACTION
+from drivers_lib.scorecard import values as raw
+from drivers_lib.scorecard.bins import Bins
+from drivers_lib.scorecard.evidence import Evidence
+from drivers_lib.scorecard.reasons import Lookup, baseline_words, lookups
+
+if TYPE_CHECKING:
+    from drivers_lib.scorecard.model import Model
+
+Key = TypeVar("Key")
+# A table's name as users type it: parts joined by dots, each bare or in any dialect's quotes.
+PART = re.compile(
+    r"""\s* (?: (?P<quoted> "(?:[^"]|"")+" | `(?:[^`]|``)+` | \[(?:[^\]]|\]\])+\] )
+              | (?P<bare> [^.]*? ) )
+        \s* \.""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One variable: its bins, a number for each, and how its cells are written."""
+
+    bins: Bins
+    entries: Sequence[float]
+    unit: str = ""  # a sign that the cells may show, such as % or kg
+    decimal_mark: str | None = None  # of such cells
+
+    @classmethod
+    def of(cls, variable: Evidence, bins: Bins, entries: np.ndarray) -> Self:
+        unit = getattr(variable, "unit", None)  # a binner knows none
+        sign = "" if unit in (None, FRACTION) else raw.key(unit)
+        return cls(bins, entries.tolist(), sign, getattr(variable, "decimal_mark", None))
+
+    @property
+    def keys(self) -> dict[str, int]:
+        """The bin of each tidied text that has one."""
+        not_a_number = {"nan": self.bins.missing_goes_to} if self.bins.holds == "numbers" else {}
+        return self.bins.bin_by_key() | not_a_number
+
+    @property
+    def is_plain_number(self) -> bool:
+        """Whether training met no word or unit among its numbers."""
+        return self.bins.holds == "numbers" and len(self.bins.bin_by_key()) == 1 and not self.unit
+
+    @property
+    def folds(self) -> dict[str, str]:
+        """The replacements of letters that tidy a cell."""
+        return raw.folds([*self.keys, self.unit])
+
+    @property
+    def rewrites(self) -> list[tuple[str, str]]:
+        """The replacements that make a bare number of a tidied cell that shows the unit."""
+        plural = [f"{self.unit}s"] if self.unit.isalpha() else []
+        dropped = [*plural, self.unit, " "]
+        if self.decimal_mark == ",":
+            return [*((text, "") for text in [*dropped, "."]), (",", ".")]
+        # No percentage is in the thousands, and 83,7% must not pass for 837.
+        thousands = [","] if self.decimal_mark and self.unit != "%" else []
+        return [(text, "") for text in [*dropped, *thousands]]
+
+
+@dataclass(frozen=True)
+class Export:
+    """With a `total`, the parts' numbers are added to `base` under that name.
+
+    Without, each is a column. With `detail`, the code gives all that `Model.score` does.
+    """
+
+    parts: Sequence[Part]
+    total: str | None = None
+    base: float = 0
+    source: "Model | None" = None
+    tables: Sequence[Lookup] = ()  # one for each part
+    detail: bool = False
+
+    @classmethod
+    def of_woe(cls, variables: Iterable[Evidence]) -> Self:
+        return cls([Part.of(variable, variable.bins, variable.woe) for variable in variables])
+
+    @classmethod
+    def of_model(cls, model: "Model", total: str) -> Self:
+        tables = lookups(model)
+        parts = [Part.of(v, t.bins, t.points) for v, t in zip(model.variables, tables, strict=True)]
+        return cls(parts, total, model.base_points, model, tables)
+
+    @property
+    def model(self) -> "Model":
+        if self.source is None:
+            raise DriversError("detail is for a scorecard's points, not for weights of evidence.")
+        return self.source
+
+    def detailed(self, detail: bool) -> Self:
+        return replace(self, detail=detail, source=self.model) if detail else self
+
+    def header(self) -> list[str]:
+        """Which model this is, in lines that are safe in any language's comments."""
+        if self.source is None:
+            return ["Each variable's weight of evidence, written by drivers-lib."]
+        model, scaling = self.model, self.model.scaling
+        target = f"{harmless(model.target)} = {harmless(str(model.target_category))}"
+        lines = [
+            f"Scorecard for {target}, written by drivers-lib. Variables: {len(self.parts)}.",
+            f"SHA-256 of model.json: {sha256(model.to_json().encode()).hexdigest()}",
+            f"A score of {scaling.base_score:g} means odds of {scaling.base_odds:g} to 1 against "
+            f"it, and {scaling.pdo:g} points more double them.",
+        ]
+        if self.detail:
+            lines += [f"Reasons are the largest shortfalls from {baseline_words(model)}:"]
+            lines += [f"  {harmless(t.bins.name)}: {t.reason.baseline:g}" for t in self.tables]
+        return lines
+
+    def woe_names(self) -> list[str]:
+        """woe_NAME, or woe_woe_NAME where a variable already has one of those names."""
+        names = [part.bins.name for part in self.parts]
+        taken = {name.casefold() for name in names}
+        while taken.intersection(name.casefold() for name in names):
+            names = [f"woe_{name}" for name in names]
+        return names
+
+    def column(self, name: str) -> str:
+        """What an output of the detailed form is called: never as a column of the training data."""
+        taken = {column.casefold() for column in (*self.model.columns, self.model.target)}
+        while name.casefold() in taken or name == self.total:
+            name = f"new_{name}"
+        return name
+
+
+def harmless(text: str) -> str:
+    return re.sub(r"[^\w .-]", "?", text)[:60]
+
+
+def by_entry(entries: Mapping[Key, int], values: Sequence[float]) -> dict[float, list[Key]]:
+    """For each value, the categories or numbers whose bins have it."""
+    groups: dict[float, list[Key]] = {}
+    for key, bin in entries.items():
+        groups.setdefault(values[bin], []).append(key)
+    return groups
+
+
+def split_table_name(name: str) -> list[tuple[str, bool]]:
+    """Each part and whether it was quoted. One in the middle may be empty, as in dwh..loans."""
+    parts = [
+        (quoted[1:-1].replace(quoted[-1] * 2, quoted[-1]), True) if quoted else (bare, False)
+        for quoted, bare in PART.findall(f"{name}.")
+    ]
+    if not (parts[0][0] and parts[-1][0]):
+        raise DriversError(f"{name!r} is not a table's name, such as risk.applicants.")
+    return parts
