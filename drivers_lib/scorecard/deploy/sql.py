@@ -13,7 +13,7 @@ Test = tuple[str | None, object]  # a WHEN and its THEN; None for the ELSE
 
 
 @dataclass(frozen=True)
-class Step:
+class QueryStep:
     """It adds working columns, whose names start with _, for the later steps to read."""
 
     name: str
@@ -68,7 +68,7 @@ def _sum(terms: Iterable[str], base: float = 0) -> str:
     return "\n  + ".join([number(base), *terms]).removeprefix("0\n  + ")
 
 
-def _binning(sql: Dialect, parts: dict[str, Part], entry: str) -> list[Step]:
+def _binning(sql: Dialect, parts: dict[str, Part], entry: str) -> list[QueryStep]:
     """The steps from raw cells to each variable's entry."""
     tidied, numbers, entries = {}, {}, {}
     for name, part in parts.items():
@@ -92,13 +92,19 @@ def _binning(sql: Dialect, parts: dict[str, Part], entry: str) -> list[Step]:
         entries[f"_{entry}_{name}"] = _case(tests)
     what = {"points": "points", "woe": "weight of evidence", "bin": "bin, by its number"}[entry]
     return [
-        Step("cleaned_text", "Each cell as text: small letters, single spaces, no NULL", tidied),
-        Step("cleaned_numbers", "Numbers, without their units. A missing one is NULL", numbers),
-        Step("binned", f"Each variable's {what}. '' is missing, and ELSE is unseen", entries),
+        QueryStep(
+            "cleaned_text", "Each cell as text: small letters, single spaces, no NULL", tidied
+        ),
+        QueryStep(
+            "cleaned_numbers", "Numbers, without their units. A missing one is NULL", numbers
+        ),
+        QueryStep("binned", f"Each variable's {what}. '' is missing, and ELSE is unseen", entries),
     ]
 
 
-def _detail(sql: Dialect, export: Export, parts: dict[str, Part]) -> tuple[list[Step], Columns]:
+def _detail(
+    sql: Dialect, export: Export, parts: dict[str, Part]
+) -> tuple[list[QueryStep], Columns]:
     tables = dict(zip(parts, export.tables, strict=True))
     numbered = {name: replace(p, entries=range(len(p.entries))) for name, p in parts.items()}
     looked_up, unseen, informs = {}, [], []
@@ -116,8 +122,8 @@ def _detail(sql: Dialect, export: Export, parts: dict[str, Part]) -> tuple[list[
         informs.append(is_in(bin, [str(b) for b in bins if not table.informs[b]]))
     purpose = f"Each bin's points, name, and rank by shortfall: 1 is the largest, {NO_REASON} none"
     total = {"_score": _sum((f"_points_{name}" for name in parts), export.base)}
-    steps = [*_binning(sql, numbered, "bin"), Step("looked_up", purpose, looked_up)]
-    steps.append(Step("totalled", "The score", total))
+    steps = [*_binning(sql, numbered, "bin"), QueryStep("looked_up", purpose, looked_up)]
+    steps.append(QueryStep("totalled", "The score", total))
     none, before = str(NO_REASON), "0"
     for n in range(1, MOST_REASONS + 1) if parts else ():
         later = [f"CASE WHEN _rank_{v} > {before} THEN _rank_{v} ELSE {none} END" for v in parts]
@@ -126,7 +132,7 @@ def _detail(sql: Dialect, export: Export, parts: dict[str, Part]) -> tuple[list[
             least = f"NULLIF({sql.least([*(f'_rank_{v}' for v in parts), none])}, {none})"
             least = f"CASE WHEN _score IS NOT NULL THEN {least} END"
         before = f"_reason_{n}"
-        steps.append(Step(f"ranked_{n}", f"The rank of reason {n}, if any", {before: least}))
+        steps.append(QueryStep(f"ranked_{n}", f"The rank of reason {n}, if any", {before: least}))
 
     scaling, starts = export.model.scaling, export.model.grades
     log_odds = f"({sql.cast('_score', 'double')} - {number(scaling.offset)})"
@@ -156,11 +162,11 @@ def _indented(sql: str) -> str:
     return "  " + sql.replace("\n", "\n  ")
 
 
-def _block(step: Step, query: str) -> str:
+def _block(step: QueryStep, query: str) -> str:
     return "(\n" + _indented(f"-- {step.purpose}.\n{query}") + "\n)"
 
 
-def _chained(sql: Dialect, steps: Sequence[Step], outputs: Columns) -> str:
+def _chained(sql: Dialect, steps: Sequence[QueryStep], outputs: Columns) -> str:
     """Each step hands on all the columns, and the last SELECT leaves the working ones out."""
     source, kept, blocks = sql.table, ["t.*"], []
     if sql.name in SPARKS:  # EXCEPT needs Spark 4
@@ -176,7 +182,7 @@ def _chained(sql: Dialect, steps: Sequence[Step], outputs: Columns) -> str:
     return "WITH " + ",\n".join(blocks) + f"\n{_select(outputs, original)}\nFROM {source} AS t"
 
 
-def _lateral(sql: Dialect, steps: Sequence[Step], outputs: Columns) -> str:
+def _lateral(sql: Dialect, steps: Sequence[QueryStep], outputs: Columns) -> str:
     """For databases whose * can leave nothing out."""
     join, end = (
         ("APPLY", "") if sql.name == "tsql" else ("JOIN LATERAL", "\nOFFSET 0 -- computed once")
@@ -185,7 +191,7 @@ def _lateral(sql: Dialect, steps: Sequence[Step], outputs: Columns) -> str:
     return "\n".join([_select(outputs, "t.*"), f"FROM {sql.table} AS t", *joins])
 
 
-def _subquery(steps: Sequence[Step], result: str) -> str:
+def _subquery(steps: Sequence[QueryStep], result: str) -> str:
     """One value from the row's own chain of steps, each of which is computed once."""
     blocks, source = [], ""
     for step in (step for step in steps if step.columns):
@@ -196,7 +202,7 @@ def _subquery(steps: Sequence[Step], result: str) -> str:
     return "(\n" + _indented("WITH " + ",\n".join(blocks) + f"\nSELECT {result}{source}") + "\n)"
 
 
-def _in_sqlite(sql: Dialect, steps: Sequence[Step], outputs: Columns) -> str:
+def _in_sqlite(sql: Dialect, steps: Sequence[QueryStep], outputs: Columns) -> str:
     """It has no lateral join, so several results leave their subquery as one JSON array."""
     source = f"FROM {sql.table} AS t"
     if len(outputs) == 1:
