@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
@@ -52,9 +52,12 @@ def score_file(model_path: Path, data: Path, out: Path, **reading: Unpack[Readin
             options = csv.WriteOptions(delimiter="\t" if ending == ".tsv" else separator)
             stream = opened.enter_context(pa.output_stream(draft))
             writer = csv.CSVWriter(stream, first.schema, write_options=options)
-        with writer:
-            for table in chain([first], tables):
-                writer.write_table(table)
+        with writer, ThreadPoolExecutor(1) as thread:  # writes a chunk while the next is scored
+            writing = thread.submit(writer.write_table, first)
+            for table in tables:
+                writing.result()
+                writing = thread.submit(writer.write_table, table)
+            writing.result()
     return tally
 
 
@@ -73,7 +76,7 @@ def _scored(
         CHUNK_ROWS,
         numbers=[each.name for each in bins if each.holds == "numbers"],
         text=[each.name for each in bins if each.holds == "text"],
-        missing_codes={each.name: list(each.missing_codes) for each in bins},
+        missing_codes={b.name: list(b.missing_codes) for b in bins if b.missing_codes},
         units=model.units,
         special_codes=model.special_codes,
         **reading,

@@ -115,7 +115,7 @@ class Bins(Record):
     def labels(self, describe: Callable[[Sequence[Value]], str] | None = None) -> list[str]:
         """Each bin's name: as model.json has it, unless `describe` words the categories."""
         if self.groups is not None:
-            labels = list(map(describe or group_label, self.groups))
+            labels = list(map(describe or _group_label, self.groups))
         elif cuts := [raw.as_text(cut) for cut in self.cuts]:
             inner = [f"[{low}, {high})" for low, high in pairwise(cuts)]
             labels = [f"< {cuts[0]}", *inner, f"≥ {cuts[-1]}"]
@@ -235,7 +235,7 @@ class BinFile(Document):
         return ""
 
 
-def group_label(group: Sequence[Value]) -> str:
+def _group_label(group: Sequence[Value]) -> str:
     texts = [raw.as_text(value) for value in group]
     return raw.joined(texts) if len(texts) <= 12 else listing(texts, most=10)
 

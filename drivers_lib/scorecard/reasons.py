@@ -7,7 +7,6 @@ them break a tie alike: in favour of the earlier variable.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 import numpy as np
@@ -17,8 +16,9 @@ from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.documents import Record
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.labels import keyed, value_label
-from drivers_lib.scorecard.bins import Bins, group_label
+from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.settings import Value
+from drivers_lib.scorecard.values import joined
 
 if TYPE_CHECKING:
     from drivers_lib.scorecard.model import Model
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MOST_REASONS = 4
 NO_REASON = 999_999  # the rank of a bin that is not short of its baseline
 NEAR_CUTOFF = 0.05  # the share of all applicants who count as just above a cut-off
+MOST_LISTED = 12  # categories in the name of a bin
 Baseline = Literal["mean", "best"] | float
 M = TypeVar("M", bound="Model")
 
@@ -178,10 +179,12 @@ def in_words(interval: str) -> str:
 
 
 def _bin_names(bins: Bins, value_labels: Mapping) -> tuple[str, ...]:
-    label = partial(value_label, dict(value_labels) | keyed(value_labels))
+    labels = dict(value_labels) | keyed(value_labels)
 
     def describe(group: Sequence[Value]) -> str:
-        return group_label([label(value) for value in group])
+        if len(group) > MOST_LISTED:  # a shortened list might leave out the applicant's own
+            return f"one of {len(group)} values, such as {value_label(labels, group[0])}"
+        return joined([value_label(labels, value) for value in group])
 
     names = bins.labels(describe)
     return tuple(names if bins.groups else map(in_words, names))  # "< 1 year" is no band
