@@ -22,12 +22,19 @@ MOST_CATEGORIES = 100_000
 class Outcomes:
     """The rows' classes and weights, prepared once for all variables."""
 
-    def __init__(self, events: np.ndarray, weights: np.ndarray | None, yes: object = True) -> None:
+    def __init__(
+        self,
+        events: np.ndarray,
+        weights: np.ndarray | None,
+        yes: object = True,
+        ids: np.ndarray | None = None,
+    ) -> None:
         if weights is not None and weights.min() > 1 - 1e-12 and weights.max() < 1 + 1e-12:
             weights = None
         self.events = events  # True for the target category, which y calls `yes`
         self.weights = weights  # frequencies; None if every row counts once
         self.target_rows, self.yes = np.flatnonzero(events), yes
+        self.ids = ids  # numbers from 0 that a customer's rows share
 
     @property
     def frequencies(self) -> np.ndarray:
@@ -197,7 +204,7 @@ def _count_text(
     variants: dict[str, list[int]] = {}
     for place in np.flatnonzero(~blank & counts.any(axis=1)).tolist():
         variants.setdefault(raw.key(spellings[place]), []).append(place)
-    keys = list(variants) if treatment == "ordinal" else sorted(variants, key=_natural)
+    keys = list(variants) if treatment == "ordinal" else sorted(variants, key=natural)
     commonest = [min(variants[key], key=lambda p: (-sizes[p], spellings[p])) for key in keys]
     homes = np.full(len(spellings), len(keys))
     for home, key in enumerate(keys):
@@ -221,7 +228,7 @@ def _without_groups(name: str, **codes: object) -> Bins:
     return Bins.checked({"name": name, "holds": "text", "groups": ()} | codes, f"{name!r}: ")
 
 
-def _natural(key: str) -> tuple[str, str]:
+def natural(key: str) -> tuple[str, str]:
     """Sorts 'grade 2' before 'grade 10'."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), key), key
 

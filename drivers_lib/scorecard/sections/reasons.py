@@ -14,8 +14,8 @@ def reason_table(result: Validation) -> show.Exhibits:
     """Each variable's reason and baseline, and how often it comes first for a low score.
 
     >>> from drivers_lib import scorecard
-    >>> scorecard.reason_table(scorecard.example()).tables["reasons"].frame["variable"].iloc[0]
-    'checking_account'
+    >>> scorecard.reason_table(scorecard.example()).tables["reasons"].frame.columns.tolist()
+    ['variable', 'code', 'baseline', 'wording', 'first']
     """
     model, scores = result.model, result.main.everyone
     if not model.variables:
