@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from drivers_lib.core.errors import check_choice
 from drivers_lib.scorecard import values as raw
-from drivers_lib.scorecard.deploy.export import Part, split_table_name
+from drivers_lib.scorecard.deploy.export import ExportPart, split_table_name
 
 DIALECTS = ("postgres", "sqlite", "duckdb", "spark", "databricks", "bigquery", "snowflake", "tsql")
 ALIASES = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql"}
@@ -56,7 +56,7 @@ class Dialect:
             name = name.upper()
         return exp.to_identifier(name, quoted=True).sql(self.name).replace("\n", NEWLINE)
 
-    def column(self, part: Part) -> str:
+    def column(self, part: ExportPart) -> str:
         """Qualified, since SQLite reads a quoted name that is no column as a string."""
         return f"t.{self.quoted(part.bins.name)}"
 
@@ -77,7 +77,7 @@ class Dialect:
         rows = ",\n".join(f"  {value}" for value in values)
         return f"{'MIN' if self.name == 'sqlite' else 'LEAST'}(\n{rows}\n)"
 
-    def tidied(self, part: Part) -> str:
+    def tidied(self, part: ExportPart) -> str:
         """The SQL of `values.key`. Letters are listed, since LOWER depends on the locale."""
         text, folds = self.cast(self.column(part), "text"), part.folds
         if part.is_plain_number:
@@ -113,7 +113,7 @@ class Dialect:
             return "\n    OR ".join(f"{tidied} GLOB {pattern}" for pattern in globs)
         return is_in(tidied, [self.string(key) for key in keys])
 
-    def as_number(self, part: Part, tidied: str) -> list[tuple[str | None, str]]:
+    def as_number(self, part: ExportPart, tidied: str) -> list[tuple[str | None, str]]:
         """Tests and results. A word gives an error or NULL, and a REAL 0.7 is not below 0.7."""
         column, bins = self.column(part), part.bins
         whens: list[tuple[str | None, str]] = []

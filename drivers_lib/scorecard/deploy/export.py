@@ -29,7 +29,7 @@ PART = re.compile(
 
 
 @dataclass(frozen=True)
-class Part:
+class ExportPart:
     """One variable: its bins, a number for each, and how its cells are written."""
 
     bins: Bins
@@ -78,7 +78,7 @@ class Export:
     Without, each is a column. With `detail`, the code gives all that `Model.score` does.
     """
 
-    parts: Sequence[Part]
+    parts: Sequence[ExportPart]
     total: str | None = None
     base: float = 0
     source: "Model | None" = None
@@ -87,12 +87,14 @@ class Export:
 
     @classmethod
     def of_woe(cls, variables: Iterable[Evidence]) -> Self:
-        return cls([Part.of(variable, variable.bins, variable.woe) for variable in variables])
+        return cls([ExportPart.of(variable, variable.bins, variable.woe) for variable in variables])
 
     @classmethod
     def of_model(cls, model: "Model", total: str) -> Self:
         tables = lookups(model)
-        parts = [Part.of(v, t.bins, t.points) for v, t in zip(model.variables, tables, strict=True)]
+        parts = [
+            ExportPart.of(v, t.bins, t.points) for v, t in zip(model.variables, tables, strict=True)
+        ]
         return cls(parts, total, model.base_points, model, tables)
 
     @property

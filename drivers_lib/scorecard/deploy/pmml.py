@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, indent, tostring
 
-from drivers_lib.scorecard.deploy.export import Export, Part
+from drivers_lib.scorecard.deploy.export import Export, ExportPart
 from drivers_lib.scorecard.reasons import MOST_REASONS, Lookup
 
 NAMESPACE = "http://www.dmg.org/PMML-4_4"
@@ -76,7 +76,7 @@ def _apply(function: str, *terms: Term) -> Element:
     return _tag("Apply", *map(expression, terms), function=function)
 
 
-def _derived(part: Part) -> list[Element]:
+def _derived(part: ExportPart) -> list[Element]:
     bins, name = part.bins, part.bins.name
     text, value, keys = f"text({name})", f"number({name})", part.keys
     spaced = _apply("replace", _ref(name), r"[ \t\n\r\u00a0]+", " ")
@@ -119,7 +119,7 @@ def _mapped(field: str, bins: dict[str, int] | dict[float, int], otherwise: int)
     return _tag("MapValues", pair, table, outputColumn="bin", defaultValue=otherwise)
 
 
-def _banded(part: Part, value: str) -> Element:
+def _banded(part: ExportPart, value: str) -> Element:
     bins = part.bins
     if bins.groups is not None or not bins.cuts:
         return _mapped(value, bins.bin_by_number(), bins.otherwise)

@@ -3,7 +3,7 @@
 from pprint import pformat
 
 from drivers_lib.scorecard import values as raw
-from drivers_lib.scorecard.deploy.export import Export, Part
+from drivers_lib.scorecard.deploy.export import Export, ExportPart
 from drivers_lib.scorecard.reasons import MOST_REASONS, NO_REASON, reason_texts
 
 LOOK_UP = """
@@ -97,7 +97,7 @@ def to_python(export: Export) -> str:
     return f"{header}\nRULES = {source}\n{LOOK_UP}{function}"
 
 
-def _rule(part: Part) -> dict[str, object]:
+def _rule(part: ExportPart) -> dict[str, object]:
     """What finds the number of a value's bin, and each bin's entry."""
     bins = part.bins
     rule: dict[str, object] = {"letters": part.folds | dict.fromkeys(raw.BLANKS, " ")}

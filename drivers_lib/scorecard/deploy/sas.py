@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.scorecard import values as raw
-from drivers_lib.scorecard.deploy.export import Export, Part, harmless, split_table_name
+from drivers_lib.scorecard.deploy.export import Export, ExportPart, harmless, split_table_name
 from drivers_lib.scorecard.reasons import MOST_REASONS, NO_REASON, reason_texts
 
 NAME_BYTES, LIBRARY_BYTES = 32, 8
@@ -127,7 +127,7 @@ def _select(target: str, tests: Iterable[tuple[str, object]], otherwise: object)
     return ["select;", *whens, f"  otherwise {target} = {otherwise};", "end;"]
 
 
-def _variable(part: Part, entries: Sequence[float], column: str) -> list[str]:
+def _variable(part: ExportPart, entries: Sequence[float], column: str) -> list[str]:
     """Statements that leave the variable's entry in PART."""
     bins, entry = part.bins, [raw.as_text(value) for value in entries]
     lines = _key(column, part.folds)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from drivers_lib.scorecard.deploy.dialects import NEWLINE, SPARKS, Dialect, is_in, number
-from drivers_lib.scorecard.deploy.export import Export, Part, by_entry
+from drivers_lib.scorecard.deploy.export import Export, ExportPart, by_entry
 from drivers_lib.scorecard.reasons import MOST_REASONS, NO_REASON, reason_texts
 
 Columns = dict[str, str]  # the SQL of each, by name
@@ -49,7 +49,7 @@ def to_sql(export: Export, dialect: str, table: str) -> str:
     return header + query.replace(NEWLINE, "\n") + "\n"
 
 
-def _short_names(parts: Sequence[Part]) -> list[str]:
+def _short_names(parts: Sequence[ExportPart]) -> list[str]:
     """Names for working columns, which need no quotes in any database."""
     names = [re.sub(r"\W+", "_", p.bins.name, flags=re.ASCII).lower()[:40] for p in parts]
     if len(set(names)) == len(names):
@@ -68,7 +68,7 @@ def _sum(terms: Iterable[str], base: float = 0) -> str:
     return "\n  + ".join([number(base), *terms]).removeprefix("0\n  + ")
 
 
-def _binning(sql: Dialect, parts: dict[str, Part], entry: str) -> list[QueryStep]:
+def _binning(sql: Dialect, parts: dict[str, ExportPart], entry: str) -> list[QueryStep]:
     """The steps from raw cells to each variable's entry."""
     tidied, numbers, entries = {}, {}, {}
     for name, part in parts.items():
@@ -103,7 +103,7 @@ def _binning(sql: Dialect, parts: dict[str, Part], entry: str) -> list[QueryStep
 
 
 def _detail(
-    sql: Dialect, export: Export, parts: dict[str, Part]
+    sql: Dialect, export: Export, parts: dict[str, ExportPart]
 ) -> tuple[list[QueryStep], Columns]:
     tables = dict(zip(parts, export.tables, strict=True))
     numbered = {name: replace(p, entries=range(len(p.entries))) for name, p in parts.items()}
