@@ -150,6 +150,12 @@ def test_blank_text_among_numbers_is_missing(counted, engine):
     assert scores.tolist() == [580, 560, 560, 560, 560]
 
 
+def test_a_number_that_counts_only_by_being_there(counted, engine):
+    card = Scorecard().fit(*counted({1: (5000, 100), np.nan: (2500, 100)}))
+    rows = [{"id": 0, "x": "7"}, {"id": 1, "x": None}]
+    assert numbers(engine(card, rows))[:, 0].tolist() == card.points(pd.DataFrame(rows)).tolist()
+
+
 def test_a_scorecard_without_variables(engine):
     card = Scorecard().fit(np.ones((510, 1)), [0] * 500 + [1] * 10)
     assert numbers(engine(card, [{"id": 0}])).tolist() == [[600]]

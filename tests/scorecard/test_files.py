@@ -6,6 +6,7 @@ import pytest
 
 from drivers_lib import DriversError, Scorecard, WoEBinner
 from drivers_lib.scorecard.bins import BinFile
+from drivers_lib.scorecard.model import Model
 
 FIXTURES = Path(__file__).parent
 # The scores and reasons that release 0.1.0 gave.
@@ -33,7 +34,7 @@ def test_version_1_of_the_model_keeps_its_reasons_as_version_2(tmp_path):
     Scorecard.load(FIXTURES / "model_v1.json").save(tmp_path / "model.json")
     saved = json.loads((tmp_path / "model.json").read_bytes())
     assert (saved["version"], saved["reasons"]) == (2, "best")
-    assert saved == json.loads((FIXTURES / "model_v2.json").read_bytes())
+    assert Model.load(tmp_path / "model.json") == Model.load(FIXTURES / "model_v2.json")
     rows = pd.DataFrame({"age": [25, 999, 40, 70], "home": ["Rent", "boat", "rent", "own"]})
     for name in ("model_v1.json", "model_v2.json"):
         table = Scorecard.load(FIXTURES / name).score_rows(rows).table

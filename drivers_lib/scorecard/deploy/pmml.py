@@ -112,14 +112,16 @@ def _pattern(text: str) -> str:
     return re.sub(r"[$.]", r"[\g<0>]", text)
 
 
-def _mapped(field: str, bins: dict[str, int] | dict[float, int], otherwise: int) -> Element:
+def _mapped(field: str, bins: dict[str, int] | dict[float, int], otherwise: int) -> Term:
+    if not bins:  # a table may not be empty
+        return otherwise
     cells = [(_tag("value", str(k)), _tag("bin", str(bin))) for k, bin in bins.items()]
     table = _tag("InlineTable", *(_tag("row", *pair) for pair in cells))
     pair = _tag("FieldColumnPair", field=field, column="value")
     return _tag("MapValues", pair, table, outputColumn="bin", defaultValue=otherwise)
 
 
-def _banded(part: ExportPart, value: str) -> Element:
+def _banded(part: ExportPart, value: str) -> Term:
     bins = part.bins
     if bins.groups is not None or not bins.cuts:
         return _mapped(value, bins.bin_by_number(), bins.otherwise)
