@@ -3,9 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
@@ -21,6 +21,7 @@ from drivers_lib.data.table import Chunk, read_chunks
 from drivers_lib.scorecard.model import Model
 
 CHUNK_ROWS = 200_000
+LEADING = 6  # results that share a prefix: a scorecard's score, probability and four reasons
 CHUNK_CELLS = 5_000_000
 ENDINGS = (".csv", ".csv.gz", ".tsv", ".parquet")
 
@@ -30,6 +31,7 @@ class Tally:
     rows: int = 0
     unseen: Counter[str] = field(default_factory=Counter)  # rows, by variable
     prefix: str = ""  # of the new columns, where the input has their names already
+    uninformed: int = 0  # rows whose every value is missing or unseen
     decimal_comma: bool = False  # the input's, which a text file written from it keeps
     fractions: tuple[str, ...] = ("probability",)  # the new columns that have a decimal mark
     flagged: Counter[str] | None = None  # rows by their caution, from a CCR or PLS model
@@ -58,9 +60,12 @@ def score_file(model_path: Path, data: Path, out: Path, **reading: Unpack[Readin
             options = csv.WriteOptions(delimiter="\t" if ending == ".tsv" else separator)
             stream = opened.enter_context(pa.output_stream(draft))
             writer = csv.CSVWriter(stream, first.schema, write_options=options)
-        with writer:
-            for table in chain([first], tables):
-                writer.write_table(table)
+        with writer, ThreadPoolExecutor(1) as thread:  # writes a chunk while the next is scored
+            writing = thread.submit(writer.write_table, first)
+            for table in tables:
+                writing.result()
+                writing = thread.submit(writer.write_table, table)
+            writing.result()
     return tally
 
 
@@ -108,13 +113,14 @@ def _scored(
         CHUNK_ROWS,
         numbers=[each.name for each in bins if each.holds == "numbers"],
         text=[each.name for each in bins if each.holds == "text"],
-        missing_codes={each.name: list(each.missing_codes) for each in bins},
+        missing_codes={b.name: list(b.missing_codes) for b in bins if b.missing_codes},
         units=model.units,
         special_codes=model.special_codes,
         **reading,
     ):
         scored = model.score(chunk.values)
         tally.unseen += Counter({str(name): rows for name, rows in scored.unseen.items()})
+        tally.uninformed += int(scored.table["no_information"].sum())
         yield _beside(chunk, scored.table, tally)
 
 
@@ -123,10 +129,13 @@ def _beside(chunk: Chunk, results: pd.DataFrame, tally: Tally) -> pa.Table:
     tally.rows += len(chunk.cells)
     table = pa.Table.from_pandas(chunk.cells, preserve_index=False).replace_schema_metadata()
     taken = {name.casefold() for name in table.column_names}
-    while any(tally.prefix + name in taken for name in results.columns):
+    while any(tally.prefix + name in taken for name in results.columns[:LEADING]):
         tally.prefix += "new_"
     for name, column in results.items():
+        heading = f"{tally.prefix}{name}"
+        while heading in taken:  # a lesser column's clash does not rename the score
+            heading = f"new_{heading}"
         values = pa.array(column)
         values = values.cast(pa.string()) if column.dtype == "category" else values
-        table = table.append_column(f"{tally.prefix}{name}", values)
+        table = table.append_column(heading, values)
     return table

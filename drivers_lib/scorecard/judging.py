@@ -25,13 +25,13 @@ def validate(
     sample_weight: ArrayLike | None = None,
     *,
     weight_kind: str | None = None,
-    grades: int | Sequence[float] = 8,
+    grades: int | Sequence[float] | None = None,
     cutoffs: Sequence[float] = (),
 ) -> Validation:
     """Judge a scorecard on the samples that it was fitted with, or on a DataFrame of held-out rows.
 
     For a DataFrame, `y` is the outcomes or their column, by default the model's target; and
-    `weight_kind` is by default that of the fit.
+    `weight_kind` and `grades` are by default those of the fit.
 
     >>> from drivers_lib import scorecard
     >>> card, rows = scorecard.example().card, scorecard.example().samples.main
@@ -39,7 +39,7 @@ def validate(
     [500, 520]
     """
     check_is_fitted(card)
-    model = card.model_
+    model, grades = card.model_, card.grades if grades is None else grades
     if not isinstance(data, Samples):
         main = Judged.of(card, rows_of(model, data, y, sample_weight, "Hold-out"), weight_kind)
         if not main.known.has_both_outcomes:

@@ -224,12 +224,8 @@ class Validation(Displayed):
     @cached_property
     def calibration(self) -> pd.DataFrame:
         """Predicted and observed rates: the best grade first, and all of them together last."""
-        scores, scaling, given = (
-            self._outcomes(self.settled, both=False),
-            self.model.scaling,
-            self.grades,
-        )
-        cuts = self.training.everyone.cuts(given) if isinstance(given, int) else sorted(set(given))
+        scores, scaling = self._outcomes(self.settled, both=False), self.model.scaling
+        cuts = self.model.grade_starts(self.grades)
         grades = validation.calibration(scores, scaling, cuts)[::-1]
         grades = grades.assign(grade=(len(cuts) + 1 - grades.index).astype(str))
         overall = validation.calibration(scores, scaling, []).assign(grade="All", band="")

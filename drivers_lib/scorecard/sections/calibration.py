@@ -2,10 +2,10 @@
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
+from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import LEVEL, Forecast, Validation
 from drivers_lib.scorecard.sections.wording import (
     capital,
-    in_words,
     settled_base,
     settled_cases,
     terms,

@@ -4,12 +4,12 @@ import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.scorecard.decisions import FOUR_FIFTHS
+from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import OFFERED, Validation
 from drivers_lib.scorecard.sections.wording import (
     FIELDS,
     base_line,
     capital,
-    in_words,
     settled_base,
     settled_cases,
     terms,

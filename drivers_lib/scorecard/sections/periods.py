@@ -5,8 +5,9 @@ import pandas as pd
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.alarms import GINI_FALLS, RATE_RATIOS, Check, Light, worst
+from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import Validation
-from drivers_lib.scorecard.sections.wording import base_of, bin_names, capital, in_words, terms
+from drivers_lib.scorecard.sections.wording import base_of, bin_names, capital, terms
 from drivers_lib.scorecard.stability import LARGE, MODERATE
 
 LIGHTS = {"light": "Light", "why": "Why"}
