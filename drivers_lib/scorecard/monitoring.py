@@ -32,7 +32,7 @@ def monitor(
     sample_weight: ArrayLike | None = None,
     *,
     weight_kind: str | None = None,
-    grades: int | Sequence[float] = 8,
+    grades: int | Sequence[float] | None = None,
     cutoffs: Sequence[float] = (),
 ) -> Validation:
     """Compare new rows with the training sample of a scorecard, or of the model.json at a path.
@@ -63,6 +63,7 @@ def monitor(
         raise DriversError("With a DataSpec, y and the spec's weight name columns of the file.")
     new = Judged.of(card, rows, weight_kind)
     origin = f"{subject} was applied, unchanged, to {origin}."
+    grades = card.grades if grades is None else grades
     found = card, Judged.of_training(model), (new,), new, grades, cutoffs
     return Validation(
         *found,
