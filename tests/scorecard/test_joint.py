@@ -47,7 +47,9 @@ def regular_points(card, name):
     return variable.points[: variable.bins.regular]
 
 
-def test_the_smoother_finds_the_penalised_optimum():
+@pytest.mark.parametrize("coupled", [400, 4])
+def test_the_smoother_finds_the_penalised_optimum(monkeypatch, coupled):
+    monkeypatch.setattr("drivers_lib.scorecard.joint.smoother.MOST_COUPLED", coupled)
     X, y, _ = applicants(500)
     binner, weights = WoEBinner(), np.random.default_rng(0).uniform(1, 2, 500)
     outcomes = Outcomes(y.to_numpy() == 1, weights)
@@ -143,6 +145,19 @@ def test_under_a_tenth_of_noise_variables_stay():
         names = Scorecard().fit(X.assign(**noise), y).model_.names
         kept += [name in names for name in noise]
     assert np.mean(kept) <= 0.1
+
+
+def test_copies_of_a_many_valued_category_do_not_upset_the_fit():
+    rng = np.random.default_rng(0)
+    place = rng.integers(180, size=16_000)
+    X = pd.DataFrame({f"by_{size}": (place // size).astype(str) for size in (1, 2, 3)})
+    X = X.assign(again=X["by_1"] + "x", more=X["by_1"] + "y")
+    truth = rng.normal(size=180)[place] - 1
+    y = rng.random(16_000) < expit(truth)
+    card = Scorecard().fit(X[:10_000], y[:10_000])
+    best = log_loss(y[10_000:], expit(truth[10_000:]))
+    assert log_loss(y[10_000:], card.predict_proba(X[10_000:])) < best + 0.015
+    assert len({"by_1", "again", "more"} & set(card.model_.names)) == 1
 
 
 def test_many_candidates_are_admitted_while_they_help():

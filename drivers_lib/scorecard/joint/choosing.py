@@ -17,6 +17,7 @@ AT_FIRST, AT_A_TIME = 40, 20  # variables that are admitted
 LEAST_STRENGTH = 2.2  # under a tenth of pure-noise variables reach it
 AGAINST = -1.64  # the z below which an effect runs against the variable's own rates
 NEAR_COPY = 0.95  # a correlation of two variables' effects
+CORRELATED_ROWS = 10_000
 OVERLAP = 0.3  # one that is worth naming in the log
 
 
@@ -43,6 +44,7 @@ class _Chooser:
         self.log, self.smoother = Log(candidates, rules), Smoother(outcomes)
         self.settings = {name: joint_settings(term.bins.settings) for name, term in terms.items()}
         self.shapes: dict[str, Shape] = {}
+        self.rows = self.smoother.some_rows(CORRELATED_ROWS)
         waiting = []
         for name in self.log.open():
             if np.ptp(terms[name].basis[terms[name].counts.any(axis=1)], axis=0).any():
@@ -60,7 +62,7 @@ class _Chooser:
                 promise = smoother.promise(waiting)
                 promise[[term.bins.name in self.forced for term in waiting]] = np.inf
                 waiting = [waiting[place] for place in np.argsort(-promise, kind="stable")]
-            new, waiting, room = waiting[:room], waiting[room:], AT_A_TIME
+            new, waiting, is_first = waiting[:room], waiting[room:], not smoother.effects
             for term in new:
                 smoother.add(term, forced=term.bins.name in self.forced)
             smoother.run(FIRST_STEPS)
@@ -68,8 +70,9 @@ class _Chooser:
                 smoother.run(LATER_STEPS)
             # The first were ranked alone, so one that helps only beside them has yet to be seen.
             stayed = sum(term.bins.name in smoother.effects for term in new)
-            if len(new) == AT_A_TIME and stayed <= AT_A_TIME / 4:
+            if stayed <= len(new) / 4 and not (is_first and stayed):
                 break
+            room = 2 * len(new) if stayed > 0.9 * len(new) else AT_A_TIME
         for term in waiting:
             reason = "It explains less of what the scorecard misses than others that were too weak."
             self.log.note(term.bins.name, "significance", reason)
@@ -133,11 +136,11 @@ class _Chooser:
 
     def _column(self, name: str) -> np.ndarray:
         each = self.shapes[name]
-        return each.by_fine_bin[each.effect.term.codes[self.smoother.some_rows]]
+        return each.by_fine_bin[each.effect.term.codes[self.rows]]
 
     def _standardized(self, columns: list[np.ndarray]) -> np.ndarray:
         """Their products are then weighted correlations."""
-        weights = self.smoother.frequencies[self.smoother.some_rows]
+        weights = self.smoother.frequencies[self.rows]
         matrix = np.reshape(columns, (len(columns), len(weights)))
         matrix = (matrix - (matrix @ weights / weights.sum())[:, None]) * np.sqrt(weights)
         return matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-9)
@@ -154,7 +157,7 @@ class _Chooser:
             figures = f"chi-square {each.strength:,.1f}, where {self._needed(name, rank):.1f}"
             reason = f"It adds to the other variables ({figures} was needed)."
             self.log.keep(name, reason, value=each.strength, iv=evidence.iv, held=coefficient == 0)
-        self._name_overlaps(columns, frame.iloc[self.smoother.some_rows])
+        self._name_overlaps(columns, frame.iloc[self.rows])
         return self.log.fitted(parts, *self._intercept())
 
     def _name_overlaps(self, columns: np.ndarray, frame: pd.DataFrame) -> None:
@@ -173,7 +176,8 @@ class _Chooser:
     def _intercept(self) -> tuple[float, float]:
         """With its error. It alone is fitted again, which leaves the bins' shrinkage as it is."""
         smoother = self.smoother
-        log_odds = smoother.log_odds([(s.effect.term, s.by_fine_bin) for s in self.shapes.values()])
+        parts = [(each.effect.term, each.by_fine_bin) for each in self.shapes.values()]
+        log_odds = smoother.log_odds(parts, smoother.intercept)
         shift = 0.0
         for _ in range(50):
             score, information = smoother.slopes(log_odds + shift).sum(axis=0)

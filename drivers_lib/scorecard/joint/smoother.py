@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cholesky, lapack
+from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, logit
 
 from drivers_lib.core.threads import thread_map
@@ -21,7 +22,9 @@ FIRST_RIDGE, LEAST_RIDGE, MOST_RIDGE = 10.0, 0.01, 1e6
 FAINT = 0.1  # a coefficient with less information than this share of its λ is solved for alone
 LONGEST_MOVE = 2.0  # of a bin's log-odds in one step; Newton's overshoots where the target is rare
 MOST_SHORT_STEPS = 12
-MOST_PAIRED = 30_000  # rows behind the Hessian's cross terms; all rows make the gradient
+MOST_COUPLED = 400  # coefficients in the Hessian; beyond that, conjugate gradients mend the step
+MOST_PAIRED = 30_000  # rows behind its cross terms; all rows make the gradient
+MOST_PAIRINGS = 5e7  # of those rows, times the pairs of variables
 FEW_ROWS = 20_000  # below this, threads cost more than they save
 
 
@@ -44,10 +47,10 @@ class Smoother:
         self.events, self.frequencies = outcomes.events, outcomes.frequencies
         self.intercept = float(logit(np.average(self.events, weights=self.frequencies)))
         self.effects: dict[str, Effect] = {}
-        rows = np.flatnonzero(self.frequencies)
-        if len(rows) > MOST_PAIRED:
-            rows = np.sort(np.random.default_rng(0).choice(rows, MOST_PAIRED, replace=False))
-        self.some_rows = rows
+        self._shuffled = np.random.default_rng(0).permutation(np.flatnonzero(self.frequencies))
+
+    def some_rows(self, most: float) -> np.ndarray:
+        return np.sort(self._shuffled[: int(most)])
 
     def add(self, term: FineTerm, *, forced: bool) -> None:
         """A forced variable is never shrunk to nothing."""
@@ -63,8 +66,8 @@ class Smoother:
             if not steps:
                 return
 
-    def log_odds(self, parts: Sequence[tuple[FineTerm, np.ndarray]]) -> np.ndarray:
-        total = np.full(len(self.events), self.intercept)
+    def log_odds(self, parts: Sequence[tuple[FineTerm, np.ndarray]], start: float) -> np.ndarray:
+        total = np.full(len(self.events), start)
         for term, values in parts:
             _kernels.add_effects(term.codes, values, total)
         return total
@@ -72,7 +75,9 @@ class Smoother:
     def slopes(self, log_odds: np.ndarray | None = None) -> np.ndarray:
         """(rows, 2): the first derivative of the log-likelihood, and minus the second."""
         if log_odds is None:
-            log_odds = self.log_odds([(e.term, e.values) for e in self.effects.values()])
+            log_odds = self.log_odds(
+                [(e.term, e.values) for e in self.effects.values()], self.intercept
+            )
         chance = expit(log_odds, out=log_odds)
         slopes = np.empty((len(chance), 2))
         slopes[:, 0] = self.frequencies * (self.events - chance)
@@ -83,7 +88,7 @@ class Smoother:
         def of_term(term: FineTerm) -> np.ndarray:
             return _kernels.bin_sums(term.codes, slopes, len(term.basis))
 
-        return thread_map(of_term, terms, light=len(slopes) < 10 * FEW_ROWS)
+        return thread_map(of_term, terms, light=len(slopes) < 2 * FEW_ROWS)
 
     def promise(self, terms: Sequence[FineTerm]) -> np.ndarray:
         """For variables outside the fit, twice the log-evidence that each would add, at best."""
@@ -106,14 +111,7 @@ class Smoother:
             ridges.append(ridge)
         ends = np.cumsum([len(each) for each in scores])[:-1]
         score, information, ridge = np.hstack(scores), np.hstack(informations), np.hstack(ridges)
-        step, variance = score / (information + ridge), 1 / (information + ridge)
-
-        strong = information > FAINT * ridge
-        strong[0] = True
-        hessian = self._hessian(effects, np.split(strong, ends)[1:], slopes[:, 1])
-        hessian[np.diag_indices_from(hessian)] += ridge[strong]
-        root = lapack.dtrtri(cholesky(hessian, check_finite=False))[0]  # of the inverse
-        step[strong], variance[strong] = root @ (score[strong] @ root), (root**2).sum(axis=1)
+        step, variance = self._solve(score, information, ridge, ends, slopes[:, 1])
 
         steps, parameters = np.split(step, ends)[1:], np.split(1 - ridge * variance, ends)[1:]
         moves = [np.abs(e.term.basis @ s).max() for e, s in zip(effects, steps, strict=True)]
@@ -127,12 +125,55 @@ class Smoother:
                 each.ridges = wanted.clip(LEAST_RIDGE, each.most_ridge)
         return bool(length == 1)
 
+    def _solve(
+        self,
+        score: np.ndarray,
+        information: np.ndarray,
+        ridge: np.ndarray,
+        ends: np.ndarray,
+        weights: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Newton's step, and each coefficient's variance. `ends` part them by variable."""
+        effects, sureness = list(self.effects.values()), information / ridge
+        strong = sureness > FAINT
+        if is_crowded := strong.sum() > MOST_COUPLED:
+            strong = sureness > np.sort(sureness)[-MOST_COUPLED]
+        strong[0] = True
+        hessian = self._hessian(effects, np.split(strong, ends)[1:], weights)
+        hessian[np.diag_indices_from(hessian)] += ridge[strong]
+        root = lapack.dtrtri(cholesky(hessian, check_finite=False))[0]  # of the inverse
+        variance = 1 / (information + ridge)
+        variance[strong] = (root**2).sum(axis=1)
+
+        def divide(vector: np.ndarray) -> np.ndarray:
+            result = vector * variance
+            result[strong] = root @ (vector[strong] @ root)
+            return result
+
+        def multiply(vector: np.ndarray) -> np.ndarray:
+            pairs = list(zip(effects, np.split(vector, ends)[1:], strict=True))
+            moves = (
+                self.log_odds([(e.term, e.term.basis @ v) for e, v in pairs], vector[0]) * weights
+            )
+            sums = self.sums([e.term for e in effects], np.c_[moves, moves])
+            products = (each[:, 0] @ e.term.basis for e, each in zip(effects, sums, strict=True))
+            return np.hstack([moves.sum(), *products]) + ridge * vector
+
+        if not is_crowded:
+            return divide(score), variance
+        exact, near = (
+            LinearOperator((len(score),) * 2, f, dtype=float) for f in (multiply, divide)
+        )
+        return cg(exact, score, rtol=0.05, maxiter=4, M=near)[0], variance
+
     def _hessian(
         self, effects: list[Effect], strong: list[np.ndarray], weights: np.ndarray
     ) -> np.ndarray:
         """Its upper triangle, for the intercept and then the strong coefficients."""
         used = [(e, e.term.basis[:, s]) for e, s in zip(effects, strong, strict=True) if s.any()]
-        rows = self.some_rows
+        rows = self.some_rows(
+            np.clip(2 * MOST_PAIRINGS / (len(used) + 1) ** 2, 10 * MOST_COUPLED, MOST_PAIRED)
+        )
         codes = np.array([np.zeros(len(rows), np.uint16), *(e.term.codes[rows] for e, _ in used)])
         bases = [np.ones((1, 1)), *(basis for _, basis in used)]
         totals = [weights.sum(keepdims=True), *(effect.weights for effect, _ in used)]
@@ -149,5 +190,5 @@ class Smoother:
             block = _kernels.project(entries, starts[: last + 2], places, table @ bases[last])
             hessian[: len(block), places[last] : len(block)] = block
 
-        thread_map(fill, reversed(range(len(bases))), light=len(rows) < FEW_ROWS)
+        thread_map(fill, reversed(range(len(bases))), light=codes.size < 20 * FEW_ROWS)
         return hessian
