@@ -16,7 +16,8 @@ from pyarrow import csv, parquet
 
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.core.files import replacing
-from drivers_lib.data.formats import Reading
+from drivers_lib.data.formats import Reading, open_source
+from drivers_lib.data.names import fold
 from drivers_lib.data.table import Chunk, read_chunks
 from drivers_lib.scorecard.model import Model
 
@@ -89,6 +90,12 @@ def _predicted(
 
     model = SavedModel.load(path)
     inputs = {each.column or each.name: each for each in model.inputs}
+    for made in (each for each in model.inputs if each.recipe):
+        if fold(made.name) not in map(fold, open_source(data, **reading).columns):
+            raise DriversError(
+                f"{data.name} lacks {made.name!r} ({made.recipe}), which the report made. "
+                "Add that column, or set this file as the report's new_data."
+            )
     tally.fractions, tally.flagged = ("prediction", "low", "high", "t2", "q"), Counter()
     for chunk in read_chunks(
         data,

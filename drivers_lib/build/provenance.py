@@ -20,6 +20,8 @@ from drivers_lib.export.description import Brand
 def provenance(params: Params, files: Mapping[str, Path], brand: Brand) -> Provenance:
     seed = params.notebook.parameters.get("seed")
     default_seed = int(str(seed.default)) if seed and str(seed.default).isdigit() else None
+    model = files.get(str(params.values.get("model_file")))
+    libraries = _model_libraries(model) if model else []
     return {
         "inputs": [{"file": path.name, "sha256": file_hash(path)} for path in files.values()],
         "params": params.sha256,
@@ -27,8 +29,15 @@ def provenance(params: Params, files: Mapping[str, Path], brand: Brand) -> Prove
         "brand": text_hash(repr(brand)) if brand != Brand() else None,
         "library": library_hash(),
         "seed": params.values.get("seed", default_seed),
-        "packages": versions() | _installed(params.notebook.imports),
+        "packages": versions() | _installed([*params.notebook.imports, *libraries]),
     }
+
+
+def _model_libraries(path: Path) -> list[str]:
+    """What reads a model_file. A skops file may hold a model of either booster."""
+    light, xg = ["lightgbm"], ["xgboost", "xgboost-cpu"]
+    with path.open("rb") as file:
+        return {b"t": light, b"{": xg}.get(file.read(1), ["skops", *light, *xg])
 
 
 def fingerprint(made_from: Provenance) -> str:

@@ -27,7 +27,7 @@ from drivers_lib.core.inputs import Rows
 from drivers_lib.core.threads import serial_blas, thread_map
 
 MOST_CELLS = 4_000_000  # predictions scored at once
-TALL = 2.5  # rows to a column, from which moments are worth making for one fit in each fold
+TALL = 4  # rows to a column, from which moments are worth making for one fit in each fold
 Fitter = Callable[[Training], np.ndarray]  # gives models, (models, p + 1)
 
 

@@ -64,7 +64,7 @@ def final_model(
     worthwhile = spanned.sum() <= MOST_COVARIED or np.isnan(rows.X[:, spanned]).any()
     if fitted.moments_ and worthwhile and not result.steps:
         covariance = fitted.moments_.cov[:-1, :-1][np.ix_(spanned, spanned)].tolist()
-    sources = result.sources[used]
+    sources, flagged = result.sources[used], {name: level for name, (_, level) in levels.items()}
     terms = zip(sources.items(), fitted.mean_[used], fitted.coef_[used], strict=True)
     model = SavedModel(
         target=result.outcome.label,
@@ -76,13 +76,8 @@ def final_model(
         preprocess=result.steps,
         intercept=fitted.intercept_,
         terms=tuple(
-            Term(
-                input=source,
-                level=levels[name][1] if name in levels else None,
-                mean=m,
-                coefficient=b,
-            )
-            for (name, source), m, b in terms
+            Term(input=source, level=flagged.get(name), mean=mean, coefficient=slope)
+            for (name, source), mean, slope in terms
         ),
         space=space.changed(
             terms=np.flatnonzero(spanned[used]).tolist(),
@@ -94,9 +89,7 @@ def final_model(
     Z = (X - fitted.mean_)[:, spanned] / space.scale
     scores = Z @ np.reshape(space.rotation, (len(space.rotation), Z.shape[1])).T
     first_two = ["first", "second"][: scores.shape[1]]
-    loadings = pd.DataFrame(
-        dict(zip(first_two, space.loadings, strict=False)), result.X.columns[spanned]
-    )
+    loadings = pd.DataFrame(space.loadings[:2], first_two, result.X.columns[spanned]).T
     loadings["vip"] = _vip(Z, scores, rows.y - result.plan.centre, rows.weights)
     cases = pd.DataFrame(scores[:, :2], study.X.index, first_two)
     cases["t2"], cases["q"] = distances[0] / limits[0], distances[1] / limits[1]
@@ -168,6 +161,8 @@ def _input(study: Study, name: str, named: dict[str, tuple[str, str]]) -> Input:
     words = study.account.codes_met.get(name, ()) if study.spec.filter else entry.missing
     codes = [*numbers_among(entry.missing), *(word for word in words if isinstance(word, str))]
     fields |= {"missing_codes": codes or None, "unit": entry.cell_unit or None}
+    if entry.recipe and not entry.choice:
+        fields["recipe"] = entry.recipe
     if entry.choice:
         fields["column"], fields["choice"] = entry.choice
     elif study.X[name].dtype != float:

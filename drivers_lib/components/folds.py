@@ -146,7 +146,8 @@ class Round:
 
         if (total := self.total) is not None:
             if self.known:
-                part = _added([self.known[fold] for fold in held_out])
+                parts = zip(*(self.known[fold] for fold in held_out), strict=True)
+                part = Sums._make(reduce(np.add, each) for each in parts)
             else:
                 part = self.sums(np.concatenate([self.members[fold] for fold in held_out]))
             left = max(1 - part.weight, LEFT_OVER)
@@ -161,12 +162,6 @@ class Round:
         elif self.complete:
             return from_rows(self.rows, self.outside(*held_out))
         return summarise(remaining(), fold=True)
-
-
-def _added(parts: list[Sums]) -> Sums:
-    return reduce(
-        lambda a, b: Sums(a.weight + b.weight, a.values + b.values, a.products + b.products), parts
-    )
 
 
 def each_round(rows: WeightedRows, dealt: np.ndarray, *, tall: float = 1) -> Iterator[Round]:

@@ -43,9 +43,8 @@ def confusion(result: MethodComparison, method: str) -> np.ndarray:
 
 def margin(result: MethodComparison, method: str) -> float:
     """Half an interval's width: a quantile of the misses, raised as in conformal prediction."""
-    rows, repeats = result.plan.rows, result.study.repeats
+    rows, cases = result.plan.rows, result.cases
     sizes = np.abs(held_out(result, method) - rows.y)
-    cases = repeats.ids.nunique() if repeats else len(rows.y)
     weights = np.tile(rows.weights, len(sizes))
     level = min(COVERAGE * (cases + 1) / cases, 1)
     return float(np.quantile(sizes.ravel(), level, weights=weights, method="inverted_cdf"))

@@ -26,6 +26,7 @@ class Input(Record):
     name: str
     column: str | None = None  # if it is a choice in a multiple-choice column
     choice: str | None = None
+    recipe: str | None = None  # in words, if the report made it from other columns
     unit: str | None = None
     missing_codes: tuple[float | str, ...] | None = None
     steps: dict[str, float] | None = None  # a scale's numbers, by the keys of its words and codes

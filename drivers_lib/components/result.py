@@ -64,6 +64,11 @@ class MethodComparison(Displayed):
         return pd.DataFrame(self.plan.rows.X, columns=self.labels.index)
 
     @property
+    def cases(self) -> int:
+        """The rows, with each set of replicates counted once."""
+        return self.study.repeats.ids.nunique() if self.study.repeats else len(self.study.X)
+
+    @property
     def ccr(self) -> ComponentModel:
         """The final CCR model, which takes rows like those of `X`."""
         return self.chosen[CORRELATED].model

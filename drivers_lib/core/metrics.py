@@ -15,5 +15,10 @@ def auc(events: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = Non
     return float(hits @ (np.cumsum(others) - others / 2) / (hits.sum() * others.sum()))
 
 
+def chance_error(yes: float, no: float) -> float:
+    """The standard error of the AUC of guessing, for so many rows of each value."""
+    return np.sqrt((yes + no + 1) / (12 * yes * no))
+
+
 def rmse(actual: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> float:
     return float(np.sqrt(np.average((actual - predicted) ** 2, weights=weights)))

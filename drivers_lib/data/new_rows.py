@@ -25,6 +25,8 @@ def rows_like(study: Study, spec: DataSpec, id_column: str | None = None) -> pd.
     columns, known, spelled = spec.columns(source), Codebook(), {}
     for name in [*study.X.columns, *filter(None, [id_column])]:
         entry = study.codebook[name] if name in study.X else Entry(name)
+        if entry.recipe and not entry.choice and fold(name) not in map(fold, columns):
+            raise DriversError(f"{source.name} lacks what {name!r} is made from ({entry.recipe}).")
         spelled[name] = own = find_column(entry.choice[0] if entry.choice else name, columns)
         if entry.choice or name not in study.X or study.X[name].dtype != float:
             entry = Entry(own, missing=entry.missing).told(Origin.PARAMS, kind=Kind.TEXT)

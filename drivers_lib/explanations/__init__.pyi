@@ -1,5 +1,5 @@
 from .cases import choose_cases
-from .own_model import load_model
+from .own_model import load_model, load_scorecard, text_columns
 from .result import ExplainedModel, analyse, example
 from .sections.cases import draw_lattice, single_predictions
 from .sections.figures import plot_beeswarm, plot_waterfall
@@ -8,4 +8,4 @@ from .sections.notes import method_notes, pitfalls
 from .sections.overall import overall
 from .sections.quality import quality
 from .sections.summary import summary
-from .subject import fit_model, load_scorecard, text_columns
+from .subject import fit_model

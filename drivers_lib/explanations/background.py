@@ -48,9 +48,7 @@ class Explanation(Displayed):
 
     values: pd.DataFrame
     base_value: float
-    errors: (
-        pd.DataFrame
-    )  # standard errors from sampling orders and background rows; zero where exact
+    errors: pd.DataFrame  # standard errors of sampling orders and background rows; 0 where exact
     predictions: pd.Series
     method: Literal["closed form", "trees", "exact", "sampled"]
     reading: Literal["background", "refit"]

@@ -42,12 +42,10 @@ def choose_cases(
     else:
         return None
     known = _identifiers(table, id_column)
-    if (
-        spec.for_each
-        and rows
-        and not (rows := _own_rows(rows, known, _identifiers(everyone, id_column)))
-    ):
-        return study.X[:0]
+    if spec.for_each and rows:
+        rows = _own_rows(rows, known, _identifiers(everyone, id_column))
+        if not rows:
+            return study.X[:0]
     if (asked := len(rows) or len(table)) > MOST_CASES:
         raise DriversError(f"A report has room for {MOST_CASES} cases, not {asked:,}: set rows.")
     noun = study.label(id_column) if id_column else noun

@@ -80,9 +80,9 @@ def blend(
 ) -> pd.DataFrame:
     """m mixtures of each of k pairs of rows, in which `own` (p, k, m) flags the first's values."""
     if (pool.dtypes == np.float64).all():  # with no index for each cell
-        cells = pool.to_numpy().T[..., None]
-        values = np.where(own, cells[:, rows], cells[:, others]).reshape(len(own), -1)
-        return pd.DataFrame(values.T, columns=pool.columns, copy=False)
+        cells, flags = pool.to_numpy()[:, None], np.moveaxis(own, 0, 2).copy()  # as trees read it
+        values = np.where(flags, cells[rows], cells[others]).reshape(-1, len(own))
+        return pd.DataFrame(values, columns=pool.columns, copy=False)
     return mix(pool, np.where(own, rows[:, None], others[:, None]).reshape(len(own), -1))
 
 

@@ -229,11 +229,8 @@ def _xgboost_tree(own: dict[str, list], factor: float) -> Tree:
     parts = (own[f"categories_{part}"] for part in ("nodes", "segments", "sizes"))
     for node, start, size in zip(*parts, strict=True):  # its members go right
         members[node] = np.bincount(own["categories"][start : start + size], minlength=1) > 0
-        left[node], right[node], missing_left[node] = (
-            right[node],
-            left[node],
-            1 - missing_left[node],
-        )
+        left[node], right[node] = right[node], left[node]
+        missing_left[node] = 1 - missing_left[node]
     below = np.nextafter(numbers, np.float32(-np.inf))  # it asks for less than, not up to
     return (feature, below, missing_left, left, right, factor * numbers.astype(float)), members
 

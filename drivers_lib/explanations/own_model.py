@@ -1,4 +1,4 @@
-"""The user's own model, matched to a study: its columns, its categories and its classes."""
+"""The user's own model or scorecard, matched to a study: its columns, categories and classes."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 
 from drivers_lib.core.errors import DriversError, listing
-from drivers_lib.core.metrics import auc
+from drivers_lib.core.metrics import auc, chance_error
 from drivers_lib.core.outcome import Outcome
 from drivers_lib.data.codebook import Codebook
 from drivers_lib.data.codes import as_number, columns_of, without_unused
@@ -24,9 +25,10 @@ from drivers_lib.explanations.fitted import AnyModel
 from drivers_lib.explanations.inputs import Output, checked
 from drivers_lib.explanations.libraries import ScikitLearn
 from drivers_lib.explanations.model_files import read_model
-from drivers_lib.explanations.subject import Subject, chosen_output, measures_of, weighted_outcome
+from drivers_lib.explanations.subject import Subject, chosen_output, tested, weighted_outcome
 
 MOST_UNKNOWN = 0.1  # of a column's rows may hold categories that are new to the model
+CLEAR, SURE = 0.1, 4  # a clear gap from a half, and how many standard errors an AUC needs too
 Known = Mapping[str, list]  # by column, the categories that the model was trained on
 
 
@@ -41,7 +43,7 @@ def load_model(
     Traceback (most recent call last):
     drivers_lib.core.errors.DriversError: There is no file 'absent.txt'.
     """
-    fitted, spec = read_model(Path(path)), replace(study.spec, filter=None, weight=None)
+    fitted, spec = read_model(Path(path)), study.spec
     names = fitted.columns_among(spec.open().columns) or list(study.X.columns)
     if study.target in names:
         raise DriversError(f"The target, {study.target!r}, is one of the model's predictors.")
@@ -50,9 +52,7 @@ def load_model(
             f"The model has {fitted.width} columns with no names, and predictors gives "
             f"{len(names)}: list them in the model's order."
         )
-    # The whole file, so that every report of a batch reads the model alike.
-    whole = load_study(spec, study.target, names, ratings=False)
-    study = _with_columns(study, whole)
+    study, whole = _with_columns(study, names)
     numbers = {k: 0.0 for k in names if _is_numbers(whole.X[k])}
     try:
         known = _known(fitted, whole.X.assign(**numbers))
@@ -63,20 +63,63 @@ def load_model(
     outcome, weights = weighted_outcome(study, target_category, fitted.last.two_valued)
     try:
         if outcome.two_valued:
-            fitted = replace(fitted, sign=_sign(fitted, outcome, whole))
+            sign, remark = _sign(fitted, outcome, study, whole)
+            fitted, remarks = replace(fitted, sign=sign), [remark, *remarks]
         units = Output.CHANCE if outcome.two_valued else Output.AMOUNT
         guess = checked(units.of(fitted), labelled=True)(study.X)
     except (ValueError, TypeError, AttributeError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise DriversError(f"{Path(path).name} does not fit the data: {reason}") from error
-    measures = measures_of(outcome.family, outcome.values, guess, weights)
-    quality = pd.DataFrame([{"model": fitted.kind, "sample": study.account.file, **measures}])
+    quality = tested(fitted.kind, study.account.file, outcome, guess, weights)
     units, notes = chosen_output(output, fitted.output, fitted), tuple(filter(None, remarks))
     return Subject(study, outcome, weights, fitted.kind, fitted, units, quality, remarks=notes)
 
 
-def _with_columns(study: Study, whole: Study) -> Study:
-    """The study's rows of the model's columns, even one that its filter holds to one value."""
+def text_columns(scorecard: str | Path | None) -> list[str]:
+    """The columns that a saved scorecard reads as text, for a DataSpec: its `01` is not 1.
+
+    >>> from drivers_lib import explanations
+    >>> explanations.text_columns(None)
+    []
+    """
+    variables = _load(scorecard).model_.variables if scorecard else ()
+    return [variable.name for variable in variables if variable.bins.holds == "text"]
+
+
+def load_scorecard(study: Study, path: str | Path) -> Subject:
+    """Load a scorecard's model.json, and test it on the study's rows.
+
+    >>> from drivers_lib import Scorecard, example_data, explanations, load_study
+    >>> study = load_study(example_data("german_credit.csv.gz"), "risk", ["duration", "age"])
+    >>> _ = Scorecard(target_category="bad").fit(study.X, study.y).save("model.json")
+    >>> explanations.load_scorecard(study, "model.json").quality["rows"].tolist()
+    [1000]
+    """
+    card = _load(path)
+    model = card.model_
+    if not model.names:
+        raise DriversError("The scorecard has no variables, so there is nothing to explain.")
+    study, _ = _with_columns(study, model.names)
+    unnamed = (name for name, entry in study.codebook.items() if not entry.label)
+    book = study.codebook.retitled({k: model.labels[k] for k in unnamed if k in model.labels})
+    study = replace(study, codebook=book)
+    outcome, weights = weighted_outcome(study, model.target_category)
+    chances = model.scaling.probability(card.points(study.X))
+    quality = tested("Scorecard", study.account.file, outcome, chances, weights)
+    return Subject(study, outcome, weights, "scorecard", card, Output.POINTS, quality)
+
+
+def _load(path: str | Path) -> BaseEstimator:
+    from drivers_lib.scorecard.estimator import Scorecard  # slow to import, and seldom needed
+
+    return Scorecard.load(path)
+
+
+def _with_columns(study: Study, names: list[str]) -> tuple[Study, Study]:
+    """The study's rows of the model's columns, even one that its filter holds to one value; and
+    the whole file's, so that every report of a batch reads the model alike."""
+    spec = replace(study.spec, filter=None, weight=None)
+    whole = load_study(spec, study.target, names, ratings=False)
     if unfit := whole.account.columns_left_out:
         raise DriversError(listing(f"The model's {k!r} {why}" for k, why in unfit.items()) + ".")
     X = whole.X.loc[study.X.index].apply(without_unused)
@@ -84,15 +127,13 @@ def _with_columns(study: Study, whole: Study) -> Study:
     for name in X.columns.difference(list(book)).tolist():
         entry = whole.codebook[name]
         book[name] = replace(entry, values=labels_of(entry.values, X[name].dropna().unique()))
-    left_out = study.account.columns_left_out | dict.fromkeys(
-        study.X.columns, "is not in the model"
-    )
+    left_out = study.account.columns_left_out | dict.fromkeys(study.X, "is not in the model")
     account = replace(
         study.account,
         columns_left_out={k: why for k, why in left_out.items() if k not in X},
         codes_met={k: codes for k, codes in study.account.codes_met.items() if k in book},
     )
-    return replace(study, X=X, codebook=book, account=account)
+    return replace(study, X=X, codebook=book, account=account), whole
 
 
 def _is_numbers(column: pd.Series) -> bool:
@@ -120,16 +161,10 @@ def _encoded(step: object, names: list) -> Known:
 
 def _spelling(values: pd.Series, known: list) -> dict:
     """Each value as the model spells it: a file's 1.0 may be its 1, "1" or True."""
-    loose, exact = {key(k): k for k in known}, {plain(k): k for k in known}
-    return {
-        value: exact.get(plain(value), loose.get(key(value), _or_missing(value)))
-        for value in values.dropna().unique()
-    }
-
-
-def _or_missing(value: object) -> object:
-    """pandas, with which the model's data were most likely read, takes these words as missing."""
-    return np.nan if key(value) in (*NO_NUMBER, "none") else value
+    exact = {plain(k): k for k in known}
+    # pandas, with which the model's data were most likely read, takes these words as missing.
+    loose = dict.fromkeys((*NO_NUMBER, "none"), np.nan) | {key(k): k for k in known}
+    return {v: exact.get(plain(v), loose.get(key(v), v)) for v in values.dropna().unique()}
 
 
 def _as_trained(X: pd.DataFrame, known: Known, fitted: AnyModel) -> pd.DataFrame | np.ndarray:
@@ -179,19 +214,45 @@ def _remark(study: Study, whole: Study, name: str, known: list | None) -> str:
     if (share := column.isin(new).mean()) > MOST_UNKNOWN:
         raise DriversError(
             f"{name!r} holds {listing(map(repr, map(plain, new)), most=3)}, but the model was "
-            f"trained on {listing(map(repr, known))}."
+            f"trained on {listing(map(repr, known))}. If it was misread, list it in categorical."
         )
     words = f"In {share:.1%} of the rows, “{study.label(name)}” has a category new to the model."
     return words if new else ""
 
 
-def _sign(fitted: AnyModel, outcome: Outcome, whole: Study) -> int:
-    """1 if the outcome's yes is the model's second class, and -1 if it is the first."""
-    classes = list(map(key, getattr(fitted.last.model, "classes_", (0, 1))))
-    if set(classes) <= set(map(key, whole.y.unique())):
-        return 1 if key(outcome.yes) == classes[1] else -1
-    if classes != [0, 1]:
+def _sign(fitted: AnyModel, outcome: Outcome, study: Study, whole: Study) -> tuple[int, str]:
+    """1 if the outcome's yes is the model's second class, and -1 if it is the first; and a remark
+    if that had to be inferred."""
+    classes, values = getattr(fitted.last.model, "classes_", (0, 1)), study.y.unique()
+    y = whole.y[whole.y.isin(values)]
+    chances = pd.Series(fitted.predict_proba(whole.X.loc[y.index])[:, 1], y.index)
+    yes = (y == outcome.yes).astype(float)
+    lead, own = (_lead(yes[rows], chances[rows]) for rows in (y.index, study.y.index))
+    if set(map(key, classes)) == set(map(key, values)):
+        sign = 1 if key(outcome.yes) == key(classes[1]) else -1
+        if lead == own == -sign:
+            raise DriversError(f"it predicts {study.target!r} backwards. Code that as in training.")
+        return sign, ""
+    if list(map(key, classes)) != [0, 1]:
         raise DriversError(f"it predicts {listing(map(plain, classes), last='or')}.")
-    # The file does not say which value its 1 stood for, but its predictions do.
-    yes = (whole.y == outcome.yes).to_numpy(float)
-    return 1 if auc(yes, fitted.predict_proba(whole.X)[:, 1], np.ones(len(yes))) >= 0.5 else -1
+    # The file does not say which value its 1 stood for. Its chances must: clearly higher for one
+    # value, of about that value's level, and not the other way round in this report's own rows.
+    levels_clash = lead * (chances.mean() - 0.5) * (yes.mean() - 0.5) < -(CLEAR**2)
+    if not lead or own == -lead or levels_clash:
+        recipe = f"{{from: {study.target}, map: {{VALUE: 1}}, else: 0}}"
+        raise DriversError(
+            f"it is unclear which value of {study.target!r} the model's class 1 is. Make the "
+            f"target 0/1 as in training, as with derive: {{event: {recipe}}}."
+        )
+    one = next(value for value in values if (value == outcome.yes) == (lead > 0))
+    return lead, (
+        "The model's file does not name its classes. Its class 1 was taken to be "
+        f"“{study.value_label(study.target, one)}”, to which it gives clearly higher chances."
+    )
+
+
+def _lead(yes: pd.Series, chances: pd.Series) -> int:
+    """1 or -1 if the chances are clearly higher or lower for the yes, and otherwise 0."""
+    gap = auc(yes.to_numpy(), chances.to_numpy()) - 0.5
+    error = chance_error(yes.sum(), (1 - yes).sum())
+    return int(np.sign(gap)) if abs(gap) > max(CLEAR, SURE * error) else 0

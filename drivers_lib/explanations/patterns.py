@@ -45,11 +45,8 @@ def average_steps(
         groups = {start: band == place for place, start in enumerate(starts, 1)}
     steps, rows = contributions.to_numpy(), []
     for own in groups.values():
-        mean, error = (
-            np.average(steps[own], weights=weights[own]),
-            steps[own].std() / own.sum() ** 0.5,
-        )
-        rows.append((mean, error, values[own].max()))
+        mean = np.average(steps[own], weights=weights[own])
+        rows.append((mean, steps[own].std() / own.sum() ** 0.5, values[own].max()))
     return pd.DataFrame(rows, list(groups), ["mean", "error", "last"])
 
 

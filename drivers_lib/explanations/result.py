@@ -166,11 +166,8 @@ def _importance(
     study: Study, overall: Explanation, weights: np.ndarray, steps: dict[str, pd.DataFrame]
 ) -> tuple[pd.DataFrame, list[str]]:
     """The table and the leaders. Errors come from the sample, the background and the orders."""
-    names, values, shares = (
-        overall.values.columns,
-        overall.values.to_numpy(),
-        weights / weights.sum(),
-    )
+    names, values = overall.values.columns, overall.values.to_numpy()
+    shares = weights / weights.sum()
     size = shares @ abs(values)
     # Independent pushes on the sizes, a row each, so that a difference has its error too.
     pushes = shares[:, None] * (abs(values) - size) * np.sqrt(1 - len(shares) / len(study.X))

@@ -1,23 +1,20 @@
 """The model that a report explains: fitted here or loaded, and how well it predicts."""
 
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
 from drivers_lib.core.display import Displayed
-from drivers_lib.core.errors import DriversError, check_choice, listing
+from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.core.estimate import Z
 from drivers_lib.core.inputs import as_weights, effective_size
-from drivers_lib.core.metrics import auc, rmse
+from drivers_lib.core.metrics import auc, chance_error, rmse
 from drivers_lib.core.models import MODELS, fit_weighted, stock_model
 from drivers_lib.core.outcome import Family, Outcome
 from drivers_lib.core.resampling import deal_folds
-from drivers_lib.data.codes import without_unused
 from drivers_lib.data.outcomes import outcome_of, worded
-from drivers_lib.data.selection import select_rows
 from drivers_lib.data.study import Study
 from drivers_lib.explanations.fitted import AnyModel
 from drivers_lib.explanations.inputs import Output
@@ -69,7 +66,7 @@ class Subject(Displayed):
         if not self.outcome.two_valued:  # R² is at most the squared correlation
             return bool(test["r2"] > Z**2 / effective_size(weights))
         yes, no = effective_size(weights[y == 1]), effective_size(weights[y == 0])
-        return bool(test["auc"] - 0.5 > Z * np.sqrt((yes + no + 1) / (12 * yes * no)))
+        return bool(test["auc"] - 0.5 > Z * chance_error(yes, no))
 
     @property
     def is_weak(self) -> bool:
@@ -112,11 +109,10 @@ def fit_model(
         fits[name] = fit_weighted(blank, X[training], y[training], weights[training])
         guess = np.asarray(units.of(fits[name])(X))
         for sample, rows in {"Held out": ~training, "Training": training}.items():
-            measures = measures_of(outcome.family, y[rows], guess[rows], weights[rows])
-            tests.append({"model": MODELS[name].capitalize(), "sample": sample, **measures})
+            tests.append(tested(MODELS[name].capitalize(), sample, outcome, guess, weights, rows))
     usual = Output.LOG_ODDS if model == "logistic" else units
     fit = MODELS[model], fits[model], chosen_output(output, usual, AnyModel.of(fits[model]))
-    return Subject(study, outcome, weights, *fit, pd.DataFrame(tests), training)
+    return Subject(study, outcome, weights, *fit, pd.concat(tests, ignore_index=True), training)
 
 
 def chosen_output(typed: str | None, usual: Output, fitted: AnyModel) -> Output:
@@ -126,56 +122,6 @@ def chosen_output(typed: str | None, usual: Output, fitted: AnyModel) -> Output:
     if typed and (usual is Output.AMOUNT or choices[typed] not in (Output.CHANCE, fitted.output)):
         raise DriversError(f"This model gives no {typed.replace('_', '-')}: leave output out.")
     return choices[typed] if typed else usual
-
-
-def text_columns(scorecard: str | Path | None) -> list[str]:
-    """The columns that a saved scorecard reads as text, for a DataSpec: its `01` is not 1.
-
-    >>> from drivers_lib import explanations
-    >>> explanations.text_columns(None)
-    []
-    """
-    variables = _load(scorecard).model_.variables if scorecard else ()
-    return [variable.name for variable in variables if variable.bins.holds == "text"]
-
-
-def load_scorecard(study: Study, path: str | Path) -> Subject:
-    """Load a scorecard's model.json, and test it on the study's rows.
-
-    >>> from drivers_lib import Scorecard, example_data, explanations, load_study
-    >>> study = load_study(example_data("german_credit.csv.gz"), "risk", ["duration", "age"])
-    >>> _ = Scorecard(target_category="bad").fit(study.X, study.y).save("model.json")
-    >>> explanations.load_scorecard(study, "model.json").quality["rows"].tolist()
-    [1000]
-    """
-    card = _load(path)
-    model = card.model_
-    if not model.names:
-        raise DriversError("The scorecard has no variables, so there is nothing to explain.")
-    unnamed = (name for name, entry in study.codebook.items() if not entry.label)
-    book = study.codebook.retitled({k: model.labels[k] for k in unnamed if k in model.labels})
-    study = replace(study, X=_model_columns(study, model.names), codebook=book)
-    outcome, weights = weighted_outcome(study, model.target_category)
-    chances = model.scaling.probability(card.points(study.X))
-    measures = measures_of(outcome.family, outcome.values, chances, weights)
-    quality = pd.DataFrame([{"model": "Scorecard", "sample": study.account.file, **measures}])
-    return Subject(study, outcome, weights, "scorecard", card, Output.POINTS, quality)
-
-
-def _model_columns(study: Study, names: list[str]) -> pd.DataFrame:
-    """A study drops a predictor that its filter holds to one value, but a saved model needs it."""
-    X, dropped = study.X, [name for name in names if name not in study.X]
-    if absent := [name for name in dropped if name not in study.account.conditions]:
-        raise DriversError(f"predictors must include the scorecard's {listing(map(repr, absent))}.")
-    if dropped:
-        X = X.join(select_rows(study.spec).frame.loc[X.index, dropped].apply(without_unused))
-    return X[names]
-
-
-def _load(path: str | Path) -> BaseEstimator:
-    from drivers_lib.scorecard.estimator import Scorecard  # slow to import, and seldom needed
-
-    return Scorecard.load(path)
 
 
 def weighted_outcome(
@@ -200,11 +146,18 @@ def weighted_outcome(
     return outcome, weights / weights.mean()
 
 
-def measures_of(
-    family: Family, y: np.ndarray, guess: np.ndarray, weights: np.ndarray
-) -> dict[str, float]:
-    error = rmse(y, guess, weights)
-    if family is Family.LOGISTIC:
-        return {"rows": len(y), "auc": auc(y, guess, weights), "brier": error**2}
+def tested(
+    model: str,
+    sample: str,
+    outcome: Outcome,
+    guess: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray | slice = slice(None),
+) -> pd.DataFrame:
+    """One line of a Subject's `quality`."""
+    y, guess, weights = outcome.values[rows], guess[rows], weights[rows]
+    line, error = {"model": model, "sample": sample, "rows": len(y)}, rmse(y, guess, weights)
+    if outcome.two_valued:
+        return pd.DataFrame([line | {"auc": auc(y, guess, weights), "brier": error**2}])
     spread = rmse(y, np.average(y, weights=weights), weights)
-    return {"rows": len(y), "r2": 1 - (error / spread) ** 2, "rmse": error}
+    return pd.DataFrame([line | {"r2": 1 - (error / spread) ** 2, "rmse": error}])

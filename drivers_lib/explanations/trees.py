@@ -81,9 +81,8 @@ class Forest:
             base = tree_values(self.nodes, roots, columns, self.owners, shares, GAINS, values)
             return values, base
 
-        values, bases = zip(
-            *thread_map(walk, np.array_split(self.nodes.roots, CHUNKS)), strict=True
-        )
+        chunks = np.array_split(self.nodes.roots, CHUNKS)
+        values, bases = zip(*thread_map(walk, chunks), strict=True)
         return np.sum(values, axis=0), self.offset + sum(bases)
 
 

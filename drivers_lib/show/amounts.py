@@ -28,7 +28,7 @@ class Amounts:
     unit: str = ""
 
     @property
-    def factor(self) -> int:
+    def factor(self) -> float:
         """What a difference is multiplied by, to be shown."""
         return 100 if self.format.endswith("%") else 1
 

@@ -52,7 +52,7 @@ def survey(tmp_path):
         (
             {"target": "band", "target_category": "High", "labels": {"band": {1: "Low", 2: "High"}}}
             | {"predictors": ["rating", "code"], "categorical": ["code"]},
-            ["“rating” counts most in predicting “band: High”", "of the 4 predictors"],
+            ["predicts “band: High”", "of rating (+", "of the 4 predictors"],
         ),
         ({"target": "luck"}, ["Neither CCR nor PLS predicts luck"]),
         ({"predictors": ["Rating"], "stratify": "Rating"}, ["rating alone predicts score"]),

@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 from drivers_lib import CCRLogistic, DataSpec, DriversError, components, load_study
 from drivers_lib.cli import app
 from drivers_lib.components import SavedModel, advice, misses
+from drivers_lib.score import score_file
 
 STORED = Path(__file__).with_name("model_v1.json")
 
@@ -222,3 +223,37 @@ def test_mistakes_are_named(tmp_path):
     (path := tmp_path / "cut.json").write_text(json.dumps(fields | {"terms": fields["terms"][:1]}))
     with pytest.raises(DriversError, match="do not fit each other"):
         SavedModel.load(path)
+
+
+def test_a_derived_column_that_a_file_lacks_gets_its_recipe(shops, write, tmp_path):
+    derive = {"logw": {"from": "w", "log": True}}
+    study = load_study(write(shops), "sales", ["service", "logw"], derive=derive)
+    result = components.analyse(study, step_down=False, rounds=1)
+    final = components.final_model(result, new := write(shops[:5], "new.csv"))
+    final.model.save(path := tmp_path / "model.json")
+    with pytest.raises(DriversError, match=r"lacks 'logw' \(The natural logarithm of w\)"):
+        score_file(path, new, tmp_path / "out.csv")
+    made = write(shops[:5].assign(logw=np.log(shops.w)), "made.csv")
+    assert_allclose(scored(final.model.to_json(), made).prediction, final.predictions.prediction)
+    with pytest.raises(DriversError, match="lacks what 'logw' is made from"):
+        components.final_model(result, write(shops.drop(columns="w"), "bare.csv"))
+
+
+def test_replicates_do_not_hide_that_cases_are_few(shops, write):
+    study = load_study(
+        write(pd.concat([shops[:20]] * 3)),
+        "sales",
+        ["size", "rate", "luck", "service"],
+        missing_codes=[-99],
+        id_column="shop",
+    )
+    first = components.summary(components.analyse(study, step_down=False, rounds=1)).exhibits[1]
+    assert "With only 20 distinct cases" in str(first.points)
+
+
+def test_a_beaten_model_of_spectra_is_not_called_unbeaten(root, monkeypatch):
+    study = load_study(root / "data" / "meats.csv.gz", "fat", ["x_*"])
+    result = components.analyse(study, step_down=False, rounds=1, max_components=2)
+    assert result.lead("ccr", "scaled_pls") == 1
+    monkeypatch.setattr(advice, "recommended", lambda result: "scaled_pls")
+    assert "no other method" not in components.best_model(result).exhibits[0].words

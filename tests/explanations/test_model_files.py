@@ -16,6 +16,9 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from threadpoolctl import threadpool_limits
 
 from drivers_lib import DriversError, explain, explanations, load_study, shapley_values
+from drivers_lib.build.provenance import provenance
+from drivers_lib.build.sources import read_source
+from drivers_lib.export.description import Brand
 
 lightgbm, xgboost, skops = map(pytest.importorskip, ["lightgbm", "xgboost", "skops.io"])
 LIGHT = {"n_estimators": 9, "verbose": -1, "n_jobs": 1, "min_data_per_group": 5}
@@ -222,3 +225,64 @@ def test_only_model_files_that_hold_no_code_are_read(people, saved, load, tmp_pa
             load(path)
     path.write_bytes(text.replace(b"\n", b"\r\n"))
     assert load(path).name == "LightGBM"
+
+
+@pytest.fixture
+def classified(people, saved, load, tmp_path):
+    """Loads a LightGBM file whose class 1 is "good", on the people with some columns changed."""
+    model = lightgbm.LGBMClassifier(**LIGHT).fit(people[NAMES], people.status == "good")
+
+    def run(yes="good", settings=None, **changes):
+        people.assign(**changes).to_csv(tmp_path / "people.csv", index=False)
+        return load(saved(model, "txt"), "status", yes=yes, **settings or {})
+
+    return run
+
+
+def test_an_inferred_class_is_stated(classified):
+    assert "class 1 was taken to be “good”" in classified("bad").remarks[0]
+
+
+def test_values_outside_the_filter_do_not_decide_the_class(people, classified):
+    status = np.where(people.id < 20, 0, np.where(people.status == "good", 2, 1))
+    subject = classified(2, {"filter": {"status": [1, 2]}}, status=status)
+    assert subject.quality.auc[0] > 0.8
+
+
+def test_a_class_that_is_unclear_or_backwards_stops_the_report(people, classified):
+    good = people.status == "good"
+    with pytest.raises(DriversError, match="unclear which value of 'status'"):
+        classified(status=np.where(people.id % 2, "good", "bad"))
+    opposite = np.where(good ^ (people.id < 80), "good", "bad")
+    with pytest.raises(DriversError, match="unclear which value of 'status'"):
+        classified(settings={"filter": {"id": {"max": 79}}}, status=opposite)
+    with pytest.raises(DriversError, match="predicts 'status' backwards"):
+        classified(None, status=1 - good)
+
+
+def test_a_client_reads_odds_as_factors(classified):
+    subject = classified("bad")
+    result = explanations.analyse(subject, subject.study.X[:1], sample_size=50)
+    sections = [explanations.summary, explanations.case_reasons, explanations.what_matters]
+    first, reasons, sizes = (section(result) for section in sections)
+    assert "log-odds" not in str([each.exhibits for each in (first, reasons, sizes)]).lower()
+    step = result.reasons(0).iloc[0]
+    factor = f"(odds {'×' if step > 0 else '÷'} {np.exp(abs(step)):.2f})"
+    assert factor in str(first.exhibits[1].points)
+    assert 2 ** reasons.figures[0].drawing.data.iloc[0, 0] == pytest.approx(np.exp(step))
+
+
+@pytest.mark.parametrize(
+    ("model", "suffix", "used"),
+    [
+        (lightgbm.LGBMRegressor(**LIGHT), "txt", {"lightgbm"}),
+        (xgboost.XGBRegressor(**XG), "ubj", {"xgboost"}),
+        (lightgbm.LGBMRegressor(**LIGHT), "skops", {"skops", "lightgbm", "xgboost"}),
+    ],
+)
+def test_the_provenance_has_the_models_library(people, saved, tmp_path, model, suffix, used):
+    name = saved(model.fit(people[NAMES], people.spend), suffix).name
+    (params := tmp_path / "own.yml").write_text(f"notebook: explain\nmodel_file: {name}\n")
+    source = read_source(params, tmp_path / "reports")
+    packages = provenance(source.params, source.files, Brand())["packages"]
+    assert {k.removesuffix("-cpu") for k in packages} & {"skops", "lightgbm", "xgboost"} == used

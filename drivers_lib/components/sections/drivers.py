@@ -4,11 +4,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from drivers_lib import show
-from drivers_lib.components import advice
 from drivers_lib.components.estimators import ComponentModel
 from drivers_lib.components.result import CORRELATED, METHODS, MethodComparison
 from drivers_lib.components.roles import SUBSTANTIAL
-from drivers_lib.components.sections import spectra, wording
+from drivers_lib.components.sections import spectra
 from drivers_lib.components.sections.wording import FIELDS, MOST_ROWS, leading, names, places, words
 from drivers_lib.core.errors import listing
 from drivers_lib.show import theme
@@ -125,15 +124,6 @@ def model_overview(model: ComponentModel) -> show.Exhibits:
         FIELDS.pick("label", {"beta": ("Standardized", places(table["beta"])), "coef": "Per unit"}),
         note=f"The intercept is {show.number(model.intercept_)}.",
     )
-
-
-def leaders_finding(result: MethodComparison) -> str:
-    """What counts most in CCR's model; empty if no coefficient can be read alone."""
-    if not (strong := advice.leaders(result, CORRELATED)):
-        return ""
-    named = listing(f"“{label}”" for label in result.labels[strong])
-    verb = "counts" if len(strong) == 1 else "count"
-    return f"In {words(result).ccr}, {named} {verb} most in predicting {wording.target(result)}."
 
 
 def model_finding(result: MethodComparison) -> str:

@@ -17,13 +17,7 @@ from drivers_lib.components.sections.wording import (
 )
 from drivers_lib.data import phrases
 from drivers_lib.show import count, listed
-from drivers_lib.show.amounts import (
-    Accuracy,
-    HitRate,
-    TypicalError,
-    accuracy_bars,
-    titled,
-)
+from drivers_lib.show.amounts import Accuracy, HitRate, TypicalError, accuracy_bars, titled
 
 FEW_CASES = 50
 BANDS = ["In half the trials or fewer", "In most trials", "In every trial"]
@@ -47,10 +41,8 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
         result.outcome.question,
     )
     method, (scores, guess) = advice.recommended(result), advice.accuracy(result)
-    accuracy, caution = (
-        _accuracy(result),
-        [show.Caution(it) for it in (note, split_cases(result)) if it],
-    )
+    accuracy = _accuracy(result)
+    caution = [show.Caution(it) for it in (note, split_cases(result)) if it]
     if method is None:
         yield show.Findings(
             f"No model predicts {outcome} for new cases clearly better than "
@@ -61,6 +53,8 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
         return
     own, usual = accuracy.value(scores[method]), accuracy.value(guess)
     claim = accuracy.claim(scores[method])
+    noun = "distinct cases" if result.cases < len(study.X) else "cases"
+    rough = f"With only {result.cases} {noun}, the accuracy is a rough estimate."
     figure, _, unit = own.partition(" ")
     if not result.outcome.two_valued:
         unit = unit or phrases.scale_words(study.codebook[study.target])
@@ -70,9 +64,7 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
             f"The test was on cases new to the model. {accuracy.guess} would give {usual}.",
             _weights_finding(result, method),
             _gaps(result, method),
-            f"With only {len(study.X)} cases, the accuracy is a rough estimate."
-            if len(study.X) < FEW_CASES
-            else "",
+            rough if result.cases < FEW_CASES else "",
             "The model predicts cases like these. It does not show what causes the outcome.",
         ],
         level=show.Level(figure, unit, f"{accuracy.name} in predicting {outcome}"),
@@ -112,9 +104,10 @@ def best_model(result: MethodComparison) -> show.Exhibits:
     why = "no other method is clearly more accurate"
     if min(leads) > 0:
         why = "it is clearly the most accurate"
-    elif min(leads) < 0 and result.axis is None:
-        why = "it is among the most accurate, with the least to measure"
-    heading = f"Use {mid_sentence(_names(result)[method])}: {why}"
+    elif min(leads) < 0:
+        least = ", with the least to measure" if result.axis is None else ""
+        why = f"it is among the most accurate{least}"
+    heading = f"Use {mid_sentence(name[method])}: {why}"
     yield show.Heading(heading, name="model")
     bars = pd.concat([scores.rename(name), pd.Series({accuracy.guess: guess})])
     yield show.Figure(
@@ -158,14 +151,13 @@ def what_to_measure(result: MethodComparison) -> show.Exhibits:
     table = table.sort_values(["needed", "kept_share"], ascending=False, kind="stable")
     top, header = table.head(LEADING).set_index("label"), FIELDS["kept_share"][0]
     drawing: show.Chart | Axes
+    key = ""
     if result.axis is not None:
-        drawing, key = spectra.along(result, 100 * share.to_frame(f"{header}, %")), ""
+        drawing = spectra.along(result, 100 * share.to_frame(f"{header}, %"))
     elif len(needed) > LEADING:  # the first few would all look alike
         bands = pd.cut(share[needed], [-1, 0.5, 0.999, 1], labels=BANDS).value_counts(sort=False)
-        drawing = show.Chart(
-            "bar", bands[::-1].to_frame(), "Predictors in the model", format=",.0f"
-        )
-        key = ""
+        counts = bands[::-1].to_frame()
+        drawing = show.Chart("bar", counts, "Predictors in the model", format=",.0f")
     else:
         drawing = show.Chart("bar", top[["kept_share"]], header, format=".0%", muted=~top["needed"])
         key = show.sentences(

@@ -28,7 +28,8 @@ def where_in_the_spectrum(result: MethodComparison, method: str) -> show.Exhibit
     if result.steps:
         versions[f"after {steps_words(result.steps)}"] = result.X
     for words, X in versions.items() if parts and result.X.shape == result.study.X.shape else ():
-        means = {name: _mean(X.iloc[part], rows.weights[part]) for name, part in parts.items()}
+        cells = np.ma.masked_invalid(X.to_numpy())
+        means = {k: np.ma.average(cells[part], 0, rows.weights[part]) for k, part in parts.items()}
         chart = show.Chart("line", pd.DataFrame(means, axis), str(axis.name))
         yield show.Figure(chart, f"Average spectra by “{label}”, {words}")
     kept = f"The model uses {beta.count():,} of the {len(beta):,} channels." if beta.hasnans else ""
@@ -72,7 +73,3 @@ def steps_words(steps: tuple[SpectralStep, ...]) -> str:
         return f"{what} over {step.window} channels"
 
     return ", then ".join(map(words, steps))
-
-
-def _mean(X: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
-    return (X.mul(weights, axis=0).sum() / X.notna().mul(weights, axis=0).sum()).to_numpy()

@@ -144,9 +144,7 @@ def method_notes(result: MethodComparison) -> show.Exhibits:
 def _errors(result: MethodComparison) -> show.Table:
     table = misses.error_table(result).rename(names(result)).reset_index()
     if result.outcome.two_valued:
-        note = (
-            f"Of {len(result.X):,} rows, each given its likelier category; a mean over the rounds."
-        )
+        note = f"Of {len(result.X):,} rows, each given its likelier category; a mean over rounds."
         return show.Table("errors", table, "Held-out errors", FIELDS.pick(*table), note=note)
     spec = amounts_of(result).format
     return show.Table(
@@ -181,7 +179,6 @@ def _findings(result: MethodComparison) -> list[str]:
         verdict = VERDICTS[result.lead(FULL + CORRELATED, CORRELATED)]
         full = f"With every predictor it scores {score[FULL + CORRELATED]}: {verdict} step-down."
     return [
-        drivers.leaders_finding(result),
         f"{name[CORRELATED]} {predicts} of {score[CORRELATED]}: {', and '.join(verdicts)}.",
         full,
         drivers.model_finding(result),

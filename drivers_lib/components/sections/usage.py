@@ -91,8 +91,8 @@ def how_close(final: FinalModel | None) -> show.Exhibits:
         )
         return
     amounts, margin = amounts_of(result), final.model.margin or 0
-    heading = f"About {misses.COVERAGE:.0%} of predictions are within {amounts.change(margin, '')}"
-    yield show.Heading(heading := f"{heading} of the truth", name="errors")
+    within = f"within {amounts.change(margin, '')} of the truth"
+    yield show.Heading(f"About {misses.COVERAGE:.0%} of predictions are {within}", name="errors")
     observed, miss = _misses(final)
     ax, ends = show.axes(height=4), np.array([observed.min(), observed.max()])
     half = amounts.factor * margin
@@ -132,30 +132,17 @@ def diagnostics(final: FinalModel | None) -> show.Exhibits:
         return
     panels = np.atleast_1d(show.axes(1, 2 if "second" in cases else 1))
     if "second" in cases:
-        _dots(
-            panels[0],
-            _edged(cases["first"]),
-            _edged(cases["second"]),
-            "First score",
-            "Second score",
-        )
-    far = (cases[["t2", "q"]] > 1).any(axis=1)
-    _dots(
-        panels[-1],
-        cases["t2"],
-        cases["q"],
-        "T², as a share of its limit",
-        "Q, as a share of its limit",
-    )
+        first, second = _edged(cases["first"]), _edged(cases["second"])
+        _dots(panels[0], first, second, "First score", "Second score")
+    far, share = (cases[["t2", "q"]] > 1).any(axis=1), "as a share of its limit"
+    _dots(panels[-1], cases["t2"], cases["q"], f"T², {share}", f"Q, {share}")
     panels[-1].scatter(cases["t2"][far], cases["q"][far], 14, theme.ACCENT)
     panels[-1].plot([0, 1, 1], [1, 1, 0], color=theme.MUTED, linewidth=0.8, linestyle="--")
-    beyond = listing(map(str, cases.index[far]), most=10) if far.any() else ""
+    beyond = f"{count(far.sum(), 'row')} of the file ({listing(cases.index[far], most=10)})"
     yield show.Figure(
         panels[0],
         "Scores, and T² against Q" if "second" in cases else "T² against Q",
-        finding=f"Beyond a limit: {count(far.sum(), 'row')} of the file ({beyond})."
-        if beyond
-        else "",
+        finding=f"Beyond a limit: {beyond}." if far.any() else "",
         note="T² is a row's distance within the components, and Q is what they leave of it; both "
         "are held out. About one ordinary row in 100 is beyond a limit, or a few in a small study. "
         f"A new row beyond one is flagged as {UNLIKE}. Extreme scores are drawn at the edge.",

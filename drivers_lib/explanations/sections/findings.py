@@ -13,7 +13,7 @@ from drivers_lib.explanations.patterns import Trend
 from drivers_lib.explanations.result import ExplainedModel
 from drivers_lib.explanations.sections import cases
 from drivers_lib.explanations.sections.quality import FLATTERING
-from drivers_lib.explanations.sections.wording import FIELDS, Scale
+from drivers_lib.explanations.sections.wording import FIELDS, Scale, client_scale
 from drivers_lib.explanations.subject import Subject
 from drivers_lib.show.amounts import Accuracy, HitRate, TypicalError, accuracy_bars, titled
 
@@ -38,7 +38,7 @@ def case_reasons(result: ExplainedModel) -> show.Exhibits:
     """
     if not result.subject.predicts:
         return
-    scale, rows = Scale.of(result.subject), range(len(result.local.X))
+    scale, rows = client_scale(result.subject), range(len(result.local.X))
     yield show.Heading(_main_reason(result, scale), name="cases")
     for row in rows[:MOST_CHARTED]:
         reasons = result.reasons(row)
@@ -50,7 +50,7 @@ def case_reasons(result: ExplainedModel) -> show.Exhibits:
             _moves(bars, scale),
             f"{reasons.name}: what moves the prediction away from the usual one",
             finding=case_title(result, row, scale),
-            note=PROFILES if result.made_up else "",
+            note=show.sentences(scale.key, PROFILES if result.made_up else ""),
             slide=True,
         )
         yield from cases.unseen(result, row, scale)
@@ -72,7 +72,7 @@ def what_matters(result: ExplainedModel) -> show.Exhibits:
     """
     if not result.subject.predicts:
         return
-    scale, table = Scale.of(result.subject), result.importance[["predictor", "label"]]
+    scale, table = client_scale(result.subject), result.importance[["predictor", "label"]]
     heading = titled(leader(result), "What moves the predictions most")
     yield show.Heading(heading, name="importance")
     table = table.assign(
@@ -84,7 +84,9 @@ def what_matters(result: ExplainedModel) -> show.Exhibits:
         show.Chart("bar", bars, axis, format=scale.change_format),
         "How far each predictor moves a prediction, up or down",
         finding=f"{heading}.",
-        note=f"The largest {len(bars)} are shown." if len(bars) < len(table) else "",
+        note=show.sentences(
+            scale.key, f"The largest {len(bars)} are shown." if len(bars) < len(table) else ""
+        ),
         base=_sample(result),
         slide=True,
     )
@@ -101,7 +103,7 @@ def which_way(result: ExplainedModel) -> show.Exhibits:
     >>> explanations.which_way(explanations.example()).exhibits[0].words
     '“Q18a”: the prediction rises with it'
     """
-    scale, ranked = Scale.of(result.subject), result.importance
+    scale, ranked = client_scale(result.subject), result.importance
     name = next(iter(ranked["predictor"][ranked["pattern"] != Trend.GROUP]), "")
     if not name or not result.subject.predicts or len(steps := result.steps[name]) < 2:
         return
@@ -113,17 +115,16 @@ def which_way(result: ExplainedModel) -> show.Exhibits:
         f"How the prediction goes with {which} predictor",
     )
     yield show.Heading(heading, name="direction")
-    means = steps["mean"].set_axis(_bands(name, steps, scale))
+    bars = means = steps["mean"].set_axis(_bands(name, steps, scale))
     if _trend(result, name) is Trend.BY_CATEGORY and len(means) > MOST_BARS:
         order = means.sort_values(ascending=False, kind="stable")
         bars = pd.concat([order.head(MOST_BARS // 2), order.tail(MOST_BARS // 2)])
-    else:
-        bars = means
     yield show.Figure(
         _moves(bars, scale),
         f"How “{label}” moves the prediction, on average",
         finding=f"{heading}.",
         note=show.sentences(
+            scale.key,
             "The highest and lowest are shown." if len(bars) < len(means) else "",
             "Rare values are pooled or left out.",
         ),
@@ -193,11 +194,8 @@ def leader(result: ExplainedModel) -> str:
         return "No predictor moves the predictions"
     if len(result.leaders) > 1:
         names = listing((f"“{result.subject.study.label(x)}”" for x in result.leaders), most=3)
-        words = f"Overall, {names} move the predictions most, with none clearly ahead"
-        return titled(
-            words,
-            f"{len(result.leaders)} predictors move the predictions most, with none clearly ahead",
-        )
+        tie = "move the predictions most, with none clearly ahead"
+        return titled(f"Overall, {names} {tie}", f"{len(result.leaders)} predictors {tie}")
     return f"Overall, “{top['label']}” moves the predictions most"
 
 
@@ -224,10 +222,8 @@ def _main_reason(result: ExplainedModel, scale: Scale) -> str:
         return f"The main reason differs from one {noun} to another"
     where = f"{times} of the {count} {noun}s" if times < count else f"each {noun}"
     where = where if count > 1 else str(result.local.X.index[0])
-    return titled(
-        f"“{scale.label(name)}” counts most for {where}",
-        f"One predictor counts most for {where}",
-    )
+    most = f"counts most for {where}"
+    return titled(f"“{scale.label(name)}” {most}", f"One predictor {most}")
 
 
 def _trend(result: ExplainedModel, name: str) -> Trend:

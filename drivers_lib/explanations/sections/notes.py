@@ -77,9 +77,8 @@ def _accuracy(result: ExplainedModel) -> str:
     if parts := listing(part for part, is_so in sampled.items() if is_so):
         error = np.sqrt(np.mean(result.overall.errors.to_numpy() ** 2))
         scale = Scale.of(result.subject)
-        size = show.number(float(f"{scale.factor * error:.1g}")) + (
-            " pp" if scale.in_points else ""
-        )
+        size = show.number(float(f"{scale.factor * error:.1g}"))
+        size += " pp" if scale.in_points else ""
         return (
             f"{parts.capitalize()} were sampled, as there were too many to try. That leaves a dot "
             f"in the overall figures with a standard error of about {size}."

@@ -6,7 +6,7 @@ from drivers_lib.data import phrases
 from drivers_lib.explanations.result import ExplainedModel
 from drivers_lib.explanations.sections import findings
 from drivers_lib.explanations.sections.cases import USUAL, story, unseen, with_usual
-from drivers_lib.explanations.sections.wording import Scale
+from drivers_lib.explanations.sections.wording import Scale, client_scale
 from drivers_lib.show.amounts import titled
 
 MOST_STORIES, MOST_BARS = 3, 10
@@ -20,7 +20,7 @@ def summary(result: ExplainedModel, title: str = "", note: str = "") -> show.Exh
     >>> explanations.summary(explanations.example()).exhibits[1].level.label
     'The usual prediction of “overall”'
     """
-    subject, study, scale = result.subject, result.subject.study, Scale.of(result.subject)
+    subject, study, scale = result.subject, result.subject.study, client_scale(result.subject)
     yield show.Title(
         title or f"Explaining predictions of “{subject.outcome.question}”",
         phrases.subtitle(study, show.count(study.X.shape[1], "predictor")),
@@ -94,4 +94,5 @@ def _sizes(result: ExplainedModel, scale: Scale) -> str:
         f"{scale.change(size, '')} for “{label}”"
         for label, size in zip(top["label"], top["mean_absolute"], strict=True)
     )
-    return f"The average move, up or down, is {moves}." if moves else ""
+    what = "move in the odds" if scale.log_odds else "move"
+    return f"The average {what}, up or down, is {moves}." if moves else ""

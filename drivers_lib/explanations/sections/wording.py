@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Self
 
+import numpy as np
 import pandas as pd
 from scipy.special import expit
 
@@ -33,8 +34,8 @@ UNITS = {
     Output.LOG_ODDS: (
         "Log-odds of {}",
         ".2f",
-        "the chance of {}. Moves are in log-odds: +1 takes a chance of 50% to 73%. The usual "
-        "prediction is the average on that scale, which is not the average chance",
+        "the chance of {}. Each move multiplies or divides the odds: × 2 takes a chance of 20% to "
+        "33%. The usual prediction is a middling case's, not the average chance",
     ),
     Output.POINTS: ("Score", ",.1f", "scores, in points. A higher score makes {} less likely"),
 }
@@ -48,6 +49,7 @@ class Scale(Amounts):
     meaning: str = ""  # a sentence, where the unit is not the target's own
     log_odds: bool = False
     codebook: Codebook = field(default_factory=Codebook)
+    key = ""  # to a chart of moves
 
     @classmethod
     def of(cls, subject: Subject) -> Self:
@@ -89,3 +91,19 @@ class Scale(Amounts):
         if entry.unit == FRACTION:
             return f"{show.number(100 * value)}%"
         return Amounts("", entry.unit).level(value)
+
+
+class Odds(Scale):
+    """Log-odds in a client's words: factors in a sentence, and doublings where moves are bars."""
+
+    factor = 1 / np.log(2)
+    change_unit = "doublings of the odds"
+    key = "A move of 1 doubles or halves the odds; 0.5 multiplies or divides them by 1.41."
+
+    def change(self, change: float, sign: str = "+") -> str:
+        way = "odds ×" if change > 0 else "odds ÷"
+        return f"{way if sign else 'a factor of'} {np.exp(abs(change)):,.2f}"
+
+
+def client_scale(subject: Subject) -> Scale:
+    return Odds.of(subject) if subject.output is Output.LOG_ODDS else Scale.of(subject)
