@@ -76,7 +76,7 @@ def final_model(
         preprocess=result.steps,
         intercept=fitted.intercept_,
         terms=tuple(
-            Term(input=source, level=flagged.get(name), mean=mean, coefficient=slope)
+            Term(input=source, level=flagged.get(str(name)), mean=mean, coefficient=slope)
             for (name, source), mean, slope in terms
         ),
         space=space.changed(

@@ -127,7 +127,8 @@ def _with_columns(study: Study, names: list[str]) -> tuple[Study, Study]:
     for name in X.columns.difference(list(book)).tolist():
         entry = whole.codebook[name]
         book[name] = replace(entry, values=labels_of(entry.values, X[name].dropna().unique()))
-    left_out = study.account.columns_left_out | dict.fromkeys(study.X, "is not in the model")
+    unused = dict.fromkeys(study.X.columns, "is not in the model")
+    left_out = study.account.columns_left_out | unused
     account = replace(
         study.account,
         columns_left_out={k: why for k, why in left_out.items() if k not in X},

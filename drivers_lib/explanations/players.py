@@ -38,7 +38,7 @@ class Players:
         if clashes := [group for group in groups if group in X.columns and group not in owner]:
             raise DriversError(f"groups: {clashes[0]!r} is also a predictor. Rename the group.")
         places, names = pd.Index([owner.get(name, name) for name in X.columns]).factorize()
-        members = {group: [k for k in X if owner.get(k) == group] for group in owner.values()}
+        members = {group: list(X.columns[names[places] == group]) for group in owner.values()}
         one_hot = [group for group, own in members.items() if _is_one_hot(X[own])]
         return cls(pd.Index(names), places, members, one_hot)
 
@@ -52,7 +52,8 @@ class Players:
             stem = re.sub(r"[^_=:]*$", "", commonprefix(words))  # noqa: RUF071 (not paths)
             levels = np.array(["none of these", *(k.removeprefix(stem).strip() for k in words)])
             places = np.c_[np.full(len(X), 0.5), flags.fillna(0)].argmax(axis=1)
-            shown[group] = pd.Categorical(np.where(flags.count(axis=1) > 0, levels[places], None))
+            answers = pd.Series(levels[places], X.index).where(flags.count(axis=1) > 0)
+            shown[group] = pd.Categorical(answers)
         columns = {name: shown[name] if name in shown else X[name].array for name in self.names}
         return pd.DataFrame(columns, X.index)
 
