@@ -12,7 +12,8 @@ from drivers_lib.data.labels import Labels
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.model import Characteristic, Model
 from drivers_lib.scorecard.reasons import in_words
-from drivers_lib.scorecard.result import Validation, shown_points
+from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.scored import shown_points
 from drivers_lib.scorecard.sections.wording import (
     MOST_BARS,
     Terms,

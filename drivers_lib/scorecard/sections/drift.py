@@ -5,7 +5,8 @@ import pandas as pd
 from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.reasons import in_words
-from drivers_lib.scorecard.result import Validation, band_labels
+from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.scored import band_labels
 from drivers_lib.scorecard.sections.wording import (
     FIELDS,
     base_line,

@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from drivers_lib import show
-from drivers_lib.scorecard.result import GRID, Validation
+from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.scored import GRID
 from drivers_lib.scorecard.sections import calibration, cutoffs
 from drivers_lib.scorecard.sections.wording import (
     FIELDS,
