@@ -22,6 +22,8 @@ from drivers_lib.data.scales import battery_of
 from drivers_lib.data.sheet import Line, sheet_bytes
 
 LONGEST_LABEL = 70
+BAD_STATUS = re.compile(r"(?i)(?<!no )(?<!not )(?<!non-)\b(bad|default|(charged?|writ\w+).?off)")
+OPEN_STATUS = re.compile(r"(?i)\b(current|grace|late|issued|open|active|pending|indeterminate)\b")
 KEYWORDS = ("true", "false", "null", "yes", "no", "on", "off", "y", "n")
 
 
@@ -120,9 +122,22 @@ def _choices(proposal: Proposal, grid: Grid | None, *, binned: bool) -> dict[str
         choices["day_first"] = f"CHOOSE true if 1/3 in {proposal.date} is the first of March"
     if outcomes:
         choices["target_category"] = f"CHOOSE the value to predict: {outcomes}"
+    elif binned and proposal.statuses:
+        choices |= _status_choices(proposal.statuses)
     elif binned and not proposal.target:
         choices["target_category"] = "CHOOSE the value to predict, unless the target is 0 or 1"
     return choices
+
+
+def _status_choices(statuses: list[str]) -> dict[str, str]:
+    """What is bad is the lender's policy, so the usual words only suggest it."""
+    bad = [status for status in statuses if BAD_STATUS.search(status)]
+    unsettled = [status for status in statuses if OPEN_STATUS.search(status) and status not in bad]
+    bads, others = (f", such as {_inline(found)}" if found else "" for found in (bad, unsettled))
+    return {
+        "target_category": f"CHOOSE the bad statuses{bads}, from {_inline(statuses)}",
+        "indeterminate": f"CHOOSE any that are neither good nor bad{others}. The rest are good",
+    }
 
 
 def _predictors(proposal: Proposal) -> list[str]:

@@ -8,6 +8,7 @@ import os
 from typing import Literal, NotRequired, TypedDict
 
 MIME = "application/vnd.drivers.record+json"
+LIGHTS = {"green": "#a6dfb1", "amber": "#ffd166", "red": "#ff9a91"}  # behind a cell's dark text
 INJECTED = "injected-parameters"  # the tag of the cell in which papermill sets the values
 
 # Set in the kernel of a build, where nobody can move a widget.
@@ -110,7 +111,7 @@ class ShownColumn(TypedDict):
     format: str
     numeric: bool
     cells: list[str]
-    marked: list[bool]
+    marked: list[bool | str]  # a text names one of LIGHTS
 
 
 class ShownTable(_Captioned):

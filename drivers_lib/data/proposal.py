@@ -17,6 +17,7 @@ from drivers_lib.data.formats import Reading
 from drivers_lib.data.names import Made, find_column, fold, words_of
 from drivers_lib.data.numerals import plain
 from drivers_lib.data.predictors import UNFIT, unfit
+from drivers_lib.data.repeats import likely_ids
 from drivers_lib.data.scales import FAR_CODES, asks_to_recommend
 from drivers_lib.data.source import Source
 from drivers_lib.data.spec import PERIOD, DataSpec, Files
@@ -30,6 +31,7 @@ TARGET_WORDS = (
     *("recommend", "satisf", "loyal", "gesamt", "price", "y", "status", "all"),
 )
 NON_ANSWERS = ("blank", "none", "-", "--", "?", "skipped", "unknown", "not sure")
+MOST_STATUSES = 20
 SHORTEST_TRACKER = pd.Timedelta(days=27)  # one survey's fieldwork has no trend
 _OVERALL = re.compile(r"^(overall|osat|csat)$|overall sat|satisf.* overall")
 _INTENT = re.compile(
@@ -72,6 +74,14 @@ class Proposal:
         return values if len(values) == 2 and values != ["0", "1"] else []
 
     @property
+    def statuses(self) -> list[str]:
+        """The target's values, by their labels and the commonest first, if it has over two."""
+        held = self.frame[self.target].value_counts().index if self.target else []
+        if not (self.target and 2 < len(held) <= MOST_STATUSES):
+            return []
+        return [self.book[self.target].value_label(value) for value in held]
+
+    @property
     def labels(self) -> dict[str, dict[int, str]]:
         """The numbers that worded scales were given, for the user to check."""
         entries = (self.book[name] for name in [*self.predictors, *filter(None, [self.target])])
@@ -108,6 +118,10 @@ def propose(
     reasons |= {name: f"is unclear. {doubt.advice}" for name, doubt in found.table.doubts.items()}
     if ratings:
         reasons |= dict.fromkeys(_bookkeeping(names), "is the survey platform's bookkeeping")
+    ids = [name for name in names if book[name].kind is Kind.ID]
+    if not ratings:  # a customer who recurs is no predictor, and matters more than a loan's id
+        ids = [name for name in likely_ids(frame, ids) if name != target]
+        reasons |= {name: reasons[name] or UNFIT[Kind.ID] for name in ids}
     reasons |= dict.fromkeys(weights, "is a weight")
     usable = [name for name in names if not reasons[name] or name == target]
     targets = _likely_targets(frame[usable], book, ratings=ratings)
@@ -135,7 +149,7 @@ def propose(
         next(iter(weights), None),
         date,
         day_is_open,
-        next((name for name in names if book[name].kind is Kind.ID), None),
+        next(iter(ids), None),
         {name: codes[name] for name in usable if name in codes},
         special,
     )
@@ -249,7 +263,8 @@ def _likely_targets(frame: pd.DataFrame, book: Codebook, *, ratings: bool) -> li
             word.lstrip("q0123456789") or word for word in words_of(f"{name} {book[name].label}")
         ]
         is_amount = ratings and column.dtype == float and book[name].kind is not Kind.CATEGORY
-        if is_amount or column.nunique() == 2:
+        is_status = not ratings and "status" in words and column.nunique() <= MOST_STATUSES
+        if is_amount or is_status or column.nunique() == 2:
             for place, start in enumerate(TARGET_WORDS):
                 if any(w == start or (len(start) > 3 and w.startswith(start)) for w in words):
                     ranks.setdefault(name, place)

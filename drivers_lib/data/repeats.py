@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from drivers_lib.data.codes import columns_of
 from drivers_lib.data.columns import load_columns
 from drivers_lib.data.kinds import ID_WORDS
 from drivers_lib.data.names import find_column, words_of
@@ -40,13 +41,14 @@ def find_repeats(
     y: pd.Series,
     id_column: str,
     *,
-    identifiers: Collection[str],
     taken: Collection[str],
+    identifiers: Collection[str] = (),
 ) -> Repeats | None:
     """None if no case has two rows. `auto` tries `identifiers`, and names that are not `taken`."""
     columns = spec.columns(source)
     if id_column == AUTO:
         stated = [name for name, kind in (spec.kinds or {}).items() if kind == "id"]
+        identifiers = [*stated, *identifiers]
         named = [name for name in columns if name in stated or _names_a_case(name)]
         names = [k for k in dict.fromkeys([*named, *identifiers]) if k not in taken]
         names = [name for name in names if columns.count(name) == 1]
@@ -54,14 +56,29 @@ def find_repeats(
         names = [find_column(id_column, columns)]
     frame = load_columns(spec, source, groups=names).frame.loc[y.index] if names else pd.DataFrame()
     if id_column == AUTO:
-        fewest = max(FEWEST_IDS, len(y) / MOST_ROWS_EACH)
-        names = [name for name in names if frame[name].nunique() >= fewest]
-    found = [Repeats(numbered(frame[name]), name) for name in names]
-    # A customer's loans have ids of their own, so the widest grouping is the safe one.
-    widest = min(found, key=lambda each: each.ids.max(), default=None)
-    if widest and widest.ids.duplicated().any():
-        return widest
+        names = likely_ids(frame[names], identifiers)
+    if names and (ids := numbered(frame[names[0]])).duplicated().any():
+        return Repeats(ids, names[0])
     return _replicates(y) if id_column == AUTO else None
+
+
+def likely_ids(frame: pd.DataFrame, identifiers: Collection[str]) -> list[str]:
+    """The widest grouping, which is the safe one, first: a customer's loans have ids too."""
+    fewest = max(FEWEST_IDS, len(frame) / MOST_ROWS_EACH)
+    names = [
+        name
+        for name, column in columns_of(frame)
+        if name in identifiers or (_names_a_case(name) and not _is_sum_lent(column))
+        if column.nunique() >= fewest
+    ]
+    return sorted(names, key=lambda name: numbered(frame[name]).max())
+
+
+def _is_sum_lent(column: pd.Series) -> bool:
+    """Numbers under the bare name loan are amounts, unless they count the loans off."""
+    if words_of(str(column.name)) != ["loan"] or column.dtype != float:
+        return False
+    return bool((column % 1 > 0).any() or column.max() - column.min() > 2 * column.nunique())
 
 
 def _names_a_case(name: str) -> bool:

@@ -177,9 +177,8 @@ class EditorSample:
         for bins in (bins for bins in shown if bins.name in each):
             # An edit to one variable can move another's cuts. A bin then shows its rows' mean.
             places, size = bins.assign(self.whole.X[bins.name]), bins.unseen + 1
-            sizes = np.bincount(places, minlength=size)
-            points[bins.name] = np.bincount(places, each[bins.name], size) / np.where(
-                sizes, sizes, np.nan
+            points[bins.name] = (
+                each[bins.name].groupby(places).mean().reindex(range(size)).to_numpy()
             )
         return Assessment(gini, {each.variable: each for each in model.selection}, points)
 

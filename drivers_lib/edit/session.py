@@ -126,10 +126,8 @@ class Session:
 
     def _optimised(self, name: str) -> Bins:
         """Under the report's own settings, the joint fit's bins are the best."""
-        found, automatic = (
-            rebinning.optimised(self.sample.find, self.bins(name)),
-            self.sample.automatic(name),
-        )
+        found = rebinning.optimised(self.sample.find, self.bins(name))
+        automatic = self.sample.automatic(name)
         is_joint = self.sample.is_joint and found.settings == automatic.settings
         return automatic.changed(locked=found.locked) if is_joint else found
 

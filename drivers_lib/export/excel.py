@@ -5,9 +5,10 @@ import re
 from datetime import datetime
 
 from xlsxwriter import Workbook
+from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from drivers_lib.core.records import ShownTable
+from drivers_lib.core.records import LIGHTS, ShownTable
 from drivers_lib.export.description import Brand
 
 HEADER_ROW = 3
@@ -73,7 +74,9 @@ def _add_table(book: Workbook, name: str, table: ShownTable, header: dict[str, o
         side = {"align": "right" if column["numeric"] else "left", "indent": 1}
         sheet.write(HEADER_ROW, place, column["header"], book.add_format(header | side))
         plain = CELL | side | {"num_format": excel_format(column["format"])}
+        styles: dict[bool | str, Format]
         styles = {False: book.add_format(plain), True: book.add_format(plain | MARKED)}
+        styles |= {k: book.add_format(plain | MARKED | {"bg_color": v}) for k, v in LIGHTS.items()}
         cells = zip(table["rows"], column["cells"], column["marked"], strict=True)
         for position, (row, shown, marked) in enumerate(cells, HEADER_ROW + 1):
             value = row[column["field"]]

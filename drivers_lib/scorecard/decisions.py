@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import isotonic_regression
+from scipy.special import chdtri
 
 from drivers_lib.core.disclosure import common_values
 from drivers_lib.core.errors import DriversError
@@ -32,21 +35,26 @@ class Incumbent:
     ours: Scores
     theirs: Scores
     is_turned: bool  # its high values are the risky ones
+    is_reordered: bool  # its grades go by their training rates, and not by their names
     acceptances: Sequence[float]
 
     @classmethod
-    def of(cls, column: str, sample: Judged, acceptances: Sequence[float]) -> "Incumbent":
-        values = sample.kept[column][~np.isnan(sample.sampled.events)]
-        if values.dtype != float:  # grades such as A1 to G5
-            texts = values.dropna().unique().tolist()
+    def of(
+        cls, column: str, training: Judged, sample: Judged, acceptances: Sequence[float]
+    ) -> Self:
+        values, order = sample.kept[column][~np.isnan(sample.sampled.events)], []
+        if values.dtype != float:
+            texts = [*{*training.kept[column].dropna(), *values.dropna()}]
             numbers = pd.to_numeric(pd.Series(texts, texts, dtype=object), errors="coerce")
-            if numbers.isna().any() and numbers.notna().mean() > 0.5:
+            if numbers.hasnans and numbers.notna().mean() > 0.5:
                 raise DriversError(
-                    f"benchmark_score holds {numbers.isna().idxmax()!r} among numbers. "
+                    f"benchmark_score holds {min(numbers.index[numbers.isna()])!r} among numbers. "
                     f"If that means no score, add it to missing_codes for {column!r}."
                 )
             if numbers.hasnans:
-                numbers = pd.Series(range(len(texts)), sorted(texts, key=lambda t: natural(str(t))))
+                texts.sort(key=lambda text: natural(str(text)))
+                order = _order_of_risk(texts, training.kept[column], training.known)
+                numbers = pd.Series(range(len(order or texts)), order or texts)
             values = values.astype(object).map(numbers).astype(float)
         ours = sample.known.part(values.notna().to_numpy())
         if not ours.has_both_outcomes:
@@ -54,7 +62,7 @@ class Incumbent:
         theirs = replace(ours, values=values.dropna().to_numpy())
         if is_turned := validation.auc(theirs).value < 0.5:
             theirs = replace(theirs, values=-theirs.values)
-        return cls(column, ours, theirs, is_turned, acceptances)
+        return cls(column, ours, theirs, is_turned, bool(order), acceptances)
 
     @cached_property
     def gain(self) -> Estimate:
@@ -80,6 +88,19 @@ class Incumbent:
                 row[f"rate_{name}"] = (weights * events) @ part / (weights @ part or np.nan)
             rows.append(row | {"targets_saved": (weights * events) @ (old - new)})
         return pd.DataFrame(rows)
+
+
+def _order_of_risk(names: list[str], grades: pd.Series, training: Scores) -> list[str]:
+    """Grades by their rates, if the order of their `names` clearly misleads, as in A, AA, B."""
+    rows = pd.DataFrame({"size": training.weights, "targets": training.weights * training.events})
+    sums = rows.groupby(grades.astype(object).to_numpy()).sum().reindex(names).dropna()
+    if len(sums) < 3:
+        return []
+    rates = sums["targets"] / sums["size"]
+    sizes = sums["size"] * training.size / training.weights.sum()
+    fits = (isotonic_regression(rates, weights=sizes, increasing=up).x for up in (True, False))
+    misfit = min(sizes @ (rates - fit) ** 2 for fit in fits) / (training.rate * (1 - training.rate))
+    return rates.sort_values().index.tolist() if misfit > chdtri(len(sums) - 2, 0.01) else []
 
 
 def _accepted(scores: Scores, share: float) -> np.ndarray:

@@ -13,6 +13,7 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.data.codes import codes_by_column
 from drivers_lib.data.labels import Labels, keyed
 from drivers_lib.data.names import find_column, fold
+from drivers_lib.data.repeats import AUTO
 from drivers_lib.data.selection import for_another_file, select_rows
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.stated import stated_entries
@@ -34,10 +35,12 @@ def monitor(
     weight_kind: str | None = None,
     grades: int | Sequence[float] | None = None,
     cutoffs: Sequence[float] = (),
+    id_column: str | None = AUTO,
 ) -> Validation:
     """Compare new rows with the training sample of a scorecard, or of the model.json at a path.
 
     The arguments are those of `validate`, but rows need no outcome, and count as they are.
+    In a file, `id_column` says which rows are one customer's.
 
     >>> from drivers_lib import DataSpec, example_data, scorecard
     >>> new = DataSpec(example_data("german_credit.csv.gz"), filter={"amount": {"min": 4000}})
@@ -57,7 +60,7 @@ def monitor(
         rows = replace(rows_of(model, data, y, sample_weight, "New data"), later=True)
         labels, narrowed, rules, origin = Labels({}, {}), list[str](), list[str](), "new rows"
     elif sample_weight is None and (y is None or isinstance(y, str)):
-        rows, labels, narrowed, rules, origin = _read(model, data, y)
+        rows, labels, narrowed, rules, origin = _read(model, data, y, id_column)
         weight_kind = weight_kind or kind_of_weights(rows)
     else:
         raise DriversError("With a DataSpec, y and the spec's weight name columns of the file.")
@@ -78,7 +81,7 @@ def monitor(
 
 
 def _read(
-    model: Model, typed: DataSpec, target: str | None
+    model: Model, typed: DataSpec, target: str | None, id_column: str | None
 ) -> tuple[Sample, Labels, list[str], list[str], str]:
     """The rows, their labels, the variables that the filter narrows, its rules, and the origin."""
     # The labels may be training's, with columns that this file lacks.
@@ -103,8 +106,9 @@ def _read(
         for v in model.variables
     ]
     rows, nested = read_later(
-        spec, predictors, missing_codes=codes, target=target, statuses=model.outcomes
-    )
+        spec, predictors, missing_codes=codes, target=target, statuses=model.outcomes,
+        id_column=id_column,
+    )  # fmt: skip
     chosen = select_rows(spec) if spec.filter else None
     conditions = chosen.conditions if chosen else {}
     narrowed = [

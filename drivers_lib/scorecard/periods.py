@@ -29,7 +29,9 @@ def by_period(samples: Sequence[Sample]) -> list[Sample]:
     for sample in (sample for sample in samples if PERIOD in sample.kept):
         periods = sample.kept[PERIOD]
         for name in periods.cat.categories:
-            parts.setdefault(name, []).append(sample.part(name, (periods == name).to_numpy()))
+            # A later sample's periods come last, whatever the earlier ones listed.
+            found = parts.pop(name, []) if sample.dated or sample.later else parts.get(name, [])
+            parts[name] = [*found, sample.part(name, (periods == name).to_numpy())]
     filled = {name: [part for part in each if len(part.X)] for name, each in parts.items()}
     whole = (joined(name, each) for name, each in filled.items() if each)
     return [each for each in whole if len(each.X) >= FEWEST_PEOPLE]
@@ -61,7 +63,9 @@ class Timeline:
     def young(self) -> list[str]:
         """The last periods, if their rate falls away from what the scores and the others say."""
         known = [each for each in self.periods if len(each.known.values)]
-        if len(known) < 2:
+        rates = [each.known.rate for each in known]
+        # A rate that holds while the scores fall is a forecast that has failed.
+        if len(known) < 2 or rates[-1] > FALLEN * np.median(rates[: len(rates) // 2]):
             return []
         ratios = [validation.rate_ratio(each.known, self.model.scaling) for each in known]
         usual = np.median([ratio.value for ratio in ratios[: len(ratios) // 2]])

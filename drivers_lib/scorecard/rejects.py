@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
@@ -74,16 +75,20 @@ def _refitted(
             declined,
             y=pd.Series(name, declined.X.index, name=training.y.name),
             events=np.full(len(declined.X), event, float),
-            weights=weights[event],
+            weights=weights[event] / model.class_factors[event],  # sampled as the accepted were
         )
         for event, name in enumerate(training.classes)
     ]
     everyone = joined("Training", [training, *copies])
+    if rate := card.population_rate:  # which is the accepted applicants'
+        accepted = training.frequencies.sum()
+        rate = (rate * accepted + weights[1].sum()) / (accepted + weights.sum())
     others = [name for name in model.columns if name not in model.names]
-    design = Scorecard(**card.get_params(deep=False) | {"include": model.names, "exclude": others})
+    design = clone(card).set_params(include=model.names, exclude=others, population_rate=rate)
     inferred = np.arange(len(everyone.X)) >= len(training.X)
     new = fit(design, replace(samples, training=everyone), inferred=inferred)
-    new.include, new.exclude, new.unlimited_ = card.include, card.exclude, card.unlimited_
+    new.set_params(include=card.include, exclude=card.exclude, population_rate=card.population_rate)
+    new.unlimited_ = card.unlimited_
     ivs = {each.variable: each.iv for each in new.model_.selection}
     log = sorted((d.changed(iv=ivs[d.variable]) for d in model.selection), key=lambda d: -d.iv)
     new.model_ = new.model_.changed(rules=model.rules, selection=log)

@@ -200,9 +200,8 @@ class Validation(ScoredSamples, Displayed):
         if not (self.samples and self.samples.benchmark_score and self.can_rank):
             return None
         shares = self.cutoffs["accepted"] if self.chosen_cutoffs else np.arange(9, 0, -1) / 10
-        return Incumbent.of(
-            self.samples.benchmark_score, self.main, [s for s in shares if 0 < s < 1]
-        )
+        shares = [share for share in shares if 0 < share < 1]
+        return Incumbent.of(self.samples.benchmark_score, self.training, self.main, shares)
 
     @cached_property
     def fairness(self) -> Fairness | None:

@@ -15,7 +15,7 @@ from drivers_lib.data import checks
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.columns import load_columns
 from drivers_lib.data.names import find_column, fold
-from drivers_lib.data.repeats import numbered
+from drivers_lib.data.repeats import find_repeats, numbered
 from drivers_lib.data.selection import for_another_file, select_rows
 from drivers_lib.data.spec import PERIOD, DataSpec
 from drivers_lib.data.study import Study
@@ -55,6 +55,15 @@ class Sample:
         return replace(
             self, name=name, X=X, y=y, events=events, weights=weights, kept=kept, ids=ids
         )
+
+    def after(self, *earlier: "Sample") -> Self:
+        """Its rows in a period that earlier samples share make a period of their own."""
+        if PERIOD not in self.kept:
+            return self
+        shared = {name for each in earlier for name in each.kept[PERIOD].unique()}
+        periods = self.kept[PERIOD].cat.remove_unused_categories()
+        names = {name: f"Rest of {name}" for name in shared}
+        return replace(self, kept=self.kept.assign(period=periods.cat.rename_categories(names)))
 
 
 def joined(name: str, parts: Sequence[Sample]) -> Sample:
@@ -115,6 +124,7 @@ def read_later(
     target: str | None,
     statuses: Statuses | None,
     keep: Sequence[str] = (),
+    id_column: str | None = None,
 ) -> tuple[Sample, list[str]]:
     """The predictors, as numbers or as text, and any outcomes and weights.
 
@@ -156,7 +166,10 @@ def read_later(
     kept = frame[groups].set_axis(list(map(str, keep)), axis=1)
     if spec.date:
         kept = kept.assign(period=named_periods(kept[PERIOD], loaded.book[PERIOD]))
-    return Sample("New data", X, y, events, weights, kept, later=True), nested
+    taken, ids = list(found.values()), None
+    if id_column and (repeats := find_repeats(spec, source, y, id_column, taken=taken)):
+        ids = repeats.ids.to_numpy()
+    return Sample("New data", X, y, events, weights, kept, ids, later=True), nested
 
 
 def read_like(
@@ -181,9 +194,13 @@ def read_like(
     ]
     target, codes = study.target if statuses else None, study.missing_codes
     names = list(filter(None, keep))
+    customer = study.repeats.column if study.repeats and statuses else None
+    if fold(customer) not in map(fold, spec.open().columns):
+        customer = None
     rows, _ = read_later(
-        spec, predictors, missing_codes=codes, target=target, statuses=statuses, keep=names
-    )
+        spec, predictors, missing_codes=codes, target=target, statuses=statuses, keep=names,
+        id_column=customer,
+    )  # fmt: skip
     return rows
 
 

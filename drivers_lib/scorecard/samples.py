@@ -1,7 +1,8 @@
 """The sets of rows that a scorecard is built on and judged on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.core.outcome import Outcome
 from drivers_lib.data import derive
 from drivers_lib.data.account import LeftOut
+from drivers_lib.data.codes import as_list, without_codes
+from drivers_lib.data.names import find_column
 from drivers_lib.data.spec import PERIOD
 from drivers_lib.data.study import Study
 from drivers_lib.scorecard import splits
@@ -104,6 +107,8 @@ def split(
             raise DriversError(f"The study lacks {name!r}: load it with keep=[{name!r}].")
     study = _without_ingredients(study, protected)
     whole, statuses = _outcomes(study, target_category, indeterminate)
+    codes = {name: _no_answer(study, name) for name in filter(None, [benchmark_score, *protected])}
+    whole = replace(whole, kept=without_codes(whole.kept, codes))
     weight_kind = weight_kind or splits.kind_of_weights(whole)
     unused = {"Indeterminate": len(study.X) - len(whole.X)}
     earlier, latest, origin = whole, None, []
@@ -130,6 +135,7 @@ def split(
     if later_data:
         known = statuses or Statuses(good=(whole.classes[0],), bad=(whole.classes[1],))
         later = read_like(study, later_data, known, keep=[benchmark_score, *protected])
+        later = replace(later, kept=without_codes(later.kept, codes)).after(*parts)
         parts.append(later.part("Later", ~np.isnan(later.events)))
         origin.append(f"The later sample is the rows of {Path(later_data).name} with an outcome.")
     for part in [parts[0], parts[-1]] if parts[-1].pooled else parts:
@@ -152,6 +158,14 @@ def split(
     )
 
 
+def _no_answer(study: Study, name: str) -> list:
+    """A code that serves for all the predictors is no score, and no age, in this column either."""
+    settings = study.spec.missing_codes, study.spec.special_codes
+    shared = [as_list(codes) for codes in settings if codes and not isinstance(codes, Mapping)]
+    own = study.codebook[find_column(name, list(study.codebook))].special
+    return list(chain(own, *shared))
+
+
 def _without_ingredients(study: Study, protected: Sequence[str]) -> Study:
     """If bands of age are protected, so is age."""
     recipes = {k: recipe for k, recipe in (study.spec.derive or {}).items() if k in protected}
@@ -171,10 +185,11 @@ def _outcomes(study: Study, bad: object, indeterminate: object) -> tuple[Sample,
         statuses = Statuses.of(study, 1 if bad is None else bad, indeterminate)
         events = statuses.events(y, study.account.file)
         y = pd.Series(events, y.index, name=y.name).map(dict(enumerate(statuses.classes)))
-    elif bad is not None and y.nunique() > 2:
+    elif y.nunique() > 2:
         raise DriversError(
             f"The target must have two values, but holds {y.nunique():,}. List the bad ones, as in "
-            f"target_category: [{bad}], and those that are neither good nor bad in indeterminate."
+            f"target_category: [{'Charged Off' if bad is None else bad}], and those that are "
+            "neither good nor bad in indeterminate."
         )
     else:
         events = Outcome.of_two(y, study.target_value(bad)).values

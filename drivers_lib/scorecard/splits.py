@@ -78,7 +78,7 @@ def in_time(whole: Sample, study: Study, start: object) -> tuple[Sample, Sample 
         shares = sizes[::-1].cumsum()[::-1] / max(sizes.sum(), 1)
         late = codes >= np.where(shares % 1 > 0, np.abs(shares - OUT_OF_TIME), np.inf).argmin()
     earlier = whole.part("Training", ~late & (codes >= 0))
-    latest = replace(whole, dated=True).part("Out of time", late)
+    latest = replace(whole, dated=True).part("Out of time", late).after(earlier)
     if all(0 < part.events.sum() < len(part.events) for part in (earlier, latest)):
         first, last = latest.kept[PERIOD].min(), latest.kept[PERIOD].max()
         span = first if first == last else f"{first} to {last}"

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
-from drivers_lib.core.records import ShownColumn
+from drivers_lib.core.records import LIGHTS, ShownColumn
 from drivers_lib.show.exhibit import Exhibit, Record, captioned
 from drivers_lib.show.numbers import number
 
@@ -32,7 +32,8 @@ class Table(Exhibit):
     """The fields of `frame` that `columns` names, or all; the index is ignored.
 
     results.json gets every field, under `name`. `marks` has a flag for each row of a field, set
-    where that cell should stand out. With `slide`, the table gets a slide, titled by `finding`.
+    where that cell should stand out; "green", "amber" or "red" gives it that colour. With `slide`,
+    the table gets a slide, titled by `finding`.
     """
 
     name: str
@@ -65,14 +66,22 @@ class Table(Exhibit):
     def _column(self, field: Hashable, entry: Field) -> ShownColumn:
         header, spec = (entry, "") if isinstance(entry, str) else entry
         values = self.frame[field]
+        marks = (self.marks or {}).get(field, [False] * len(values))
         return ShownColumn(
             field=str(field),
             header=header,
             format=spec,
             numeric=bool(spec) or values.dtype.kind in "iuf",
             cells=[number(value, spec) for value in values],
-            marked=list(map(bool, (self.marks or {}).get(field, [False] * len(values)))),
+            marked=[str(mark) if mark in LIGHTS else bool(mark) for mark in marks],
         )
+
+
+def _cell(words: str, style: str, mark: bool | str) -> Markup:
+    if isinstance(mark, str):
+        light = Markup('<td class="{} light" style="background: {}">{}</td>')
+        return light.format(style, LIGHTS[mark], words)
+    return Markup('<td class="{}">{}</td>').format(f"{style} marked" if mark else style, words)
 
 
 def _html(layout: list[ShownColumn]) -> Markup:
@@ -83,7 +92,7 @@ def _html(layout: list[ShownColumn]) -> Markup:
         head.append(Markup('<th scope="col" class="{}">{}</th>').format(style, column["header"]))
         body.append(
             [
-                Markup('<td class="{}">{}</td>').format(f"{style} marked" if flag else style, cell)
+                _cell(cell, style, flag)
                 for cell, flag in zip(column["cells"], column["marked"], strict=True)
             ]
         )

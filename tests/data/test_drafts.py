@@ -108,3 +108,14 @@ def test_bookkeeping_and_intentions_are_no_drivers(drafted, saved, ratings):
     text, proposal = draft_params(Request("key_drivers", [saved(frame)], "overall", {}))
     assert proposal.predictors == drivers[::2]
     assert "Finished  # left out: it is the survey platform's bookkeeping" in text
+
+
+def test_a_loan_file_gets_help_with_its_statuses_and_its_customers(saved):
+    statuses = ["Fully Paid", "Fully Paid", "Charged Off", "Current", "Late (31-120 days)"]
+    frame = pd.DataFrame({"loan_id": ROWS + 1000, "customer": ROWS // 4, "ratio": ROWS % 7 / 9})
+    path = saved(frame.assign(loan_status=np.take(statuses, ROWS % 5)), "book.csv")
+    assert "such as loan_status" in draft_params(Request("scorecard", [path], None, {}))[0]
+    text = draft_params(Request("scorecard", [path], "loan_status", {}))[0]
+    assert 'target_category:  # CHOOSE the bad statuses, such as ["Charged Off"], from' in text
+    assert 'neither good nor bad, such as ["Current", "Late (31-120 days)"]' in text
+    assert "\nid_column: customer " in text and "\n  - customer" not in text

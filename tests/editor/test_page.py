@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 
 import psutil
 import pytest
@@ -207,3 +208,18 @@ def test_edit_undo_save_reopen_and_rebuild(page, root, tmp_path):
     report = (tmp_path / "reports" / "german_credit" / "report.html").read_text(encoding="utf-8")
     assert "Two-year loans are priced apart" in report and "[23.5, " in report
     assert "Merged " not in report
+
+
+def test_points_are_blank_until_the_fit_has_caught_up_with_an_edit(open_page):
+    editor, held = open_page(), Event()
+    editor.study.rows.items[editor.study.names.index("age")].open.click()
+    table = editor.variable.table
+    editor.fitter.submit(int).result()
+    assert table.drawn[0].points.value
+    editor.fitter.submit(held.wait, 60)
+    table.drawn[0].merge.click()
+    meanwhile = {row.points.value for row in table.drawn}
+    held.set()
+    editor.fitter.shutdown()
+    points = editor.context.session.state.assess().points["age"]
+    assert meanwhile == {""} and table.drawn[0].points.value == f"{points[0]:.0f}"

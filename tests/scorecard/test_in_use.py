@@ -7,6 +7,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from drivers_lib import DataSpec, DriversError, Scorecard, load_study, scorecard
+from drivers_lib.core.records import LIGHTS
 
 PREDICTORS = ["debt", "age", "home"]
 MONTHS = [f"{month:%b %Y}" for month in pd.date_range("2023-01-01", periods=12, freq="MS")]
@@ -112,7 +113,7 @@ def test_young_loans_are_no_bad_calibration(run):
     report = run(with_odds(table, table["month"].map({11: 0.7, 12: 0.4}).fillna(1)), date="opened")
     assert report.names["result"].young == MONTHS[-2:]
     assert "falls away" in report.summary and "too high" not in report.summary
-    assert "Before Nov 2023, the predicted bad rate comes true" in report.summary
+    assert "Before Nov 2023, the predicted bad rate comes true" in report.html
 
 
 def test_twelve_held_out_months_are_all_judged_and_the_last_is_pointed_out(run):
@@ -236,3 +237,101 @@ def test_a_stable_population_seldom_raises_an_alarm(judge, tmp_path, has_test):
         result = monitored(card, book(2400, 100 + seed), tmp_path, period="quarter")
         alarms += {result.check.light, *result.periods["light"]} != {"green"}
     assert alarms <= 1
+
+
+CODED = {"labels": {"risk": {0: "Paid", 1: "Charged off", 2: "Default", 3: "Current"}}}
+
+
+def with_coded_statuses(table):
+    bad = np.where(table["month"] == 1, 2, 1)
+    return table.assign(risk=np.where(table["age"] == 30, 3, bad * (table["risk"] == "bad")))
+
+
+def test_statuses_may_be_labelled_codes(judge):
+    table = with_coded_statuses(book(2000))
+    result = judge(table, study=CODED, target_category=[1, "Default"], indeterminate=3)
+    assert result.sizes["targets"].sum() == table["risk"].isin([1, 2]).sum()
+    assert "“risk: Charged off or Default”" in scorecard.summary(result)._repr_html_()
+
+
+def test_a_filter_excuses_an_absent_status_but_no_slip(judge, tmp_path):
+    table, study = with_coded_statuses(book(2000)), CODED | {"filter": {"month": {"min": 2}}}
+    with pytest.raises(DriversError, match="indeterminate lists 'Curent'"):
+        judge(table, study=study, target_category=[1, 2], indeterminate="Curent")
+    card = judge(table, study=study, target_category=[1, "Default"], indeterminate=3).card
+    assert monitored(card, table, tmp_path).sizes["targets"][1] == table["risk"].isin([1, 2]).sum()
+
+
+def test_a_period_that_is_partly_out_of_time_is_judged_in_that_part(judge):
+    result = judge(book(3000), study={"date": "opened", "period": "quarter"}, out_of_time="2023-09")
+    assert result.periods[["period", "rows", "light"]][2:].to_numpy().tolist() == [
+        ["2023 Q3", 500, ""],
+        ["Rest of 2023 Q3", 250, "green"],
+        ["2023 Q4", 750, "green"],
+    ]
+
+
+@pytest.mark.parametrize("names", [["AAA", "AA", "A", "BBB", "BB"], ["Low", "Medium", "High"]])
+def test_grades_in_use_rank_by_their_risk_whatever_their_names(judge, names):
+    table = book(4000).assign(old=lambda rows: pd.qcut(rows["debt"], len(names), names))
+    result = judge(table, keep=["old"], benchmark_score="old")
+    rows = table.loc[result.main.X.index - 2]
+    area = roc_auc_score(rows["risk"] == "bad", rows["old"].cat.codes)
+    assert result.incumbent.ginis["gini"][0] == pytest.approx(2 * area - 1)
+
+
+@pytest.mark.parametrize("codes", [{"missing_codes": [-999]}, {"special_codes": {"old": [-999]}}])
+def test_a_code_is_no_score_in_use(judge, codes):
+    table = book(2000).assign(old=lambda rows: rows["debt"].where(rows.index % 4 > 0, -999))
+    result = judge(table, keep=["old"], study=codes, benchmark_score="old")
+    assert len(result.incumbent.theirs.values) == ((result.main.X.index - 2) % 4 > 0).sum()
+
+
+def test_declined_applicants_add_to_the_population_rate(judge, tmp_path):
+    table, samples = book(3000, 1), judge(book(3000)).samples
+    table.loc[table["debt"] > 0, PREDICTORS].to_csv(tmp_path / "declined.csv", index=False)
+    card = scorecard.fit(Scorecard(population_rate=0.03), samples)
+    found = scorecard.infer_rejects(card, samples, tmp_path / "declined.csv", 4)
+    scores = found.table["declined_score"]
+    assert scores[1] == pytest.approx(scores[0], abs=2) and scores[3] < scores[0] - 15
+    assert scorecard.validate(found.card, samples).main.known.rate == pytest.approx(0.03, rel=0.01)
+
+
+def test_a_rate_that_holds_while_scores_fall_is_not_called_young(judge, tmp_path):
+    card, table = judge(book()).card, book(12_000, 1)
+    table.loc[table["month"] > 10, "debt"] += 1
+    result = monitored(card, table, tmp_path)
+    assert not result.young and result.periods["forecast"].tolist()[-2:] == ["red", "red"]
+    lights = scorecard.over_time(result).tables["periods"].render()[0]
+    assert lights.count(LIGHTS["red"]) == 2 and lights.count(LIGHTS["green"]) == 10
+
+
+def test_monitoring_asks_whether_a_falling_rate_is_final(judge, tmp_path):
+    card, table = judge(book()).card, book(12_000, 1)
+    result = monitored(card, with_odds(table, np.where(table["month"] > 6, 0.5, 1)), tmp_path)
+    assert (
+        "outcomes from Jul 2023 on are still coming in" in scorecard.summary(result)._repr_html_()
+    )
+
+
+def test_later_and_monitored_customers_count_once(judge, tmp_path):
+    table = book(300, 1).assign(customer=range(300))
+    table = table.loc[table.index.repeat(12)]
+    table.to_csv(tmp_path / "later.csv", index=False)
+    later = judge(table, study={"id_column": "auto"}, later_data=tmp_path / "later.csv")
+    for result in (later, monitored(judge(book(2000)).card, table, tmp_path)):
+        assert result.main.known.size == pytest.approx(300, rel=0.01)
+
+
+def test_the_sum_lent_is_no_id(tmp_path):
+    table = book(2000).assign(LOAN=lambda rows: 1000 + 100 * (rows.index % 300))
+    table[["LOAN", "debt", "risk"]].to_csv(tmp_path / "loans.csv", index=False)
+    study = load_study(tmp_path / "loans.csv", "risk", ["*"], ratings=False, id_column="auto")
+    assert "LOAN" in study.X and not study.repeats
+
+
+def test_the_first_screen_of_a_sound_card_has_only_its_gini(judge):
+    [point] = filter(
+        None, scorecard.summary(judge(book(), study={"date": "opened"})).exhibits[1].points
+    )
+    assert point.startswith("Its Gini is")

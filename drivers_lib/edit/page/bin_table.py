@@ -97,8 +97,9 @@ class BinTable(Panel):
         ui.set_options(self.where, [*places, ("A bin of its own", APART)], self.where.value)
 
     def draw_points(self, points: np.ndarray | None) -> None:
+        spec = ".0f" if self.context.project.values["whole_points"] else ".1f"
         for row in self.drawn:
-            row.points.value = "" if points is None else number(points[row.bin], ".0f")
+            row.points.value = "" if points is None else number(points[row.bin], spec)
 
     def _movable(self, bins: Bins) -> list[tuple[str, object]]:
         sample, values = self.context.session.sample, [special.code for special in bins.special]

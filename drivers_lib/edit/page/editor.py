@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from threading import Event, Thread
@@ -137,6 +138,8 @@ class Editor:
             self._set_read_only(False)
         if context.name not in session.sample.names:
             context.name = self.study.ranked()[0]
+        if context.assessment and session.state is not self.fitted:  # any edit can move any points
+            context.assessment = replace(context.assessment, points={})
         self.variable.draw()
         self.study.draw()
         self._draw_top()

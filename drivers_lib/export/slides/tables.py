@@ -8,7 +8,7 @@ from pptx.slide import Slide
 from pptx.table import Table
 from pptx.util import Pt
 
-from drivers_lib.core.records import ShownColumn
+from drivers_lib.core.records import LIGHTS, ShownColumn
 from drivers_lib.export.slides.shapes import INSET, Box, write
 from drivers_lib.export.slides.theme import GREY, TINT, Paints, fill, line_xml
 from drivers_lib.export.slides.words import text_height, text_width
@@ -106,10 +106,12 @@ class PagedTable:
                 text, marked = texts[row], row > 0 and column["marked"][row - 1]
                 if texts is self.texts[0] and row == rows.start > 1:  # a group that goes on
                     text = next(filter(None, texts[row:0:-1]), "")
-                write(cell.text_frame, text, self.size, paints.ink, bold=marked or not row)
+                write(cell.text_frame, text, self.size, paints.ink, bold=bool(marked) or not row)
                 if column["numeric"]:
                     cell.text_frame.paragraphs[0].alignment = PP_ALIGN.RIGHT
-                if marked:
+                if isinstance(marked, str):
+                    fill(cell.fill, LIGHTS[marked], 0.7)
+                elif marked:
                     fill(cell.fill, paints.nth(1), TINT)
 
 

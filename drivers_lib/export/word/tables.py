@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
-from drivers_lib.core.records import ShownColumn
+from drivers_lib.core.records import LIGHTS, ShownColumn
 from drivers_lib.export.slides.words import text_width
 from drivers_lib.export.word.styles import size
 from drivers_lib.export.word.text import BOLD, KEEP_WITH_NEXT, character_style, paragraph, run
@@ -40,7 +40,7 @@ def table(columns: Sequence[ShownColumn], room: int, note: str = "") -> str:
 def text_column(header: str, cells: Sequence[str]) -> ShownColumn:
     """For a table that has no record. It is numeric if it looks so."""
     numeric = any(cells) and all(map(NUMBER.fullmatch, cells))
-    marked = [False] * len(cells)
+    marked: list[bool | str] = [False] * len(cells)
     return ShownColumn(
         field="", header=header, format="", numeric=numeric, cells=list(cells), marked=marked
     )
@@ -117,7 +117,10 @@ def _cells(column: ShownColumn, width: int, look: str, kept: list[bool]) -> list
 
     cells = [cell(column["header"], BOLD + look, '<w:vAlign w:val="bottom"/>', keep=True)]
     for words, marked, keep in zip(column["cells"], column["marked"], kept, strict=True):
-        if marked:
+        if isinstance(marked, str):
+            shade = f'<w:shd w:val="clear" w:fill="{LIGHTS[marked][1:]}"/>'
+            cells.append(cell(words, BOLD + look, shade, keep=keep))
+        elif marked:
             cells.append(cell(words, character_style("Marked") + look, SHADE, keep=keep))
         else:
             cells.append(cell(words, look, "", keep=keep))

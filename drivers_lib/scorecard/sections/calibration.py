@@ -42,6 +42,8 @@ def answer(result: Validation) -> str:
     subject = f"The predicted {terms(result).rate}"
     if result.settled is not result.main:
         subject = f"Before {result.young[0]}, the predicted {terms(result).rate}"
+    if result.forecast is Forecast.TOO_HIGH and (result.model.reject_factor or 1) > 1:
+        return f"{subject} allows for declined applicants, and so is high: {both_rates(result)}"
     if result.forecast is not Forecast.IN_LINE:
         return f"{subject} is {result.forecast}: {both_rates(result)}"
     if missed := result.missed_grades:

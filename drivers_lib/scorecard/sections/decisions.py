@@ -32,23 +32,20 @@ def benchmark(result: Validation) -> show.Exhibits:
     if not (found := result.incumbent):
         return
     words, name, base = terms(result), _label(result, found.column), base_line(result)
-    answer, swaps, lacking = (
-        _ranking(result),
-        found.swaps,
-        len(result.main.known.values) - len(found.ours.values),
+    swaps, lacking = found.swaps, len(result.main.known.values) - len(found.ours.values)
+    order = f"{'Low' if found.is_turned else 'High'} values of {name} are the safe ones."
+    if found.is_reordered:
+        order = f"The values of {name} are ranked by their {words.rate} in training."
+    left_out = f"The comparison leaves out {show.count(lacking, 'case')} without it."
+    yield show.Heading(_ranking(result), name="benchmark")
+    yield show.Text(order, left_out if lacking else "")
+    rates = swaps[["rate_new", "rate_old"]].set_index(
+        swaps["accepted"].map("Accepting {:.0%}".format)
     )
-    yield show.Heading(answer, name="benchmark")
-    yield show.Text(
-        f"{'Low' if found.is_turned else 'High'} values of {name} are the safe ones.",
-        f"{show.count(lacking, 'case')} without it are left out of this comparison."
-        if lacking
-        else "",
-    )
-    rates = swaps.set_index(swaps["accepted"].map("Accepting {:.0%}".format))[
-        ["rate_new", "rate_old"]
-    ]
+    if not result.chosen_cutoffs:
+        rates = rates[::2]
     yield show.Figure(
-        show.Chart("bar", rates.set_axis(["The scorecard", name], axis=1)[::2], format=".1%"),
+        show.Chart("bar", rates.set_axis(["The scorecard", name], axis=1), format=".1%"),
         f"The {words.rate} among those accepted, by each score",
         finding=_saving(result),
         base=base,
@@ -85,13 +82,11 @@ def _label(result: Validation, column: str) -> str:
 def _ranking(result: Validation) -> str:
     if not (found := result.incumbent):
         return ""
-    way = (
-        "better than"
-        if found.gain.low > 0
-        else "worse than"
-        if found.gain.high < 0
-        else "about as well as"
-    )
+    way = "about as well as"
+    if found.gain.low > 0:
+        way = "better than"
+    elif found.gain.high < 0:
+        way = "worse than"
     old, new = (number(gini, ".2f") for gini in found.ginis["gini"])
     return f"It ranks {way} {_label(result, found.column)}: a Gini of {new} against {old}"
 

@@ -62,8 +62,8 @@ def shifts(result: Validation) -> show.Exhibits:
         marks={"verdict": table["shifted"]},
         finding=f"{variable_answer(result)}.",
         base=base_line(result, known=False),
-        slide=True,
-        folded=bool(len(moved)),
+        slide=bool(len(moved)),
+        folded=True,
     )
 
 

@@ -38,7 +38,7 @@ def limits(result: Validation) -> show.Exhibits:
         else "",
         "Repeat customers": "Each row is taken as a different person. If people have several, the "
         "figures look surer than they are, and a test on randomly held-out cases is flattered."
-        if not (samples and samples.study.repeats)
+        if all(sample.ids is None for sample in result.rows)
         else "",
         "Predicted rates": f"They reflect the training period's {words.rate}, with no margin of "
         "caution. Outcomes that move together, as in a recession, miss by more than chance."

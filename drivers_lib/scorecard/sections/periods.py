@@ -7,7 +7,7 @@ from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.alarms import GINI_FALLS, RATE_RATIOS, Check, Light, worst
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import Validation
-from drivers_lib.scorecard.sections.wording import base_of, bin_names, capital, terms
+from drivers_lib.scorecard.sections.wording import base_of, bin_names, capital, span, terms
 from drivers_lib.scorecard.stability import LARGE, MODERATE
 
 LIGHTS = {"light": "Light", "why": "Why"}
@@ -26,19 +26,23 @@ def over_time(result: Validation) -> show.Exhibits:
     table, words = result.periods.set_index("period", drop=False), terms(result)
     base = base_of(result, show.count(table["rows"].sum(), "case"))
     ranked = table[table["gini"].notna()]
-    answer = _falls_away(result) or alarm_finding(result, always=True)
-    if len(raised := alarms(result)) and not result.young:
-        answer = (
-            f"{len(raised)} of {show.count(table['held_out'].sum(), 'period')} raised an alarm."
-        )
+    status = alarm_finding(result, always=True)
+    answer = _falls_away(result) or status
+    if len(raised := alarms(result)):
+        held = show.count(table["held_out"].sum(), "period")
+        answer = f"{len(raised)} of {held} raised an alarm."
     yield show.Heading(answer.removesuffix("."), name="periods")
-    yield show.Text(_not_judged(result), alarm_finding(result))
+    lights = _table(result, table, status, base)
+    if result.monitoring:  # they are its answer
+        yield lights
     if table["target_rate"].count() > 1:
-        rates = table[["target_rate", "predicted"]].set_axis(["Observed", "Predicted"], axis=1)
+        extremes = span(table["target_rate"].min(), table["target_rate"].max(), ".1%")
+        rates = table[["predicted", "target_rate"]].set_axis(["Predicted", "Observed"], axis=1)
         yield show.Figure(
             show.Chart("line", rates, "", capital(words.rate), ".1%"),
             f"The {words.rate} by period",
-            finding=answer,
+            finding=_falls_away(result) or f"The {words.rate} runs from {extremes}.",
+            note=_not_judged(result),
             base=base,
             slide=True,
         )
@@ -51,7 +55,8 @@ def over_time(result: Validation) -> show.Exhibits:
             finding=f"Gini is lowest in {lowest}, at {show.number(ranked['gini'].min(), '.2f')}.",
             base=base,
         )
-    yield _table(result, table, answer, base)
+    if not result.monitoring:
+        yield lights
     if len(ranked):
         yield from _order(result, base)
 
@@ -59,7 +64,7 @@ def over_time(result: Validation) -> show.Exhibits:
 def _table(result: Validation, table: pd.DataFrame, finding: str, base: str) -> show.Table:
     assert result.timeline
     checks, words = result.timeline.checks.values(), terms(result)
-    whys = pd.Series([_why(result, check) for check in checks], table.index)
+    whys = pd.Series([capital(_why(result, check)) for check in checks], table.index)
     table = table.assign(why=whys.where(table["held_out"], "In training"))
     columns = words.fields.pick({"period": "Period", "rows": ("Cases", ",.0f")})
     if table["target_rate"].count():
@@ -70,7 +75,7 @@ def _table(result: Validation, table: pd.DataFrame, finding: str, base: str) -> 
         table,
         "Each period, against what the scorecard was built and tested on",
         columns | words.fields.pick("psi", LIGHTS),
-        marks={"light": table["light"].isin([Light.AMBER, Light.RED])},
+        marks={"light": table["light"]},
         finding=finding,
         note=f"Amber and red mean a PSI of {MODERATE} and {LARGE}; a Gini {GINI_FALLS[0]:.0%} and "
         f"{GINI_FALLS[1]:.0%} below {show.number(result.expected_gini.value, '.2f')}; or a rate "
@@ -89,10 +94,10 @@ def _why(result: Validation, check: Check) -> str:
         reasons.append("it ranks less well")
     if check.ratio and worst(check.forecast) is not Light.GREEN:
         reasons.append(f"the {rate} is {'above' if check.ratio.value > 1 else 'below'} prediction")
-    words = capital(listing(reasons))
+    words = listing(reasons)
     if check.behind:
         words += f" ({', '.join(map(result.label, check.behind))})"
-    return "; ".join(filter(None, [words, "Too young to judge the rate" if check.is_young else ""]))
+    return "; ".join(filter(None, [words, "too young to judge the rate" if check.is_young else ""]))
 
 
 def alarms(result: Validation) -> pd.DataFrame:
@@ -102,32 +107,28 @@ def alarms(result: Validation) -> pd.DataFrame:
 
 def alarm_finding(result: Validation, *, always: bool = False) -> str:
     """Only if there is an alarm, unless `always`."""
+    if len(raised := alarms(result)):
+        assert result.timeline
+        last, others = raised.iloc[-1], listing(raised["period"][:-1], most=3)
+        why = _why(result, result.timeline.checks[last["period"]])
+        finding = f"{last['period']} is {last['light']}: {why}."
+        return show.sentences(finding, others and f"Other alarms: {others}.")
+    if not always:
+        return ""
     if not result.timeline:
         why = _why(result, result.check)
-        return (
-            show.sentences(f"The status is {result.check.light}.", why and f"{why}.")
-            if always
-            else ""
-        )
-    held, raised = result.periods["held_out"].sum(), alarms(result)
-    if raised.empty:
-        every = (
-            f"All {held} periods that it was not built on are"
-            if held > 1
-            else "The later period is"
-        )
-        words = (
-            f"{every} green." if held else "It was built on every period, so none is a fair test."
-        )
-        return words if always else ""
-    last, others = raised.iloc[-1], listing(raised["period"][:-1], most=3)
-    why = _why(result, result.timeline.checks[last["period"]])
-    finding = f"{last['period']} is {last['light']}: {why[0].lower()}{why[1:]}."
-    return show.sentences(finding, others and f"There are alarms in {others} too.")
+        return f"The status is {result.check.light}{why and ': '}{why}."
+    if not (held := result.periods["held_out"].sum()):
+        return "It was built on every period, so none is a fair test."
+    if held == 1:
+        return "The later period is green."
+    return f"All {held} {'periods' if result.monitoring else 'held-out periods'} are green."
 
 
 def young_finding(result: Validation) -> str:
-    return show.sentences(_falls_away(result), _not_judged(result))
+    if not result.young:
+        return ""
+    return f"{_falls_away(result).removesuffix('.')}, probably because those cases are young."
 
 
 def _falls_away(result: Validation) -> str:

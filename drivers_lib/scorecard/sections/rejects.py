@@ -28,7 +28,7 @@ def rejected(inference: Inference | None) -> show.Exhibits:
         "That factor is an assumption, so the table shows others. The counts in the points table",
         "include these applicants; the choice of variables and every test use known outcomes only.",
     )
-    names = ["Accepted only", *(f"{factor:g} times the odds" for factor in table["factor"][1:])]
+    names = ["Accepted only", *(f"Odds × {factor:g}" for factor in table["factor"][1:])]
     columns: Columns = {
         "assumption": "Assumption",
         "declined_rate": (f"{capital(words.rate)}, declined", ".1%"),

@@ -1,4 +1,4 @@
-"""The report's first screen, and its samples."""
+"""The report's first screen."""
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
@@ -61,8 +61,9 @@ def summary(
         result.model.target_label,
     )
     leaks, leaky = card.leak_finding(result.model), result.fitness is Fitness.LEAKY
-    points = [*_points(result), "" if leaky else leaks]
-    points += [decisions.incumbent_finding(result), decisions.unequal_finding(result)]
+    points = [*_points(result), "" if leaky else leaks, decisions.unequal_finding(result)]
+    if title and terms(result) == LENDING and not target(result).casefold().endswith(": bad”"):
+        points.append(f"Bad means {target(result)}.")  # the usual title says so
     if contest and (ahead := winner(contest)) is not None:
         gain = number(2 * ahead["gain"], ".2f")
         points.append(f"Another kind of model, “{ahead['model']}”, has a Gini {gain} higher.")
@@ -116,6 +117,7 @@ def _level(result: Validation) -> show.Level:
 
 
 def _points(result: Validation) -> list[str]:
+    """How well it ranks, and whatever is amiss. The findings have all that is as it should be."""
     model = result.model
     if not model.variables:
         return [
@@ -124,7 +126,7 @@ def _points(result: Validation) -> list[str]:
         ]
     points = []
     if result.is_usable:
-        points.append(_gini(result))
+        points += [_gini(result), decisions.incumbent_finding(result)]
     points += [
         periods.alarm_finding(result, always=result.monitoring),
         periods.young_finding(result),
@@ -133,24 +135,19 @@ def _points(result: Validation) -> list[str]:
         some = len(result.main.known.values)
         lack = "Only one outcome occurs" if some else "There are no outcomes yet"
         points.append(f"{lack}, so its ranking cannot be judged.")
-    if result.forecast is not None:
-        in_headline = result.is_usable and result.forecast is not Forecast.IN_LINE
-        said = (
-            performance.fifths_finding(result) if in_headline else f"{calibration.answer(result)}."
-        )
-        points.append(said)
-    if not result.monitoring:
-        points.append(f"It uses {count(len(model.variables), 'variable')}. {card.deciders(model)}.")
+    in_headline = result.is_usable and result.forecast is not Forecast.IN_LINE
+    if result.monitoring and result.forecast is not None and not in_headline:
+        points.append(f"{calibration.answer(result)}.")
     if result.can_shift:
         scores = "" if result.fitness is Fitness.UNJUDGED else f"{drift.score_answer(result)}."
         variables = f"{drift.variable_answer(result)}." if result.shifts.compared else ""
-        if result.monitoring or result.check.stability is not Light.GREEN:
+        # That all is stable over the whole would seem to deny a period's alarm.
+        is_calm = result.monitoring and periods.alarms(result).empty
+        if is_calm or result.check.stability is not Light.GREEN:
             points.append(show.sentences(scores, variables))
         points += drift.data_findings(result)
     if terms(result) != LENDING and len(result.choices):
         points.append(f"The cut-offs take {target(result)} as the outcome to avoid.")
-    elif terms(result) == LENDING and not target(result).casefold().endswith(": bad”"):
-        points.append(f"Bad means {target(result)}.")
     return [*points, few_cases(result)]
 
 
@@ -161,7 +158,7 @@ def _gini(result: Validation) -> str:
     words = (
         f"Its Gini is {gini.value:.2f} (likely {likely}), where 0 is a coin toss and 1 is perfect."
     )
-    if result.can_shift and not result.narrowed:
+    if (result.monitoring or result.fitness is Fitness.WEAKER) and not result.narrowed:
         words += f" {performance.expectation(result)}"
     return words
 
@@ -184,8 +181,11 @@ def _upkeep(result: Validation) -> list[show.Action]:
     if len(moved := drift.shifted(result)):
         effect = f"{number(moved['points'].sum(), '+.1f')} points on the average score"
         actions.append(show.Action(f"Find out why {drift.variable_answer(result)}", effect))
-    if not actions and len(alarms := periods.alarms(result)):
+    if len(alarms := periods.alarms(result)) and result.check.light is Light.GREEN:
         actions.append(show.Action(f"Find out what changed in {listing(alarms['period'], most=3)}"))
+    if result.young:
+        words = f"Check that outcomes from {result.young[0]} on are still coming in"
+        actions.append(show.Action(f"{words}; if they are final, lower the predicted rates"))
     if not actions and result.chosen_cutoffs:
         actions = cutoffs.to_do(result)
     return actions[:MOST_ACTIONS]

@@ -170,7 +170,8 @@ def base_of(result: Validation, *facts: str) -> str:
 
 def target(result: Validation) -> str:
     model = result.model
-    return f"“{model.target_label}: {result.labels.of_value(model.target, model.target_category)}”"
+    names = (result.labels.of_value(model.target, value) for value in model.outcomes.bad)
+    return f"“{model.target_label}: {' or '.join(names)}”"
 
 
 def where(result: Validation) -> str:
