@@ -1,5 +1,6 @@
 """Which of an outcome's values are bad, which are good, and which are neither."""
 
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -30,6 +31,8 @@ class Statuses(Record):
             raise DriversError(f"The target has {len(values):,} values: too many to be statuses.")
         shown, chosen = listing(map(as_text, values), most=12), []
         column = pd.Series(values, dtype=study.y.dtype)
+        # A filter that lists values says whose model this is, and others' words stay out of it.
+        is_part = any(not isinstance(rule, Mapping) for rule in (study.spec.filter or {}).values())
         for setting, typed in (("target_category", bad), ("indeterminate", indeterminate)):
             meant = [study.target_value(value) for value in as_list(typed) if value is not None]
             absent = [value for value in meant if not holds(column, [value]).any()]
@@ -37,7 +40,7 @@ class Statuses(Record):
             if None in elsewhere:
                 slip = absent[elsewhere.index(None)]
                 raise DriversError(f"{setting} lists {slip!r}, but the target holds {shown}.")
-            chosen.append(column[holds(column, meant)].tolist() + elsewhere)
+            chosen.append(column[holds(column, meant)].tolist() + ([] if is_part else elsewhere))
         if both := [value for value in chosen[0] if value in chosen[1]]:
             raise DriversError(f"Both target_category and indeterminate list {both[0]!r}.")
         good = [value for value in values if value not in chosen[0] + chosen[1]]

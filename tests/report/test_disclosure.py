@@ -15,7 +15,7 @@ from drivers_lib import Scorecard
 
 CLIENTS = {"1.1": "Acmeco", "1.10": "Globex", "01": "Initek", "1": "Umbrel"}
 FOLDERS = ["acmeco", "globex"]  # the other two have too few rows
-LONER, RICHEST = "Lighthousekeeper", 987654.25
+LONER, RICHEST = "Lighthousekeeper", 973518.25
 RATINGS = ["q1", "q2", "q3"]
 
 
@@ -119,7 +119,7 @@ def test_a_folder_holds_nothing_of_other_clients_or_of_one_person(built):
     for report in REPORTS:
         for own in FOLDERS:
             others = [name for name in CLIENTS.values() if name.casefold() != own]
-            markers = [*others, LONER, r"987,?654", r"9\.877e\+0?5"]
+            markers = [*others, LONER, r"973,?518", r"9\.735e\+0?5"]
             markers += [rf"\b\d{{4}}{re.escape(str(cents(name))[1:])}\b" for name in others]
             files = files_of(built, report, own)
             assert own in files["report.html"] and own in files["report.docx"]

@@ -302,6 +302,7 @@ def test_a_rate_that_holds_while_scores_fall_is_not_called_young(judge, tmp_path
     table.loc[table["month"] > 10, "debt"] += 1
     result = monitored(card, table, tmp_path)
     assert not result.young and result.periods["forecast"].tolist()[-2:] == ["red", "red"]
+    assert "2 of 12 periods raised an alarm" in scorecard.summary(result).exhibits[1].headline
     lights = scorecard.over_time(result).tables["periods"].render()[0]
     assert lights.count(LIGHTS["red"]) == 2 and lights.count(LIGHTS["green"]) == 10
 
@@ -335,3 +336,13 @@ def test_the_first_screen_of_a_sound_card_has_only_its_gini(judge):
         None, scorecard.summary(judge(book(), study={"date": "opened"})).exhibits[1].points
     )
     assert point.startswith("Its Gini is")
+
+
+def test_no_report_names_a_status_that_only_other_clients_have(run, run_notebook):
+    table = book(1500).assign(client=["Acme", "Zorg", "Zorg"] * 500)
+    table["risk"] = table["risk"].where(table["risk"] == "good", table["client"] + " loss")
+    bad, own = {"target_category": ["Acme loss", "Zorg loss"]}, {"filter": {"client": ["Acme"]}}
+    built = run(table, **bad, **own)
+    run(table, **bad)
+    for report in (built, run_notebook("monitoring", data="loans.csv", model="model.json", **own)):
+        assert "Acme loss" in report.html and "Zorg" not in report.html + str(report.files)

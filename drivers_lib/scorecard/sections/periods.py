@@ -27,10 +27,7 @@ def over_time(result: Validation) -> show.Exhibits:
     base = base_of(result, show.count(table["rows"].sum(), "case"))
     ranked = table[table["gini"].notna()]
     status = alarm_finding(result, always=True)
-    answer = _falls_away(result) or status
-    if len(raised := alarms(result)):
-        held = show.count(table["held_out"].sum(), "period")
-        answer = f"{len(raised)} of {held} raised an alarm."
+    answer = alarm_count(result) or _falls_away(result) or status
     yield show.Heading(answer.removesuffix("."), name="periods")
     lights = _table(result, table, status, base)
     if result.monitoring:  # they are its answer
@@ -103,6 +100,13 @@ def _why(result: Validation, check: Check) -> str:
 def alarms(result: Validation) -> pd.DataFrame:
     table = result.periods
     return table[table["light"].isin([Light.AMBER, Light.RED])] if len(table) else table
+
+
+def alarm_count(result: Validation) -> str:
+    if (raised := alarms(result)).empty:
+        return ""
+    held = show.count(result.periods["held_out"].sum(), "period")
+    return f"{len(raised)} of {held} raised an alarm."
 
 
 def alarm_finding(result: Validation, *, always: bool = False) -> str:

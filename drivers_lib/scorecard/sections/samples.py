@@ -6,7 +6,7 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.samples import Samples
-from drivers_lib.scorecard.sections.wording import FIELDS, target, terms
+from drivers_lib.scorecard.sections.wording import FIELDS, status_names, target, terms
 
 ROWS = {"rows": ("Rows", ",.0f")}
 STEPS = {"file": "{}", "out": "Less: {}", "twice": "Plus: {}", "sample": "Sample: {}"}
@@ -66,13 +66,12 @@ def _statuses(result: Validation) -> str:
     if not model.statuses:
         return f"The outcome is {target(result)}; a high score says that it is unlikely."
     bad, good, neither = (
-        listing(
-            (f"“{result.labels.of_value(model.target, v)}”" for v in values), most=12, last="or"
-        )
+        listing(map("“{}”".format, status_names(result, values)), most=12, last="or")
         for _, values in model.statuses
     )
     return show.sentences(
-        f"A case is bad if its {model.target_label} is {bad}, and good if it is {good}.",
+        bad and f"A case is bad if its {model.target_label} is {bad}.",
+        good and f"One that is {good} is good.",
         neither and f"One that is {neither} is indeterminate, and counts as neither.",
         "A high score says that bad is unlikely.",
     )

@@ -106,7 +106,7 @@ def _headline(result: Validation) -> str:
         return verdict
     if result.forecast is not Forecast.IN_LINE:
         return f"{verdict} {calibration.answer(result)}."
-    return f"{verdict} {performance.fifths_finding(result)}"
+    return f"{verdict} {periods.alarm_count(result) or performance.fifths_finding(result)}"
 
 
 def _level(result: Validation) -> show.Level:

@@ -10,13 +10,14 @@ import pandas as pd
 from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import listing
-from drivers_lib.data.labels import Labels
+from drivers_lib.data.labels import Labels, key
 from drivers_lib.data.names import words_of
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.model import Model
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.settings import Value
+from drivers_lib.scorecard.statuses import Class
 from drivers_lib.scorecard.values import joined
 
 MOST_LISTED = 12  # categories in a bin's name
@@ -169,9 +170,16 @@ def base_of(result: Validation, *facts: str) -> str:
 
 
 def target(result: Validation) -> str:
-    model = result.model
-    names = (result.labels.of_value(model.target, value) for value in model.outcomes.bad)
-    return f"“{model.target_label}: {' or '.join(names)}”"
+    names = status_names(result, result.model.outcomes.bad)
+    return f"“{result.model.target_label}: {' or '.join(names) or 'bad'}”"
+
+
+def status_names(result: Validation, values: Sequence[Class]) -> list[str]:
+    """Without any of a list's statuses that only other clients have."""
+    if result.filtered and result.model.statuses and result.rows:
+        held = set(map(key, result.rows[0].y.dropna().unique()))
+        values = [value for value in values if key(value) in held]
+    return [result.labels.of_value(result.model.target, value) for value in values]
 
 
 def where(result: Validation) -> str:
