@@ -76,9 +76,9 @@ class Proposal:
     @property
     def statuses(self) -> list[str]:
         """The target's values, by their labels and the commonest first, if it has over two."""
-        held = self.frame[self.target].value_counts().index if self.target else []
-        if not (self.target and 2 < len(held) <= MOST_STATUSES):
+        if not (self.target and 2 < self.frame[self.target].nunique() <= MOST_STATUSES):
             return []
+        held = self.frame[self.target].value_counts().index
         return [self.book[self.target].value_label(value) for value in held]
 
     @property

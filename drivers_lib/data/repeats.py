@@ -71,7 +71,7 @@ def likely_ids(frame: pd.DataFrame, identifiers: Collection[str]) -> list[str]:
         if name in identifiers or (_names_a_case(name) and not _is_sum_lent(column))
         if column.nunique() >= fewest
     ]
-    return sorted(names, key=lambda name: numbered(frame[name]).max())
+    return sorted(names, key=lambda name: numbered(frame.loc[:, name]).max())
 
 
 def _is_sum_lent(column: pd.Series) -> bool:

@@ -174,12 +174,12 @@ class EditorSample:
         scores = self._fitted(self.few, settled, **choices).points(held.frame)
         gini = 2 * auc(held.outcomes.events, -scores, held.outcomes.weights) - 1
         each, points = model.points_by_variable(self.whole.X), {}
-        for bins in (bins for bins in shown if bins.name in each):
+        fitted = {variable.name: variable for variable in model.variables}
+        for bins in (bins for bins in shown if bins.name in fitted):
             # An edit to one variable can move another's cuts. A bin then shows its rows' mean.
-            places, size = bins.assign(self.whole.X[bins.name]), bins.unseen + 1
-            points[bins.name] = (
-                each[bins.name].groupby(places).mean().reindex(range(size)).to_numpy()
-            )
+            means = each[bins.name].groupby(bins.assign(self.whole.X[bins.name])).mean()
+            unseen = fitted[bins.name].points[-1]  # which is what a bin without rows gets
+            points[bins.name] = means.reindex(range(bins.unseen + 1), fill_value=unseen).to_numpy()
         return Assessment(gini, {each.variable: each for each in model.selection}, points)
 
 

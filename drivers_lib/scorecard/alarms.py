@@ -62,16 +62,13 @@ class Check:
     @property
     def _least_error(self) -> float:
         """A handful of cases can give DeLong's error as almost nothing."""
-        return float(
-            np.sqrt((1 - self.expected_gini.value**2) / 4 / self.shifts.after.known.rarer_size)
-        )
+        size = self.shifts.after.known.rarer_size
+        return float(np.sqrt((1 - self.expected_gini.value**2) / 4 / size))
 
     @cached_property
     def ratio(self) -> Estimate | None:
-        known = self.shifts.after.known
-        return (
-            validation.rate_ratio(known, self.shifts.model.scaling) if len(known.values) else None
-        )
+        known, scaling = self.shifts.after.known, self.shifts.model.scaling
+        return validation.rate_ratio(known, scaling) if len(known.values) else None
 
     @cached_property
     def forecast(self) -> Light | None:
@@ -88,10 +85,9 @@ class Check:
         return worst(self.stability, self.ranking, self.forecast)
 
     def figures(self) -> dict[str, object]:
-        sample, figures = self.shifts.after, dict[str, object]()
-        figures |= dict.fromkeys(
-            ["target_rate", "predicted", "gini", "gini_low", "gini_high"], np.nan
-        )
+        sample = self.shifts.after
+        fields = "target_rate", "predicted", "gini", "gini_low", "gini_high"
+        figures: dict[str, object] = dict.fromkeys(fields, np.nan)
         if len(sample.known.values):
             chances = self.shifts.model.scaling.probability(sample.known.values)
             predicted = np.average(chances, weights=sample.known.weights)
@@ -132,9 +128,7 @@ class Check:
         for variable in model.variables:
             bins = variable.bins.assign(sample.X[variable.name])[~np.isnan(sample.sampled.events)]
             variance = np.bincount(bins, known.squares * (slope + misses**2) / 2)
-            parts = (
-                np.bincount(bins, known.weights * misses)[variance > 0] ** 2
-                / variance[variance > 0]
-            )
+            sums = np.bincount(bins, known.weights * misses)
+            parts = sums[variance > 0] ** 2 / variance[variance > 0]
             found[variable.name] = (chdtrc(max(len(parts) - 1, 1), parts.sum()), -parts.sum())
         return {name: float(found[name][0]) for name in sorted(found, key=found.__getitem__)}

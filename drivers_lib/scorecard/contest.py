@@ -93,9 +93,8 @@ def _boosted(
         return model[1].fit(train, events, weights).decision_function(test)
     trees = model[1].set_params(early_stopping=True, max_iter=500, max_features=0.5)
     checked = {"X_val": train[stops], "y_val": events[stops], "sample_weight_val": weights[stops]}
-    return trees.fit(train[~stops], events[~stops], weights[~stops], **checked).decision_function(
-        test
-    )
+    trees.fit(train[~stops], events[~stops], weights[~stops], **checked)
+    return trees.decision_function(test)
 
 
 def _some_rows(events: np.ndarray, rng: np.random.Generator) -> np.ndarray:

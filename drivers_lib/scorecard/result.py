@@ -90,9 +90,8 @@ class Validation(ScoredSamples, Displayed):
         if tested := self.first_test:
             return Estimate.normal(tested.gini, tested.error)
         gini, bins = self.training.gini, sum(v.seen.sum() - 1 for v in self.model.variables)
-        return Estimate.normal(
-            np.sqrt(max(gini.value**2 - 2 * bins * gini.error**2, 0)), gini.error
-        )
+        honest = np.sqrt(max(gini.value**2 - 2 * bins * gini.error**2, 0))
+        return Estimate.normal(honest, gini.error)
 
     @property
     def can_shift(self) -> bool:
@@ -190,6 +189,7 @@ class Validation(ScoredSamples, Displayed):
             for s in held
             if PERIOD in s.kept
         ]
+        parts = [part for part in parts if len(part.X)]
         if not (self.young and any(np.isfinite(part.events).any() for part in parts)):
             return self.main
         return Judged.of(self.card, joined("Settled", parts), self.weight_kind)
@@ -200,8 +200,8 @@ class Validation(ScoredSamples, Displayed):
         if not (self.samples and self.samples.benchmark_score and self.can_rank):
             return None
         shares = self.cutoffs["accepted"] if self.chosen_cutoffs else np.arange(9, 0, -1) / 10
-        shares = [share for share in shares if 0 < share < 1]
-        return Incumbent.of(self.samples.benchmark_score, self.training, self.main, shares)
+        partial = [share for share in shares if 0 < share < 1]
+        return Incumbent.of(self.samples.benchmark_score, self.training, self.main, partial)
 
     @cached_property
     def fairness(self) -> Fairness | None:

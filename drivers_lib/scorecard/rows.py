@@ -72,9 +72,7 @@ def joined(name: str, parts: Sequence[Sample]) -> Sample:
     for column, kind in parts[0].X.dtypes.items():
         if isinstance(kind, pd.CategoricalDtype) and X[column].dtype != kind:
             values = dict.fromkeys([*kind.categories, *X[column].dropna().unique()])
-            X[column] = (
-                X[column].astype(object).astype(pd.CategoricalDtype(list(values), kind.ordered))
-            )
+            X[column] = pd.Categorical(X[column].astype(object), list(values), kind.ordered)
     y, events = pd.concat([part.y for part in parts]), np.concatenate([p.events for p in parts])
     weights = np.concatenate([part.frequencies for part in parts])
     ids = np.concatenate([np.full(len(p.X), np.nan) if p.ids is None else p.ids for p in parts])

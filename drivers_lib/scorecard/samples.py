@@ -58,10 +58,8 @@ class Samples(Displayed):
         first, rows = f"Rows in {account.file}", account.rows_read
         if self.study.spec.for_each:  # not even the size of other clients' data is this one's
             steps = [step for step in steps if step[0] != LeftOut.FILTER]
-            first, rows = (
-                "Rows for this report",
-                rows - account.rows_left_out.get(LeftOut.FILTER, 0),
-            )
+            first = "Rows for this report"
+            rows -= account.rows_left_out.get(LeftOut.FILTER, 0)
         table = [(first, "file", rows), *((why, "out", n) for why, n in [*steps, *self.unused])]
         own = [each for each in self.apart if not each.later]
         shared = sum(len(each.X) for each in own) - len(set().union(*(s.X.index for s in own)))
@@ -172,10 +170,10 @@ def _without_ingredients(study: Study, protected: Sequence[str]) -> Study:
     columns = study.spec.columns(study.spec.open()) if recipes else []
     parts = [k for name in recipes for k in derive.ingredients(name, recipes[name], columns)]
     barred = {str(name): "is protected" for name in parts if name in study.X}
+    if not barred:
+        return study
     account = replace(study.account, columns_left_out=study.account.columns_left_out | barred)
-    return (
-        replace(study, X=study.X.drop(columns=list(barred)), account=account) if barred else study
-    )
+    return replace(study, X=study.X.drop(columns=list(barred)), account=account)
 
 
 def _outcomes(study: Study, bad: object, indeterminate: object) -> tuple[Sample, Statuses | None]:

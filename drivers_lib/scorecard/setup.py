@@ -81,10 +81,8 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
         if is_open and (bands := _bands(study, name)):
             own = dict(variables.get(name, {}), order=[b for b in bands if not is_stray(b)])
             if apart := [band for band in bands if is_stray(band)]:
-                own["special_codes"] = [
-                    *as_list(own.get("special_codes", binner.special_codes)),
-                    *apart,
-                ]
+                listed = as_list(own.get("special_codes", binner.special_codes))
+                own["special_codes"] = [*listed, *apart]
             variables[name] = own
     codes = _raw_missing_codes(study)
     typed = codes_by_column(card.missing_codes or binner.missing_codes, columns, columns)

@@ -114,13 +114,11 @@ def by_column(whole: Sample, study: Study, name: str, training: object) -> list[
         v: f"{study.label(name)} {text}" if text.isdecimal() else text for v, text in labels.items()
     }
     if len(others) > 1 and not study.spec.date:  # its values then serve as periods
-        periods = pd.Categorical(
-            column.astype(object).map(names).where(~trains), [names[v] for v in others], True
-        )
+        texts = column.astype(object).map(names).where(~trains)
+        periods = pd.Categorical(texts, [names[v] for v in others], ordered=True)
         whole = replace(whole, kept=whole.kept.assign(period=periods))
     held = [whole.part(f"Hold-out ({names[v]})", (column == v).to_numpy()) for v in others]
     if len(held) > 1:
-        held.append(
-            replace(whole, pooled=True).part("Hold-out", ~trains & column.notna().to_numpy())
-        )
+        pooled = replace(whole, pooled=True)
+        held.append(pooled.part("Hold-out", ~trains & column.notna().to_numpy()))
     return [whole.part("Training", trains), *held]

@@ -215,7 +215,7 @@ def test_points_are_blank_until_the_fit_has_caught_up_with_an_edit(open_page):
     editor.study.rows.items[editor.study.names.index("age")].open.click()
     table = editor.variable.table
     editor.fitter.submit(int).result()
-    assert table.drawn[0].points.value
+    assert all(row.points.value.isdigit() for row in table.drawn)  # the empty bin for missing too
     editor.fitter.submit(held.wait, 60)
     table.drawn[0].merge.click()
     meanwhile = {row.points.value for row in table.drawn}

@@ -222,7 +222,9 @@ def test_monitoring_names_the_variables_behind_each_alarm(judge, tmp_path):
         debt=table["debt"] + 1, risk=None
     )
     table = pd.concat([table[table["month"] != 9], with_odds(table[table["month"] == 9], 1.6)])
-    periods = monitored(card, table, tmp_path).periods.set_index("period")
+    result = monitored(card, table, tmp_path)
+    assert "3 of 12 periods raised an alarm" in scorecard.summary(result).exhibits[1].headline
+    periods = result.periods.set_index("period")
     alarms = periods[periods["light"] != "green"]
     assert alarms.index.tolist() == ["Apr 2023", "Jul 2023", "Sep 2023"]
     assert alarms["behind"][:2].tolist() == ["home", "debt"]
@@ -302,7 +304,6 @@ def test_a_rate_that_holds_while_scores_fall_is_not_called_young(judge, tmp_path
     table.loc[table["month"] > 10, "debt"] += 1
     result = monitored(card, table, tmp_path)
     assert not result.young and result.periods["forecast"].tolist()[-2:] == ["red", "red"]
-    assert "2 of 12 periods raised an alarm" in scorecard.summary(result).exhibits[1].headline
     lights = scorecard.over_time(result).tables["periods"].render()[0]
     assert lights.count(LIGHTS["red"]) == 2 and lights.count(LIGHTS["green"]) == 10
 

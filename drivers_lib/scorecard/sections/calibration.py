@@ -4,12 +4,7 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import LEVEL, Forecast, Validation
-from drivers_lib.scorecard.sections.wording import (
-    capital,
-    settled_base,
-    settled_cases,
-    terms,
-)
+from drivers_lib.scorecard.sections.wording import capital, settled_base, settled_cases, terms
 
 RATES = {"predicted": ("Predicted", ".1%"), "rate": ("Observed", ".1%")}
 

@@ -6,6 +6,7 @@ from drivers_lib import show
 from drivers_lib.scorecard.decisions import FOUR_FIFTHS
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import OFFERED, Validation
+from drivers_lib.scorecard.sections.calibration import RATES
 from drivers_lib.scorecard.sections.wording import (
     FIELDS,
     base_line,
@@ -18,6 +19,7 @@ from drivers_lib.scorecard.sections.wording import (
 from drivers_lib.show import number
 
 GROUP = {"characteristic": "Characteristic", "group": "Group"}
+EVEN = "No group is clearly under four fifths of the highest acceptance."
 PROXY = 0.65  # an AUC at which a variable says much about a group
 
 
@@ -121,10 +123,7 @@ def fairness(result: Validation) -> show.Exhibits:
     acceptance, groups, proxies = (
         _named(result, table) for table in (found.acceptance, found.groups, found.proxies)
     )
-    answer = (
-        unequal_finding(result)
-        or "No group is clearly under four fifths of the highest acceptance."
-    )
+    answer = unequal_finding(result) or EVEN
     yield show.Heading(answer.removesuffix("."), name="fairness")
     yield show.Text(
         "Protected columns are never predictors, but other variables can stand in for them.",
@@ -154,16 +153,12 @@ def fairness(result: Validation) -> show.Exhibits:
         base=base,
         folded=True,
     )
-    sizes = {
-        "rows": ("Cases", ",.0f"),
-        "mean_score": ("Mean score", ".0f"),
-        "predicted": ("Predicted", ".1%"),
-    }
+    sizes = {"rows": ("Cases", ",.0f"), "mean_score": ("Mean score", ".0f")}
     yield show.Table(
         "fairness_groups",
         with_intervals(groups, gini=".3f"),
         f"Predicted rates and ranking within each group of the {settled_cases(result)}",
-        words.fields.pick(GROUP, sizes, "rate", "gini", "gini_interval"),
+        words.fields.pick(GROUP, sizes, RATES, "gini", "gini_interval"),
         marks={"rate": ~groups["p_value"].between(0.025, 0.975)},
         note="Marked rates differ from the prediction by more than chance.",
         base=settled_base(result),

@@ -106,7 +106,8 @@ def _headline(result: Validation) -> str:
         return verdict
     if result.forecast is not Forecast.IN_LINE:
         return f"{verdict} {calibration.answer(result)}."
-    return f"{verdict} {periods.alarm_count(result) or performance.fifths_finding(result)}"
+    alarms = periods.alarm_count(result) if result.monitoring else ""
+    return f"{verdict} {alarms or performance.fifths_finding(result)}"
 
 
 def _level(result: Validation) -> show.Level:

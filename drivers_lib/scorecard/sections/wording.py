@@ -137,11 +137,8 @@ def settled_cases(result: Validation) -> str:
 def settled_base(result: Validation) -> str:
     if result.settled is result.main:
         return base_line(result)
-    return base_of(
-        result,
-        f"{cases(result.settled, known=True):,.0f} {settled_cases(result)}",
-        weighted(result),
-    )
+    whom = f"{cases(result.settled, known=True):,.0f} {settled_cases(result)}"
+    return base_of(result, whom, weighted(result))
 
 
 def training_base(result: Validation) -> str:
@@ -157,11 +154,9 @@ def title_base(result: Validation) -> str:
     if not result.others:
         return training_base(result)
     pooled = [s.name for s in result.samples.held_out if s.pooled] if result.samples else []
-    tested = (
-        f"{sum(cases(each) for each in result.others if each.name not in pooled):,.0f} for testing"
-    )
+    tested = sum(cases(each) for each in result.others if each.name not in pooled)
     built = f"{show.count(cases(result.training), 'case')} for training"
-    return base_of(result, f"{built} and {tested}", weighted(result))
+    return base_of(result, f"{built} and {tested:,.0f} for testing", weighted(result))
 
 
 def base_of(result: Validation, *facts: str) -> str:
