@@ -15,7 +15,7 @@ from drivers_lib.data import checks
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.columns import load_columns
 from drivers_lib.data.names import find_column, fold
-from drivers_lib.data.repeats import numbered
+from drivers_lib.data.repeats import find_repeats, numbered
 from drivers_lib.data.selection import for_another_file, select_rows
 from drivers_lib.data.spec import PERIOD, DataSpec
 from drivers_lib.data.study import Study
@@ -56,6 +56,15 @@ class Sample:
             self, name=name, X=X, y=y, events=events, weights=weights, kept=kept, ids=ids
         )
 
+    def after(self, *earlier: "Sample") -> Self:
+        """Its rows in a period that earlier samples share make a period of their own."""
+        if PERIOD not in self.kept:
+            return self
+        shared = {name for each in earlier for name in each.kept[PERIOD].unique()}
+        periods = self.kept[PERIOD].cat.remove_unused_categories()
+        names = {name: f"Rest of {name}" for name in shared}
+        return replace(self, kept=self.kept.assign(period=periods.cat.rename_categories(names)))
+
 
 def joined(name: str, parts: Sequence[Sample]) -> Sample:
     """Of the first part's kind. A row without an id is a customer of its own."""
@@ -63,9 +72,7 @@ def joined(name: str, parts: Sequence[Sample]) -> Sample:
     for column, kind in parts[0].X.dtypes.items():
         if isinstance(kind, pd.CategoricalDtype) and X[column].dtype != kind:
             values = dict.fromkeys([*kind.categories, *X[column].dropna().unique()])
-            X[column] = (
-                X[column].astype(object).astype(pd.CategoricalDtype(list(values), kind.ordered))
-            )
+            X[column] = pd.Categorical(X[column].astype(object), list(values), kind.ordered)
     y, events = pd.concat([part.y for part in parts]), np.concatenate([p.events for p in parts])
     weights = np.concatenate([part.frequencies for part in parts])
     ids = np.concatenate([np.full(len(p.X), np.nan) if p.ids is None else p.ids for p in parts])
@@ -115,6 +122,7 @@ def read_later(
     target: str | None,
     statuses: Statuses | None,
     keep: Sequence[str] = (),
+    id_column: str | None = None,
 ) -> tuple[Sample, list[str]]:
     """The predictors, as numbers or as text, and any outcomes and weights.
 
@@ -156,7 +164,10 @@ def read_later(
     kept = frame[groups].set_axis(list(map(str, keep)), axis=1)
     if spec.date:
         kept = kept.assign(period=named_periods(kept[PERIOD], loaded.book[PERIOD]))
-    return Sample("New data", X, y, events, weights, kept, later=True), nested
+    taken, ids = list(found.values()), None
+    if id_column and (repeats := find_repeats(spec, source, y, id_column, taken=taken)):
+        ids = repeats.ids.to_numpy()
+    return Sample("New data", X, y, events, weights, kept, ids, later=True), nested
 
 
 def read_like(
@@ -181,9 +192,13 @@ def read_like(
     ]
     target, codes = study.target if statuses else None, study.missing_codes
     names = list(filter(None, keep))
+    customer = study.repeats.column if study.repeats and statuses else None
+    if fold(customer) not in map(fold, spec.open().columns):
+        customer = None
     rows, _ = read_later(
-        spec, predictors, missing_codes=codes, target=target, statuses=statuses, keep=names
-    )
+        spec, predictors, missing_codes=codes, target=target, statuses=statuses, keep=names,
+        id_column=customer,
+    )  # fmt: skip
     return rows
 
 

@@ -78,7 +78,7 @@ def in_time(whole: Sample, study: Study, start: object) -> tuple[Sample, Sample 
         shares = sizes[::-1].cumsum()[::-1] / max(sizes.sum(), 1)
         late = codes >= np.where(shares % 1 > 0, np.abs(shares - OUT_OF_TIME), np.inf).argmin()
     earlier = whole.part("Training", ~late & (codes >= 0))
-    latest = replace(whole, dated=True).part("Out of time", late)
+    latest = replace(whole, dated=True).part("Out of time", late).after(earlier)
     if all(0 < part.events.sum() < len(part.events) for part in (earlier, latest)):
         first, last = latest.kept[PERIOD].min(), latest.kept[PERIOD].max()
         span = first if first == last else f"{first} to {last}"
@@ -114,13 +114,11 @@ def by_column(whole: Sample, study: Study, name: str, training: object) -> list[
         v: f"{study.label(name)} {text}" if text.isdecimal() else text for v, text in labels.items()
     }
     if len(others) > 1 and not study.spec.date:  # its values then serve as periods
-        periods = pd.Categorical(
-            column.astype(object).map(names).where(~trains), [names[v] for v in others], True
-        )
+        texts = column.astype(object).map(names).where(~trains)
+        periods = pd.Categorical(texts, [names[v] for v in others], ordered=True)
         whole = replace(whole, kept=whole.kept.assign(period=periods))
     held = [whole.part(f"Hold-out ({names[v]})", (column == v).to_numpy()) for v in others]
     if len(held) > 1:
-        held.append(
-            replace(whole, pooled=True).part("Hold-out", ~trains & column.notna().to_numpy())
-        )
+        pooled = replace(whole, pooled=True)
+        held.append(pooled.part("Hold-out", ~trains & column.notna().to_numpy()))
     return [whole.part("Training", trains), *held]

@@ -4,12 +4,7 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import LEVEL, Forecast, Validation
-from drivers_lib.scorecard.sections.wording import (
-    capital,
-    settled_base,
-    settled_cases,
-    terms,
-)
+from drivers_lib.scorecard.sections.wording import capital, settled_base, settled_cases, terms
 
 RATES = {"predicted": ("Predicted", ".1%"), "rate": ("Observed", ".1%")}
 
@@ -42,6 +37,8 @@ def answer(result: Validation) -> str:
     subject = f"The predicted {terms(result).rate}"
     if result.settled is not result.main:
         subject = f"Before {result.young[0]}, the predicted {terms(result).rate}"
+    if result.forecast is Forecast.TOO_HIGH and (result.model.reject_factor or 1) > 1:
+        return f"{subject} allows for declined applicants, and so is high: {both_rates(result)}"
     if result.forecast is not Forecast.IN_LINE:
         return f"{subject} is {result.forecast}: {both_rates(result)}"
     if missed := result.missed_grades:

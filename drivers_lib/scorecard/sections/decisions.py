@@ -6,6 +6,7 @@ from drivers_lib import show
 from drivers_lib.scorecard.decisions import FOUR_FIFTHS
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import OFFERED, Validation
+from drivers_lib.scorecard.sections.calibration import RATES
 from drivers_lib.scorecard.sections.wording import (
     FIELDS,
     base_line,
@@ -18,6 +19,7 @@ from drivers_lib.scorecard.sections.wording import (
 from drivers_lib.show import number
 
 GROUP = {"characteristic": "Characteristic", "group": "Group"}
+EVEN = "No group is clearly under four fifths of the highest acceptance."
 PROXY = 0.65  # an AUC at which a variable says much about a group
 
 
@@ -32,23 +34,20 @@ def benchmark(result: Validation) -> show.Exhibits:
     if not (found := result.incumbent):
         return
     words, name, base = terms(result), _label(result, found.column), base_line(result)
-    answer, swaps, lacking = (
-        _ranking(result),
-        found.swaps,
-        len(result.main.known.values) - len(found.ours.values),
+    swaps, lacking = found.swaps, len(result.main.known.values) - len(found.ours.values)
+    order = f"{'Low' if found.is_turned else 'High'} values of {name} are the safe ones."
+    if found.is_reordered:
+        order = f"The values of {name} are ranked by their {words.rate} in training."
+    left_out = f"The comparison leaves out {show.count(lacking, 'case')} without it."
+    yield show.Heading(_ranking(result), name="benchmark")
+    yield show.Text(order, left_out if lacking else "")
+    rates = swaps[["rate_new", "rate_old"]].set_index(
+        swaps["accepted"].map("Accepting {:.0%}".format)
     )
-    yield show.Heading(answer, name="benchmark")
-    yield show.Text(
-        f"{'Low' if found.is_turned else 'High'} values of {name} are the safe ones.",
-        f"{show.count(lacking, 'case')} without it are left out of this comparison."
-        if lacking
-        else "",
-    )
-    rates = swaps.set_index(swaps["accepted"].map("Accepting {:.0%}".format))[
-        ["rate_new", "rate_old"]
-    ]
+    if not result.chosen_cutoffs:
+        rates = rates[::2]
     yield show.Figure(
-        show.Chart("bar", rates.set_axis(["The scorecard", name], axis=1)[::2], format=".1%"),
+        show.Chart("bar", rates.set_axis(["The scorecard", name], axis=1), format=".1%"),
         f"The {words.rate} among those accepted, by each score",
         finding=_saving(result),
         base=base,
@@ -85,13 +84,11 @@ def _label(result: Validation, column: str) -> str:
 def _ranking(result: Validation) -> str:
     if not (found := result.incumbent):
         return ""
-    way = (
-        "better than"
-        if found.gain.low > 0
-        else "worse than"
-        if found.gain.high < 0
-        else "about as well as"
-    )
+    way = "about as well as"
+    if found.gain.low > 0:
+        way = "better than"
+    elif found.gain.high < 0:
+        way = "worse than"
     old, new = (number(gini, ".2f") for gini in found.ginis["gini"])
     return f"It ranks {way} {_label(result, found.column)}: a Gini of {new} against {old}"
 
@@ -126,10 +123,7 @@ def fairness(result: Validation) -> show.Exhibits:
     acceptance, groups, proxies = (
         _named(result, table) for table in (found.acceptance, found.groups, found.proxies)
     )
-    answer = (
-        unequal_finding(result)
-        or "No group is clearly under four fifths of the highest acceptance."
-    )
+    answer = unequal_finding(result) or EVEN
     yield show.Heading(answer.removesuffix("."), name="fairness")
     yield show.Text(
         "Protected columns are never predictors, but other variables can stand in for them.",
@@ -159,16 +153,12 @@ def fairness(result: Validation) -> show.Exhibits:
         base=base,
         folded=True,
     )
-    sizes = {
-        "rows": ("Cases", ",.0f"),
-        "mean_score": ("Mean score", ".0f"),
-        "predicted": ("Predicted", ".1%"),
-    }
+    sizes = {"rows": ("Cases", ",.0f"), "mean_score": ("Mean score", ".0f")}
     yield show.Table(
         "fairness_groups",
         with_intervals(groups, gini=".3f"),
         f"Predicted rates and ranking within each group of the {settled_cases(result)}",
-        words.fields.pick(GROUP, sizes, "rate", "gini", "gini_interval"),
+        words.fields.pick(GROUP, sizes, RATES, "gini", "gini_interval"),
         marks={"rate": ~groups["p_value"].between(0.025, 0.975)},
         note="Marked rates differ from the prediction by more than chance.",
         base=settled_base(result),

@@ -10,13 +10,14 @@ import pandas as pd
 from drivers_lib import show
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import listing
-from drivers_lib.data.labels import Labels
+from drivers_lib.data.labels import Labels, key
 from drivers_lib.data.names import words_of
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.model import Model
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.settings import Value
+from drivers_lib.scorecard.statuses import Class
 from drivers_lib.scorecard.values import joined
 
 MOST_LISTED = 12  # categories in a bin's name
@@ -136,11 +137,8 @@ def settled_cases(result: Validation) -> str:
 def settled_base(result: Validation) -> str:
     if result.settled is result.main:
         return base_line(result)
-    return base_of(
-        result,
-        f"{cases(result.settled, known=True):,.0f} {settled_cases(result)}",
-        weighted(result),
-    )
+    whom = f"{cases(result.settled, known=True):,.0f} {settled_cases(result)}"
+    return base_of(result, whom, weighted(result))
 
 
 def training_base(result: Validation) -> str:
@@ -156,11 +154,9 @@ def title_base(result: Validation) -> str:
     if not result.others:
         return training_base(result)
     pooled = [s.name for s in result.samples.held_out if s.pooled] if result.samples else []
-    tested = (
-        f"{sum(cases(each) for each in result.others if each.name not in pooled):,.0f} for testing"
-    )
+    tested = sum(cases(each) for each in result.others if each.name not in pooled)
     built = f"{show.count(cases(result.training), 'case')} for training"
-    return base_of(result, f"{built} and {tested}", weighted(result))
+    return base_of(result, f"{built} and {tested:,.0f} for testing", weighted(result))
 
 
 def base_of(result: Validation, *facts: str) -> str:
@@ -169,8 +165,16 @@ def base_of(result: Validation, *facts: str) -> str:
 
 
 def target(result: Validation) -> str:
-    model = result.model
-    return f"“{model.target_label}: {result.labels.of_value(model.target, model.target_category)}”"
+    names = status_names(result, result.model.outcomes.bad)
+    return f"“{result.model.target_label}: {' or '.join(names) or 'bad'}”"
+
+
+def status_names(result: Validation, values: Sequence[Class]) -> list[str]:
+    """Without any of a list's statuses that only other clients have."""
+    if result.filtered and result.model.statuses and result.rows:
+        held = set(map(key, result.rows[0].y.dropna().unique()))
+        values = [value for value in values if key(value) in held]
+    return [result.labels.of_value(result.model.target, value) for value in values]
 
 
 def where(result: Validation) -> str:
