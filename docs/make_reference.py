@@ -4,15 +4,22 @@ Run it as: python docs/make_reference.py
 """
 
 import inspect
-from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import typer
 
+import drivers_lib
+from drivers_lib import show
 from drivers_lib.cli import app
 
 NOTICE = "<!-- Written by docs/make_reference.py from the code. -->"
-PACKAGES = ["", ".key_drivers", ".components", ".explanations", ".scorecard"]
+METHODS = {
+    "key_drivers": "key-drivers.md#from-python",
+    "components": "ccr-vs-pls.md#in-python",
+    "explanations": "explain.md#in-python",
+    "scorecard": "scorecard.md#in-python",
+}
 # A NewType has no docstring of its own.
 ANNOTATIONS = {
     "Column": "The type of a notebook's parameter that names a column.",
@@ -46,25 +53,34 @@ def commands_page() -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def public(package: ModuleType) -> dict[str, object]:
+    values = {name: getattr(package, name) for name in sorted(package.__all__)}
+    return {name: value for name, value in values.items() if not inspect.ismodule(value)}
+
+
 def gives_a_section(value: object) -> bool:
-    return inspect.isfunction(value) and "Section" in str(value.__annotations__.get("return"))
+    return inspect.isfunction(value) and value.__annotations__.get("return") == show.Exhibits
 
 
 def names_page() -> str:
-    opening = "`help()` on a name gives its arguments and an example. [Start here](python.md)."
-    parts = ["# Python names", NOTICE, opening]
-    for package in (import_module(f"drivers_lib{name}") for name in PACKAGES):
-        rows, sections = [], []
-        for name in sorted(package.__all__, key=lambda name: (name.lower(), name)):
-            value = getattr(package, name)
-            if gives_a_section(value):
-                sections.append(f"`{name}`")
-            elif not inspect.ismodule(value):
-                summary = ANNOTATIONS.get(name) or inspect.getdoc(value).split("\n\n")[0]
-                rows.append([f"`{name}`", " ".join(summary.split())])
-        parts += [f"## {package.__name__}", table(["Name", "Is or does"], rows)]
-        if sections:
-            parts.append(f"Sections of a report: {', '.join(sections)}.")
+    opening = (
+        "`help()` on a name gives its arguments and an example. [Working in Python](python.md)\n"
+        "says where to start, and [Your own notebook](own-notebook.md) covers `show`."
+    )
+    rows = []
+    for name, value in public(drivers_lib).items():
+        summary = ANNOTATIONS.get(name) or inspect.getdoc(value).split("\n\n")[0]
+        rows.append([f"`{name}`", " ".join(summary.split())])
+    parts = ["# Python names", NOTICE, opening, table(["In `drivers_lib`", "Is or does"], rows)]
+    for method, page in METHODS.items():
+        names = public(getattr(drivers_lib, method))
+        sections = [f"`{name}`" for name, value in names.items() if gives_a_section(value)]
+        others = [f"`{name}`" for name, value in names.items() if not gives_a_section(value)]
+        parts += [
+            f"## drivers_lib.{method}",
+            f"[Steps, results and plots]({page}): {', '.join(others)}.",
+            f"The report's sections: {', '.join(sections)}.",
+        ]
     return "\n\n".join(parts) + "\n"
 
 
