@@ -35,13 +35,14 @@ def table(headings: list[str], rows: list[list[str]]) -> str:
 def commands_page() -> str:
     parts = ["# Commands", NOTICE, "Run these in a study's folder. Each also takes `--help`."]
     for name, command in typer.main.get_command(app).commands.items():
-        rows = []
+        rows, declared = [], inspect.signature(command.callback).parameters
         for option in command.params:
             if option.param_type_name == "argument":
                 spelling = f"`{option.metavar or option.name.upper()}`"
             else:
                 spelling = ", ".join(f"`{flag}`" for flag in option.opts + option.secondary_opts)
-            meaning = option.help
+            # Older typers lose an argument's help, so it is read where it is declared.
+            meaning = declared[option.name].annotation.__metadata__[0].help
             if option.required:
                 meaning += " Required."
             elif option.default is True:
