@@ -68,9 +68,13 @@ def binning(rows, variables=20):
 
 def memory(rows, variables=20):
     X, y = applicants(rows, variables)
-    run, data = measure(lambda: WoEBinner().fit(X, y), budget=0), X.memory_usage().sum() / 1e6
-    note = f"the peak is {1 + run.megabytes / data:.2f} times the data's {data:,.0f} MB (limit: 2)"
-    alone(f"Binning, {rows:,} × {variables}", run, note)
+    run = measure(lambda: WoEBinner().fit(X, y), budget=0)
+    alone(f"Binning, {rows:,} × {variables}", run, peak(run, X))
+
+
+def peak(run, X):
+    data = X.memory_usage().sum() / 1e6
+    return f"the peak is {1 + run.megabytes / data:.2f} times the data's {data:,.0f} MB (limit: 2)"
 
 
 def scorecard(shape, X, y, weights=None):
@@ -83,9 +87,7 @@ def scorecard(shape, X, y, weights=None):
     ours, peer = measure(lambda: Scorecard().fit(X, y, weights)), measure(peer_card, budget=0)
     compare(f"Scorecard, {size}", ours, "optbinning, which selects nothing", peer)
     if len(X) >= 1_000_000:
-        data = X.memory_usage().sum() / 1e6
-        note = f"the peak is {1 + ours.megabytes / data:.2f} times the data's {data:,.0f} MB (limit: 2)"
-        alone(f"Scorecard, {size}", ours, note)
+        alone(f"Scorecard, {size}", ours, peak(ours, X))
     points = measure(lambda: ours.result.points(X))
     peer_points = measure(lambda: peer.result.score(X))
     assert abs(auc(y, -points.result) - auc(y, -peer_points.result)) < 0.03

@@ -1,6 +1,6 @@
 """A scorecard period by period: its figures, the young loans, and whether bins keep their order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from drivers_lib.scorecard.stability import Shifts
 
 FALLEN = 0.9  # of the usual ratio of observed to predicted rates
 FALLEN_AWAY = 0.75  # in the last period
+MORE_UNDECIDED = 0.2  # than the earlier periods' share
 CLEAR = 2.5  # standard errors
 
 
@@ -45,6 +46,7 @@ class Timeline:
     trained: Sequence[str]  # the periods that hold training rows
     expected_gini: Estimate
     narrowed: tuple[str, ...]
+    undecided: Mapping[str, float]  # by period, the share of its cases that have no outcome yet
 
     @cached_property
     def checks(self) -> dict[str, Check]:
@@ -61,6 +63,22 @@ class Timeline:
 
     @cached_property
     def young(self) -> list[str]:
+        return max(self.fallen, self.pending, key=len)
+
+    @cached_property
+    def pending(self) -> list[str]:
+        """The last periods, if so many cases are undecided that the rest are no fair sample."""
+        names = [each.name for each in self.periods if each.name in self.undecided]
+        if len(names) < 2:
+            return []
+        usual = np.median([self.undecided[name] for name in names[: len(names) // 2]])
+        settled = (
+            k for k, name in enumerate(names) if self.undecided[name] <= usual + MORE_UNDECIDED
+        )
+        return names[max(settled) + 1 :]
+
+    @cached_property
+    def fallen(self) -> list[str]:
         """The last periods, if their rate falls away from what the scores and the others say."""
         known = [each for each in self.periods if len(each.known.values)]
         rates = [each.known.rate for each in known]

@@ -99,11 +99,18 @@ class Validation(ScoredSamples, Displayed):
         return bool(self.model.variables and self.others) and not self.main.random
 
     @cached_property
+    def cutoffs(self) -> pd.DataFrame:
+        """What accepting every score from each cut-off upwards would do."""
+        cutoffs = sorted(set(self.chosen_cutoffs)) or self.training.everyone.cuts(10)
+        table = validation.cutoff_table(self._outcomes(self.settled), cutoffs)
+        return table.assign(probability=self.model.scaling.probability(np.array(cutoffs)))
+
+    @cached_property
     def choices(self) -> pd.DataFrame:
         """Up to three `cutoffs` that do better than chance, if the scorecard is fit for use."""
         if not self.is_usable:
             return pd.DataFrame()
-        table, known = self.cutoffs, self.main.known
+        table, known = self.cutoffs, self.settled.known
         errors = np.array([known.standard_error(1.0 * (known.values < c)) for c in table["cutoff"]])
         gaps = table["targets_rejected"] - table["non_targets_rejected"]
         # Cut-offs that accept the same cases are one choice.
@@ -168,7 +175,10 @@ class Validation(ScoredSamples, Displayed):
         periods = [Judged.of(self.card, part, self.weight_kind) for part in parts]
         trained = [part.name for part in by_period(self.rows[:1])] if self.samples else []
         found = self.model, self.training, periods, trained, self.expected_gini, self.narrowed
-        return Timeline(*found)
+        if self.samples:  # its indeterminate rows are in no sample
+            return Timeline(*found, self.samples.undecided)
+        shares = {p.name: np.isnan(p.events).mean() for p in parts}
+        return Timeline(*found, {name: share for name, share in shares.items() if share < 1})
 
     @property
     def periods(self) -> pd.DataFrame:
@@ -177,12 +187,12 @@ class Validation(ScoredSamples, Displayed):
 
     @property
     def young(self) -> list[str]:
-        """The last periods, if their rate falls away, as that of young loans does."""
+        """The last periods, if their outcomes seem to be still coming in."""
         return self.timeline.young if self.timeline else []
 
     @cached_property
     def settled(self) -> Judged:
-        """The rows that predicted rates are judged on: held-out ones, but none that are young."""
+        """The rows behind any rate that is quoted: held-out ones, but none that are young."""
         held = self.rows[1:] if self.samples else self.rows
         parts = [
             s.part("", ~s.kept[PERIOD].isin(self.young).to_numpy())
@@ -190,7 +200,7 @@ class Validation(ScoredSamples, Displayed):
             if PERIOD in s.kept
         ]
         parts = [part for part in parts if len(part.X)]
-        if not (self.young and any(np.isfinite(part.events).any() for part in parts)):
+        if not (self.young and {0, 1} <= {event for p in parts for event in np.unique(p.events)}):
             return self.main
         return Judged.of(self.card, joined("Settled", parts), self.weight_kind)
 

@@ -51,6 +51,18 @@ class Samples(Displayed):
         return [each for each in (self.training, *self.held_out) if not each.pooled]
 
     @property
+    def undecided(self) -> dict[str, float]:
+        """By period, the share of the rows that are indeterminate."""
+        study = self.study
+        if not (self.statuses and study.spec.date):
+            return {}
+        is_open = pd.Series(np.isnan(self.statuses.events(study.y, "")), study.y.index)
+        periods = named_periods(study.kept[PERIOD], study.codebook[PERIOD])
+        return {
+            str(k): share for k, share in is_open.groupby(periods, observed=True).mean().items()
+        }
+
+    @property
     def waterfall(self) -> pd.DataFrame:
         """Every row of the file: those taken out at each step, and then those in each sample."""
         account = self.study.account

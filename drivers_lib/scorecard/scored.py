@@ -120,13 +120,6 @@ class ScoredSamples:
         return validation.gains(self._outcomes(), cuts).assign(band=band_labels(cuts))
 
     @cached_property
-    def cutoffs(self) -> pd.DataFrame:
-        """What accepting every score from each cut-off upwards would do."""
-        cutoffs = sorted(set(self.chosen_cutoffs)) or self.training.everyone.cuts(10)
-        table = validation.cutoff_table(self._outcomes(), cutoffs)
-        return table.assign(probability=self.model.scaling.probability(np.array(cutoffs)))
-
-    @cached_property
     def points(self) -> pd.DataFrame:
         """Every bin's points, with those of training's figures that may be shown."""
         table = shown_points(self.model)

@@ -116,6 +116,29 @@ def test_young_loans_are_no_bad_calibration(run):
     assert "Before Nov 2023, the predicted bad rate comes true" in report.html
 
 
+def test_young_loans_do_not_flatter_the_cut_offs(judge):
+    table = book(24_000)
+    table = with_odds(table, table["month"].map({11: 0.5, 12: 0.3}).fillna(1))
+    result = judge(table, study={"date": "opened"}, cutoffs=[530])
+    rows = table.loc[result.samples.held_out[0].X.index - 2]
+    accepted = rows[result.card.points(rows) >= 530]
+    assert result.cutoffs["accepted_rate"][0] == pytest.approx((accepted["risk"] == "bad").mean())
+    assert (
+        scorecard.summary(result).exhibits[1].level.value == f"{(rows['risk'] == 'bad').mean():.1%}"
+    )
+
+
+def test_periods_whose_goods_are_still_current_raise_no_alarm(judge, tmp_path):
+    table = book(24_000)
+    is_open = (table["risk"] == "good") & (table["month"] > 10) & (table.index % 5 > 1)
+    table.loc[is_open, "risk"] = "Current"
+    result = judge(table, study={"date": "opened"}, indeterminate="Current")
+    for each in (result, monitored(result.card, table, tmp_path)):
+        assert each.young == MONTHS[-2:] and set(each.periods["light"]) <= {"", "green"}
+        assert each.forecast == "in line"
+        assert "of the cases are still undecided" in scorecard.summary(each)._repr_html_()
+
+
 def test_twelve_held_out_months_are_all_judged_and_the_last_is_pointed_out(run):
     table = book(24_000).assign(part=lambda rows: rows["month"].where(rows.index >= 6000, 0))
     table = with_odds(table, np.where(table["part"] == 12, 0.5, 1))

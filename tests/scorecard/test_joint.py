@@ -135,6 +135,15 @@ def test_the_users_constraints_hold(seed):
         assert counts[: found[name].bins.regular].sum(axis=1).min() >= 180
 
 
+def test_cuts_stay_round_beside_popular_amounts():
+    rng = np.random.default_rng(0)
+    income = rng.lognormal(11, 0.5, 30_000).round()
+    income = np.where(rng.random(30_000) < 0.6, income.round(-3), income)
+    y = rng.logistic(size=30_000) < 10 - np.log(income)
+    [variable] = Scorecard().fit(pd.DataFrame({"income": income}), y).model_.variables
+    assert variable.bins.regular > 5 and all(cut % 100 == 0 for cut in variable.bins.cuts)
+
+
 def test_under_a_tenth_of_noise_variables_stay():
     kept = []
     for seed in range(15):

@@ -18,6 +18,7 @@ from drivers_lib.scorecard.settings import Value
 QUANTILES = 32
 TAILS = np.array([0.0025, 0.005, 0.01, 0.02])  # further cuts, this far from each end
 HEAVY = 0.005  # a value with this share of the rows has a fine bin of its own
+DOMINANT = 0.05  # and with this share, no other value may join it there
 FEWEST_ROWS = 5  # in such a bin, or in a tail
 MOST_LEVELS = 200  # rarer categories share one fine bin
 MOST_GIVEN = 1_000  # bins that a person set
@@ -69,13 +70,16 @@ def _fine_cuts(rows: Sorted) -> list[float]:
     shares = np.unique(np.r_[tails, np.linspace(0, 1, QUANTILES + 1), 1 - tails])
     slack = np.minimum(np.diff(shares)[:-1], np.diff(shares)[1:]) / 2
     lows, highs = (rows.at((shares[1:-1] + each) * rows.total) for each in (-slack, slack))
-    spans = np.c_[raw.as_decimals(lows), raw.as_decimals(highs)]
-    spans = spans[(lows < highs) & np.isfinite(highs)]
     grid = np.unique(rows.at(np.arange(0, 1, HEAVY / 2) * rows.total))
     sizes = rows.below(grid, "right") - rows.below(grid) + 1e-7
     heavy = np.r_[grid[sizes >= max(HEAVY * rows.total, FEWEST_ROWS)], lows[lows == highs]]
-    starts = cutting.usable(rows, np.r_[heavy, cutting.next_after(rows, heavy)])
-    exact = cutting.written(rows, starts)
+    # Just above a merely popular amount, such as 42,000, a cut at 42,010 would not be round.
+    is_popular = rows.below(heavy, "right") - rows.below(heavy) < DOMINANT * rows.total
+    beyond = rows.at(rows.below(heavy, "right") + is_popular * HEAVY / 2 * rows.total)
+    lows, highs = np.r_[lows, heavy], np.r_[highs, beyond]
+    spans = np.c_[raw.as_decimals(lows), raw.as_decimals(highs)]
+    spans = spans[(lows < highs) & np.isfinite(highs)]
+    exact = cutting.written(rows, cutting.usable(rows, heavy))
     cuts = np.array([*(cutting.shortest_between(*span) for span in spans.tolist()), *exact])
     places = np.searchsorted(rows.values, raw.thresholds(cuts, rows.values.dtype))
     return cuts[np.unique(places, return_index=True)[1]].tolist()  # one cut between two values

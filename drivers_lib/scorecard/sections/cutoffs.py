@@ -4,7 +4,7 @@ import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.scorecard.result import OFFERED, Validation
-from drivers_lib.scorecard.sections.wording import base_line, capital, terms, who
+from drivers_lib.scorecard.sections.wording import capital, settled_base, settled_cases, terms
 from drivers_lib.show import number
 
 ECONOMICS = (
@@ -34,7 +34,7 @@ def cutoffs(result: Validation) -> show.Exhibits:
         f"{number(cutoff, 'g')} or more: accepts {_share(share)}"
         for cutoff, share in table[["cutoff", "accepted"]].to_numpy()
     ]
-    rates = {capital(words.rate): [result.main.known.rate, *table["accepted_rate"]]}
+    rates = {capital(words.rate): [result.settled.known.rate, *table["accepted_rate"]]}
     bars = pd.DataFrame(rates, ["No cut-off: accepts all", *names])
     muted = [True, *~table.index.isin(result.choices.index)]
     yield show.Figure(
@@ -42,7 +42,7 @@ def cutoffs(result: Validation) -> show.Exhibits:
         f"The {words.rate} among those accepted, at each cut-off",
         finding=f"{answer}.",
         note=ECONOMICS,
-        base=base_line(result),
+        base=settled_base(result),
         slide=True,
     )
     yield _table(result, f"A cut-off of {score} {_trade(result, row)}.")
@@ -75,7 +75,7 @@ def _share(share: float) -> str:
 
 
 def _fall(result: Validation, row: pd.Series) -> str:
-    return f"from {result.main.known.rate:.1%} to {row['accepted_rate']:.1%}"
+    return f"from {result.settled.known.rate:.1%} to {row['accepted_rate']:.1%}"
 
 
 def _trade(result: Validation, row: pd.Series) -> str:
@@ -97,10 +97,10 @@ def _table(result: Validation, finding: str = "") -> show.Table:
     return show.Table(
         "cutoffs",
         result.cutoffs,
-        f"Accepting every score from the cut-off upwards, among the {who(result)} cases",
+        f"Accepting every score from the cut-off upwards, among the {settled_cases(result)}",
         columns,
         finding=finding,
-        base=base_line(result),
+        base=settled_base(result),
         slide=bool(finding),
         folded=bool(finding),
     )

@@ -33,7 +33,7 @@ def limits(result: Validation) -> show.Exhibits:
         else "",
         "Few cases": few_cases(result),
         "Recent cases": f"Some may not have had time to become {words.bads}, which makes observed "
-        "rates look low, at each cut-off too."
+        "rates look low."
         if result.young or (result.monitoring and len(result.main.known.values))
         else "",
         "Repeat customers": "Each row is taken as a different person. If people have several, the "

@@ -126,28 +126,32 @@ def alarm_finding(result: Validation, *, always: bool = False) -> str:
         return "It was built on every period, so none is a fair test."
     if held == 1:
         return "The later period is green."
-    return f"All {held} {'periods' if result.monitoring else 'held-out periods'} are green."
+    every = "Both" if held == 2 else f"All {held}"
+    return f"{every} {'periods' if result.monitoring else 'held-out periods'} are green."
 
 
 def young_finding(result: Validation) -> str:
-    if not result.young:
-        return ""
-    return f"{_falls_away(result).removesuffix('.')}, probably because those cases are young."
+    if fall := _falls_away(result):
+        return f"{fall.removesuffix('.')}, probably because those cases are young."
+    return _not_judged(result)
 
 
 def _falls_away(result: Validation) -> str:
-    if not result.young:
+    if not (result.timeline and (fallen := result.timeline.fallen)):
         return ""
-    rates, last = result.periods.set_index("period")["target_rate"], result.young[-1]
-    before = rates.iloc[: list(rates.index).index(result.young[0])].median()
+    rates, last = result.periods.set_index("period")["target_rate"], fallen[-1]
+    before = rates.iloc[: list(rates.index).index(fallen[0])].median()
     fall = f"from {before:.1%} to {rates[last]:.1%} in {last}"
     return f"The {terms(result).rate} falls away {fall}."
 
 
 def _not_judged(result: Validation) -> str:
-    if not result.young:
+    if not (result.timeline and result.young):
         return ""
     cause = "The likely cause is that young cases have had less time to go wrong"
+    if not result.timeline.fallen:
+        last = result.young[-1]
+        cause = f"In {last}, {result.timeline.undecided[last]:.0%} of the cases are still undecided"
     return f"{cause}, so predicted rates are not judged from {result.young[0]} on."
 
 

@@ -111,8 +111,8 @@ def _headline(result: Validation) -> str:
 
 
 def _level(result: Validation) -> show.Level:
-    whom = f"Among the {who(result)} cases"
-    if len((known := result.main.known).values):
+    whom = f"Among the {wording.settled_cases(result)}"
+    if len((known := result.settled.known).values):
         return show.Level(f"{known.rate:.1%}", terms(result).rate, whom)
     return show.Level(number(result.main.everyone.mean, ".0f"), "average score", whom)
 
