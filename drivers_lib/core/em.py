@@ -8,12 +8,17 @@ from itertools import chain
 
 import numpy as np
 from numba import njit
+from scipy.linalg.lapack import dpotrf
 
 from drivers_lib.core.errors import DriversError
 
 # Leaps can stall where plain steps would crawl through, so ever longer crawls come between them.
 LEAPS, CRAWLS = 50, (0, 30, 100, 300, 1000, 3000)
 REMEMBERED_STEPS = 10
+# How far EM goes, in standard deviations. A resample's own noise is far above its tolerance.
+TOLERANCE, RESAMPLE_TOLERANCE = 1e-9, 2e-4
+MANY_GAPS = 5  # in a row, on average, which make each step dear
+STRIDES, DAMPING, LAST_STRIDE = 6, 0.9, 0.15
 
 
 def fit_normal(
@@ -21,10 +26,11 @@ def fit_normal(
     weights: np.ndarray,
     mean: np.ndarray,
     cov: np.ndarray,
-    tolerance: float,
-    counts: np.ndarray | None = None,
+    counts: np.ndarray | None,
+    *,
+    resample: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Improve a starting mean and covariance until a step moves no entry by `tolerance`.
+    """Improve a mean and covariance until they settle. A resample starts at the whole's.
 
     Plain EM collapses to a perfect fit on small samples, so columns × the share of cells missing
     uncorrelated pseudo-rows join the data. A row may stand for `counts` of them.
@@ -37,17 +43,53 @@ def fit_normal(
     values, shares = values[by_pattern], weights[by_pattern] / weights.sum()
     roots = np.sqrt(shares)[:, None]
 
-    def step(state: np.ndarray) -> np.ndarray:
+    def step(state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         filled = values - state[0]
         doubt = fill_rows(filled, shares, np.linalg.inv(state[1:]))
         shift = shares @ filled
         filled *= roots
-        scatter = filled.T @ filled - np.outer(shift, shift) + (doubt + doubt.T) / 2
-        return np.vstack([state[0] + shift, (1 - prior) * scatter + prior * np.eye(columns)])
+        scatter = (1 - prior) * (filled.T @ filled - np.outer(shift, shift) + doubt)
+        return np.vstack([state[0] + shift, scatter + prior * np.eye(columns)]), doubt
 
-    start = np.vstack([mean, (1 - prior) * cov + prior * np.eye(columns)])
-    state = _fixed_point(step, start, tolerance)
+    state, settled = np.vstack([mean, (1 - prior) * cov + prior * np.eye(columns)]), False
+    if resample and pseudo_rows > MANY_GAPS:
+        state, settled = _strides(step, state)
+    if not settled:
+        tolerance = RESAMPLE_TOLERANCE if resample else TOLERANCE
+        state = _fixed_point(lambda state: step(state)[0], state, tolerance)
     return state[0], state[1:]
+
+
+def _strides(
+    step: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], start: np.ndarray
+) -> tuple[np.ndarray, bool]:
+    """Steps stretched by the information that the gaps lose, and whether they settled.
+
+    They have when each column's last stride is a small part of its way from the start, which is
+    the resample's noise. Gaps that come in blocks make them overshoot, and then they give up.
+    """
+    state, before = start, np.inf
+    for _ in range(STRIDES):
+        end, doubt = step(state)
+        precision = np.linalg.inv(state[1:])
+        lost = DAMPING * doubt @ precision
+        stretch = np.linalg.inv(np.eye(len(lost)) - lost)
+        stride = (end - state) @ stretch.T
+        stride[1:] = stretch @ stride[1:]
+        # That stretched both sides, but a column's own variance loses each answer only once.
+        own = np.sum(precision @ stride[1:] * precision, axis=1) / np.diag(precision) ** 2
+        stride[1:] -= np.diag(np.diag(lost) * own)
+        state, size = state + stride, np.linalg.norm(stride)
+        if size > before / 2 or not _is_covariance(state[1:] - end[1:] / 4):
+            break
+        if (np.sum(stride**2 - (LAST_STRIDE * (state - start)) ** 2, axis=0) <= 0).all():
+            return state, True
+        before = size
+    return end, False
+
+
+def _is_covariance(matrix: np.ndarray) -> bool:
+    return dpotrf(matrix)[1] == 0
 
 
 def _fixed_point(
@@ -70,10 +112,8 @@ def _fixed_point(
         changes = np.diff(moves, axis=0)
         mix = np.linalg.lstsq(changes @ changes.T, changes @ move)[0]
         state = end - np.tensordot(mix, np.diff(ends, axis=0), 1)
-        try:
-            # A leap may at most halve the variance in any direction, so it stays a covariance.
-            np.linalg.cholesky(state[1:] - end[1:] / 2)
-        except np.linalg.LinAlgError:
+        # A leap may at most halve the variance in any direction, so it stays a covariance.
+        if not _is_covariance(state[1:] - end[1:] / 2):
             state, ends, moves = end, [], []
     raise DriversError(
         "The estimate of the missing answers (EM) does not settle: leave out the predictors "
@@ -89,20 +129,21 @@ def fill_rows(centred: np.ndarray, shares: np.ndarray, precision: np.ndarray) ->
     Neighbouring rows with the same gaps share the inverse.
     """
     rows, columns = centred.shape
-    doubt, inverse = np.zeros((columns, columns)), np.zeros((columns, columns))
+    doubt, inverse = np.zeros((columns, columns)), np.zeros((columns + 1, columns + 1))
     gaps, pull = np.zeros(columns, np.uint64), np.zeros(columns)
-    count = 0
+    missing = np.zeros(columns, np.bool_)
     for row in range(rows):
-        before, count, same = count, 0, True
-        for j in range(columns):
-            if np.isnan(centred[row, j]):
-                centred[row, j] = 0.0
-                same &= gaps[count] == j
-                gaps[count] = j
-                count += 1
-        if not same or count != before:
+        count, same = 0, True
+        for j in range(columns):  # without a branch, which gaps would make unpredictable
+            gap = np.isnan(centred[row, j])
+            same &= missing[j] == gap
+            missing[j], gaps[count] = gap, j
+            count += gap
+        for a in range(count):
+            centred[row, gaps[a]] = 0.0
+        if not same:
             for a in range(count):
-                for b in range(count):
+                for b in range(a + 1):
                     inverse[a, b] = precision[gaps[a], gaps[b]]
             _invert(inverse, count)
         for a in range(count):
@@ -110,31 +151,41 @@ def fill_rows(centred: np.ndarray, shares: np.ndarray, precision: np.ndarray) ->
             for j in range(columns):
                 total += precision[gaps[a], j] * centred[row, j]
             pull[a] = total
+        share = shares[row]
         for a in range(count):
             total = 0.0
             for b in range(count):
                 total -= inverse[a, b] * pull[b]
-                doubt[gaps[a], gaps[b]] += shares[row] * inverse[a, b]
             centred[row, gaps[a]] = total
-    return doubt
+            for b in range(a + 1):
+                doubt[gaps[a], gaps[b]] += share * inverse[a, b]
+    return doubt + np.tril(doubt, -1).T
 
 
 @njit(inline="always")
 def _invert(matrix: np.ndarray, size: int) -> None:
-    """Invert the leading block of a positive definite matrix in place, by bordering."""
-    for k in range(size):
-        pivot = matrix[k, k]
-        for a in range(k):
-            total = 0.0
-            for b in range(k):
-                total += matrix[a, b] * matrix[k, b]
-            matrix[a, k] = total
-            pivot -= total * matrix[k, a]
-        matrix[k, k] = 1 / pivot
-        for a in range(k):
-            matrix[k, a] = -matrix[a, k] * matrix[k, k]
-        for a in range(k):
-            solved = matrix[a, k]
-            for b in range(k):
-                matrix[a, b] -= solved * matrix[k, b]
-            matrix[a, k] = matrix[k, a]
+    """Invert the leading block, given its lower half, by bordering with two rows at a time."""
+    matrix[size, :size], matrix[size, size] = 0.0, 1.0  # makes an odd size even
+    for j in range(0, size, 2):
+        k = j + 1
+        jj, jk, kk = matrix[j, j], matrix[k, j], matrix[k, k]
+        for a in range(j):
+            first = second = 0.0
+            for b in range(j):
+                first += matrix[a, b] * matrix[j, b]
+                second += matrix[a, b] * matrix[k, b]
+            matrix[a, j], matrix[a, k] = first, second
+            jj -= first * matrix[j, a]
+            jk -= first * matrix[k, a]
+            kk -= second * matrix[k, a]
+        scale = 1 / (jj * kk - jk * jk)
+        jj, jk, kk = scale * kk, -scale * jk, scale * jj
+        matrix[j, j], matrix[j, k], matrix[k, j], matrix[k, k] = jj, jk, jk, kk
+        for a in range(j):
+            matrix[j, a] = -jj * matrix[a, j] - jk * matrix[a, k]
+            matrix[k, a] = -jk * matrix[a, j] - kk * matrix[a, k]
+        for a in range(j):
+            first, second = matrix[a, j], matrix[a, k]
+            for b in range(j):
+                matrix[a, b] -= first * matrix[j, b] + second * matrix[k, b]
+            matrix[a, j], matrix[a, k] = matrix[j, a], matrix[k, a]

@@ -9,8 +9,6 @@ from drivers_lib.core.em import fill_rows, fit_normal
 from drivers_lib.core.errors import DriversError
 
 FEWEST_TOGETHER = 10
-# How far EM goes, in standard deviations. A resample's own noise is far above its tolerance.
-TOLERANCE, RESAMPLE_TOLERANCE = 1e-9, 2e-4
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ def estimate_moments(
     observed = _each_column(values, weights, gaps)
     live = np.diag(observed.cov) > 0
     both, spread = np.ix_(live, live), observed.spread[live]
-    standard = np.ascontiguousarray((values - observed.mean)[:, live] / spread)
+    standard = (values - observed.mean).compress(live, axis=1) / spread
     mean, cov = observed.mean.copy(), observed.cov.copy()
     units = np.outer(spread, spread)
     if pairwise:
@@ -72,8 +70,8 @@ def estimate_moments(
             weights,
             (start.mean - mean)[live] / spread,
             start.cov[both] / units,
-            RESAMPLE_TOLERANCE if resample_of else TOLERANCE,
             counts,
+            resample=resample_of is not None,
         )
         mean[live] += spread * centre
         cov[both] = units * scatter
@@ -106,9 +104,9 @@ def _each_column(values: np.ndarray, weights: np.ndarray, gaps: np.ndarray) -> M
     """Each column's mean and variance among those who answered, with no covariances."""
     first = np.nan_to_num(values[gaps.argmin(axis=0), np.arange(values.shape[1])])
     totals = np.maximum(weights @ ~gaps, np.finfo(float).tiny)
-    shift = weights @ np.where(gaps, 0, values - first) / totals
-    variances = weights @ np.where(gaps, 0, values - first - shift) ** 2 / totals
-    return Moments(first + shift, np.diag(variances))
+    offsets = np.where(gaps, 0, values - first)  # from an answer, so little cancels below
+    shift = weights @ offsets / totals
+    return Moments(first + shift, np.diag(np.maximum(weights @ offsets**2 / totals - shift**2, 0)))
 
 
 def _check_overlap(answered: np.ndarray, names: Sequence[object] | None) -> None:

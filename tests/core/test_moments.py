@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,6 +62,47 @@ def test_a_warm_start_ends_where_a_cold_one_does():
     )
     cold = estimate_moments(values[rows], weights[rows])
     assert warm.correlation == pytest.approx(cold.correlation, abs=1e-3)
+
+
+@pytest.mark.parametrize("in_blocks", [False, True])
+def test_strides_give_the_bootstrap_of_settled_em_in_fewer_steps(monkeypatch, in_blocks):
+    values, weights = survey(7, rows=1000, columns=31, gaps=0.02 if in_blocks else 0.3)
+    if in_blocks:
+        skipped = np.random.default_rng(0).random((1000, 3)) < 0.5
+        values[:, :-1][np.repeat(skipped, 10, axis=1)] = np.nan
+    model = ShapleyRegression().fit(values[:, :-1], values[:, -1], weights)
+    monkeypatch.setattr(em, "fill_rows", steps := Mock(wraps=em.fill_rows))
+    quick, taken = model.bootstrap(50).drivers.draws, steps.call_count
+    assert taken < 50 * (15 if in_blocks else 4)
+    monkeypatch.setattr(em, "MANY_GAPS", np.inf)
+    monkeypatch.setattr(em, "RESAMPLE_TOLERANCE", 1e-7)
+    settled = model.bootstrap(50).drivers.draws
+    # The errors themselves are only known to 5%, from 200 resamples.
+    assert np.mean(quick.std(axis=0) / settled.std(axis=0)) == pytest.approx(1, abs=0.015)
+    assert ((quick - settled).std(axis=0) < 0.1 * settled.std(axis=0)).all()
+
+
+def test_strides_that_overshoot_end_where_plain_steps_do():
+    values, weights = survey(8, rows=400, columns=21, gaps=0)
+    values[60:, :10] = np.nan
+    rows = np.random.default_rng(0).integers(400, size=400)
+    whole = estimate_moments(values, weights)
+    warm = estimate_moments(values[rows], weights[rows], resample_of=whole).correlation
+    cold = estimate_moments(values[rows], weights[rows]).correlation
+    assert np.linalg.norm(warm - cold) < 0.05 * np.linalg.norm(whole.correlation - cold)
+
+
+def test_rows_with_any_number_of_gaps_are_filled_as_the_textbook_says():
+    rng = np.random.default_rng(0)
+    precision, values = np.cov(rng.normal(size=(9, 40))), rng.normal(size=(60, 9))
+    gaps = np.repeat(rng.random((30, 9)) < np.linspace(0, 1, 30)[:, None], 2, axis=0)
+    filled, shares, expected = np.where(gaps, np.nan, values), rng.random(60), np.zeros((9, 9))
+    doubt = em.fill_rows(filled, shares, precision)
+    for row, given, m, share in zip(filled, values, gaps, shares, strict=True):
+        inverse = np.linalg.inv(precision[m][:, m])
+        assert row[m] == pytest.approx(-inverse @ precision[m][:, ~m] @ given[~m])
+        expected[np.ix_(m, m)] += share * inverse
+    assert doubt == pytest.approx(expected)
 
 
 def test_listwise_and_pairwise_agree_with_pandas():
