@@ -18,7 +18,7 @@ REMEMBERED_STEPS = 10
 # How far EM goes, in standard deviations. A resample's own noise is far above its tolerance.
 TOLERANCE, RESAMPLE_TOLERANCE = 1e-9, 2e-4
 MANY_GAPS = 5  # in a row, on average, which make each step dear
-STRIDES, DAMPING, LAST_STRIDE = 6, 0.9, 0.15
+STRIDES, DAMPING, LAST_STRIDE = 6, 0.95, 0.2
 
 
 def fit_normal(
