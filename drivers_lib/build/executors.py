@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from drivers_lib.build import kernel
@@ -105,6 +106,7 @@ def _start_worker(scratch: str, build: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the build decides what Ctrl-C does
     kernel.when_orphaned(lambda: os._exit(1))
     kernel.start_importing()
-    # With JupyterLab installed, nbformat would spend a second on this checker of web addresses.
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    sys.modules["__main__"] = ModuleType("__main__")  # or each kernel would import the command
+    # Slow imports that nbformat and papermill would try, to check web addresses and to read HDFS.
+    sys.modules.update(rfc3987_syntax=None, pyarrow=None)  # type: ignore[call-overload]
     import_module(WORKER)

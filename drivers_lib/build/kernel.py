@@ -4,6 +4,7 @@ Each kernel is forked from a server process that has imported the libraries and 
 so no state passes between reports. Off Linux, forking is unsafe, and kernels start from nothing.
 """
 
+import atexit
 import gc
 import multiprocessing
 import multiprocessing.forkserver
@@ -29,6 +30,7 @@ CONTEXT = (
 def collect_seldom() -> None:
     """A build's processes make many objects and little garbage, which is sought too often."""
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # and need not be sought at the end
 
 
 def start_importing() -> None:

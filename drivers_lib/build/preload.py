@@ -21,17 +21,23 @@ NAMES = (
     "ipykernel.kernelapp:",
     "ipykernel.debugger:",
     "drivers_lib:describe_data",
-    "drivers_lib:ShapleyRegression",
+    "IPython.core.debugger:",
+    "drivers_lib.key_drivers:load_brands",
+    "drivers_lib.key_drivers:analyse",
+    "drivers_lib.key_drivers:summary",
 )
 
 
 def _warm_up() -> None:
-    """Pay for the first figure and the first compiled call: both load far more than later ones."""
+    """Pay for the first frame, figure and compiled call, which load far more than later ones."""
     import numpy as np
+    import pandas as pd
+    from sklearn.utils import check_array
 
     from drivers_lib.core.em import fill_rows
     from drivers_lib.show import axes, charts
 
+    check_array(pd.DataFrame({"x": [0.0]}))
     charts.image_html(axes(), "")
     fill_rows(np.zeros((1, 1)), np.ones(1), np.eye(1))
 

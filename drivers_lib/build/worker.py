@@ -1,12 +1,14 @@
 """What a worker does with a job: run the notebook with papermill, and hand it over for export."""
 
+import asyncio
 import logging
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
+from queue import Empty
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -134,8 +136,10 @@ def _kernel_manager(
         kernel_name="python3",
         kernel_spec_manager=_Specs(),
         connection_file=str(connection_file),
+        client_factory=_Client,
         **sockets,
     )
+    manager.context.reconnect_ivl = 5  # milliseconds, not 100, until the kernel is listening
     process = kernel.CONTEXT.Process(
         target=kernel.run_kernel, args=(connection_file, folder, variables)
     )
@@ -157,6 +161,19 @@ class _Specs(KernelSpecManager):
 
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         return KernelSpec(argv=["python"], language="python", display_name="Python 3")
+
+
+class _Client(AsyncKernelClient):
+    """The stock one ends its wait with 0.2 s of silence. nbclient skips old messages anyway."""
+
+    async def wait_for_ready(self, timeout: float | None = None) -> None:
+        async with asyncio.timeout(timeout):
+            while await self.is_alive():
+                self.kernel_info()
+                with suppress(Empty):
+                    await self.iopub_channel.get_msg(timeout=0.2)  # so no output will be lost
+                    return
+        raise DeadKernelError("The kernel died as it started.")
 
 
 class _Manager(AsyncKernelManager):

@@ -93,6 +93,7 @@ from drivers_lib import ShapleyRegression, describe_data
 from drivers_lib.key_drivers import analyse, summary
 cold = {name.split(".")[0] for name in set(sys.modules) - before}
 assert not cold & {"matplotlib", "numba", "scipy", "sklearn"}, cold
+assert "drivers_lib.key_drivers.result" in before and "drivers_lib.cli" not in before
 """
     study.notebook("warm", check)
     study.params("a", notebook="warm")
@@ -234,3 +235,18 @@ def test_a_worker_finds_its_kernel_without_the_debugger():
         "folder.rmdir(); sys.exit('debugpy' in sys.modules or 'ipykernel' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_kernel_that_dies_as_it_starts_is_reported(study):
+    """The kernel moves to the params file's folder, which here is gone."""
+    code = (
+        "import pathlib, types; from drivers_lib.build import worker\n"
+        "from drivers_lib.export.description import Brand\n"
+        "book = types.SimpleNamespace(text=pathlib.Path('notebooks/means.ipynb').read_text())\n"
+        "job = worker.Job(book, {}, {}, pathlib.Path('gone'), Brand(), {}, 60)\n"
+        "worker.build_report(job)"
+    )
+    ended = subprocess.run(
+        [sys.executable, "-c", code], cwd=study.folder, capture_output=True, text=True, check=False
+    )
+    assert "DriversError: The kernel died" in ended.stderr
