@@ -102,6 +102,6 @@ def _around(centres: np.ndarray, half: float | np.ndarray) -> np.ndarray:
 
 def _overlap(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The area that each of `boxes` shares with `others`."""
-    lows = np.maximum(boxes[:, None, :2], others[None, :, :2])
-    highs = np.minimum(boxes[:, None, 2:], others[None, :, 2:])
-    return np.clip(highs - lows, 0, None).prod(axis=2).sum(axis=1)
+    ours, theirs = boxes.T[:, :, None], np.ascontiguousarray(others.T)[:, None]
+    sides = np.minimum(ours[2:], theirs[2:]) - np.maximum(ours[:2], theirs[:2])
+    return np.maximum(sides, 0).prod(axis=0).sum(axis=1)

@@ -12,6 +12,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 from matplotlib.ticker import LogFormatter, LogFormatterMathtext
@@ -66,7 +67,11 @@ class ThemedFigure(Figure):
         with applied():
             for text in self.findobj(Text):
                 text.set_parse_math(False)
-            super().draw(renderer)
+            engine = self.get_layout_engine()
+            if self.canvas.is_saving() and isinstance(engine, ConstrainedLayoutEngine):
+                engine.execute(self)  # all that saving wants of the first of its two draws
+            else:
+                super().draw(renderer)
 
 
 def axes(

@@ -25,6 +25,15 @@ def test_text_added_later_stays_as_typed():
     assert b">$5 to $10<" in svg_of(ax)
 
 
+def test_saving_lays_a_figure_out_and_draws_it_once():
+    ax, draws = show.axes(), []
+    ax.set_ylabel("A label")
+    ax.figure.canvas.mpl_connect("draw_event", draws.append)
+    before = ax.get_position().bounds
+    assert b">A label<" in svg_of(ax) and len(draws) == 1
+    assert ax.get_position().bounds != before
+
+
 def svg_of(ax):
     with theme.applied():
         return charts._svg(ax)

@@ -1,7 +1,7 @@
 """Scores and their differences, as a client says them."""
 
+from drivers_lib.data import phrases
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.phrases import filter_words
 from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.unit import Unit
@@ -101,7 +101,5 @@ def box_words(metric: Metric) -> str:
 
 def base_line(result: Reported, people: float | None = None, scope: str = "") -> str:
     """Who an exhibit rests on, as a slide's foot says it."""
-    people = result.people if people is None else people
-    weighted = "weighted" if result.study.weights is not None else ""
-    base = ", ".join(filter(None, [count(people, "respondent"), scope, weighted]))
-    return " ".join(f"{part}." for part in (f"Base: {base}", filter_words(result.study)) if part)
+    whom = count(result.people if people is None else people, "respondent")
+    return phrases.base_line(result.study, f"{whom}, {scope}" if scope else whom)
