@@ -57,6 +57,11 @@ def build(study: Path, name: str, values: dict) -> Run:
     return command(study, "drivers", "build", f"params/{name}.yml")
 
 
+def single(study: Path) -> Run:
+    own = {"notebook": "key_drivers", "filter": {"market": ["m000"]}}
+    return build(study, "single", tracker(study, 1) | own)
+
+
 def batch(study: Path, markets: int) -> Run:
     values = tracker(study, markets) | {"notebook": "key_drivers", "for_each": "market"}
     return build(study, f"tracker{markets}", values)
@@ -72,7 +77,6 @@ def teams(study: Path, units: int) -> Run:
 def stock_tools(study: Path, markets: int) -> Run:
     """The same notebook by plain papermill and nbconvert, as many at a time as there are cores."""
     values = tracker(study, markets)
-    command(study, "drivers", "copy", "key_drivers")
 
     def one(market: int) -> float:
         own = json.dumps(values | {"filter": {"market": [f"m{market:03}"]}})
@@ -118,18 +122,23 @@ def untuned(study: Path) -> None:
     rng = np.random.default_rng(0)
     latent = rng.normal(size=(3000, 1)) + rng.normal(size=(3000, 100))
     frame = pd.DataFrame(np.clip(latent.round() + 3, 1, 5)).add_prefix("q")
-    frame = frame.mask(rng.random(frame.shape) < rng.uniform(0, 0.6, 100))
+    gaps = rng.random(frame.shape) < rng.uniform(0, 0.6, 100)
     frame["overall"] = (latent[:, :20].mean(axis=1) + rng.normal(5, 1, 3000)).round(1)
     frame["weight"], frame["wave"] = rng.uniform(0.3, 3, 3000), rng.integers(1, 4, 3000)
+    frame.to_csv(study / "data/complete.csv", index=False)
+    frame.iloc[:, :100] = frame.iloc[:, :100].mask(gaps)
     frame.to_csv(study / "data/gaps.csv", index=False)
     usual = {"notebook": "key_drivers", "data": "../data/gaps.csv", "target": "overall"}
     some = {"predictors": list(frame.columns[:24]), "weight": "weight", "segment": "wave"}
     for job, values in {
         "24 drivers, weights and 3 segments": some,
         "the same, yes/no": some | {"top_box": 6},
-        "100 drivers": {"predictors": ["q*"]},
     }.items():
         alone(f"3,000 rows with 30% gaps: {job}", build(study, "gaps", usual | values))
+    every = usual | {"predictors": ["q*"]}
+    complete = build(study, "complete", every | {"data": "../data/complete.csv"})
+    run = build(study, "gaps", every)
+    compare("3,000 rows with 30% gaps: 100 drivers", run, "complete data", complete, target=0.5)
 
 
 def scoring(study: Path) -> None:
@@ -150,8 +159,10 @@ def main() -> None:
         tenfold(study)
         untuned(study)
         scoring(study)
-        stock = stock_tools(study, 12)
-        compare("A batch of 12 reports", batch(study, 12), "papermill and nbconvert", stock)
+        command(study, "drivers", "copy", "key_drivers")
+        peer = "papermill and nbconvert"
+        compare("One report", single(study), peer, stock_tools(study, 1), target=2.5)
+        compare("A batch of 12 reports", batch(study, 12), peer, stock_tools(study, 12), target=5)
         for markets in (50, 200):
             run = batch(study, markets)
             alone(f"A batch of {markets} reports", run, f"{run.seconds / markets:.2f} s each")
