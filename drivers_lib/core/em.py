@@ -79,7 +79,7 @@ def _strides(
         # That stretched both sides, but a column's own variance loses each answer only once.
         own = np.sum(precision @ stride[1:] * precision, axis=1) / np.diag(precision) ** 2
         stride[1:] -= np.diag(np.diag(lost) * own)
-        state, size = state + stride, np.linalg.norm(stride)
+        state, size = state + stride, float(np.linalg.norm(stride))
         if size > before / 2 or not _is_covariance(state[1:] - end[1:] / 4):
             break
         if (np.sum(stride**2 - (LAST_STRIDE * (state - start)) ** 2, axis=0) <= 0).all():
