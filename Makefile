@@ -6,15 +6,15 @@ PYTHON ?= python3
 ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/drivers)),)
 ENV := $(CONDA_PREFIX)
 BASE :=
-PINS :=
+INSTALL = $(BIN)/python -m pip install --quiet -e ".[$*]"
 else
 ENV := .venv
 BASE := $(ENV)/.has-base
-PINS := -c constraints.txt
+INSTALL = $(BIN)/python install.py $*
 endif
 BIN := $(ENV)/bin
 
-.PHONY: all test test-java golden lint bench lab edit clean always
+.PHONY: all test test-slow test-java golden lint bench lab edit clean always
 .PRECIOUS: reports/%/report.html
 
 all: $(BASE)
@@ -25,7 +25,10 @@ reports/%/report.html: $(BASE) always
 	@$(BIN)/drivers build params/$(firstword $(subst /, ,$*)).yml $(FLAGS)
 
 test: $(ENV)/.has-dev
-	$(BIN)/pytest -n auto $(FLAGS)
+	$(BIN)/pytest -n auto -m "not slow" $(FLAGS)
+
+test-slow: $(ENV)/.has-dev
+	$(BIN)/pytest -n auto -m slow $(FLAGS)
 
 test-java: $(ENV)/.has-dev $(ENV)/.has-java
 	DRIVERS_JAVA=1 $(BIN)/pytest -m java tests/scorecard $(FLAGS)
@@ -51,15 +54,11 @@ clean:
 	@if [ -x $(BIN)/drivers ]; then $(BIN)/drivers clean; fi
 
 .venv/.has-base: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.12")'
-	@echo "Installing into .venv; this happens once."
-	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet $(PINS) -e .
-	@$(BIN)/python -m compileall -q drivers_lib
+	@$(PYTHON) install.py
 	@touch $@
 
 $(ENV)/.has-%: $(BASE) pyproject.toml
-	$(BIN)/python -m pip install --quiet $(PINS) -e ".[$*]"
+	@$(INSTALL)
 	@touch $@
 
 # The peers hold pandas below 3, so they get an environment of their own.

@@ -1,6 +1,7 @@
 """The `drivers` command. Each command imports what it needs, so that the quick ones stay quick."""
 
 import gc
+import io
 import shlex
 import signal
 import sys
@@ -62,7 +63,7 @@ def init(folder: Annotated[Path, Argument(metavar="DIR", help="The study's new f
     from drivers_lib.build.studies import make_study
 
     make_study(folder)
-    print(f"Made {folder}. Next: cd {shlex.quote(str(folder))} && drivers build")
+    print(f"Made {folder}. Next, run:\n  cd {_quoted(folder)}\n  drivers build")
 
 
 @app.command()
@@ -109,7 +110,7 @@ def new(
         sys.stdout.buffer.write(text.encode())
         return
     write_new(out, text.encode())
-    command = f"drivers build {shlex.quote(out.as_posix())}"
+    command = f"drivers build {_quoted(out)}"
     print(f"Wrote {out}. Next: read it over, fill in what is blank, and run: {command}")
 
 
@@ -165,7 +166,18 @@ def clean(out: Reports = Path("reports")) -> None:
     clean(out)
 
 
+def _quoted(path: Path) -> str:
+    """For a command to paste. Windows' cmd knows only double quotes, which no name there holds."""
+    quoted = shlex.quote(path.as_posix())
+    return f'"{path}"' if sys.platform == "win32" and quoted != path.as_posix() else quoted
+
+
 def main() -> None:
+    # Windows gives a pipe or a file an old code page, which lacks most of the world's letters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         app()
     except (DriversError, OSError) as error:

@@ -101,11 +101,16 @@ def project(root):
     return tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
 
 
+def everywhere(project):
+    """The dependencies, without the limits that stand in for one platform's missing wheels."""
+    return [line for line in project["project"]["dependencies"] if not re.match(r"\S+<.* ;", line)]
+
+
 def test_the_conda_environment_has_the_same_dependencies(root, project):
     listed = re.findall(r"^ +- (\w\S+)", (root / "environment.yml").read_text(), re.MULTILINE)
     as_on_pypi = {line.replace("matplotlib-base", "matplotlib") for line in listed}
     extras = project["project"]["optional-dependencies"]
-    wanted = {*project["project"]["dependencies"], *extras["lab"], *extras["editor"]}
+    wanted = {*everywhere(project), *extras["lab"], *extras["editor"]}
     assert (
         as_on_pypi - {"conda-forge", "nodefaults", "python>=3.11,<3.14", "make", "pip", "pip:"}
         == wanted
@@ -126,7 +131,7 @@ def test_every_dependency_has_a_lowest_version_for_ci_to_test(root, project):
         [sys.executable, root / ".ci/lowest.py"], text=True, timeout=60
     )
     assert all(re.fullmatch(r"[\w.-]+==[\d.]+", line) for line in lowest.split())
-    assert set(project["project"]["dependencies"]) <= set(lowest.replace("==", ">=").split())
+    assert set(everywhere(project)) <= set(lowest.replace("==", ">=").split())
 
 
 def test_the_wheel_lists_each_example_by_name(root, project):

@@ -5,13 +5,13 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import PurePath
 from typing import Any
 
 from drivers_lib.build import kernel
@@ -32,8 +32,8 @@ class Job:
 
     notebook: Notebook
     values: dict[str, Any]  # of the types that the notebook declares; input paths are as typed
-    files: dict[str, Path]  # where each typed path is, on the machine that started the build
-    folder: Path  # the params file's, and so the kernel's
+    files: Mapping[str, PurePath]  # where each typed path is, on the machine that started the build
+    folder: PurePath  # the params file's, and so the kernel's
     brand: Brand
     provenance: Provenance
     timeout: int  # seconds for any one cell
@@ -53,6 +53,8 @@ def run_job(job: Job) -> Built:
 def local_pool(workers: int) -> Iterator[tuple[Executor, int]]:
     """The executor, and the number of jobs that it runs at once."""
     kernel.collect_seldom()
+    if sys.platform == "win32":
+        workers = min(workers, 61)  # the most that a pool can wait for there
     before = multiprocessing.active_children()
     with tempfile.TemporaryDirectory(prefix="drivers-", ignore_cleanup_errors=True) as scratch:
         context = multiprocessing.get_context("spawn")

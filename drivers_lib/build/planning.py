@@ -32,7 +32,7 @@ def plan(source: ReportSource, job: Job) -> tuple[dict[str, Job], dict[str, tupl
     if compares and "unit" in values:
         raise DriversError("unit is set by the build, for each value of for_each: leave it out.")
     usual = values.get("min_base", FEWEST_IN_UNIT) if compares else MIN_ROWS
-    found, min_rows = _values_of(column, job), values.get("min_rows", usual)
+    found, min_rows = _values_of(column, job, source), values.get("min_rows", usual)
     folders = folder_names([(value, label) for value, label, _ in found])
     words = own_words_by_value(source.params, values, {value: label for value, label, _ in found})
     jobs, skipped = {}, {}
@@ -48,10 +48,10 @@ def plan(source: ReportSource, job: Job) -> tuple[dict[str, Job], dict[str, tupl
     return jobs, skipped
 
 
-def _values_of(column: str, job: Job) -> list[tuple[object, str, int]]:
+def _values_of(column: str, job: Job, source: ReportSource) -> list[tuple[object, str, int]]:
     if not {"data", "filter"} <= job.notebook.parameters.keys():
         raise DriversError("for_each needs a notebook with the parameters data and filter.")
-    spec = spec_of(job.values, job.files)
+    spec = spec_of(job.values, source.files)
     if job.values.get("stack"):  # until it is stacked, the file has no column with {brand}
         rules = {name: rule for name, rule in (spec.filter or {}).items() if ANY_BRAND not in name}
         spec = for_another_file(replace(spec, filter=rules), spec.path)

@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from drivers_lib.build.brands import read_brand
 from drivers_lib.build.executors import Job, dask_cluster, local_pool, run_job
@@ -156,8 +156,10 @@ class _Build:
         # Few jobs are in flight at a time, so memory doesn't grow with the batch.
         for name, job in jobs.items():
             if self.options.scheduler:
-                contents = {typed: read(path) for typed, path in job.files.items()}
-                job = replace(job, contents=contents)
+                contents = {typed: read(Path(path)) for typed, path in job.files.items()}
+                # A worker on another system could not even unpickle this system's kind of Path.
+                files = {typed: PurePosixPath(path.as_posix()) for typed, path in job.files.items()}
+                job = replace(job, contents=contents, files=files, folder=PurePosixPath())
             running[executor.submit(run_job, job)] = name
             while len(running) > width:
                 self._collect(running, jobs)

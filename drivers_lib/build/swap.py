@@ -13,7 +13,7 @@ from uuid import uuid4
 
 from drivers_lib.build.progress import say
 from drivers_lib.core.errors import listing
-from drivers_lib.core.files import copy_permissions, drafting, in_use
+from drivers_lib.core.files import copy_permissions, drafting, in_use, patiently
 
 KEPT = "_kept"
 SCRATCH = ".drivers-swap-"  # only ever holds what a build wrote
@@ -125,7 +125,7 @@ def _move(source: Path, target: Path, undo: ExitStack) -> None:
 
 def _rename(source: Path, target: Path) -> None:
     try:
-        source.rename(target)
+        patiently(source.rename, target)
     except PermissionError as error:
         raise in_use(source) from error
     except OSError as error:

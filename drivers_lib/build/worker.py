@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -49,7 +49,7 @@ def build_report(job: Job) -> Built:
 def _lay_out(job: Job, scratch: Path) -> tuple[Path, dict[str, str]]:
     """The kernel's folder, and where the kernel finds each input."""
     if job.contents is None:
-        return job.folder, {typed: str(path) for typed, path in job.files.items()}
+        return Path(job.folder), {typed: str(path) for typed, path in job.files.items()}
     files = {}
     for typed, content in job.contents.items():
         # Files that were side by side stay so.
@@ -61,8 +61,11 @@ def _lay_out(job: Job, scratch: Path) -> tuple[Path, dict[str, str]]:
 
 
 def _describe(job: Job) -> ReportDescription:
-    # report.ipynb keeps no absolute path.
-    names = {typed: Path(typed).name if Path(typed).is_absolute() else typed for typed in job.files}
+    # report.ipynb keeps no absolute path. Windows' rules know one from any system.
+    names = {
+        typed: path.name if PureWindowsPath(typed).root else typed
+        for typed, path in job.files.items()
+    }
     settings = shareable_settings(_with_paths(job, names))
     title = job.values.get("title") or Path(job.notebook.name).stem
     declared = job.notebook.parameters.get("show_code")

@@ -3,7 +3,8 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
@@ -25,7 +26,7 @@ def replacing(path: Path) -> Iterator[Path]:
         with drafting(draft, successor_of=target):
             yield draft
         try:
-            draft.replace(target)
+            patiently(draft.replace, target)
         except PermissionError as error:
             raise in_use(path) from error
     finally:
@@ -55,6 +56,19 @@ def copy_permissions(source: Path, target: Path) -> None:
             os.utime(target)  # copystat also copies the dates
         else:
             target.chmod(stat.S_IMODE(wanted.st_mode) & ~stat.S_IRWXG)
+
+
+def patiently(move: Callable[[Path], object], target: Path) -> None:
+    """Windows won't move a file that is open, as a new one is while a virus scanner reads it."""
+    for pause in (0.05, 0.2, 0.75):
+        try:
+            move(target)
+            return
+        except PermissionError as error:
+            if not hasattr(error, "winerror"):
+                raise
+            time.sleep(pause)
+    move(target)
 
 
 def in_use(path: Path) -> DriversError:

@@ -31,7 +31,7 @@ class Desk:
     @property
     def owner(self) -> str:
         path = self.folder / "owner"
-        return path.read_text() if path.exists() else ""
+        return path.read_text("utf-8") if path.exists() else ""
 
     @property
     def owned(self) -> bool:

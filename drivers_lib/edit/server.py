@@ -44,7 +44,7 @@ def edit(path: Path, *, port: int | None = None, open_browser: bool = True) -> N
             if open_browser:
                 # The browser's command line, which anyone can list, names only this private file.
                 door = Path(scratch) / "open.html"
-                door.write_text(f'<meta http-equiv="refresh" content="0;url={address}">')
+                door.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', "utf-8")
                 Thread(target=webbrowser.open, args=[door.as_uri()], daemon=True).start()
 
         server.launch_browser = announce  # Voila calls it once the port is open

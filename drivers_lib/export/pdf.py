@@ -15,7 +15,12 @@ BROWSERS = (
     "google-chrome-stable",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    "${ProgramFiles}/Google/Chrome/Application/chrome.exe",
+    "${LocalAppData}/Google/Chrome/Application/chrome.exe",
+    "microsoft-edge",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    "${ProgramFiles(x86)}/Microsoft/Edge/Application/msedge.exe",
+    "${ProgramFiles}/Microsoft/Edge/Application/msedge.exe",
 )
 FLAGS = (
     "--headless --disable-gpu --no-first-run --disable-background-networking --disable-sync "
@@ -26,10 +31,11 @@ FLAGS = (
 
 def find_browser() -> str:
     chosen = os.environ.get("DRIVERS_BROWSER")
-    for browser in filter(None, map(shutil.which, [chosen] if chosen else BROWSERS)):
+    places = [chosen] if chosen else [os.path.expandvars(place) for place in BROWSERS]
+    for browser in filter(None, map(shutil.which, places)):
         return browser
     raise DriversError(
-        "--pdf needs Chromium or Google Chrome, 131 or later. Install one "
+        "--pdf needs Chromium, Google Chrome or Microsoft Edge, 131 or later. Install one "
         "(on Debian: apt install chromium), or set DRIVERS_BROWSER to its path."
     )
 
