@@ -1,6 +1,8 @@
 # `make` sets up what it needs and builds the reports that are out of date.
 # Pass a command's options as in: make FLAGS=--pdf
 PYTHON ?= python3
+# Python compiles the modules that a build imports, once. Compiling all of .venv takes far longer.
+unexport PYTHONDONTWRITEBYTECODE
 
 # An active environment made from environment.yml takes the place of .venv.
 ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/drivers)),)

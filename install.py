@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import ast
+import compileall
 import os
 import subprocess
 import sys
@@ -86,6 +87,8 @@ def main() -> None:
     print(f"Installing into {options.into}; this happens once.", flush=True)
     if not any(programs.glob("pip*")):
         venv.create(options.into, with_pip=True, symlinks=os.name != "nt")
+    if sys.dont_write_bytecode:  # no installer compiles the clone's own modules
+        compileall.compile_dir(CLONE / "drivers_lib", quiet=1)
     project = f".[{','.join(options.extras)}]" if options.extras else "."
     wanted = ["-c", options.pins.resolve().as_uri(), "-e", project]  # uv splits a path at spaces
     if not install_with_uv(python, wanted):
