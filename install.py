@@ -30,6 +30,7 @@ UV_VARIABLES = {
 HARMLESS = {
     "break-system-packages",
     "cache-dir",
+    "config-file",
     "disable-pip-version-check",
     "no-cache-dir",
     "progress-bar",
@@ -93,7 +94,8 @@ def main() -> None:
     wanted = ["-c", options.pins.resolve().as_uri(), "-e", project]  # uv splits a path at spaces
     if not install_with_uv(python, wanted):
         print("Installing with pip, which takes a few minutes.", flush=True)
-        sys.exit(subprocess.call([python, "-m", "pip", "install", *wanted], cwd=CLONE))
+        if subprocess.call([python, "-m", "pip", "install", *wanted], cwd=CLONE):
+            sys.exit("The install failed: pip's reason is above.")
 
 
 if __name__ == "__main__":

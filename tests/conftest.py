@@ -6,6 +6,34 @@ from pathlib import Path
 
 import pytest
 
+# `make test` leaves these to `make test-slow`: whole builds, browsers and other programs.
+SLOW_FIXTURES = {"page", "shared_study"}
+SLOW = (  # the start of a test's id
+    "tests/data/test_codebook.py::test_a_draft_proposes_special_codes",
+    "tests/data/test_drafts.py::test_each_draft_builds",
+    "tests/editor/test_page.py::test_a_port_in_use",
+    "tests/golden/",
+    "tests/report/test_build.py",
+    "tests/report/test_copies.py",
+    "tests/report/test_dask.py",
+    "tests/report/test_deliverables.py::test_ordinary_outputs",
+    "tests/report/test_lost_work.py",
+    "tests/report/test_own_words.py::test_a_build",
+    "tests/report/test_params.py::test_labels_may_mix",
+    "tests/report/test_word.py::test_a_brand_file",
+    "tests/report/test_word.py::test_libreoffice",
+    "tests/test_manual.py::test_examples_run",
+    "tests/test_packages.py",
+    "tests/test_walkthroughs.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(SLOW) or SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
 
 @pytest.fixture(scope="session")
 def root():
