@@ -31,7 +31,9 @@ SLOW = (  # the start of a test's id
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.nodeid.startswith(SLOW) or SLOW_FIXTURES.intersection(item.fixturenames):
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        fixtures = set(item.fixturenames) - set(parameters)
+        if item.nodeid.startswith(SLOW) or fixtures & SLOW_FIXTURES:
             item.add_marker("slow")
 
 
