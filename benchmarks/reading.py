@@ -34,7 +34,14 @@ def race(job: str, path: Path, peer, columns: list[str] | None = None) -> None:
     theirs = measure(lambda: peer(path))
     for name, column in theirs.result.items():
         pd.testing.assert_series_equal(ours.result[name].astype(column.dtype), column)
-    compare(job, ours, "pandas", theirs, target=1)
+    if path.suffix != ".csv":
+        target = 1.0
+    elif path.stat().st_size > 10e6:
+        target = 2.0
+    else:
+        target = round(theirs.seconds / (theirs.seconds + 0.01), 2)  # at most 10 ms behind
+    job = f"{job} ({path.stat().st_size / 1e6:.3g} MB)"
+    compare(job, ours, "pandas", theirs, target=target)
 
 
 def run(folder: Path, rows: int) -> None:
@@ -47,13 +54,18 @@ def run(folder: Path, rows: int) -> None:
     path = write_csv(simulated(rows // 10, 50), folder / "study.csv")
     alone(f"A checked study, {rows // 10:,} × 50", measure(lambda: load_study(path, "x0", ["*"])))
 
-    path = write_csv(simulated(200, max(5, rows // 500)), folder / "wide.csv")
-    race(f"Wide CSV, 200 × {rows // 500:,}", path, pd.read_csv)
+    width = max(5, rows // 500)
+    path = write_csv(simulated(200, width), folder / "wide.csv")
+    alone(f"A checked study, 200 × {width:,}", measure(lambda: load_study(path, "x0", ["*"])))
+    for size in (200, 2000):
+        write_csv(simulated(size, width), path)
+        race(f"Wide CSV, {size:,} × {width:,}", path, pd.read_csv)
 
     european = {"sep": ";", "decimal": ","}
-    simulated(rows // 10, 50, gaps=0.2).to_csv(path, index=False, **european)
-    job = f"European CSV with gaps, {rows // 10:,} × 50"
-    race(job, path, lambda path: pd.read_csv(path, **european))
+    for size in (rows // 100, rows // 10):
+        simulated(size, 50, gaps=0.2).to_csv(path, index=False, **european)
+        job = f"European CSV with gaps, {size:,} × 50"
+        race(job, path, lambda path: pd.read_csv(path, **european))
 
     simulated(rows // 200, 50).to_excel(path := folder / "book.xlsx", index=False)
     job = f"Workbook, {rows // 200:,} × 50"

@@ -94,7 +94,7 @@ def _end_of_data(cells: pa.Table) -> int:
 
 
 def _row(cells: pa.Table, position: int) -> list[str]:
-    return [as_text(column[position : position + 1])[0].as_py() or "" for column in cells.columns]
+    return [as_text(column)[0].as_py() or "" for column in cells.slice(position, 1).columns]
 
 
 def _is_answer(row: list[str], above: pa.Table) -> bool:

@@ -36,6 +36,7 @@ class _Text:
     header: Header
     skipped_lines: int  # above the data; a quoted line break makes these more than the rows
     width: int
+    quoted: bool  # whether the data may have quotes, without which no cell has a line break
 
     @property
     def worded(self) -> list[int]:
@@ -46,7 +47,7 @@ class _Text:
 
 
 def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> Source:
-    encoding = _encoding(path, encoding)
+    encoding, last_quote = _scan(path, encoding)
     lines = _first_lines(path, encoding, 4 * HEAD_ROWS + (header_row or 0))
     stated = re.match(r'"?sep=(.)"?\W*$', lines[0], re.I) if lines else None
     if stated:
@@ -55,7 +56,9 @@ def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     head, line_ends = _split(lines, separator, HEAD_ROWS + (header_row or 0))
     header = find_header(path.name, head, header_row)
     width = _width(path.name, head, header)
-    text = _Text(path, encoding, separator, header, line_ends[header.start - 1], width)
+    skipped = line_ends[header.start - 1]
+    quoted = last_quote >= sum(map(len, lines[:skipped])) or encoding not in ENCODINGS
+    text = _Text(path, encoding, separator, header, skipped, width, quoted)
     footers: list[int] = []
     marks = file_marks(head[header.start :], header.numeric)
     # Only where commas separate the columns is a point the decimal mark as a rule.
@@ -70,7 +73,7 @@ def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
 
 def text_rows(path: Path) -> Grid:
     """Every row of a small file, with no search for names or footers."""
-    lines = _first_lines(path, _encoding(path, None), LIMITS["rows"])
+    lines = _first_lines(path, _scan(path, None)[0], LIMITS["rows"])
     stated = re.match(r'"?sep=(.)"?\W*$', lines[0], re.I) if lines else None
     return _split(lines, stated[1] if stated else _separator(lines), len(lines))[0]
 
@@ -79,18 +82,20 @@ def _open(path: Path) -> pa.NativeFile:
     return pa.input_stream(path, compression="gzip" if path.suffix.lower() == ".gz" else None)
 
 
-def _encoding(path: Path, stated: str | None) -> str:
-    """Judged on the first block that is not ASCII. The same pass limits the unpacked size."""
-    sample, size = b"", 0
+def _scan(path: Path, stated: str | None) -> tuple[str, int]:
+    """The encoding, judged on the first block that is not ASCII, and the last quote's place."""
+    sample, size, last_quote = b"", 0, -1
     with _open(path) as stream:
         while block := stream.read(BLOCK_BYTES):
-            size += len(block)
-            check_limit(path.name, size, "bytes of unpacked text")
             if not sample and not block.isascii():
                 # The block may end inside a character.
-                sample = block + stream.read(1024)
+                sample = block = block + stream.read(1024)
                 sample = sample[: sample.rfind(b"\n") + 1] if sample[BLOCK_BYTES:] else sample
-    return stated or (detect_encoding(sample) if sample else "utf_8")
+            if b'"' in block:
+                last_quote = size + block.rfind(b'"')
+            size += len(block)
+            check_limit(path.name, size, "bytes of unpacked text")
+    return stated or (detect_encoding(sample) if sample else "utf_8"), last_quote
 
 
 def _first_lines(path: Path, encoding: str, count: int) -> list[str]:
@@ -160,13 +165,17 @@ def _options(text: _Text, columns: list[int], **parsing: Any) -> dict[str, Any]:
     return {
         "read_options": arrow_csv.ReadOptions(
             use_threads=not parsing,  # an uneven row's number is known only without threads
-            block_size=BLOCK_BYTES,
+            # Cores share small blocks better, but each block has a cost for each column.
+            block_size=BLOCK_BYTES if parsing else min(BLOCK_BYTES, max(64, text.width) << 13),
             skip_rows=text.skipped_lines,
             column_names=names,
             encoding="utf8" if text.encoding == "utf_8" else text.encoding,
         ),
         "parse_options": arrow_csv.ParseOptions(
-            delimiter=text.separator, newlines_in_values=True, ignore_empty_lines=False, **parsing
+            delimiter=text.separator,
+            newlines_in_values=text.quoted,
+            ignore_empty_lines=False,
+            **parsing,
         ),
         "convert_options": arrow_csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()),
@@ -240,7 +249,7 @@ def _stream(text: _Text, columns: list[int], footers: list[int]) -> Iterator[Blo
 
 
 def _named(text: _Text, columns: list[int], cells: pa.Table, rows: np.ndarray) -> Block:
-    for column in text.worded:
+    for column in text.worded if text.quoted else ():
         _refuse_open_quote(text, cells[str(text.header.positions[column])], rows)
     return Block(cells.rename_columns([text.header.names[j] for j in columns]), rows)
 

@@ -30,7 +30,7 @@ class Header:
 def find_header(file: str, head: Grid, header_row: int | None) -> Header:
     width = max(map(len, head), default=0)
     check_limit(file, width, "columns")
-    grid = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in head]
+    grid = [[*map(str.strip, row)] + [""] * (width - len(row)) for row in head]
     filled = [row for row in grid if any(row)]
     if not filled:
         raise DriversError(f"{file} is empty.")
@@ -65,7 +65,7 @@ def find_header(file: str, head: Grid, header_row: int | None) -> Header:
 
 
 def _mostly_numeric(cells: Iterable[str]) -> bool:
-    judged = [looks_numeric(cell) for cell in cells if cell]
+    judged = list(map(looks_numeric, filter(None, cells)))
     return 2 * sum(judged) > len(judged)
 
 
@@ -92,7 +92,7 @@ def _header_row(file: str, grid: Grid, used: list[int], numeric: list[int]) -> i
 
 
 def _fills_most(row: list[str], columns: list[int]) -> bool:
-    return 2 * sum(bool(row[j]) for j in columns) > len(columns)
+    return 2 * row.count("") < len(columns) or 2 * sum(bool(row[j]) for j in columns) > len(columns)
 
 
 def _numbers_as_names(row: list[str], below: Grid) -> bool:

@@ -40,7 +40,7 @@ def described(frame: pd.DataFrame, book: Codebook, ordinal: frozenset[str]) -> C
     texts = {k: frame[k].cat.categories for k in frame.select_dtypes("category").columns}
     worded = vocabulary.numbered(
         {
-            name: [text for text in categories if not _is_no_answer(text, book[name])]
+            name: [text for text in categories.tolist() if not _is_no_answer(text, book[name])]
             for name, categories in texts.items()
             if len(categories) <= MOST_LEVELS and _may_be(book[name], Kind.RATING)
         }
@@ -83,10 +83,10 @@ def _is_no_answer(text: str, entry: Entry) -> bool:
 
 def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
     texts = column.cat.categories
-    first = list(map(str, texts[:SAMPLE]))
+    first = list(map(str, texts[:SAMPLE].tolist()))
     if any(map(_DATE_LIKE.search, first)) and are_dates(column):
         return entry.told(Origin.VALUES, kind=Kind.DATE)
-    few = list(texts) if len(texts) <= MOST_LEVELS else []
+    few = texts.tolist() if len(texts) <= MOST_LEVELS else []
     blanks = [text for text in few if _is_no_answer(text, entry)]
     answers = [text for text in few if text not in blanks]
     if steps or (entry.kind is Kind.RATING and entry.values):

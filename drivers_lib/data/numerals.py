@@ -56,6 +56,14 @@ def matching(texts: pa.Array, pattern: str) -> np.ndarray:
     return found.to_numpy(zero_copy_only=False)
 
 
+def is_empty(texts: pa.Array) -> np.ndarray:
+    return among(texts, ("", *FORMULA_ERRORS))
+
+
+def among(texts: pa.Array, choices: tuple[str, ...]) -> np.ndarray:
+    return pc.is_in(texts, pa.array(choices, texts.type)).to_numpy(zero_copy_only=False)
+
+
 @lru_cache(4096)
 def looks_numeric(cell: str) -> bool:
     """A quick judgement of one cell, for finding a table's shape."""

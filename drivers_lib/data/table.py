@@ -194,7 +194,7 @@ def _table(
 
     def read(name: str, cells: pa.ChunkedArray) -> Parsed:
         steps = {k: v for k, v in rules.value_labels.get(name, {}).items() if isinstance(k, float)}
-        ordered = are_ordered(steps.values())
+        ordered = steps and are_ordered(steps.values())
         words = {fold(label): k for k, label in steps.items()} if ordered else {}
         words |= {fold(code): np.nan for code in rules.codes.get(name, ())}
         kind, decimal = rules.kinds.get(name, "auto"), marks.get(name, source.decimal)
@@ -203,7 +203,8 @@ def _table(
             return column
         formatted = FRACTION if name in (fractions or ()) else ""
         units[name] = column.unit or formatted or units.get(name, "")
-        column = replace(column, unit=units[name])
+        if units[name]:
+            column = replace(column, unit=units[name])
         if not (wanted := rules.units.get(name)):
             return column
         codes = numbers_among([*rules.codes.get(name, ()), *rules.special_codes.get(name, ())])
