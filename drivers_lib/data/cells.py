@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -22,7 +22,7 @@ MOST_CATEGORIES = 10_000
 FEWEST_LISTS = 0.05  # in a smaller share of the rows, cells such as 1,3 may be slips
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 # A wide file's columns have the same few answers, and pandas is slow to check them.
-_shared_dtype: Callable[..., pd.CategoricalDtype] = lru_cache(64)(pd.CategoricalDtype)
+_shared_dtype = lru_cache(64)(lambda names: pd.CategoricalDtype(names))
 
 
 def parse(

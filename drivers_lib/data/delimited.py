@@ -91,8 +91,7 @@ def _scan(path: Path, stated: str | None) -> tuple[str, int]:
                 # The block may end inside a character.
                 sample = block = block + stream.read(1024)
                 sample = sample[: sample.rfind(b"\n") + 1] if sample[BLOCK_BYTES:] else sample
-            if b'"' in block:
-                last_quote = size + block.rfind(b'"')
+            last_quote = size + block.rfind(b'"') if b'"' in block else last_quote
             size += len(block)
             check_limit(path.name, size, "bytes of unpacked text")
     return stated or (detect_encoding(sample) if sample else "utf_8"), last_quote

@@ -60,24 +60,23 @@ def plain(cells: pa.LargeStringArray, kind: Kind, decimal: str | None) -> Parsed
     if _WORDY.search(data, endpos=1000) or not re.search(rb"\d", data):
         return None
     text = data.to_pybytes()
-    signs = text.translate(None, b"0123456789")
-    if b"NA" in signs and "NA" in cells[:SAMPLE].to_pylist():
+    if b"N" in text and "NA" in cells[:SAMPLE].to_pylist():
         nulls = pc.not_equal(cells, "NA").fill_null(False).buffers()[1]
-    if b"," in signs:
+    if commas := b"," in text:
         data = pa.py_buffer(text.translate(bytes.maketrans(b",", b".")))
     values = as_floats(pa.Array.from_buffers(cells.type, len(cells), [nulls, offsets, data]))
     if values is None:
         return None
-    if not signs.replace(b"NA", b"").strip(b"-"):
+    if not (commas or b"." in text or text.translate(None, b"-0123456789").replace(b"NA", b"")):
         codes = _is_padded(text, offsets) or (np.abs(values) >= EXACT).any()
         return None if codes else Parsed(values)
     sample = "\n".join(filter(None, cells[:SAMPLE].to_pylist()))
-    if b"," not in signs:
+    if not commas:
         point = _PROOF["."].search(sample) or (decimal == "." and (np.floor(values) < values).any())
         return Parsed(values, mark=".") if point else None
-    zero = not signs.strip(b",") and _NO_CHOICES.search(sample) and not _is_padded(text, offsets)
+    zero = _NO_CHOICES.search(sample) and b"N" not in text.upper() and not _is_padded(text, offsets)
     no_lists = kind != "auto" or zero or rules_out_lists(sample.split())
-    comma = no_lists and b"." not in signs and _PROOF[","].search(sample)
+    comma = no_lists and b"." not in text and _PROOF[","].search(sample)
     return Parsed(values, None, ",", (_DECIMAL_COMMA,)) if comma else None
 
 
@@ -85,9 +84,12 @@ def as_floats(cells: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
     try:
         if len(cells) > 5 * SAMPLE:
             cells[:SAMPLE].cast(pa.float64())  # a failing cast is slow, so fail early
-        return np.require(cells.cast(pa.float64()).to_numpy(zero_copy_only=False), requirements="W")
+        floats = cells.cast(pa.float64())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         return None
+    if cells.type == pa.large_string() and not floats.null_count:
+        return np.frombuffer(floats.buffers()[1], count=len(floats))  # writable, and no copy
+    return np.require(floats.to_numpy(zero_copy_only=False), requirements="W")
 
 
 def _is_padded(text: bytes, offsets: pa.Buffer) -> bool:
