@@ -164,8 +164,7 @@ def _options(text: _Text, columns: list[int], **parsing: Any) -> dict[str, Any]:
     return {
         "read_options": arrow_csv.ReadOptions(
             use_threads=not parsing,  # an uneven row's number is known only without threads
-            # Cores share small blocks better, but each block has a cost for each column.
-            block_size=BLOCK_BYTES if parsing else min(BLOCK_BYTES, max(64, text.width) << 13),
+            block_size=BLOCK_BYTES,
             skip_rows=text.skipped_lines,
             column_names=names,
             encoding="utf8" if text.encoding == "utf_8" else text.encoding,

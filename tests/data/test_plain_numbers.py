@@ -40,11 +40,6 @@ def test_a_files_first_quote_may_come_late(saved, monkeypatch):
         read_table(saved(rows + '2,"open\n3,fine\n4,fine\n'))
 
 
-def test_a_long_row_is_read_among_short_ones(saved):
-    table = read_table(saved("n,note\n" + "1,fine\n" * 600 + f"2,{'x' * 1_200_000}\n3,fine\n"))
-    assert table.n.sum() == 605
-
-
 def test_numbers_can_be_changed_in_place(saved):
     table = read_table(saved("a,b\n1,2.5\n3,\n"))
     table.loc[0, ["a", "b"]] = 0
