@@ -33,8 +33,8 @@ def technical_summary(result: MethodComparison) -> show.Exhibits:
     """The comparison's results, in statistical terms.
 
     >>> from drivers_lib import components
-    >>> components.technical_summary(components.example()).exhibits[0].points[1][:45]
-    'CCR predicts PRICE with a held-out R² of 0.64'
+    >>> components.technical_summary(components.example()).exhibits[0].points[1][:35]
+    'With every predictor it scores 0.61'
     """
     if any(map(result.predicts, METHODS)):
         yield show.Bullets(_findings(result))
