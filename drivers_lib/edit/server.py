@@ -81,7 +81,8 @@ def _server(notebook: Path, port: int | None, token: str) -> "Voila":
     )
     scratch = notebook.parent.parent
     if os.name == "posix":  # other users of the computer could listen to a kernel's TCP ports
-        config.KernelManager.update(transport="ipc", ip=str(scratch / "kernel"))
+        config.KernelManager.transport = "ipc"
+        config.MappingKernelManager.kernel_manager_class = "drivers_lib.edit.kernels.OwnSockets"
     server = Voila(config=config, ip=HOST, token=token, open_browser=True, log_level="ERROR")
     server.notebook_path, server.root_dir = str(notebook), str(notebook.parent)
     server.connection_dir_root = str(scratch)
