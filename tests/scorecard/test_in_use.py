@@ -370,3 +370,10 @@ def test_no_report_names_a_status_that_only_other_clients_have(run, run_notebook
     run(table, **bad)
     for report in (built, run_notebook("monitoring", data="loans.csv", model="model.json", **own)):
         assert "Acme loss" in report.html and "Zorg" not in report.html + str(report.files)
+
+
+def test_the_benchmark_says_that_its_rates_include_young_cases(judge):
+    table = book(24_000).assign(old=lambda rows: rows["debt"])
+    table = with_odds(table, table["month"].map({11: 0.5, 12: 0.3}).fillna(1))
+    result = judge(table, keep=["old"], study={"date": "opened"}, benchmark_score="old")
+    assert "Accepting 70%, young cases included," in scorecard.summary(result)._repr_html_()

@@ -99,7 +99,9 @@ def _saving(result: Validation) -> str:
     row = found.swaps.iloc[(found.swaps["accepted"] - OFFERED[0]).abs().argmin()]
     change = f"{abs(row['targets_saved']):,.0f} {'fewer' if row['targets_saved'] >= 0 else 'more'}"
     rates = f"{row['rate_new']:.1%} against {row['rate_old']:.1%}"
-    return f"Accepting {row['accepted']:.0%}, it takes on {change} {terms(result).bads} ({rates})."
+    # The cut-offs leave young cases out, and so give other rates at the same acceptance.
+    whom = f"{row['accepted']:.0%}" + (", young cases included" if result.young else "")
+    return f"Accepting {whom}, it takes on {change} {terms(result).bads} ({rates})."
 
 
 def incumbent_finding(result: Validation) -> str:
