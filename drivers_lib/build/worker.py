@@ -167,9 +167,12 @@ class _Specs(KernelSpecManager):
 
 
 class _Client(AsyncKernelClient):
-    """The stock one ends its wait with 0.2 s of silence. nbclient skips old messages anyway."""
+    def start_channels(self, *channels: bool, **named: bool) -> None:
+        """No heartbeat: we watch the process, and its thread can hang the sockets' closing."""
+        super().start_channels(hb=False)
 
     async def wait_for_ready(self, timeout: float | None = None) -> None:
+        """The stock one ends with 0.2 s of silence. nbclient skips old messages anyway."""
         async with asyncio.timeout(timeout):
             while await self.is_alive():
                 self.kernel_info()

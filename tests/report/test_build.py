@@ -250,3 +250,15 @@ def test_a_kernel_that_dies_as_it_starts_is_reported(study):
         [sys.executable, "-c", code], cwd=study.folder, capture_output=True, text=True, check=False
     )
     assert "DriversError: The kernel died" in ended.stderr
+
+
+def test_a_workers_client_starts_no_thread_that_could_outlive_its_sockets(tmp_path):
+    from drivers_lib.build import worker
+
+    client = worker._Client(transport="ipc", ip=str(tmp_path / "socket"), hb_port=1)
+    client.start_channels()
+    try:
+        assert client.shell_channel.is_alive()
+        assert not client.hb_channel.is_alive()
+    finally:
+        client.stop_channels()
