@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -66,14 +67,16 @@ def parse(
 
 def file_marks(rows: Sequence[Sequence[object]], columns: list[int]) -> set[str]:
     """The decimal marks that a file's first rows prove. Choices such as 1,3 prove none."""
-
-    def texts(columns: list[int]) -> Iterator[str]:
-        cells = (row[j] for row in rows for j in columns if j < len(row))
-        return (cell.strip() for cell in cells if isinstance(cell, str))
-
-    if "," not in (marks := numerals.marks_in(texts(columns))):
+    table = list(zip_longest(*rows))
+    samples = [_distinct_texts(table[j]) for j in columns if j < len(table)]
+    marked = [texts for texts in samples if re.search("[.,]", "".join(texts))]
+    if "," not in (marks := numerals.marks_in(chain(*marked))):
         return marks
-    return numerals.marks_in(texts([j for j in columns if not code_lists(set(texts([j])))]))
+    return numerals.marks_in(chain(*(texts for texts in marked if not code_lists(texts))))
+
+
+def _distinct_texts(cells: Iterable[object]) -> set[str]:
+    return {cell.strip() for cell in set(cells) if isinstance(cell, str)}
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:

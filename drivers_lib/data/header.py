@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from drivers_lib.core.errors import DriversError
@@ -37,9 +38,7 @@ def find_header(file: str, head: Grid, header_row: int | None) -> Header:
     # The later rows are data whatever stands above the table, but for a few notes below it.
     later = list(zip(*(filled[1 + len(filled) // 4 :] or filled)[-30:], strict=True))
     used = [j for j in range(width) if any(later[j])]
-    numeric = [
-        j for j in used if _mostly_numeric(c for c in later[j] if c.lower() not in NO_NUMBER)
-    ]
+    numeric = [j for j in used if sum(map(_vote_for_numbers, later[j])) > 0]
     if header_row is None:
         row = _header_row(file, grid, used, numeric)
     elif 1 <= header_row <= len(grid) and any(grid[header_row - 1]):
@@ -62,6 +61,13 @@ def find_header(file: str, head: Grid, header_row: int | None) -> Header:
     if start > row + 1:
         notes.append(f"Question text follows the names; the data start in row {start + 1}.")
     return Header(row, start, positions, names, labels, numeric, notes)
+
+
+@lru_cache(4096)
+def _vote_for_numbers(cell: str) -> int:
+    if not cell or cell.lower() in NO_NUMBER:
+        return 0
+    return 1 if looks_numeric(cell) else -1
 
 
 def _mostly_numeric(cells: Iterable[str]) -> bool:

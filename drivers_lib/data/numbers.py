@@ -74,7 +74,8 @@ def plain(cells: pa.LargeStringArray, kind: Kind, decimal: str | None) -> Parsed
     if not commas:
         point = _PROOF["."].search(sample) or (decimal == "." and (np.floor(values) < values).any())
         return Parsed(values, mark=".") if point else None
-    zero = _NO_CHOICES.search(sample) and b"N" not in text.upper() and not _is_padded(text, offsets)
+    worded = b"N" in text or b"n" in text
+    zero = _NO_CHOICES.search(sample) and not worded and not _is_padded(text, offsets)
     no_lists = kind != "auto" or zero or rules_out_lists(sample.split())
     comma = no_lists and b"." not in text and _PROOF[","].search(sample)
     return Parsed(values, None, ",", (_DECIMAL_COMMA,)) if comma else None

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -48,6 +47,7 @@ _REWRITES = (
 _ROUGHLY = re.compile(
     rf"[-+−(]?({_UNIT})?\s*[-+−]?[.,]?\d[\d.,'’\s]*(e[-+]?\d+)?({_UNIT})?[-)]?", re.I
 )
+_ALIKE = str.maketrans("3456789", "1" * 7)  # few numerals differ but in such digits; m2 is a unit
 _MEASURED = re.compile(rf"[-+−]?\d[\d.,'’\s]*({_MEASURE})s?")
 
 
@@ -110,9 +110,8 @@ def proven_marks(fits: dict[str, np.ndarray]) -> list[str]:
 
 def marks_in(sample: Iterable[str]) -> set[str]:
     """The decimal marks that a sample of cells from columns of numbers proves."""
-    marked = (cell for cell in sample if "." in cell or "," in cell)
-    cells = list(islice(marked, 10_000))
-    return set(proven_marks(readable(bare(pa.array(cells, pa.string())))))
+    shapes = set("\0".join(sample).translate(_ALIKE).split("\0"))
+    return set(proven_marks(readable(bare(pa.array(shapes, pa.string())))))
 
 
 def to_floats(numerals: pa.Array, mark: str) -> np.ndarray:
