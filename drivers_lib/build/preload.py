@@ -25,21 +25,23 @@ NAMES = (
     "drivers_lib.key_drivers:load_brands",
     "drivers_lib.key_drivers:analyse",
     "drivers_lib.key_drivers:summary",
+    "IPython.core.completerlib:",
 )
 
 
 def _warm_up() -> None:
-    """Pay for the first frame, figure and compiled call, which load far more than later ones."""
+    """Pay for the first fit, figure and compiled call, which load far more than later ones."""
     import numpy as np
     import pandas as pd
-    from sklearn.utils import check_array
 
-    from drivers_lib.core.em import fill_rows
+    from drivers_lib import ShapleyRegression
     from drivers_lib.show import axes, charts
 
-    check_array(pd.DataFrame({"x": [0.0]}))
-    charts.image_html(axes(), "")
-    fill_rows(np.zeros((1, 1)), np.ones(1), np.eye(1))
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 2)), columns=["a", "b"])
+    ShapleyRegression().fit(X.mask(X > 1), X["a"]).bootstrap(20)
+    ax = axes()
+    ax.set_title("In bold")
+    charts.image_html(ax, "")
 
 
 os.environ.update(VARIABLES)

@@ -21,13 +21,14 @@ class Moments:
     @property
     def spread(self) -> np.ndarray:
         """The standard deviations, with 1 for a constant so that they can divide."""
-        variances = np.diag(self.cov)
+        variances = self.cov.diagonal()
         return np.sqrt(np.where(variances > 0, variances, 1))
 
     @property
     def correlation(self) -> np.ndarray:
         """A constant's row and column are all zero."""
-        return self.cov / np.outer(self.spread, self.spread)
+        spread = self.spread
+        return self.cov / (spread[:, None] * spread)
 
 
 def estimate_moments(

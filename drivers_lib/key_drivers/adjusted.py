@@ -11,7 +11,7 @@ from drivers_lib.key_drivers.least_squares import LeastSquares
 
 NEGLIGIBLE = 1e-11
 FLIP_GAIN = 0.1  # of the R² of least squares
-MOST_SUSPECTS = 20
+FEW_DRIVERS, MOST_SUSPECTS = 20, 5  # each of a few drivers is tried, and of many the likeliest
 MOST_STEPS = 80
 
 
@@ -32,12 +32,13 @@ def adjust(fit: LeastSquares, shapley: np.ndarray, stated: np.ndarray) -> np.nda
         return float(2 * coefficients @ r - values.sum())
 
     worth = FLIP_GAIN * fit.explained
+    tried = len(r) if len(r) <= FEW_DRIVERS else MOST_SUSPECTS
     while fit.explained - r2(beta) > worth:
         # The drivers that least squares pulls hardest the other way.
         suspects = np.argsort(beta * fit.beta[live], kind="stable")
         flips = [
             solve_net_effects(C, values, np.sign(beta) * np.where(np.arange(len(r)) == j, -1, 1))
-            for j in suspects[stated[live][suspects] == 0][:MOST_SUSPECTS]
+            for j in suspects[stated[live][suspects] == 0][:tried]
         ]
         best = max((flip for flip in flips if flip is not None), key=r2, default=beta)
         if r2(best) - r2(beta) <= worth:

@@ -48,10 +48,10 @@ class LeastSquares:
 
 def least_squares(moments: Moments, layout: Layout) -> LeastSquares:
     correlation, width = moments.correlation, layout.width
-    rest = np.r_[:width, -1]
+    rest = np.append(np.arange(width), -1)
     across = correlation[width:-1, rest]
     on_controls = matrix_power(correlation[width:-1, width:-1], -1) @ across
-    partial = correlation[np.ix_(rest, rest)] - across.T @ on_controls
+    partial = correlation[rest][:, rest] - across.T @ on_controls
     slopes = matrix_power(partial[:-1, :-1], -1) @ partial[:-1, -1]
     scores, beta = np.eye(width)[:, layout.starts], slopes[layout.starts]
     for driver, block in enumerate(layout.blocks):
@@ -65,6 +65,8 @@ def least_squares(moments: Moments, layout: Layout) -> LeastSquares:
 
 def matrix_power(matrix: np.ndarray, power: float) -> np.ndarray:
     """Of a covariance in standard units, leaving out the directions in which nothing varies."""
+    if not matrix.size:  # most studies have no controls, and a thousand resamples
+        return matrix
     sizes, axes = np.linalg.eigh(matrix)
     live = sizes > NOTHING_LEFT
     return (axes[:, live] * sizes[live] ** power) @ axes[:, live].T

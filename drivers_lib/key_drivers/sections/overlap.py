@@ -76,7 +76,8 @@ def _heatmap(result: KeyDrivers) -> show.Figure:
             words = number(shown[i, j], ".2f").replace("0.", ".")
             style = {"fontsize": min(8, 135 / size), "color": color, "in_layout": False}
             ax.text(j, i, words, ha="center", va="center", **style)
-    ax.figure.colorbar(image, ax.inset_axes((0.9, 0.55, 0.025, 0.4)), ticks=[-1, 0, 1])
+    else:
+        ax.figure.colorbar(image, ax.inset_axes((0.9, 0.55, 0.025, 0.4)), ticks=[-1, 0, 1])
     given = ", given the controls" if result.analysis.layout.controls else ""
     return show.Figure(
         ax,
