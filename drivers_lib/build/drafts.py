@@ -96,6 +96,7 @@ def _settings(proposal: Proposal, grid: Grid | None) -> dict[str, object]:
         "filter": {weight: {"min": 0}} if weight and proposal.frame[weight].hasnans else None,
         "date": proposal.date,
         "id_column": person,
+        "protected": proposal.protected,
         "respondent": person if repeats and not proposal.frame[person].hasnans else None,
         "missing_codes": by_pattern(codes, columns),
         "special_codes": by_pattern(proposal.special_codes, columns),

@@ -35,10 +35,12 @@ MOST_STATUSES = 20
 SHORTEST_TRACKER = pd.Timedelta(days=27)  # one survey's fieldwork has no trend
 _OVERALL = re.compile(r"^(overall|osat|csat)$|overall sat|satisf.* overall")
 _INTENT = re.compile(
-    r"\b(re ?purchase|rebuy)\b|^(renew|renewed|return|stay)$"
+    r"\b(re ?purchase|rebuy)\b"
     r"|\b(will you|would you|i will|i would|(likely|likelihood|inten[dt]\w*|plan) (are you )?to)"
     r"( \w+)? (renew|return|stay|come back|continue|.*\bagain)\b|\b(buy|purchase|visit) again\b"
 )
+_INTENT_OR_NOUN = ("renew", "renewed", "return", "stay")  # Stay may also be Business or Leisure
+_PROTECTED = frozenset(["sex", "gender", "race", "ethnicity", "ethnic", "religion", "religious"])
 # Survey platforms' own columns, without spaces and signs. The second kind may also be questions.
 _PLATFORM = re.compile(
     r"durationinseconds|location(latitude|longitude|accuracy)|distributionchannel|userlanguage"
@@ -59,6 +61,7 @@ class Proposal:
     targets: list[str]  # the likeliest first
     predictors: list[str]  # the likely targets too: a study drops its own
     left_out: dict[str, str]  # with the reason
+    protected: list[str]  # of a scorecard, and among those left out
     weight: str | None
     date: str | None
     day_is_open: bool  # whether the dates could be day first or month first
@@ -138,14 +141,18 @@ def propose(
     # Once labels number a scale's words, the others among them must be declared.
     codes |= {k: list(e.missing) for k, e in book.items() if e.missing and _is_worded(e)}
     reasons |= _echoes(frame[usable], book, target, ratings=ratings)
+    chosen = [name for name in usable if not reasons[name] and name != target]
+    protected = [] if ratings else [name for name in chosen if _is_protected(book[name])]
+    reasons |= dict.fromkeys(protected, "is protected")
     date, day_is_open = _date(frame, book)
     return Proposal(
         frame,
         book,
         target,
         targets,
-        [name for name in usable if not reasons[name] and name != target],
+        [name for name in chosen if name not in protected],
         {name: f"it {why}" for name, why in reasons.items() if why and name != target},
+        protected,
         next(iter(weights), None),
         date,
         day_is_open,
@@ -206,16 +213,26 @@ def _echoes(
     if ratings:
         reasons |= echoes.totals(others, book)
     if target and ratings:
-        reasons |= {name: "is another outcome" for name in others.columns if _is_rival(book[name])}
+        rivals = (name for name, column in columns_of(others) if _is_rival(column, book[name]))
+        reasons |= dict.fromkeys(rivals, "is another outcome")
         reasons = echoes.stray_codes(frame[target], others, book) | reasons
     return reasons | (echoes.recodes_of(frame[target], others) if target else {})
 
 
-def _is_rival(entry: Entry) -> bool:
+def _is_rival(column: pd.Series, entry: Entry) -> bool:
     if entry.kind is Kind.RATING and is_outcome(entry):
         return True
     words = " ".join(words_of(entry.label or entry.name))
-    return entry.kind is not Kind.NUMBER and bool(_INTENT.search(words))
+    if words not in _INTENT_OR_NOUN:
+        return entry.kind is not Kind.NUMBER and bool(_INTENT.search(words))
+    answers = (fold(entry.value_label(value)) for value in column.dropna().unique())
+    says_so = any(re.match(rf"(yes|no|{words}(ed|ing)?)\b", answer) for answer in answers)
+    return entry.kind in (Kind.RATING, Kind.FLAG) or says_so
+
+
+def _is_protected(entry: Entry) -> bool:
+    words = words_of(f"{entry.name} {entry.label}")
+    return not _PROTECTED.isdisjoint(word.rstrip("0123456789") for word in words)
 
 
 def is_outcome(entry: Entry) -> bool:

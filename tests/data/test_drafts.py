@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from drivers_lib import DriversError
+from drivers_lib import DriversError, load_study
 from drivers_lib.build.drafts import Request, draft_params
 from drivers_lib.build.yaml_files import read_yaml
 
@@ -108,6 +108,32 @@ def test_bookkeeping_and_intentions_are_no_drivers(drafted, saved, ratings):
     text, proposal = draft_params(Request("key_drivers", [saved(frame)], "overall", {}))
     assert proposal.predictors == drivers[::2]
     assert "Finished  # left out: it is the survey platform's bookkeeping" in text
+
+
+@pytest.mark.parametrize(
+    ("answers", "is_driver"),
+    [
+        (["Business", "Leisure"], True),
+        (["1-2 nights", "3-6 nights", "7+ nights"], True),
+        (["Yes", "No", "Maybe"], False),
+        (["Stayed", "Left"], False),
+        (AGREE, False),
+    ],
+)
+def test_the_answers_say_whether_stay_is_an_intention(drafted, saved, ratings, answers, is_driver):
+    path = saved(ratings().assign(Stay=np.resize(answers, 400)))
+    assert ("Stay" in drafted("key_drivers", path, "overall")["predictors"]) == is_driver
+
+
+def test_a_scorecards_draft_protects_sex_race_and_religion(drafted, saved):
+    protected = ["sex", "ApplicantGender", "race1", "Religion"]
+    others = ["race2go", "race3go", "race4go", "in_essex", "grace_period"]
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({k: random.choice(["A", "B"], 400) for k in [*protected, *others, "bad"]})
+    draft = drafted("scorecard", saved(frame), "bad")
+    assert draft["protected"] == protected
+    assert list(load_study(draft["data"], "bad", draft["predictors"], ratings=False).X) == others
+    assert "sex" in drafted("key_drivers", saved(frame), "bad")["predictors"]
 
 
 def test_a_loan_file_gets_help_with_its_statuses_and_its_customers(saved):
