@@ -3,7 +3,7 @@
 import re
 from math import inf
 
-from drivers_lib.data.leanings import simplified
+from drivers_lib.data.names import simplified
 
 MOST_BANDS = 60
 _DAYS = {"min": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "fortnight": 14, "month": 30}

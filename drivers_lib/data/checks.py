@@ -10,37 +10,33 @@ from drivers_lib.data.codebook import Origin
 from drivers_lib.data.codes import columns_of
 from drivers_lib.data.columns import Columns
 from drivers_lib.data.numerals import plain
+from drivers_lib.data.roles import Roles
 from drivers_lib.data.source import Source
 from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.suspects import Suspect, erased_answers, suspect_codes
 
 
 def check_answers(
-    spec: DataSpec,
-    source: Source,
-    found: Columns,
-    chosen: pd.DataFrame,
-    modelled: list[str],
-    target: str | None,
-    *,
-    ratings: bool,
+    spec: DataSpec, source: Source, found: Columns, chosen: pd.DataFrame, roles: Roles
 ) -> None:
     """Codes are judged on the whole file, in which a scale shows best."""
     parts = [part for each in found.ingredients.values() for part in each]
-    names = list(dict.fromkeys([*modelled, *parts]))
-    if ratings:
-        _refuse_suspects(source, chosen, suspect_codes(found.frame[names], target, found.book))
+    names = list(dict.fromkeys([*roles.modelled, *parts]))
+    if roles.ratings:
+        suspects = suspect_codes(found.frame[names], roles.target, found.book)
+        _refuse_suspects(source, chosen, suspects)
     if not isinstance(spec.missing_codes, Mapping):
         entries = (found.book[name] for name in found.table.parsed)
         typed = {e.name: e.missing for e in entries if e.origins.get("missing") is Origin.PARAMS}
         shared = list(spec.missing_codes or [])
         codes = {k: [code for code in shared if code in typed[k]] for k in names if k in typed}
-        _refuse_erasing(source, found.table.frame, erased_answers(found.table.frame, codes), codes)
-    _refuse_infinite(source, chosen[modelled if ratings else list(filter(None, [target]))])
+        _refuse_erasing(source, found.table.frame, codes)
+    finite = [name for name in roles.modelled if roles.ratings or name == roles.target]
+    _refuse_infinite(source, chosen[finite])
 
 
 def _refuse_suspects(source: Source, frame: pd.DataFrame, suspects: list[Suspect]) -> None:
-    if suspects := _present(frame, suspects):
+    if suspects := [each for each in suspects if (frame[each.column] == each.value).any()]:
         values = sorted({each.value for each in suspects})
         columns = list(dict.fromkeys(each.column for each in suspects))
         codes = ", ".join(map(plain, values))
@@ -51,10 +47,8 @@ def _refuse_suspects(source: Source, frame: pd.DataFrame, suspects: list[Suspect
         )
 
 
-def _refuse_erasing(
-    source: Source, frame: pd.DataFrame, erased: list[Suspect], codes: Mapping
-) -> None:
-    if erased := _present(frame, erased):
+def _refuse_erasing(source: Source, frame: pd.DataFrame, codes: Mapping[str, list]) -> None:
+    if erased := erased_answers(frame, codes):
         doubted = {each.column for each in erased}
         example = next((name for name in codes if name not in doubted), erased[0].column)
         raise DriversError(
@@ -89,10 +83,6 @@ def check_weights(source: Source, weights: pd.Series) -> None:
         )
     if not weights.any():
         raise DriversError(f"{column} is zero in every row: choose another weight.")
-
-
-def _present(frame: pd.DataFrame, suspects: list[Suspect]) -> list[Suspect]:
-    return [each for each in suspects if (frame[each.column] == each.value).any()]
 
 
 def _place(source: Source, frame: pd.DataFrame, suspect: Suspect) -> str:

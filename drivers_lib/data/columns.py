@@ -8,6 +8,7 @@ import pandas as pd
 
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.data import cells, derive
+from drivers_lib.data.bands import bands_in_order
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.codes import (
     as_list,
@@ -26,7 +27,6 @@ from drivers_lib.data.source import Source
 from drivers_lib.data.spec import PERIOD, DataSpec
 from drivers_lib.data.stated import stated_entries
 from drivers_lib.data.table import Hints, Loaded, load
-from drivers_lib.data.vocabulary import bands_in_order
 from drivers_lib.data.waves import refuse_other_ends
 
 READ_AS: dict[Kind, cells.Kind] = {

@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from drivers_lib.data import vocabulary
 from drivers_lib.data.choices import choices_in
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
 from drivers_lib.data.codes import columns_of
 from drivers_lib.data.dates import are_dates
+from drivers_lib.data.ladders import Scale, numbered
+from drivers_lib.data.leanings import leaning
 from drivers_lib.data.names import fold, words_of
 from drivers_lib.data.numerals import lookalikes, plain
 from drivers_lib.data.scales import (
@@ -22,7 +23,7 @@ from drivers_lib.data.scales import (
     tally,
     with_ends,
 )
-from drivers_lib.data.vocabulary import means_no_answer
+from drivers_lib.data.vocabulary import are_bands, is_scale, means_no_answer, yes_among
 
 MOST_LEVELS = 50  # of a categorical driver among ratings
 SAMPLE = 200  # distinct texts that are enough to rule a kind out
@@ -38,21 +39,7 @@ ID_WORDS = frozenset(
 def described(frame: pd.DataFrame, book: Codebook, ordinal: frozenset[str]) -> Codebook:
     """Every column with its kind, and a rating with its ends. The file calls some `ordinal`."""
     texts = {k: frame[k].cat.categories for k in frame.select_dtypes("category").columns}
-    worded = vocabulary.numbered(
-        {
-            name: [text for text in categories.tolist() if not _is_no_answer(text, book[name])]
-            for name, categories in texts.items()
-            if len(categories) <= MOST_LEVELS and _may_be(book[name], Kind.RATING)
-        }
-    )
-    scales = list({tuple(steps.items()): steps for steps in worded.values()}.values())
-    for name, categories in texts.items():
-        if (
-            name not in worded
-            and len(categories) <= MOST_STEPS
-            and _may_be(book[name], Kind.RATING)
-        ):
-            worded[name] = _nearly(categories, scales)
+    worded = _worded_scales(texts, book)
     found, answers = Codebook(), {}
     for name, column in columns_of(frame):
         if name in texts:
@@ -64,7 +51,19 @@ def described(frame: pd.DataFrame, book: Codebook, ordinal: frozenset[str]) -> C
     return with_ends(_with_batteries(frame, open_kinds, found), answers)
 
 
-def _nearly(texts: pd.Index, scales: list[dict[int, str]]) -> dict[int, str]:
+def _worded_scales(texts: dict[str, pd.Index], book: Codebook) -> dict[str, Scale]:
+    few = {
+        name: categories.tolist()
+        for name, categories in texts.items()
+        if len(categories) <= MOST_LEVELS and _may_be(book[name], Kind.RATING)
+    }
+    found = numbered({k: [t for t in few[k] if not _is_no_answer(t, book[k])] for k in few})
+    scales = list({tuple(steps.items()): steps for steps in found.values()}.values())
+    rest = (name for name in few if name not in found and len(few[name]) <= MOST_STEPS)
+    return found | {name: _nearly(few[name], scales) for name in rest}
+
+
+def _nearly(texts: list[str], scales: list[Scale]) -> Scale:
     """Another question's scale, if these answers are on it but for a slip or two."""
     answers = {fold(text) for text in texts if not means_no_answer(text)}
     for steps in scales:
@@ -81,7 +80,7 @@ def _is_no_answer(text: str, entry: Entry) -> bool:
     return means_no_answer(text) and fold(text) not in map(fold, entry.real)
 
 
-def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
+def _of_texts(column: pd.Series, entry: Entry, steps: Scale) -> Entry:
     texts = column.cat.categories
     first = list(map(str, texts[:SAMPLE].tolist()))
     if any(map(_DATE_LIKE.search, first)) and are_dates(column):
@@ -96,12 +95,12 @@ def _of_texts(column: pd.Series, entry: Entry, steps: dict[int, str]) -> Entry:
         entry = entry.told(Origin.WORDING, values=values)
         entry = entry.told(Origin.FILE, kind=Kind.RATING, missing=blanks)
         return _by_steps(entry, _steps(entry))
-    if len(answers) == 2 and _may_be(entry, Kind.FLAG) and (yes := vocabulary.yes_among(answers)):
+    if len(answers) == 2 and _may_be(entry, Kind.FLAG) and (yes := yes_among(answers)):
         ends = tuple(sorted(answers, key=lambda text: text == yes))
         return entry.told(Origin.VALUES, kind=Kind.FLAG, ends=ends, missing=blanks, more=1)
     if "kind" not in entry.origins and _lists_choices(column, first):
         return entry.told(Origin.VALUES, kind=Kind.MULTIPLE)
-    if column.cat.ordered or (len(answers) > 1 and vocabulary.are_bands(answers)):
+    if column.cat.ordered or (len(answers) > 1 and are_bands(answers)):
         return entry.told(Origin.VALUES, kind=Kind.ORDERED)
     rows = int(column.count())
     if len(texts) == rows >= 10 or len(texts) > max(20, rows / 2):
@@ -122,19 +121,17 @@ def _of_numbers(column: pd.Series, entry: Entry, counts: Tally | None, ordinal: 
     coded = entry.told(Origin.FILE, special=blanks)
     if counts is not None:
         counts = counts.without(coded.special)
-    if counts is not None and (kind := _kind_by_labels(coded, set(counts.values), ordinal)):
-        if (
-            kind is Kind.CATEGORY and len(counts.values) > 2
-        ):  # among names, "Don't know" is one more
+    held = set() if counts is None else set(counts.values)
+    if counts is not None and (kind := _kind_by_labels(coded, held, ordinal)):
+        if kind is Kind.CATEGORY and len(held) > 2:  # among names, "Don't know" is one more
             return entry.told(entry.origins["values"], kind=kind)
         return _by_steps(coded.told(entry.origins["values"], kind=kind), _steps(coded))
     if entry.ends and (np.ptp(entry.ends) <= 10 or entry.ends == (0, 100)):
         kind = Kind.FLAG if np.ptp(entry.ends) == 1 else Kind.RATING
         return coded.told(entry.origins["ends"], kind=kind)
-    if counts is not None and len(counts.values) and set(counts.values) <= {0, 1}:
-        return coded.told(Origin.VALUES, kind=Kind.FLAG, ends=(0.0, 1.0))
-    if counts is not None and set(counts.values) == {1, 2}:
-        return coded.told(Origin.VALUES, kind=Kind.FLAG, ends=(1.0, 2.0))
+    if held and (held <= {0, 1} or held == {1, 2}):
+        ends = (1.0, 2.0) if 2 in held else (0.0, 1.0)
+        return coded.told(Origin.VALUES, kind=Kind.FLAG, ends=ends)
     if counts is not None and looks_rated(entry, counts):
         return coded.told(Origin.VALUES, kind=Kind.RATING)
     if _is_row_number(column):
@@ -176,11 +173,11 @@ def _kind_by_labels(entry: Entry, answers: set[float], ordinal: bool) -> Kind | 
     if len(steps) < 2:
         return None
     if complete and len(steps) == 2 and np.ptp(list(steps)) == 1:
-        is_flag = vocabulary.yes_among(words) or vocabulary.is_scale(words)
+        is_flag = yes_among(words) or is_scale(words)
         return Kind.FLAG if is_flag or re.match(r"(?i)not?\b", words[0]) else Kind.CATEGORY
-    if complete and all(words) and vocabulary.are_bands(words):
+    if complete and all(words) and are_bands(words):
         return Kind.ORDERED
-    if vocabulary.is_scale(steps.values()):
+    if is_scale(steps.values()):
         return Kind.RATING
     if not complete or not all(re.search(r"\w", word) for word in words):
         return None
@@ -193,12 +190,10 @@ def _by_steps(entry: Entry, steps: dict[float, str]) -> Entry:
     if entry.kind not in (Kind.RATING, Kind.FLAG) or len(steps) < 2:
         return entry
     entry = entry.told(Origin.WORDING, ends=(min(steps), max(steps)))
-    if yes := len(steps) == 2 and vocabulary.yes_among(list(steps.values())):
+    if yes := len(steps) == 2 and yes_among(list(steps.values())):
         return entry.told(origin, more=1 if yes == steps[max(steps)] else -1)
-    if leaning := vocabulary.leaning(steps):
-        return entry.told(
-            origin, more=leaning.direction, direction=leaning.firm * leaning.direction
-        )
+    if leans := leaning(steps):
+        return entry.told(origin, more=leans.direction, direction=leans.firm * leans.direction)
     return entry
 
 
@@ -211,7 +206,7 @@ def by_place(entry: Entry, answers: set[float]) -> Entry:
     shown = [re.match(r"\d+(?=$| ?[-–=:(] ?\D)", text) for text in steps.values()]
     places = [float(each[0]) for each in shown if each]
     if len(set(places)) < len(steps):
-        whole = vocabulary.numbered({entry.name: list(steps.values())}).get(entry.name, {})
+        whole = numbered({entry.name: list(steps.values())}).get(entry.name, {})
         place_of = {text: float(place) for place, text in whole.items()}
         places = [place_of[text] for text in steps.values() if text in place_of]
         in_order = places in (sorted(places), sorted(places, reverse=True))
@@ -236,7 +231,7 @@ def _with_batteries(frame: pd.DataFrame, names: list[str], book: Codebook) -> Co
         name: tuple(_steps(entry).items())
         for name in names
         if (entry := book[name]).kind in (Kind.CATEGORY, Kind.ORDERED)
-        and not vocabulary.are_bands(_steps(entry).values())
+        and not are_bands(_steps(entry).values())
     }
     for labels, uses in Counter(named.values()).items():
         battery = [name for name in named if named[name] == labels]

@@ -1,12 +1,11 @@
 """Which way a scale's labels lean: the end that is good, or that says more."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from drivers_lib.data.names import fold
+from drivers_lib.data.names import simplified
 
 # Words are written as `simplified` leaves them. These take a prefix for their opposite:
 _PRAISE = (
@@ -79,11 +78,6 @@ class Step(NamedTuple):
     size: int  # from 1 for "slightly" to 3 for "very"
     topic: frozenset[str]  # the words that belong to no scale
     graded: bool  # whether it can only be a step of a scale
-
-
-def simplified(text: str) -> str:
-    """Folded, and without accents."""
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(text)))
 
 
 @lru_cache(4096)

@@ -19,6 +19,11 @@ def fold(text: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
 
 
+def simplified(text: str) -> str:
+    """Folded, and without accents."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(text)))
+
+
 def words_of(name: str) -> list[str]:
     """The words in a name such as loan_id or ResponseId."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())

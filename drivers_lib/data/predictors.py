@@ -36,7 +36,7 @@ def named_codes(column: pd.Series) -> pd.Series:
     return column.astype("category").cat.rename_categories(plain)
 
 
-def shaped(column: pd.Series, entry: Entry, *, ratings: bool) -> dict[str, tuple[pd.Series, Entry]]:
+def shaped(column: pd.Series, entry: Entry, *, ratings: bool) -> list[tuple[pd.Series, Entry]]:
     """The column, or for multiple choice its flags. A scorecard's stay as the file has them."""
     if entry.kind is Kind.CATEGORY or (ratings and entry.kind is Kind.ORDERED):
         column = named_codes(column)
@@ -46,8 +46,8 @@ def shaped(column: pd.Series, entry: Entry, *, ratings: bool) -> dict[str, tuple
         entry = replace(entry, ends=(0.0, 1.0), values={0.0: no, 1.0: yes})
     elif ratings and entry.kind is Kind.MULTIPLE and column.dtype != float:
         ticked = flags(column, choices_in(column, sure=True) or [])
-        return {each.name: (ticked[k], each) for k in ticked if (each := _choice(entry, k))}
-    return {entry.name: (column, entry)}
+        return [(flag, _choice(entry, choice)) for choice, flag in ticked.items()]
+    return [(column, entry)]
 
 
 def _choice(question: Entry, choice: str) -> Entry:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,15 +15,18 @@ from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data import checks, filters
 from drivers_lib.data.account import Account, LeftOut, codes_met, remarks_on, words_of_others
 from drivers_lib.data.codebook import Codebook, Entry, Kind
-from drivers_lib.data.codes import as_list, columns_of, without_unused
+from drivers_lib.data.codes import columns_of, without_unused
 from drivers_lib.data.columns import Columns, load_columns
 from drivers_lib.data.directions import oriented
 from drivers_lib.data.labels import Labels, labels_of
-from drivers_lib.data.names import Made, find_column, fold, match_columns
+from drivers_lib.data.names import find_column, fold
 from drivers_lib.data.predictors import UNFIT, named_codes, shaped, unfit
 from drivers_lib.data.repeats import AUTO, Repeats, find_repeats
+from drivers_lib.data.roles import NO_PREDICTOR, Roles, roles_of
 from drivers_lib.data.source import Source
 from drivers_lib.data.spec import DataSpec, Files
+
+Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,12 +60,7 @@ class Study(Displayed):
         return self.labels.columns.get(column, column)
 
     def once_each(self, column: pd.Series) -> pd.Series:
-        """A value is rare by the people who have it, however many rows each of them has."""
-        if self.people is None:
-            return column
-        return column[
-            ~pd.DataFrame({"value": column, "person": self.people[column.index]}).duplicated()
-        ]
+        return _once_each(column, self.people)
 
     def target_value(self, typed: object) -> object:
         """The target's value whose label was typed, or else what was typed."""
@@ -72,20 +70,6 @@ class Study(Displayed):
 
     def value_label(self, column: str, value: object) -> str:
         return self.labels.of_value(column, value)
-
-
-@dataclass(frozen=True)
-class Roles:
-    target: str | None
-    weight: str | None
-    kept: dict[str, str]  # the caller's spelling, and the file's
-    rules: dict[str, object]  # the filter
-    predictors: list[str]
-    named: set[str]  # the predictors that no mere pattern chose
-
-    @property
-    def modelled(self) -> list[str]:
-        return [*self.predictors, *filter(None, [self.target])]
 
 
 @dataclass(frozen=True)
@@ -122,7 +106,7 @@ def load_study(
     spec = replace(data, **settings) if isinstance(data, DataSpec) else DataSpec(data, **settings)
     source = spec.open()
     roles = roles_of(spec, spec.columns(source), target, predictors, keep, ratings=ratings)
-    study = study_of(spec, source, roles, ratings=ratings)
+    study = study_of(spec, source, roles)
     return _with_repeats(study, source, roles, id_column) if id_column else study
 
 
@@ -142,7 +126,7 @@ def _with_repeats(study: Study, source: Source, roles: Roles, id_column: str) ->
     if name not in study.X:
         return replace(study, repeats=repeats)
     if study.X.shape[1] == 1:
-        raise DriversError("predictors must name a column that has no other role.")
+        raise DriversError(NO_PREDICTOR)
     account = replace(study.account, columns_left_out=left_out | {str(name): UNFIT[Kind.ID]})
     codebook = Codebook({k: entry for k, entry in study.codebook.items() if k != name})
     X = study.X.drop(columns=name)
@@ -150,42 +134,40 @@ def _with_repeats(study: Study, source: Source, roles: Roles, id_column: str) ->
 
 
 def study_of(
-    spec: DataSpec,
-    source: Source,
-    roles: Roles,
-    *,
-    ratings: bool = True,
-    stacking: Stacking | None = None,
+    spec: DataSpec, source: Source, roles: Roles, *, stacking: Stacking | None = None
 ) -> Study:
-    weight = [roles.weight] if roles.weight else []
+    target, weight = ([name] if name else [] for name in (roles.target, roles.weight))
+    people = stacking.people if stacking else None
     found = load_columns(
         spec, source, answers=roles.modelled, groups=roles.kept.values(), others=weight,
-        known=stacking.known if stacking else None, raw=not ratings,
+        known=stacking.known if stacking else None, raw=not roles.ratings,
     )  # fmt: skip
     parts = [part for name in roles.modelled for part in found.ingredients.get(name, [])]
     found.table.refuse_doubts([*roles.modelled, *parts, *weight])
     whole, book = found.frame, found.book
     inside = filters.filtered(source.name, whole, roles.rules, book)
     frame, rows_left_out = _chosen_rows(source, whole, inside, roles)
-    left_out = _unfit_predictors(source, found, frame, roles, ratings=ratings)
+    left_out = _unfit_predictors(source, found, frame, roles)
     roles = replace(roles, predictors=[name for name in roles.predictors if name not in left_out])
-    checks.check_answers(spec, source, found, frame, roles.modelled, roles.target, ratings=ratings)
+    checks.check_answers(spec, source, found, frame, roles)
     X: dict[str, pd.Series] = {}
     for name in roles.predictors:
-        for each, (column, entry) in shaped(whole[name], book[name], ratings=ratings).items():
+        for column, entry in shaped(whole[name], book[name], ratings=roles.ratings):
             # A choice that only others made, or a few people, is not this report's to name.
-            if not entry.choice or _ticks(column[frame.index], stacking) >= FEWEST_PEOPLE:
-                X[each], book[each] = column, entry
+            if not entry.choice or _once_each(column[frame.index], people).sum() >= FEWEST_PEOPLE:
+                X[entry.name], book[entry.name] = column, entry
     if not X:
         raise DriversError(f"In {source.name}, too few people made any choice of the predictors.")
+    y = pd.Series(np.nan, frame.index)
     if roles.target:
-        book[roles.target] = _as_outcome(whole[roles.target], book[roles.target])
-        if ratings:  # on the whole file, so that every report of a batch reads a scale alike
+        outcome, y = whole[roles.target], frame[roles.target]
+        book[roles.target] = _as_outcome(outcome, book[roles.target])
+        if book[roles.target].kind is Kind.CATEGORY:
+            y = without_unused(named_codes(outcome).loc[frame.index])
+        if roles.ratings:  # on the whole file, so that every report of a batch reads a scale alike
             within = stacking.groups if stacking else None
             items = {k: whole[k] for k in parts if book[k].kind is Kind.RATING} | X
-            book = oriented(
-                pd.DataFrame(items, copy=False), whole[roles.target], book, within=within
-            )
+            book = oriented(pd.DataFrame(items, copy=False), outcome, book, within=within)
     if rows_left_out:
         X = {k: without_unused(each) for k, each in columns_of(pd.DataFrame(X).loc[frame.index])}
     read = [name for name in dict.fromkeys([*roles.modelled, *parts]) if name in found.table.parsed]
@@ -197,24 +179,14 @@ def study_of(
         remarks_on(found.table, read),
         len(whole),
         rows_left_out,
-        filters.conditions(_once_each(frame[list(roles.rules)], stacking), roles.rules, book),
+        filters.conditions(_once_each(frame[list(roles.rules)], people), roles.rules, book),
         {name: "has another role" for name in roles.kept.values() if name in roles.named}
         | left_out,
         codes_met(source, found.table, inside, book, read),
     )
-    y = frame[roles.target] if roles.target else pd.Series(np.nan, frame.index)
-    if roles.target and book[roles.target].kind is Kind.CATEGORY:
-        y = without_unused(named_codes(whole[roles.target]).loc[frame.index])
     by_value = any(not isinstance(rule, Mapping) for rule in roles.rules.values())
     worded = [name for name in roles.predictors if name in read] if by_value else []
-    in_use = [
-        *filter(None, [roles.target]),
-        *X,
-        *parts,
-        *weight,
-        *roles.kept.values(),
-        *roles.rules,
-    ]
+    in_use = [*target, *X, *parts, *weight, *roles.kept.values(), *roles.rules]
     return Study(
         X=pd.DataFrame({str(k): each for k, each in X.items()}, copy=False),  # as plain text
         y=y.rename(str(roles.target)) if roles.target else y,
@@ -228,46 +200,11 @@ def study_of(
     )
 
 
-def _ticks(flag: pd.Series, stacking: Stacking | None) -> float:
-    return float(_once_each(flag.to_frame(), stacking).iloc[:, 0].sum())
-
-
-def _once_each(frame: pd.DataFrame, stacking: Stacking | None) -> pd.DataFrame:
+def _once_each(rows: Rows, people: pd.Series | None) -> Rows:
     """A value is rare by the people who have it, however many rows each of them has."""
-    if stacking is None:
-        return frame
-    return frame[~frame.join(stacking.people).duplicated()]
-
-
-def roles_of(
-    spec: DataSpec,
-    columns: list[str],
-    target: str | None,
-    patterns: Iterable[str],
-    keep: Iterable[str | None],
-    *,
-    ratings: bool,
-) -> Roles:
-    target, weight = (name and find_column(name, columns) for name in (target, spec.weight))
-    if target and target == weight:
-        raise DriversError(f"{target!r} cannot be both the target and the weight.")
-    exact = {name: name for name in columns}
-    matches = {
-        k: [exact[k]] if k in exact else match_columns(k, columns) for k in as_list(patterns)
-    }
-    chosen = dict.fromkeys(name for found in matches.values() for name in found)
-    named = {found[0] for pattern, found in matches.items() if fold(found[0]) == fold(pattern)}
-    kept = {name: find_column(name, columns) for name in keep if name}
-    if not ratings and (made := [k for k in chosen if isinstance(k, Made) and k not in kept]):
-        raise DriversError(
-            f"predictors names {made[0]!r}, but a scorecard takes only the file's own columns, "
-            "so that production needs no extra step. Its bins do the banding."
-        )
-    kept |= {name: name for name in spec.times}
-    predictors = [name for name in chosen if name not in (target, weight, *kept.values())]
-    if not predictors:
-        raise DriversError("predictors must name a column that has no other role.")
-    return Roles(target, weight, kept, filters.rules_of(spec.filter, columns), predictors, named)
+    if people is None:
+        return rows
+    return rows.loc[~pd.concat([rows, people[rows.index]], axis=1, ignore_index=True).duplicated()]
 
 
 def _chosen_rows(
@@ -295,13 +232,13 @@ def _chosen_rows(
 
 
 def _unfit_predictors(
-    source: Source, found: Columns, chosen: pd.DataFrame, roles: Roles, *, ratings: bool
+    source: Source, found: Columns, chosen: pd.DataFrame, roles: Roles
 ) -> dict[str, str]:
     """The predictors to leave out, with the reason. Unfit text that was named is refused."""
     left_out = {}
     for name in roles.predictors:
         named, column = name in roles.named, found.frame[name]
-        reason = unfit(column, found.book[name], ratings=ratings)
+        reason = unfit(column, found.book[name], ratings=roles.ratings)
         if name in roles.rules and chosen[name].nunique() == 1 and len(roles.predictors) > 1:
             left_out[name] = "has one value under the filter"
         elif reason and not named:

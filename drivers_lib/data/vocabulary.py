@@ -4,23 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from drivers_lib.data import bands
-from drivers_lib.data.bands import bands_in_order
-from drivers_lib.data.ladders import numbered
-from drivers_lib.data.leanings import Leaning, leaning, simplified, step_of
+from drivers_lib.data.bands import are_all_bands
+from drivers_lib.data.leanings import step_of
+from drivers_lib.data.names import simplified
 from drivers_lib.data.numerals import NO_NUMBER
-
-__all__ = [
-    "Leaning",
-    "are_bands",
-    "are_ordered",
-    "bands_in_order",
-    "is_scale",
-    "leaning",
-    "means_no_answer",
-    "numbered",
-    "yes_among",
-]
 
 # A phrase may go on ("Don't know / not sure"). A word that could start a name must stand alone.
 _NO_ANSWER = re.compile(
@@ -64,12 +51,12 @@ def yes_among(texts: list[str]) -> str | None:
 def are_bands(labels: Iterable[str]) -> bool:
     """Whether labels are ordered amounts or frequencies, such as "18 to 24" or "Once a week"."""
     texts = [simplified(label) for label in labels if not is_stray(label)]
-    return not all(map(_UNWORDED.fullmatch, texts)) and bands.are_all_bands(texts)
+    return not all(map(_UNWORDED.fullmatch, texts)) and are_all_bands(texts)
 
 
 def is_stray(label: str) -> bool:
     """Whether a label has no place among bands, as "Other" has none."""
-    return simplified(label) in _STRAYS or means_no_answer(simplified(label))
+    return simplified(label) in _STRAYS or means_no_answer(label)
 
 
 def are_ordered(labels: Collection[str]) -> bool:

@@ -9,10 +9,10 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.data import derive
 from drivers_lib.data.codes import as_list
 from drivers_lib.data.names import ANY_BRAND, Made, find_column, fold, match_columns
+from drivers_lib.data.roles import Roles, roles_of
 from drivers_lib.data.selection import BY_COLUMN
 from drivers_lib.data.source import Source
 from drivers_lib.data.spec import DataSpec
-from drivers_lib.data.study import Roles, roles_of
 from drivers_lib.key_drivers.lining_up import refuse_wrong_brands
 from drivers_lib.key_drivers.pairing import (
     Misfit,

@@ -1,15 +1,10 @@
 import pytest
 
+from drivers_lib.data.bands import bands_in_order
 from drivers_lib.data.codes import names_nobody
-from drivers_lib.data.vocabulary import (
-    are_bands,
-    bands_in_order,
-    is_scale,
-    leaning,
-    means_no_answer,
-    numbered,
-    yes_among,
-)
+from drivers_lib.data.ladders import numbered
+from drivers_lib.data.leanings import leaning
+from drivers_lib.data.vocabulary import are_bands, is_scale, means_no_answer, yes_among
 
 AGREE = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
 # Each runs from the bad end to the good one.
