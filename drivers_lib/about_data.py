@@ -10,6 +10,7 @@ from drivers_lib.data.account import Account, LeftOut
 from drivers_lib.data.codebook import Entry, Origin
 from drivers_lib.data.codes import holds
 from drivers_lib.data.numerals import plain
+from drivers_lib.data.phrases import filter_words
 from drivers_lib.data.study import Study
 from drivers_lib.show import count, number
 from drivers_lib.show.tables import Columns
@@ -77,17 +78,15 @@ def _footers(account: Account) -> str:
 
 def _rows(study: Study) -> show.Text:
     account, used = study.account, len(study.X)
-    conditions = [f"{study.label(name)} is {rule}" for name, rule in account.conditions.items()]
     # What lies outside the filter is no part of this report, not even its size.
     rows = account.rows_read - account.rows_left_out.get(LeftOut.FILTER, 0)
-    where = f" in which {listing(conditions, most=20)}" if conditions else ""
     lost = [
         f"{count(amount, 'row')} with {reason.lower()}"
         for reason, amount in account.rows_left_out.items()
         if reason != LeftOut.FILTER
     ]
     return show.Text(
-        f"It has {count(rows, 'row')}{where}.",
+        f"It has {count(rows, 'row')}{filter_words(study, ' in which')}.",
         f"Leaving out {listing(lost)} leaves {used:,}." if lost else "All of them are used.",
         _weighting(study),
     )

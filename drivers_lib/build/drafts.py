@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from drivers_lib.build.notebooks import Parameter, find_notebook, read_notebook
+from drivers_lib.build.notebooks import find_notebook, read_notebook
 from drivers_lib.build.params import BUILD_KEYS
 from drivers_lib.core.errors import listing
 from drivers_lib.core.files import relative_path
-from drivers_lib.data.codebook import Kind
+from drivers_lib.data.codebook import Entry, Kind
 from drivers_lib.data.formats import Reading
 from drivers_lib.data.grids import Grid, find_grid
 from drivers_lib.data.numerals import plain
@@ -58,19 +58,23 @@ def draft_params(request: Request) -> tuple[str, Proposal]:
     chosen = [f"notebook: {_inline(_way_to(Path(name), folder) if own else name)}"]
     optional = []
     for key, parameter in (parameters | BUILD_KEYS).items():
+        comment = _comment(parameter.comment)
         if key == "predictors":
             listed = _grid_predictors(proposal, grid) if grid else _predictors(proposal)
-            chosen += [f"{key}:{_comment(parameter)}", *listed]
+            chosen += [f"{key}:{comment}", *listed]
         elif key == "stack" and grid:
-            chosen += [f"{key}:{_comment(parameter)}", *_stack(grid)]
-        elif found.get(key):
-            chosen.append(_setting(key, found[key], parameter))
+            chosen += [f"{key}:{comment}", *_stack(grid)]
+        elif (value := found.get(key)) and isinstance(value, dict):
+            entries = (f"  {_inline(column)}: {_inline(each)}" for column, each in value.items())
+            chosen += [f"{key}:{comment}", *entries]
+        elif value:
+            chosen.append(f"{key}: {_inline(value)}{comment}")
         elif key in choices:
             chosen.append(f"{key}:  # {choices[key]}")
         elif parameter.default is not None:
-            optional.append(f"# {key}: {_inline(_default(parameter.default))}{_comment(parameter)}")
+            optional.append(f"# {key}: {_inline(_default(parameter.default))}{comment}")
         elif key != "notebook":
-            chosen.append(f"{key}:{_comment(parameter)}")
+            chosen.append(f"{key}:{comment}")
     lines = [*chosen, "", "# Other settings, with their defaults:", *optional, ""]
     return "\n".join(lines), proposal
 
@@ -141,13 +145,11 @@ def _status_choices(statuses: list[str]) -> dict[str, str]:
     }
 
 
-def _predictors(proposal: Proposal) -> list[str]:
+def _predictors(proposal: Proposal, start: str = "  - ") -> list[str]:
     lines, by_reason = [], defaultdict(list)
     for pattern, members in as_patterns(proposal.predictors, proposal.barred).items():
-        first = proposal.book[members[0]]
-        size = f"{len(members)} columns, from {_inline(first.name)}" if members[1:] else ""
-        about = ": ".join(filter(None, [size, " ".join(first.label.split())[:LONGEST_LABEL]]))
-        lines.append(f"  - {_inline(pattern)}" + (about and f"  # {about}"))
+        about = _about(proposal.book[members[0]], len(members), "columns")
+        lines.append(f"{start}{_inline(pattern)}{_comment(about)}")
     for name, why in proposal.left_out.items():
         by_reason[" ".join(why.split())].append(name)
     for why, names in by_reason.items():
@@ -161,14 +163,10 @@ def _grid_predictors(proposal: Proposal, grid: Grid) -> list[str]:
     lines = []
     for start, patterns in (("  - ", grid.drivers), ("  # - ", grid.others)):
         for pattern, families in patterns.items():
-            label = proposal.book[families[0].first].label
-            size = (
-                f"{len(families)} items, from {_inline(families[0].first)}" if families[1:] else ""
-            )
-            about = ": ".join(filter(None, [size, " ".join(label.split())[:LONGEST_LABEL]]))
+            about = _about(proposal.book[families[0].first], len(families), "items")
             if patterns is grid.others:
                 about = "left out: another question about the brands" + (about and f" ({about})")
-            lines.append(f"{start}{_inline(pattern)}" + (about and f"  # {about}"))
+            lines.append(f"{start}{_inline(pattern)}{_comment(about)}")
     batteries = {battery_of(name) for name in grid.columns}
     rest = replace(
         proposal,
@@ -177,15 +175,17 @@ def _grid_predictors(proposal: Proposal, grid: Grid) -> list[str]:
     )
     if rest.predictors:
         lines.append("  # Outside the grid. Those about the person may suit segment or controls:")
-    return lines + [re.sub(r"^  - ", "  # - ", line) for line in _predictors(rest)]
+    return lines + _predictors(rest, "  # - ")
+
+
+def _about(first: Entry, size: int, things: str) -> str:
+    covered = f"{size} {things}, from {_inline(first.name)}" if size > 1 else ""
+    return ": ".join(filter(None, [covered, " ".join(first.label.split())[:LONGEST_LABEL]]))
 
 
 def _stack(grid: Grid) -> list[str]:
-    lines = (
-        []
-        if grid.labelled
-        else ["  # No label names the brands, so each goes by its code. Rename them, in focus too."]
-    )
+    unnamed = "  # No label names the brands, so each goes by its code. Rename them, in focus too."
+    lines = [] if grid.outcome.names else [unnamed]
     for brand in grid.brands:
         target, predictors = (
             int(code) if re.fullmatch(r"[1-9][0-9]*", code) else code
@@ -200,15 +200,8 @@ def _stack(grid: Grid) -> list[str]:
     return lines
 
 
-def _setting(key: str, value: object, parameter: Parameter) -> str:
-    if not isinstance(value, dict):
-        return f"{key}: {_inline(value)}{_comment(parameter)}"
-    entries = (f"\n  {_inline(column)}: {_inline(entry)}" for column, entry in value.items())
-    return f"{key}:{_comment(parameter)}{''.join(entries)}"
-
-
-def _comment(parameter: Parameter) -> str:
-    return parameter.comment and f"  # {parameter.comment}"
+def _comment(text: str) -> str:
+    return f"  # {text}" if text else ""
 
 
 def _way_to(path: Path, folder: Path | None) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from drivers_lib.core.errors import DriversError, check_choice
+from drivers_lib.core.errors import DriversError
 from drivers_lib.data import cells, derive
 from drivers_lib.data.bands import bands_in_order
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
@@ -19,6 +19,7 @@ from drivers_lib.data.codes import (
     without_unused,
 )
 from drivers_lib.data.dates import are_dates, as_dates, period_labels, periods
+from drivers_lib.data.filters import rules_of
 from drivers_lib.data.kinds import by_place, described
 from drivers_lib.data.labels import ValueLabels, key, keyed
 from drivers_lib.data.names import find_column, fold
@@ -62,7 +63,7 @@ def load_columns(
     The entries that are `known`, from the rows that a model was fitted on, stand as they are.
     """
     columns, answers = spec.columns(source), list(answers)
-    rules = {find_column(name, columns): rule for name, rule in (spec.filter or {}).items()}
+    rules = rules_of(spec.filter, columns)
     recipes = _recipes(spec, columns, [*answers, *groups, *others, *rules])
     parts = [name for names in recipes.values() for name in names]
     names = list(dict.fromkeys([*answers, *others, *groups, *rules, *parts]))
@@ -173,12 +174,8 @@ def as_answers(column: pd.Series, entry: Entry) -> tuple[pd.Series, Entry]:
     if entry.special:
         origin = entry.origins["special"]
         entry = replace(entry.told(origin, missing=entry.special), special=())
-    if entry.missing:
-        column = (
-            without_unused(column.mask(coded))
-            if (coded := holds(column, entry.missing)).any()
-            else column
-        )
+    if entry.missing and (coded := holds(column, entry.missing)).any():
+        column = without_unused(column.mask(coded))
     if column.dtype == float:
         if entry.kind is Kind.RATING and entry.values and not entry.places:
             entry = by_place(entry, set(column.dropna().unique()))
@@ -186,16 +183,14 @@ def as_answers(column: pd.Series, entry: Entry) -> tuple[pd.Series, Entry]:
         return column, entry
     if entry.kind is Kind.ORDERED and not column.cat.ordered:
         return column.cat.reorder_categories(bands_in_order(list(column.cat.categories))), entry
-    if _needs_numbers(column, entry) and None not in _numbers(column, entry):
-        return _numbered(column, entry), entry
-    return column, entry
+    return (_numbered(column, entry) if _needs_numbers(column, entry) else column), entry
 
 
-def numbered(source: Source, column: pd.Series, entry: Entry) -> pd.Series:
+def as_numbers(source: Source, column: pd.Series, entry: Entry) -> pd.Series:
     """Texts that are the labels of numbers, or numbers themselves, as those numbers."""
-    if None in _numbers(column, entry):
+    if (numbers := _numbered(column, entry)).dtype != float:
         raise DriversError(_doubt(source, column, entry).advice)
-    return _numbered(column, entry)
+    return numbers
 
 
 def _needs_numbers(column: pd.Series, entry: Entry) -> bool:
@@ -208,7 +203,10 @@ def _numbers(column: pd.Series, entry: Entry) -> list[float | None]:
 
 
 def _numbered(column: pd.Series, entry: Entry) -> pd.Series:
-    values = np.array([*_numbers(column, entry), np.nan])[column.cat.codes.to_numpy()]
+    """As it was, if some text has no number."""
+    if None in (numbers := _numbers(column, entry)):
+        return column
+    values = np.array([*numbers, np.nan])[column.cat.codes.to_numpy()]
     return pd.Series(values, column.index, name=column.name)
 
 
@@ -248,7 +246,6 @@ def _make(
     spec: DataSpec, entry: Entry, parts: pd.DataFrame, book: Codebook
 ) -> tuple[pd.Series, Entry]:
     if spec.date and entry.name == PERIOD:
-        check_choice("period", spec.period, ("week", "month", "quarter", "year", None))
         column, names, length = periods(parts.iloc[:, 0], spec.period)
         recipe = f"The {length} of {book[parts.columns[0]].title}"
         facts = {"kind": Kind.DATE, "label": length.capitalize(), "values": names, "recipe": recipe}

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from drivers_lib.data.brand_labels import spelling, unnumbered, wordings
-from drivers_lib.data.names import ANY_BRAND, fold, words_of
+from drivers_lib.data.codebook import Codebook
+from drivers_lib.data.names import ANY_BRAND, matches, words_of
 from drivers_lib.data.predictors import UNFIT
 from drivers_lib.data.proposal import Proposal, is_outcome
 from drivers_lib.data.scales import battery_of
@@ -32,11 +32,18 @@ class ColumnFamily:
 
     template: str
     columns: dict[str, str]  # by code
-    names: dict[str, str] = field(default_factory=dict)  # by code, what its label alone says
+    labels: dict[str, str]  # by code, without the question's number
+    names: dict[str, str]  # by code, what its label alone says; empty if no label names a brand
 
     @property
     def first(self) -> str:
         return next(iter(self.columns.values()))
+
+    @property
+    def battery(self) -> str:
+        """Q5_*_{brand} for Q5_7_{brand}: the template, with any number after the question's."""
+        question = len(battery_of(self.template)) if self.template[0] != "{" else 0
+        return self.template[:question] + re.sub(r"\d+", "*", self.template[question:])
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,6 @@ class Grid:
     others: dict[str, list[ColumnFamily]]  # further questions about the same brands
     brands: list[GridBrand]
     left_out: list[str]  # the brands that lack the outcome or the drivers
-    labelled: bool  # whether labels name the brands; if not, the codes do
 
     def brand_of(self, column: str | None) -> str | None:
         """The brand whose outcome this is, unless it was left out."""
@@ -82,9 +88,9 @@ def find_grid(proposal: Proposal) -> Grid | None:
     if proposal.target:
         outcomes = [each for each in families if proposal.target in each.columns.values()]
     else:
-        sizes, likely = Counter(_battery(each) for each in families), set(proposal.targets)
+        sizes, likely = Counter(each.battery for each in families), set(proposal.targets)
         outcomes = sorted(
-            families, key=lambda f: (likely.isdisjoint(f.columns.values()), sizes[_battery(f)])
+            families, key=lambda f: (likely.isdisjoint(f.columns.values()), sizes[f.battery])
         )[:MOST_TRIES]
     for outcome in outcomes:
         if grid := _by_labels(outcome, families, proposal):
@@ -106,23 +112,14 @@ def _families(proposal: Proposal) -> list[ColumnFamily]:
             if not (question and part.end() <= question.end()):
                 found[before + ANY_BRAND + after][part[0]] = name
     sized = {k: columns for k, columns in found.items() if 1 < len(columns) <= MOST_BRANDS}
-    return [ColumnFamily(k, own, _names(k, own, proposal)) for k, own in sized.items()]
+    return [_family(template, columns, proposal.book) for template, columns in sized.items()]
 
 
-def _labels(columns: dict[str, str], proposal: Proposal) -> dict[str, str]:
-    labels = {code: proposal.book[name].label for code, name in columns.items()}
-    return {k: unnumbered(v, columns[k]) for k, v in labels.items() if v not in ("", columns[k])}
-
-
-def _names(template: str, columns: dict[str, str], proposal: Proposal) -> dict[str, str]:
-    labels = _labels(columns, proposal)
-    return wordings({template: labels})[template].names if len(labels) > 1 else {}
-
-
-def _battery(family: ColumnFamily) -> str:
-    """Q5_*_{brand} for Q5_7_{brand}: the template, with any number after the question's."""
-    question = len(battery_of(family.template)) if family.template[0] != "{" else 0
-    return family.template[:question] + re.sub(r"\d+", "*", family.template[question:])
+def _family(template: str, columns: dict[str, str], book: Codebook) -> ColumnFamily:
+    labelled = {code: name for code, name in columns.items() if book[name].label not in ("", name)}
+    labels = {code: unnumbered(book[name].label, name) for code, name in labelled.items()}
+    names = wordings({template: labels})[template].names if len(labels) > 1 else {}
+    return ColumnFamily(template, columns, labels, names)
 
 
 def _by_labels(
@@ -139,15 +136,11 @@ def _by_labels(
     if len(related) < 2:
         return None
     # The drivers are the longest battery, and others like it; or else the single questions.
-    sizes = Counter(map(_battery, related))
-    model = max(related, key=lambda each: (sizes[_battery(each)], len(each.names)))
-    drivers = [
-        each
-        for each in related
-        if (sizes[_battery(each)] > 2) == (sizes[_battery(model)] > 2) and _agree(each, model)
-    ]
-    labels = {each.template: _labels(each.columns, proposal) for each in (outcome, *drivers)}
-    whole = wordings(labels)
+    sizes = Counter(each.battery for each in related)
+    model = max(related, key=lambda each: (sizes[each.battery], len(each.names)))
+    alike = (each for each in related if (sizes[each.battery] > 2) == (sizes[model.battery] > 2))
+    drivers = [each for each in alike if _agree(each, model)]
+    whole = wordings({each.template: each.labels for each in (outcome, *drivers)})
     ours, theirs = whole[outcome.template].names, whole[model.template].names
     # Two columns that are both labelled "Other" cannot be told apart.
     twice = [k for each in (ours, theirs) for k, uses in Counter(each.values()).items() if uses > 1]
@@ -191,8 +184,7 @@ def _by_answers(
     if outcome.names or len(related) < 2 or _TIME.search(words):
         return None
     frame = proposal.frame.head(MOST_ROWS)
-    tables = [_closeness(frame, outcome, each) for each in related]
-    closeness = np.mean(tables, axis=0)
+    closeness = np.mean([_closeness(frame, outcome, each) for each in related], axis=0)
     leads = np.diag(closeness) - (closeness - np.eye(len(codes))).max(axis=1)
     if leads.min() < max(LEAD, 2 / np.sqrt(len(frame))):
         return None
@@ -218,19 +210,19 @@ def _grid(
     lost: list[str],
     proposal: Proposal,
 ) -> Grid | None:
-    sizes = Counter(map(_battery, drivers))
+    sizes = Counter(each.battery for each in drivers)
     usable = [
         each
         for each in drivers
         if all(brand.predictors in each.columns for brand in brands)
-        and (sizes[_battery(each)] > 2 or not is_outcome(proposal.book[each.first]))
+        and (sizes[each.battery] > 2 or not is_outcome(proposal.book[each.first]))
     ]
     if len(usable) < 2 or len(brands) < 2:
         return None
     rest = [each for each in related if each not in usable]
     codes, columns = [brand.predictors for brand in brands], list(proposal.frame.columns)
     chosen, others = (_as_patterns(each, outcome, codes, columns) for each in (usable, rest))
-    return Grid(outcome, chosen, others, brands, lost, labelled=bool(outcome.names))
+    return Grid(outcome, chosen, others, brands, lost)
 
 
 def _as_patterns(
@@ -239,14 +231,11 @@ def _as_patterns(
     """A battery is one pattern, if that matches nothing else."""
     batteries = defaultdict(list)
     for family in families:
-        batteries[_battery(family)].append(family)
+        batteries[family.battery].append(family)
     found = {}
     for pattern, members in batteries.items():
         own = {name for each in (outcome, *members) for name in each.columns.values()}
-        each_brands = (fold(pattern.replace(ANY_BRAND, code)) for code in codes)
-        matched = {
-            name for each in each_brands for name in columns if fnmatchcase(fold(name), each)
-        }
+        matched = {k for code in codes for k in matches(pattern.replace(ANY_BRAND, code), columns)}
         if len(members) > 2 and matched <= own:
             found[pattern] = members
         else:

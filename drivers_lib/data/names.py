@@ -51,10 +51,14 @@ def match_columns(pattern: str, columns: Iterable[str]) -> list[str]:
     columns = list(columns)
     if _named(pattern, columns) or not set(str(pattern)) & set("*?["):
         return [find_column(pattern, columns)]
-    matches = re.compile(translate(fold(pattern))).match
-    if found := [k for k in columns if matches(fold(k)) and not isinstance(k, Made)]:
+    if found := [name for name in matches(pattern, columns) if not isinstance(name, Made)]:
         return found
     raise DriversError(f"No column matches {pattern!r}. {suggestion(pattern, columns)}")
+
+
+def matches(pattern: str, names: Iterable[str]) -> list[str]:
+    match = re.compile(translate(fold(pattern))).match
+    return [name for name in names if match(fold(name))]
 
 
 def _named(name: str, columns: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.choices import flags
 from drivers_lib.data.codebook import Codebook, Entry, Kind, Origin
-from drivers_lib.data.columns import load_columns, numbered
+from drivers_lib.data.columns import as_numbers, load_columns
 from drivers_lib.data.filters import NoRows
 from drivers_lib.data.labels import key
 from drivers_lib.data.names import find_column, fold
@@ -51,7 +51,7 @@ def rows_like(study: Study, spec: DataSpec, id_column: str | None = None) -> pd.
         elif study.X[name].dtype != float:
             table[name] = _respelled(column, study.X[name].cat.categories, entry)
         elif column.dtype != float:
-            table[name] = numbered(source, column, entry)
+            table[name] = as_numbers(source, column, entry)
     return table
 
 

@@ -3,11 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from fnmatch import translate
 from os.path import commonprefix
 from typing import TypeVar
 
-from drivers_lib.data.names import fold
+from drivers_lib.data.names import fold, matches
 from drivers_lib.data.scales import battery_of
 
 FEWEST = 3  # names that are worth a pattern
@@ -18,16 +17,14 @@ Setting = TypeVar("Setting")
 
 def as_patterns(names: list[str], barred: Collection[str]) -> dict[str, list[str]]:
     """In order, each pattern or lone name, with what it covers, which is no barred name."""
-    found = _by_battery(
-        {name: battery_of(name) for name in names if re.search(r"\d", name)}, barred
-    )
+    numbered = {name: battery_of(name) for name in names if re.search(r"\d", name)}
+    found = _by_battery(numbered, barred)
     if len(names) - sum(len(members) - 1 for members in found.values()) > LONG_LIST:
         stems = {name: re.split(r"[\d_. ]", fold(name))[0] for name in names}
         wider = _by_battery(stems, barred)
         taken = {name for members in wider.values() for name in members}
-        found = {
-            k: members for k, members in found.items() if not taken.issuperset(members)
-        } | wider
+        found = {k: members for k, members in found.items() if not taken.issuperset(members)}
+        found |= wider
     covering = {name: pattern for pattern, members in found.items() for name in members}
     return {covering.get(name, name): found.get(covering.get(name, ""), [name]) for name in names}
 
@@ -45,7 +42,7 @@ def by_pattern(setting: Mapping[str, Setting], columns: list[str]) -> dict[str, 
 
 
 def _by_battery(stems: dict[str, str], barred: Collection[str]) -> dict[str, list[str]]:
-    batteries, others = defaultdict(list), list(map(fold, barred))
+    batteries = defaultdict(list)
     for name, stem in stems.items():
         batteries[stem].append(name)
     found = {}
@@ -54,9 +51,8 @@ def _by_battery(stems: dict[str, str], barred: Collection[str]) -> dict[str, lis
         if len(names) < FEWEST or set(start) & set("*?["):
             continue
         for pattern in (start + ending for ending in ENDINGS):
-            matches = re.compile(translate(fold(pattern))).match
-            members = [name for name in names if matches(fold(name))]
-            if len(members) >= FEWEST and not any(map(matches, others)):
+            members = matches(pattern, names)
+            if len(members) >= FEWEST and not matches(pattern, barred):
                 found[pattern] = members
                 names = [name for name in names if name not in set(members)]
     return found

@@ -45,6 +45,8 @@ def percent_columns(path: Path, sheet: str, rows: range) -> set[int] | None:
 def _excel_numbers(archive: ZipFile, sheet: str) -> Iterator[Number]:
     if not (styles := _percent_styles(archive)):
         return
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
     row = -1
     with archive.open(_sheet_part(archive, sheet)) as stream:
         for _, element in ElementTree.iterparse(stream):
@@ -52,7 +54,8 @@ def _excel_numbers(archive: ZipFile, sheet: str) -> Iterator[Number]:
                 continue
             row, column = int(element.get("r", row + 2)) - 1, -1
             for cell in element:
-                column = _column(cell.attrib["r"]) if "r" in cell.attrib else column + 1
+                reference = cell.get("r")
+                column = xl_cell_to_rowcol(reference)[1] if reference else column + 1
                 if cell.get("t", "n") == "n" and cell.findtext("{*}v"):
                     yield row, column, int(cell.get("s", 0)) in styles
             element.clear()
@@ -76,14 +79,6 @@ def _sheet_part(archive: ZipFile, sheet: str) -> str:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = {each.get("Id"): each.attrib["Target"] for each in links}[link]
     return target[1:] if target.startswith("/") else f"xl/{target}"
-
-
-def _column(reference: str) -> int:
-    """0 for A1, and 27 for AB1."""
-    number = 0
-    for letter in reference.rstrip("0123456789"):
-        number = 26 * number + ord(letter) - ord("A") + 1
-    return number - 1
 
 
 def _open_document_numbers(archive: ZipFile, sheet: str) -> Iterator[Number]:

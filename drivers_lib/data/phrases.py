@@ -6,9 +6,9 @@ from drivers_lib.data.numerals import plain
 from drivers_lib.data.study import Study
 
 
-def filter_words(study: Study) -> str:
+def filter_words(study: Study, start: str = "Only where") -> str:
     rules = [f"{study.label(name)} is {rule}" for name, rule in study.account.conditions.items()]
-    return f"Only where {listing(rules, most=20)}" if rules else ""
+    return f"{start} {listing(rules, most=20)}" if rules else ""
 
 
 def subtitle(study: Study, predictors: str) -> str:

@@ -1,6 +1,7 @@
 """A first look at a data file, from which `drivers new` drafts the params."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Unpack
 
@@ -19,7 +20,6 @@ from drivers_lib.data.numerals import plain
 from drivers_lib.data.predictors import UNFIT, unfit
 from drivers_lib.data.repeats import likely_ids
 from drivers_lib.data.scales import FAR_CODES, asks_to_recommend
-from drivers_lib.data.source import Source
 from drivers_lib.data.spec import PERIOD, DataSpec, Files
 from drivers_lib.data.suspects import suspect_codes
 from drivers_lib.data.vocabulary import means_no_answer
@@ -114,8 +114,19 @@ def propose(
     spec = DataSpec(data, **reading)
     source = spec.open()
     target = target and find_column(target, source.columns)
-    found, codes, reasons = _read(spec, source, ratings=ratings)
-    frame, book, names = found.frame, found.book, list(found.frame.columns)
+    uses = Counter(source.columns)
+    reasons = {k: "shares its name with another column" for k in sorted(uses) if uses[k] > 1}
+    names = [name for name in uses if name not in reasons and not isinstance(name, Made)]
+
+    def read(codes: dict[str, list]) -> Columns:
+        coded = replace(spec, missing_codes=codes)
+        return load_columns(coded, source, answers=names, raw=not ratings)
+
+    found = read({})
+    strays: dict[str, list] = {k: list(doubt.words) for k, doubt in found.table.doubts.items()}
+    if codes := {name: each for name, each in strays.items() if each and all(map(_is_blank, each))}:
+        found = read(codes)
+    frame, book = found.frame, found.book
     weights = [name for name in names if name != target and _is_weight(frame[name])]
     reasons |= {k: _unfit(column, book[k], ratings=ratings) for k, column in columns_of(frame)}
     reasons |= {name: f"is unclear. {doubt.advice}" for name, doubt in found.table.doubts.items()}
@@ -136,7 +147,7 @@ def propose(
         if suspect.value not in special.get(suspect.column, []):
             codes.setdefault(suspect.column, []).append(int(suspect.value))
     if codes:
-        found = _read(replace(spec, missing_codes=codes), source, ratings=ratings)[0]
+        found = read(codes)
         frame, book = found.frame, found.book
     # Once labels number a scale's words, the others among them must be declared.
     codes |= {k: list(e.missing) for k, e in book.items() if e.missing and _is_worded(e)}
@@ -160,21 +171,6 @@ def propose(
         {name: codes[name] for name in usable if name in codes},
         special,
     )
-
-
-def _read(
-    spec: DataSpec, source: Source, *, ratings: bool
-) -> tuple[Columns, dict[str, list], dict[str, str]]:
-    """The columns; the words among numbers that mean no answer; and the names that repeat."""
-    twice = set(pd.Index(source.columns)[pd.Index(source.columns).duplicated()])
-    names = [name for name in source.columns if name not in twice and not isinstance(name, Made)]
-    found = load_columns(spec, source, answers=names, raw=not ratings)
-    strays = {name: list(doubt.words) for name, doubt in found.table.doubts.items()}
-    codes = {name: each for name, each in strays.items() if each and all(map(_is_blank, each))}
-    if codes and not spec.missing_codes:
-        spec = replace(spec, missing_codes=codes)
-        found = load_columns(spec, source, answers=names, raw=not ratings)
-    return found, codes, dict.fromkeys(sorted(twice), "shares its name with another column")
 
 
 def _is_blank(text: str) -> bool:

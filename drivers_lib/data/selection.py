@@ -15,6 +15,7 @@ from drivers_lib.data.columns import load_columns
 from drivers_lib.data.formats import Reading
 from drivers_lib.data.names import Made, find_column, fold, match_columns
 from drivers_lib.data.numerals import lookalikes, plain
+from drivers_lib.data.source import Source
 from drivers_lib.data.spec import DataSpec, Files
 
 BY_COLUMN = ("labels", "missing_codes", "special_codes", "real_codes", "scales", "kinds")
@@ -40,8 +41,9 @@ def select_rows(spec: DataSpec, also: Iterable[str] = ()) -> ChosenRows:
 
 def for_another_file(spec: DataSpec, path: Files, **reading: Unpack[Reading]) -> DataSpec:
     """The same choice of rows in a file that may lack some columns, or code them anew."""
-    other = _as_far_as_it_goes(replace(spec, path=path, refuse_slips=False, **reading))
+    other = replace(spec, path=path, refuse_slips=False, **reading)
     source = other.open()
+    other = _as_far_as_it_goes(other, source)
     present = {fold(name): name for name in source.columns}
     rules, text, labels = dict(spec.filter or {}), list(other.text), dict(other.labels or {})
     listed = [
@@ -63,12 +65,11 @@ def for_another_file(spec: DataSpec, path: Files, **reading: Unpack[Reading]) ->
     return replace(other, filter=rules, labels=labels, text=text)
 
 
-def _as_far_as_it_goes(spec: DataSpec) -> DataSpec:
+def _as_far_as_it_goes(spec: DataSpec, source: Source) -> DataSpec:
     """Without the settings of columns that its file lacks."""
-    columns = spec.open().columns
-    dated = spec.date is not None and _matches(spec.date, columns)
-    spec = spec if dated else replace(spec, date=None, period=None)
-    columns, recipes = replace(spec, derive=None).columns(spec.open()), {}
+    if spec.date is None or not _matches(spec.date, source.columns):
+        spec = replace(spec, date=None, period=None)
+    columns, recipes = replace(spec, derive=None).columns(source), {}
     for name, recipe in (spec.derive or {}).items():
         try:
             derive.ingredients(name, recipe, [*columns, name])

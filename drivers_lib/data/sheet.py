@@ -8,22 +8,19 @@ from dataclasses import astuple, dataclass, field, fields, replace
 from datetime import datetime
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
-
 from drivers_lib.core.errors import DriversError, check_choice, suggestion
 from drivers_lib.data.cells import as_text
+from drivers_lib.data.codebook import Kind
 from drivers_lib.data.delimited import text_rows
 from drivers_lib.data.formats import WORKBOOKS, clear_errors, open_source, read_blocks
 from drivers_lib.data.header import SEARCHED, Grid
 from drivers_lib.data.names import fold
 from drivers_lib.data.numerals import plain
-from drivers_lib.data.source import check_limit, joined
+from drivers_lib.data.source import joined
 from drivers_lib.data.typed import PACKAGES
+from drivers_lib.data.workbooks import opened, rows_of
 
-KINDS = (
-    *("rating", "number", "flag", "category", "ordered category", "multiple choice"),
-    *("date", "id", "text"),
-)
+KINDS = list(map(str, Kind))
 # Where a sheet has several headings for one thing, the earlier here wins.
 _HEADINGS = {
     "column": "column name|variable name|variable|column|varname|var|field name|field|name",
@@ -92,18 +89,10 @@ def _grids(path: Path) -> Iterator[Grid]:
         columns = [as_text(column).fill_null("").to_pylist() for column in cells.columns]
         yield [source.columns, *map(list, zip(*columns, strict=True))]
     elif suffix in WORKBOOKS:
-        try:
-            with CalamineWorkbook.from_path(path) as book:
-                sheets = [
-                    book.get_sheet_by_name(name, load_merged_cells=False)
-                    for name in book.sheet_names
-                ]
-        except CalamineError as error:
-            raise OSError(error) from None
-        for sheet in sheets:
-            bottom, right = sheet.end or (0, 0)
-            check_limit(path.name, (bottom + 1) * (right + 1), "cells on a sheet")
-            yield [list(map(plain, row)) for row in sheet.to_python(skip_empty_area=False)]
+        with opened(path) as book:
+            for name in book.sheet_names:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                yield [list(map(plain, row)) for row in rows_of(path.name, sheet)]
     else:
         yield [[re.sub(f"^'(?={_FORMULA})", "", cell) for cell in row] for row in text_rows(path)]
 
@@ -177,11 +166,10 @@ def _line(name: str, cells: dict[str, str], *, by_code: bool) -> Line:
 
 
 def _merged(old: Line, new: Line) -> Line:
-    said = {}
-    for what in ("label", "kind", "worst", "best", "unit"):
-        said[what] = _agreed(
-            f"the {what} of {old.column!r}", getattr(old, what), getattr(new, what)
-        )
+    said = {
+        what: _agreed(f"the {what} of {old.column!r}", getattr(old, what), getattr(new, what))
+        for what in ("label", "kind", "worst", "best", "unit")
+    }
     values = dict(old.values)
     for code, label in new.values.items():
         values[code] = _agreed(f"the code {code} of {old.column!r}", values.get(code, ""), label)
@@ -284,6 +272,6 @@ def _workbook(rows: Grid) -> bytes:
                     )
         sheet.freeze_panes(1, 1)
         kind = rows[0].index("kind")
-        choices = {"validate": "list", "source": list(KINDS)}
+        choices = {"validate": "list", "source": KINDS}
         sheet.data_validation(1, kind, sheet.xls_rowmax - 1, kind, choices)
     return buffer.getvalue()

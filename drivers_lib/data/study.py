@@ -204,7 +204,8 @@ def _once_each(rows: Rows, people: pd.Series | None) -> Rows:
     """A value is rare by the people who have it, however many rows each of them has."""
     if people is None:
         return rows
-    return rows.loc[~pd.concat([rows, people[rows.index]], axis=1, ignore_index=True).duplicated()]
+    pairs = pd.concat([pd.DataFrame(rows), people[rows.index]], axis=1, ignore_index=True)
+    return rows.loc[~pairs.duplicated()]
 
 
 def _chosen_rows(

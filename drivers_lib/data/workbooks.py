@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -28,27 +29,37 @@ from drivers_lib.data.source import Block, Source, check_limit
 FORMAT_ROWS = 10  # those whose formats are read, unless a column's numbers start later
 
 
-def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -> Source:
+@contextmanager
+def opened(path: Path) -> Iterator[CalamineWorkbook]:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 size = sum(member.file_size for member in archive.infolist())
             check_limit(path.name, size, "bytes of unpacked workbook")
         with CalamineWorkbook.from_path(path) as book:
-            chosen = _sheet(path.name, book, sheet)
+            yield book
     except (CalamineError, zipfile.BadZipFile) as error:
         if wanted := re.search(r"(\d+) cells requested", str(error)):
             check_limit(path.name, int(wanted[1]), "cells on a sheet")
         raise OSError(error) from None
-    bottom, right = chosen.end or (0, 0)
-    check_limit(path.name, (bottom + 1) * (right + 1), "cells on a sheet")
-    top = chosen.to_python(skip_empty_area=False, nrows=HEAD_ROWS + (header_row or 0))
+
+
+def rows_of(file: str, sheet: CalamineSheet, most: int | None = None) -> list[list]:
+    bottom, right = sheet.end or (0, 0)
+    check_limit(file, (bottom + 1) * (right + 1), "cells on a sheet")
+    return sheet.to_python(skip_empty_area=False, nrows=most)
+
+
+def open_workbook(path: Path, sheet: str | int | None, header_row: int | None) -> Source:
+    with opened(path) as book:
+        chosen = _sheet(path.name, book, sheet)
+    top = rows_of(path.name, chosen, HEAD_ROWS + (header_row or 0))
     header = find_header(path.name, [list(map(plain, row)) for row in top], header_row)
     footers: list[int] = []
     first_numbers: dict[str, int] = {}  # their rows, known once the cells are read
 
     def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
-        rows = chosen.to_python(skip_empty_area=False)[header.start :]
+        rows = rows_of(path.name, chosen)[header.start :]
         wanted = {header.names[position] for position in positions}
         if rows:
             columns = list(zip(*rows, strict=True))

@@ -4,6 +4,7 @@ import pytest
 
 from drivers_lib import DriversError
 from drivers_lib.data.sheet import Line, read_sheet, sheet_bytes
+from drivers_lib.data.source import LIMITS
 
 AWKWARD = ["a; 2 = b", "x, y", "two\nlines", '5" or "more"', "=1+1", " a,", "None", "a: b | c", ""]
 LINES = [
@@ -71,3 +72,9 @@ def test_a_row_for_each_code(saved, text):
 def test_a_mistake_names_its_row(saved, text, message):
     with pytest.raises(DriversError, match=f"data.csv, {message}"):
         read_sheet(saved(text))
+
+
+def test_a_codebooks_workbook_has_the_limits_of_any_other(saved, monkeypatch):
+    monkeypatch.setitem(LIMITS, "bytes of unpacked workbook", 100)
+    with pytest.raises(DriversError, match="more than 100 bytes of unpacked workbook"):
+        read_sheet(saved(sheet_bytes(LINES, ".xlsx"), "book.xlsx"))
