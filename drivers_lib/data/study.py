@@ -204,7 +204,7 @@ def _once_each(rows: Rows, people: pd.Series | None) -> Rows:
     """A value is rare by the people who have it, however many rows each of them has."""
     if people is None:
         return rows
-    pairs = pd.concat([pd.DataFrame(rows), people[rows.index]], axis=1, ignore_index=True)
+    pairs = pd.DataFrame(rows).join(people.rename("(person)"))
     return rows.loc[~pairs.duplicated()]
 
 
