@@ -19,6 +19,11 @@ def fold(text: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
 
 
+def simplified(text: str) -> str:
+    """Folded, and without accents."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(text)))
+
+
 def words_of(name: str) -> list[str]:
     """The words in a name such as loan_id or ResponseId."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
@@ -46,10 +51,14 @@ def match_columns(pattern: str, columns: Iterable[str]) -> list[str]:
     columns = list(columns)
     if _named(pattern, columns) or not set(str(pattern)) & set("*?["):
         return [find_column(pattern, columns)]
-    matches = re.compile(translate(fold(pattern))).match
-    if found := [k for k in columns if matches(fold(k)) and not isinstance(k, Made)]:
+    if found := [name for name in matches(pattern, columns) if not isinstance(name, Made)]:
         return found
     raise DriversError(f"No column matches {pattern!r}. {suggestion(pattern, columns)}")
+
+
+def matches(pattern: str, names: Iterable[str]) -> list[str]:
+    match = re.compile(translate(fold(pattern))).match
+    return [name for name in names if match(fold(name))]
 
 
 def _named(name: str, columns: list[str]) -> list[str]:
