@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
+import pandas as pd
 import pyarrow as pa
 
 from drivers_lib.core.errors import DriversError, check_choice
 from drivers_lib.data.delimited import open_delimited
 from drivers_lib.data.source import Block, Source, check_limit, check_size
-from drivers_lib.data.typed import PACKAGES, open_package, open_parquet
+from drivers_lib.data.typed import PACKAGES, open_frame, open_package, open_parquet
 from drivers_lib.data.workbooks import open_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -29,15 +30,25 @@ class Reading(TypedDict, total=False):
 
 
 def open_source(
-    path: str | Path,
+    path: str | Path | pd.DataFrame,
     *,
     encoding: str | None = None,
     sheet: str | int | None = None,
     header_row: int | None = None,
     decimal: str | None = None,
 ) -> Source:
-    path = Path(path).expanduser()
     check_choice("decimal", decimal, (".", ",", None))
+    if isinstance(path, pd.DataFrame):
+        source = open_frame(path)
+    else:
+        source = _open_file(Path(path).expanduser(), encoding, sheet, header_row)
+    check_limit(source.name, len(source.columns), "columns")
+    return replace(source, decimal=decimal or source.decimal, decimal_stated=bool(decimal))
+
+
+def _open_file(
+    path: Path, encoding: str | None, sheet: str | int | None, header_row: int | None
+) -> Source:
     if not path.is_file():
         raise DriversError(f"There is no file {str(path)!r}.")
     if not path.stat().st_size:
@@ -45,15 +56,12 @@ def open_source(
     suffix = path.suffix.lower()
     with clear_errors(path.name):
         if suffix in WORKBOOKS:
-            source = open_workbook(path, sheet, header_row)
-        elif suffix in PACKAGES:
-            source = open_package(path, encoding)
-        elif suffix in (".parquet", ".pq"):
-            source = open_parquet(path)
-        else:
-            source = open_delimited(path, encoding, header_row)
-    check_limit(path.name, len(source.columns), "columns")
-    return replace(source, decimal=decimal or source.decimal, decimal_stated=bool(decimal))
+            return open_workbook(path, sheet, header_row)
+        if suffix in PACKAGES:
+            return open_package(path, encoding)
+        if suffix in (".parquet", ".pq"):
+            return open_parquet(path)
+        return open_delimited(path, encoding, header_row)
 
 
 def read_blocks(source: Source, columns: list[str], *, whole: bool) -> Iterator[Block]:

@@ -32,7 +32,8 @@ _DATE_LIKE = re.compile(
 )
 _MAYBE_MIDDLE = ("not sure", "unsure")
 ID_WORDS = frozenset(
-    ["id", "uid", "uuid", "respid", "respnum", "respondent", "caseid", "serial", "record"]
+    {"id", "uid", "uuid", "respid", "respnum", "respondent", "caseid", "serial", "record"}
+    | {"rowid", "rownames"}
 )
 
 

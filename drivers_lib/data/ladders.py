@@ -81,6 +81,9 @@ _VERBATIM = [
     "definitely not|definitely no,probably not|probably no,might or might not|maybe|neutral,"
     "probably yes|probably,definitely yes|definitely",
     "definitely false,probably false,neutral,probably true,definitely true",
+    "low,medium|moderate,high",
+    "low,medium|moderate,high,very high",
+    "very low,low,medium|moderate|average|neutral,high,very high",
     "1 star,2 stars,3 stars,4 stars,5 stars",
     "far short of expectations,short of expectations,equals expectations|meets expectations,"
     "exceeds expectations,far exceeds expectations",
@@ -130,7 +133,7 @@ def _stem(name: str) -> str:
 
 def _own_scale(words: tuple[str, ...]) -> Scale | None:
     """The first ladder on which each answer has a step of its own."""
-    texts = list(map(fold, words))
+    texts = [fold(word.replace("_", " ")) for word in words]
     # Beside "Very sure", "Not sure" is an end.
     of_sureness = any(text.endswith("sure") and text not in _UNSURE for text in texts)
     unsure = [] if of_sureness else [text for text in texts if text in _UNSURE]

@@ -155,7 +155,8 @@ def propose(
     chosen = [name for name in usable if not reasons[name] and name != target]
     protected = [] if ratings else [name for name in chosen if _is_protected(book[name])]
     reasons |= dict.fromkeys(protected, "is protected")
-    date, day_is_open = _date(frame, book)
+    # A survey's files are its waves, which calendar periods would cut across.
+    date, day_is_open = (None, False) if ratings and spec.times else _date(frame, book)
     return Proposal(
         frame,
         book,

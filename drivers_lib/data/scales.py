@@ -14,7 +14,8 @@ from drivers_lib.data.names import words_of
 LONGEST_SCALE = 11
 MOST_STEPS = 24  # a column with more distinct numbers holds amounts, unless all have labels
 CODES = (66, 77, 88, 96, 97, 98, 99)
-FAR_CODES = (997, 998, 999, 9997, 9998, 9999, 99999, -97, -98, -99, -999, -9999)
+NINES = tuple(10**digits - 1 for digits in range(3, 11))
+FAR_CODES = (997, 998, 9997, 9998, *NINES, -97, -98, -99, *(-code for code in NINES))
 USUAL_TOPS = (5, 7, 10)
 _COUNTING = re.compile(
     r"(how many|number of|num|n|nr|count|age|years?|months?|weeks?|days?|hours?|minutes?) "
@@ -120,7 +121,7 @@ def with_ends(book: Codebook, counts: Mapping[str, Tally | None]) -> Codebook:
     for name, ends in ratings.items():
         batteries[battery_of(name)].append(book[name].ends or ends)
     everywhere = Counter(top for each in batteries.values() for _, top in each)
-    from_zero = sum(low == 0 and high < 8 for low, high in ratings.values())
+    from_zero = sum(low == 0 and high < 9 for low, high in ratings.values())
     for name, (low, high) in seen.items():
         entry = book[name]
         if entry.ends:
@@ -128,7 +129,7 @@ def with_ends(book: Codebook, counts: Mapping[str, Tally | None]) -> Codebook:
             in_part = np.ptp(entry.ends) < 4 and entry.origins["ends"] is Origin.WORDING
             if entry.kind is Kind.RATING and (in_part or entry.real):
                 book[name] = replace(entry, ends=(min(low, *entry.ends), max(high, *entry.ends)))
-        elif name in ratings and low == 0 and high < 8 and from_zero < 3 and _is_guessed(entry):
+        elif name in ratings and low == 0 and high < 9 and from_zero < 3 and _is_guessed(entry):
             book[name] = replace(entry, kind=Kind.NUMBER)  # alone in starting at 0, it is a count
         elif name in ratings:
             ends = _scale_of(entry, low, high, batteries[battery_of(name)], everywhere)

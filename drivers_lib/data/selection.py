@@ -49,7 +49,7 @@ def for_another_file(spec: DataSpec, path: Files, **reading: Unpack[Reading]) ->
     listed = [
         k for k, rule in rules.items() if fold(k) in present and not isinstance(rule, Mapping)
     ]
-    if listed and path != spec.path:
+    if listed and path is not spec.path:
         first, chosen = spec.open(), select_rows(spec)
         for typed in listed:
             name, theirs = find_column(typed, list(chosen.frame.columns)), present[fold(typed)]

@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+import pandas as pd
+
 from drivers_lib.core.disclosure import batch_column
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.codes import Codes
@@ -14,15 +16,16 @@ from drivers_lib.data.source import Source
 from drivers_lib.data.waves import append
 
 WAVE, PERIOD = Made("wave"), Made("period")
-Files = str | Path | Sequence[str | Path] | Mapping[str, str | Path]
+OneTable = str | Path | pd.DataFrame
+Files = OneTable | Sequence[str | Path] | Mapping[str, OneTable]
 
 
 @dataclass(frozen=True)
 class DataSpec:
     """A data file, with the settings that every report has for it: see docs/data-files.md.
 
-    `path` may be several files, which are appended as waves. `text` names columns that are
-    categories whatever they hold, as `categorical` does in params.
+    `path` may be a DataFrame, or several files, which are appended as waves. `text` names columns
+    that are categories whatever they hold, as `categorical` does in params.
 
     >>> from drivers_lib import DataSpec, example_data, load_study
     >>> source = DataSpec(example_data("call_centre.csv"), filter={"region": "North"})
@@ -72,11 +75,11 @@ class DataSpec:
     @property
     def times(self) -> list[str]:
         """The columns that these settings make to say when a row happened."""
-        has_waves = not isinstance(self.path, str | Path)
+        has_waves = not isinstance(self.path, OneTable)
         return [str(k) for k, made in ((PERIOD, self.date), (WAVE, has_waves)) if made]
 
     def open(self) -> Source:
-        if isinstance(self.path, str | Path):
+        if isinstance(self.path, OneTable):
             return open_source(self.path, **self.reading)
         waves = self.path if isinstance(self.path, Mapping) else _by_stem(self.path)
         if not waves:

@@ -93,8 +93,8 @@ def load_study(
 ) -> Study:
     """Load the columns that a study uses, and the rows that pass the filter and have an outcome.
 
-    `data` is a DataSpec, or a path with a DataSpec's `settings`. `keep` names columns with another
-    role, such as a segment; like the target and the weight, they are never predictors.
+    `data` is a DataSpec, or a path or DataFrame with a DataSpec's `settings`. `keep` names columns
+    with another role, such as a segment; like the target and the weight, they are no predictors.
     `ratings=False` is for scorecards: the columns stay as the file has them, codes and all.
     `id_column` says which rows are of one customer or specimen; "auto" looks for signs of that.
 

@@ -1,4 +1,4 @@
-"""Formats that state their own columns and types: SPSS, Stata, SAS and Parquet."""
+"""Formats that state their own columns and types: SPSS, Stata, SAS, Parquet and DataFrames."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -175,3 +175,21 @@ def open_parquet(path: Path) -> Source:
                 start += len(batch)
 
     return Source(path.name, "a Parquet file", names, blocks, decimal=None)
+
+
+def open_frame(frame: pd.DataFrame) -> Source:
+    """Rows keep their index if it is of distinct whole numbers, and are otherwise counted from 0."""
+    is_numbered = frame.index.dtype.kind in "iu" and frame.index.is_unique
+    frame = frame.sort_index() if is_numbered else frame.reset_index(drop=True)
+    names = list(map(str, frame.columns))
+
+    def cells(column: pd.Series) -> pa.Array:
+        mixed = column.dtype == object
+        return pa.array(column.astype("string") if mixed else column, from_pandas=True)
+
+    def blocks(positions: list[int], whole: bool) -> Iterator[Block]:
+        columns = [cells(frame.iloc[:, position]) for position in positions]
+        yield Block(pa.table(columns, [names[p] for p in positions]), frame.index.to_numpy())
+
+    labels = {key: frame.attrs.get(key, {}) for key in ("labels", "value_labels")}
+    return Source("the DataFrame", "it was given", names, blocks, **labels)

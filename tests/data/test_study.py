@@ -233,3 +233,40 @@ def test_a_target_whose_codes_name_things_is_no_number(tmp_path):
     assert load_study(path, "plan", ["price"], labels=labels).y.dtype == "category"
     vouched = load_study(path, "plan", ["price"], labels=labels, real_codes={"plan": [1, 2, 3]})
     assert vouched.y.dtype == float
+
+
+def test_a_dataframe_gives_the_study_that_its_file_does():
+    path = example_data("call_centre.csv")
+    settings = {"weight": "weight", "filter": {"region": ["North"]}, "keep": ["region"]}
+    of_file = load_study(path, "overall", ["Q*"], **settings)
+    frame = pd.read_csv(path)
+    of_frame = load_study(frame.sample(frac=1, random_state=0), "overall", ["Q*"], **settings)
+    assert of_frame.codebook == of_file.codebook
+    np.testing.assert_array_equal(of_frame.X, of_file.X)
+    pd.testing.assert_series_equal(of_frame.weights, frame.loc[of_frame.X.index, "weight"])
+
+
+def test_a_dataframes_own_types_are_read():
+    rows = 40
+    frame = pd.DataFrame(
+        {
+            "y": np.arange(rows) / 3,
+            "mixed": [1, "2", None, 4.5] * 10,
+            "count": pd.array([30, None, 70, 90] * 10, "Int64"),
+            "member": [True, False] * 20,
+            "mood": pd.Categorical(["Low", "Very_High", "Medium", "High"] * 10),
+            "day": pd.date_range("2026-01-01", periods=rows),
+        },
+        index=[f"r{row}" for row in range(rows)],
+    )
+    study = load_study({"Spring": frame, "Autumn": frame}, "y", ["*"])
+    expected = [[1, 30, 1, 1], [2, np.nan, 0, 4], [np.nan, 70, 1, 2], [4.5, 90, 0, 3]]
+    np.testing.assert_array_equal(study.X.head(4), expected)
+    np.testing.assert_array_equal(load_study(frame, "y", ["*"]).X.head(4), expected)
+    assert study.kept["wave"].value_counts().to_dict() == {"Spring": rows, "Autumn": rows}
+
+
+def test_a_lone_column_from_0_to_8_is_a_count():
+    bedrooms = np.repeat(np.arange(9), [2, 20, 90, 200, 60, 10, 5, 1, 1])
+    frame = pd.DataFrame({"bedrooms": bedrooms, "price": bedrooms * 1000.5})
+    assert load_study(frame, "price", ["bedrooms"]).codebook["bedrooms"].kind == "number"
