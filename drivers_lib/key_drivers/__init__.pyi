@@ -13,14 +13,8 @@ from .sections.ranking import group_importance, importance, importance_in_full, 
 from .sections.scores import all_scores, scores, segment_scores
 from .sections.segments import segment_differences, segment_importance
 from .sections.summary import summary
-from .sections.units import (
-    unit_changes,
-    unit_gap,
-    unit_method,
-    unit_priorities,
-    unit_scores,
-    unit_summary,
-)
+from .sections.unit_summary import unit_summary
+from .sections.units import unit_changes, unit_gap, unit_method, unit_priorities, unit_scores
 from .stacking import load_brands
 from .unit import Unit
 from .units import Benchmark, benchmark, example_teams

@@ -4,7 +4,6 @@ The effort closes a tenth of the distance between a driver's mean and its best v
 """
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,7 +26,7 @@ _TRAITS = re.compile(
     r"|(household |hh ?|family )size|(birth ?)?year|region|area|state)"
     r"( in)?( years| months| group| band)?"
 )
-FIELDS = ["column", "mean", "worst", "best", "answered", "score", "is_rating"]
+FIELDS = ["column", "mean", "worst", "best", "answered", "score"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,7 +74,6 @@ class Advice(Displayed):
                 *((low, high) if (entry.direction or helps) >= 0 else (high, low)),
                 design.weights[own].sum() / design.weights[asked].sum(),
                 np.average(metric.points(answers[own]), weights=design.weights[own]),
-                entry.kind is Kind.RATING,
             )
         table = pd.DataFrame(found.values(), pd.Index(list(found), dtype=object), FIELDS)
         return self.importance[["predictor", "label", "share"]].join(table, how="inner")
@@ -116,17 +114,8 @@ class Advice(Displayed):
     def performance(self) -> pd.Series:
         """Each driver's mean, from 0 at its worst to 1 at its best."""
         table = self.standings
-        return (
-            ((table["mean"] - table["worst"]) / (table["best"] - table["worst"]))
-            .fillna(1)
-            .clip(0, 1)
-        )
-
-    def expected(self, moves: Mapping[str, float]) -> float:
-        """The score if these drivers' means moved so far, in the file's codes."""
-        table, whole = self.standings.loc[list(moves)], self.effects.whole
-        shift = (whole.coef[table["column"]] * table["answered"]) @ list(moves.values())
-        return self.now + float(whole.change(np.array([shift]), whole.shares(self.rows))[0])
+        place = (table["mean"] - table["worst"]) / (table["best"] - table["worst"])
+        return place.fillna(1).clip(0, 1)
 
     def _steps(self, means: np.ndarray) -> np.ndarray:
         worst, best = self._fixed["worst"], self._fixed["best"]

@@ -74,10 +74,6 @@ class Breakdown(Displayed):
         return len(np.unique(self.effects.design.respondents[chosen & self.groups.scope]))
 
     @property
-    def shown_groups(self) -> list[str]:
-        return self.outcome_scores.index.tolist()
-
-    @property
     def directions(self) -> pd.DataFrame:
         """Variables by groups: 1 or -1 where a score is clearly above or below its counterpart.
 
@@ -98,10 +94,8 @@ class Breakdown(Displayed):
 
     def between(self, group: str, against: str) -> tuple[pd.DataFrame, pd.DataFrame]:
         """One pair's rows of `differences`, by variable, and of `gaps`, by predictor."""
-        differences, gaps = (
+        ours, gaps = (
             table[(table["group"] == group) & (table["against"] == against)]
             for table in (self.differences, self.gaps)
         )
-        return differences.set_index("variable", drop=False), gaps.set_index(
-            "predictor", drop=False
-        )
+        return ours.set_index("variable", drop=False), gaps.set_index("predictor", drop=False)

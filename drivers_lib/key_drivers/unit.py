@@ -29,7 +29,7 @@ class Unit(Displayed):
     (-1, 'workload')
     """
 
-    _overview = "key_drivers.sections.units:unit_summary"
+    _overview = "key_drivers.sections.unit_summary:unit_summary"
 
     name: str
     study: Study  # with no rows
@@ -56,6 +56,11 @@ class Unit(Displayed):
     def focus(self) -> str:
         """Whom the report is for."""
         return f"{self.name} ({self.brand})" if self.brand else self.name
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether enough others answered for the whole's score to be shown."""
+        return self.study.target in self.differences.index
 
     @property
     def priorities(self) -> pd.DataFrame:

@@ -30,7 +30,7 @@ class Benchmark(Displayed, Mapping[str, Unit]):
     ['Customer care', 'Engineering']
     """
 
-    _overview = "key_drivers.sections.units:benchmark_overview"
+    _overview = "key_drivers.sections.unit_summary:benchmark_overview"
 
     # By the column's value as text. Under None is the result of a value that has no usable rows.
     by_value: dict[str | None, Unit]

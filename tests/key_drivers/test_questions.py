@@ -111,7 +111,7 @@ def test_a_gain_in_nps_is_that_of_an_ordered_logit_on_the_prediction(analysed):
     shift = result.model.coef_[0] * (5 - frame.a.mean()) / 10
     then, now = ((fit.model.predict(fit.params, predicted + s) @ points).mean() for s in (shift, 0))
     assert result.priorities.at["a", "gain"] == pytest.approx(then - now, rel=0.01)
-    assert result.advice.expected({}) == pytest.approx(nps(frame.recommend))
+    assert result.advice.now == pytest.approx(nps(frame.recommend))
 
 
 def test_minutes_on_hold_can_come_first_and_a_rare_tick_moves_little(analysed):
@@ -348,3 +348,19 @@ def test_waves_are_ordered_by_their_labels_and_never_by_the_rows(analysed, label
         result = analysed(frame, segment="round", data={"derive": derive})
     column = "wave" if ordered else "round"
     assert result.by_wave and grouping.coded(result.study, column, np.arange(600))[1][:-1] == labels
+
+
+def test_a_cause_keeps_its_label_in_the_heading(analysed):
+    labels = {"a": "I make use of it. Daily"}
+    result = analysed(tracker(), segment="wave", data={"labels": labels})
+    heading = key_drivers.changes(result).exhibits[0].words
+    assert heading.startswith("“I make use of it. Daily”") and heading.endswith("of the fall")
+
+
+@pytest.mark.parametrize(("cell", "worth", "axis"), [("${}", "+$", "$"), ("{} kWh", "+", "kWh")])
+def test_a_change_keeps_the_outcomes_unit(analysed, cell, worth, axis):
+    frame = tracker().assign(y=lambda f: 40 * f.y + f.w)
+    frame["y"] = frame["y"].round(2).map(cell.format)
+    result = analysed(frame, segment="wave")
+    assert key_drivers.summary(result).exhibits[1].actions[0].worth.startswith(worth)
+    assert key_drivers.changes(result).figures[0].drawing.x_label == axis

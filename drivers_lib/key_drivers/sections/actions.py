@@ -12,6 +12,7 @@ from drivers_lib.key_drivers.sections.amounts import Reported
 from drivers_lib.key_drivers.sections.scores import current_base
 from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
 from drivers_lib.show import number
+from drivers_lib.show.amounts import Amounts
 from drivers_lib.show.sliders import Response, Slider
 
 MOST_GAINS = 8
@@ -59,10 +60,7 @@ def start_with(result: Reported) -> show.Heading:
 def advice_overview(advice: Advice) -> show.Exhibits:
     table = advice.what_if
     if len(table):
-        top = table.head(MOST_GAINS)
-        chart = show.Chart(
-            "bar", top.set_index("label")[["gain"]], low=top["low"], high=top["high"]
-        )
+        chart = wording.bars(table.head(MOST_GAINS).set_index("label"), "gain", "")
         yield show.Figure(chart, "What the same effort on each driver is worth", note=EFFORT)
     columns = FIELDS.pick("label", "mean", {"step": "Move", "gain": "Gain", "clear": "A priority"})
     yield show.Table("what_if", table, "Every driver", columns)
@@ -70,39 +68,29 @@ def advice_overview(advice: Advice) -> show.Exhibits:
 
 def to_do(result: Reported) -> list[show.Action]:
     """The first few priorities, for the summary."""
-    table = _worded(result, result.priorities.head(FIRST_FEW))
-    found = []
+    if result.priorities.empty:
+        return []
+    table, found = _worded(result, result.priorities.head(FIRST_FEW)), []
     for row in table.to_dict("records"):
         verb = "Raise" if row["target"] > row["score"] else "Lower"
         words = f"{verb} “{row['label']}” from {row['now']} to {row['then']}"
-        scale = amounts.scale_words(_metric(result, row["predictor"]))
+        scale = amounts.out_of(_metric(result, row["predictor"]))
         beside_boxes = result.metric.measure is Measure.TOP_BOX and not result.outcome.two_valued
         words = show.sentences(words, scale, "on average" if scale and beside_boxes else "")
-        found.append(
-            show.Action(
-                words, amounts.change(result, row["change"], like=_size(result)), row["interval"]
-            )
-        )
+        found.append(show.Action(words, _style(result).change(row["change"]), row["interval"]))
     return found
 
 
 def gains(result: Reported) -> show.Figure:
-    table = result.priorities
-    top = amounts.in_points(result) * table.set_index("label")[["gain", "low", "high"]][:MOST_GAINS]
-    name, unit = amounts.outcome_name(result), amounts.change_unit(result)
+    style = _style(result)
+    top = style.factor * result.priorities.set_index("label")[["gain", "low", "high"]][:MOST_GAINS]
+    name, unit = amounts.outcome_name(result), style.change_unit
     verb = "add to" if result.metric.good > 0 else "take off"
     return show.Figure(
-        show.Chart(
-            "bar",
-            top[["gain"]],
-            format=amounts.change_format(result, _size(result)).lstrip("+"),
-            low=top["low"],
-            high=top["high"],
-            muted=np.arange(len(top)) >= FIRST_FEW,
-        ),
+        wording.bars(top, "gain", style.change_format, muted=np.arange(len(top)) >= FIRST_FEW),
         f"What improving each driver would {verb} {name}" + (unit and f", in {unit}"),
         finding=f"Improve “{top.index[0]}” first.",
-        note=show.sentences(EFFORT, "Lines show the margin of error."),
+        note=show.sentences(EFFORT, wording.MARGINS),
         base=current_base(result),
         slide=True,
     )
@@ -135,9 +123,9 @@ def sliders(result: KeyDrivers) -> show.Sliders:
     return show.Sliders(amounts.definition(result), advice.now, spec, found, response)
 
 
-def _size(result: Reported) -> float:
-    """Of a typical gain, so that all of them are written alike."""
-    return float(result.priorities["gain"].head(FIRST_FEW).min())
+def _style(result: Reported) -> Amounts:
+    """That of a typical gain, so that all of them are written alike."""
+    return amounts.change_style(result, result.priorities["gain"].head(FIRST_FEW).min())
 
 
 def _metric(result: Reported, driver: str) -> Metric:
@@ -146,29 +134,24 @@ def _metric(result: Reported, driver: str) -> Metric:
 
 def _worded(result: Reported, table: pd.DataFrame) -> pd.DataFrame:
     """Each driver's scores in its own format, and the change as the score would show it."""
-    rows, good, size = table.to_dict("records"), result.metric.good, _size(result)
-    specs = [amounts.score_format(_metric(result, r["predictor"]), r["score"]) for r in rows]
-    specs = [
-        ".1%" if spec == ".0%" and abs(row["target"] - row["score"]) < 0.015 else spec
-        for row, spec in zip(rows, specs, strict=True)
-    ]
-    ends = [
-        sorted([good * row["low"], good * row["high"]], key=lambda end: good * end) for row in rows
-    ]
-    return table.drop(columns=["column", "is_rating"]).assign(
-        now=[number(row["score"], spec) for row, spec in zip(rows, specs, strict=True)],
-        then=[number(row["target"], spec) for row, spec in zip(rows, specs, strict=True)],
-        points=amounts.in_points(result) * table["change"],
-        interval=[
-            " to ".join(amounts.change(result, x, unit=False, like=size) for x in each)
-            for each in ends
-        ],
+    style, now, then, intervals = _style(result), [], [], []
+    for row in table.to_dict("records"):
+        spec = amounts.score_format(_metric(result, row["predictor"]), row["score"])
+        if spec == ".0%" and abs(row["target"] - row["score"]) < 0.015:
+            spec = ".1%"
+        now.append(number(row["score"], spec))
+        then.append(number(row["target"], spec))
+        low, high = (style.bare(result.metric.good * row[end]) for end in ("low", "high"))
+        intervals.append(f"{low} to {high}")
+    points = style.factor * table["change"]
+    return table.drop(columns="column").assign(
+        now=now, then=then, points=points, interval=intervals
     )
 
 
 def _columns(result: Reported) -> dict:
-    unit = amounts.change_unit(result)
-    worth = ("Worth" + (unit and f", in {unit}"), amounts.change_format(result, _size(result)))
+    style = _style(result)
+    worth = "Worth" + (style.change_unit and f", in {style.change_unit}"), f"+{style.change_format}"
     scores = {"now": ("Now", "s"), "then": ("Aim", "s")}
     return FIELDS.pick("label", scores, {"points": worth, "interval": ("Likely range", "s")})
 
@@ -182,10 +165,7 @@ def priority_table(result: Reported, drivers: int) -> show.Table:
         table,
         "The priorities, and what each is worth",
         FIELDS.pick("rank") | _columns(result),
-        note=show.sentences(
-            EFFORT,
-            rest if others else "",
-        ),
+        note=show.sentences(EFFORT, rest if others else ""),
         base=current_base(result),
         folded=True,
     )

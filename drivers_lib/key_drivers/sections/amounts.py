@@ -6,6 +6,7 @@ from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.unit import Unit
 from drivers_lib.show import count, number
+from drivers_lib.show.amounts import Amounts
 from drivers_lib.show.numbers import fixed
 
 Reported = KeyDrivers | Unit
@@ -30,43 +31,32 @@ def score(result: Reported, value: float) -> str:
 
 def level(result: Reported, value: float) -> str:
     """Such as "7.21 out of 10"."""
-    return f"{score(result, value)} {scale_words(result.metric)}".strip()
+    return f"{score(result, value)} {out_of(result.metric)}".strip()
 
 
-def scale_words(metric: Metric) -> str:
+def out_of(metric: Metric) -> str:
     if metric.measure is not Measure.MEAN or not metric.ends:
         return ""
     low, high = map(plain, metric.ends)
     return f"out of {high}" if low in ("0", "1") else f"on a scale of {low} to {high}"
 
 
-def in_points(result: Reported) -> int:
-    """What a change in the score is multiplied by, to be shown."""
-    return 100 if result.metric.measure is Measure.TOP_BOX else 1
+def change_style(result: Reported, size: float) -> Amounts:
+    """How changes in the score of about this size are written: with two digits at least."""
+    measure = result.metric.measure
+    shown = 100 * size if measure is Measure.TOP_BOX else size
+    coarsest = outcome_format(result) if measure is Measure.MEAN else ",.1f"
+    fewest, wanted = (int(spec[2:-1]) for spec in (coarsest, fixed(abs(shown), 2)))
+    decimals = min(max(fewest, wanted), fewest + 1)
+    if measure is Measure.TOP_BOX:
+        return Amounts(f",.{decimals}%")
+    unit = "points" if result.metric.ends else result.study.codebook[result.study.target].unit
+    return Amounts(f",.{decimals}f", "NPS points" if measure is Measure.NPS else unit)
 
 
-def change_format(result: Reported, size: float) -> str:
-    """For changes of about this size, once `in_points` has multiplied them: two digits at least."""
-    is_mean = result.metric.measure is Measure.MEAN
-    coarsest = outcome_format(result) if is_mean else ",.1f"
-    decimals = [int(spec[2:-1]) for spec in (coarsest, fixed(abs(in_points(result) * size), 2))]
-    return f"+,.{min(max(decimals), decimals[0] + 1)}f"
-
-
-def change_unit(result: Reported) -> str:
-    units = {Measure.NPS: "NPS points", Measure.TOP_BOX: "percentage points"}
-    own = "points" if result.metric.ends else result.study.codebook[result.study.target].unit
-    return units.get(result.metric.measure, "percentage points" if own == "%" else own)
-
-
-def change(
-    result: Reported, value: float, *, signed: bool = True, unit: bool = True, like: float = 0
-) -> str:
-    """With as many decimals as a change `like` that one, if it stands among others."""
-    shown = number(in_points(result) * value, change_format(result, like or value))
-    return (
-        f"{shown if signed else shown.lstrip('+−')} {change_unit(result) if unit else ''}".strip()
-    )
+def distance(result: Reported, change: float) -> str:
+    """A change without its sign, such as "4.2 NPS points"."""
+    return change_style(result, change).change(abs(change), sign="")
 
 
 def outcome_name(result: Reported) -> str:
@@ -93,13 +83,12 @@ def definition(result: Reported) -> str:
 
 def box_words(metric: Metric) -> str:
     low, high = metric.ends
-    steps = high - metric.box_from
     if high - low > 10:
         return "the top tenth of the scale"
-    return "the top two answers" if steps else "the top answer"
+    return "the top two answers" if metric.box_from < high else "the top answer"
 
 
-def base_line(result: Reported, people: float | None = None, scope: str = "") -> str:
+def base_line(result: Reported, people: int, *scope: str) -> str:
     """Who an exhibit rests on, as a slide's foot says it."""
-    whom = count(result.people if people is None else people, "respondent")
-    return phrases.base_line(result.study, f"{whom}, {scope}" if scope else whom)
+    whom = [count(people, "respondent"), *filter(None, scope)]
+    return phrases.base_line(result.study, ", ".join(whom))

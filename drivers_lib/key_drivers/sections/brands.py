@@ -8,6 +8,7 @@ from drivers_lib.key_drivers.gaps import UNEXPLAINED
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, gap_parts
 from drivers_lib.key_drivers.sections.scores import grid, ranked_groups
+from drivers_lib.show.amounts import Amounts
 from drivers_lib.show.tables import Field
 
 MOST_NAMED = 2
@@ -72,7 +73,7 @@ def _main_rival(result: KeyDrivers, found: Breakdown) -> str:
 
 def _gap(result: KeyDrivers, row: pd.Series) -> str:
     way = "leads" if result.metric.good * row["difference"] > 0 else "trails"
-    size = amounts.change(result, row["difference"], signed=False)
+    size = amounts.distance(result, row["difference"])
     return f"{row['group']} {way} {row['against']} by {size}."
 
 
@@ -85,16 +86,11 @@ def _rivals(result: KeyDrivers, found: Breakdown) -> show.Exhibits:
         caption = f"Each driver's part of the gap between {result.focus} and {rival}"
         yield gap_parts.parts_figure(result, gaps, caption, finding, base)
     rivals = found.outcome_differences.sort_values("other", ascending=result.metric.good < 0)
-    size = rivals["difference"].abs().max()
-    rows = [_wins(result, found.between(result.focus, k)[1], size) for k in rivals["against"]]
-    table = (
-        rivals[["against", "difference", "clear"]].reset_index(drop=True).join(pd.DataFrame(rows))
-    )
-    table["points"] = amounts.in_points(result) * table["difference"]
-    columns: dict[str, Field] = {
-        "against": "Rival",
-        "points": ("Gap", amounts.change_format(result, table["difference"].abs().max())),
-    }
+    style = amounts.change_style(result, rivals["difference"].abs().max())
+    rows = [_wins(result, found.between(result.focus, k)[1], style) for k in rivals["against"]]
+    table = rivals[["against", "difference", "clear"]].join(pd.DataFrame(rows, rivals.index))
+    table["points"] = style.factor * table["difference"]
+    columns: dict[str, Field] = {"against": "Rival", "points": ("Gap", f"+{style.change_format}")}
     if result.is_sound:
         columns |= {"wins": "Wins most on", "losses": "Loses most on"}
     ahead, behind = ((rivals["verdict"] == way).sum() or "none" for way in (1, -1))
@@ -105,22 +101,18 @@ def _rivals(result: KeyDrivers, found: Breakdown) -> show.Exhibits:
         columns,
         marks={"points": table["clear"]},
         finding=f"{result.focus} is clearly ahead of {ahead} of its rivals, and behind {behind}.",
-        note=f"Figures are in {amounts.change_unit(result) or 'the outcome’s unit'}. Marked gaps, "
+        note=f"Figures are in {style.change_unit or 'the outcome’s unit'}. Marked gaps, "
         "and the drivers that are named, are beyond chance.",
         base=base,
         slide=True,
     )
 
 
-def _wins(result: KeyDrivers, gaps: pd.DataFrame, size: float) -> dict[str, str]:
+def _wins(result: KeyDrivers, gaps: pd.DataFrame, style: Amounts) -> dict[str, str]:
     real = gaps.drop(UNEXPLAINED, errors="ignore").query("clear") if len(gaps) else gaps
     words = {}
     for field, way in (("wins", 1), ("losses", -1)):
         own = real[way * result.metric.good * real["contribution"] > 0].head(MOST_NAMED)
         pairs = zip(own["label"], own["contribution"], strict=True)
-        named = [
-            f"{label} ({amounts.change(result, part, unit=False, like=size)})"
-            for label, part in pairs
-        ]
-        words[field] = "; ".join(named) or "–"
+        words[field] = "; ".join(f"{label} ({style.bare(part)})" for label, part in pairs) or "–"
     return words

@@ -22,13 +22,12 @@ def changes(result: KeyDrivers) -> show.Exhibits:
     """
     if (waves := result.by_wave) is None:
         return
-    latest, before, first = _landmarks(waves)
-    told = first if _has_drifted(waves) else before
-    lately = _moved(waves.between(latest, before)[0]) if told != before else ""
-    also = show.sentences(lately, _shift(result))
-    scope = ", ".join(filter(None, [result.focus, f"{told} and {latest}"]))
-    base = amounts.base_line(result, waves.people_in(told, latest), scope)
-    yield from explained(result, *waves.between(latest, told), base, also)
+    differences, gaps = headline_change(waves)
+    latest, told = differences[["group", "against"]].iloc[0]
+    lately = _moved(_planned(waves)[0][0]) if _has_drifted(waves) else ""
+    people = waves.people_in(told, latest)
+    base = amounts.base_line(result, people, result.focus, f"{told} and {latest}")
+    yield from explained(result, differences, gaps, base, show.sentences(lately, _shift(result)))
     yield grid(result, waves, "scores_by_wave", "Every score, wave by wave", "the one before")
 
 
@@ -39,9 +38,8 @@ def explained(
     outcome, moved = differences.iloc[0], _moved(differences)
     latest, told = outcome["group"], outcome["against"]
     if outcome["clear"] and len(gaps):
-        way = "fall" if outcome["difference"] < 0 else "rise"
-        heading = gap_parts.causes(result, gaps).replace(" of it.", f" of the {way}.")
-        heading = heading.replace(" for it.", f" for the {way}.")
+        what = "the fall" if outcome["difference"] < 0 else "the rise"
+        heading = gap_parts.causes(result, gaps, what)
     else:
         heading = moved or f"No driver has clearly moved since {told}."
     yield show.Heading(heading.removesuffix("."), name="changes")
@@ -53,7 +51,7 @@ def explained(
 
 
 def trend(result: KeyDrivers, waves: Breakdown) -> show.Figure:
-    table = waves.outcome_scores.reindex(waves.shown_groups).dropna(subset="value")
+    table = waves.outcome_scores
     return show.Figure(
         show.Chart(
             "line",
@@ -62,26 +60,21 @@ def trend(result: KeyDrivers, waves: Breakdown) -> show.Figure:
             low=table["low"],
             high=table["high"],
         ),
-        ", ".join(
-            filter(None, [amounts.definition(result), result.focus and f"for {result.focus}"])
-        ),
-        finding=change_finding(result),
+        amounts.definition(result) + (result.focus and f", for {result.focus}"),
+        finding=from_then_to_now(result, headline_change(waves)[0]),
         note="The band shows the margin of error.",
-        base=_base(result, waves),
+        base=amounts.base_line(result, waves.people, result.focus),
         slide=True,
     )
 
 
-def change_finding(result: KeyDrivers) -> str:
+def headline_change(waves: Breakdown) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The latest change, or if that is within chance, a real one since the first wave."""
-    if (waves := result.by_wave) is None:
-        return ""
-    latest, before, first = _landmarks(waves)
-    told = first if _has_drifted(waves) else before
-    return from_then_to_now(result, waves.between(latest, told)[0].iloc[0])
+    return _planned(waves)[-1 if _has_drifted(waves) else 0]
 
 
-def from_then_to_now(result: Reported, row: pd.Series) -> str:
+def from_then_to_now(result: Reported, differences: pd.DataFrame) -> str:
+    row = differences.iloc[0]
     name, latest, told = amounts.outcome_name(result), row["group"], row["against"]
     then, now = amounts.score(result, row["other"]), amounts.score(result, row["value"])
     name = f"For {result.focus}, {name}" if result.focus else name
@@ -91,26 +84,17 @@ def from_then_to_now(result: Reported, row: pd.Series) -> str:
     return f"{name} {way} from {then} in {told} to {now} in {latest}."
 
 
-def change_point(result: KeyDrivers) -> str:
-    """Whether the change in `change_finding` is real, and why."""
-    if (waves := result.by_wave) is None:
-        return ""
-    latest, before, first = _landmarks(waves)
-    return real_or_chance(result, *waves.between(latest, first if _has_drifted(waves) else before))
-
-
 def real_or_chance(result: Reported, differences: pd.DataFrame, gaps: pd.DataFrame) -> str:
     if not differences["clear"].iloc[0]:
         return show.sentences("A change of this size could be chance.", _moved(differences))
     return show.sentences("The change is beyond chance.", gap_parts.causes(result, gaps))
 
 
-def other_change(result: KeyDrivers) -> str:
+def other_change(result: KeyDrivers, waves: Breakdown) -> str:
     """Of the latest step and the change since the first wave, the one that the headline lacks."""
-    if (waves := result.by_wave) is None or len(waves.groups.planned) < 2:
+    if len(waves.groups.planned) < 2:
         return ""
-    latest, before, first = _landmarks(waves)
-    row = waves.between(latest, before if _has_drifted(waves) else first)[0].iloc[0]
+    row = _planned(waves)[0 if _has_drifted(waves) else 1][0].iloc[0]
     then = f"{amounts.score(result, row['other'])} in {row['against']}"
     if _has_drifted(waves):
         return f"The latest step, from {then}, could be chance."
@@ -118,17 +102,15 @@ def other_change(result: KeyDrivers) -> str:
     return f"In the longer run, the score is {way} from {then}." if row["clear"] else ""
 
 
-def _landmarks(waves: Breakdown) -> tuple[str, str, str]:
-    """The latest wave, the one before, and the first."""
-    names, pairs = waves.groups.names, waves.groups.pairs
-    (latest, before), first = waves.groups.planned[0], pairs[0][1]
-    return names[latest], names[before], names[first]
+def _planned(waves: Breakdown) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    """The differences and gaps since the wave before; then, with more waves, since the first."""
+    names = waves.groups.names
+    return [waves.between(names[latest], names[then]) for latest, then in waves.groups.planned]
 
 
 def _has_drifted(waves: Breakdown) -> bool:
-    latest, before, first = _landmarks(waves)
-    recent, overall = (waves.between(latest, then)[0]["clear"].iloc[0] for then in (before, first))
-    return bool(overall and not recent)
+    clear = [differences["clear"].iloc[0] for differences, _ in _planned(waves)]
+    return bool(clear[-1] and not clear[0])
 
 
 def _moved(differences: pd.DataFrame) -> str:
@@ -145,7 +127,3 @@ def _shift(result: KeyDrivers) -> str:
     if result.shift is None or result.shift.left_out or not result.is_sound:
         return ""
     return segments.difference(result, result.shift, "driver", "over time", str)
-
-
-def _base(result: KeyDrivers, waves: Breakdown) -> str:
-    return amounts.base_line(result, waves.people, result.focus)

@@ -4,53 +4,45 @@ import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.key_drivers.gaps import UNEXPLAINED
-from drivers_lib.key_drivers.sections import amounts
+from drivers_lib.key_drivers.sections import amounts, wording
 from drivers_lib.key_drivers.sections.amounts import Reported
 
 MOST_PARTS = 7
 MOST_NAMED = 2
 
 
-def causes(result: Reported, gaps: pd.DataFrame) -> str:
+def causes(result: Reported, gaps: pd.DataFrame, what: str = "it") -> str:
     """A sentence on the drivers that clearly push the way of the gap. `gaps` is by predictor."""
     if gaps.empty:
         return ""
     drivers, gap = gaps.drop(UNEXPLAINED), gaps["gap"].iloc[0]
     named = drivers[drivers["clear"] & (drivers["contribution"] * gap > 0)].head(MOST_NAMED)
     if named.empty:
-        return "No single driver clearly accounts for it."
+        return f"No single driver clearly accounts for {what}."
     part = named["contribution"].sum()
-    size = "all" if abs(part) >= abs(gap) else amounts.change(result, part, signed=False)
+    size = "all" if abs(part) >= abs(gap) else amounts.distance(result, part)
     verb = "accounts" if len(named) == 1 else "account"
-    return f"{show.listed(named['label'])} {verb} for {size} of it."
+    return f"{show.listed(named['label'])} {verb} for {size} of {what}."
 
 
 def parts_figure(
     result: Reported, gaps: pd.DataFrame, caption: str, finding: str, base: str
 ) -> show.Figure:
-    drivers = gaps.drop(UNEXPLAINED)
+    drivers, gap = gaps.drop(UNEXPLAINED), gaps["gap"].iloc[0]
     most = MOST_PARTS + (len(drivers) == MOST_PARTS + 1)
-    top = drivers.head(most).sort_values("contribution", ascending=gaps["gap"].iloc[0] < 0)
+    top = drivers.head(most).sort_values("contribution", ascending=gap < 0)
     rest = {"label": f"The other {len(drivers) - most} drivers", "clear": False}
     rest["contribution"] = drivers["contribution"].iloc[most:].sum()
     others = [pd.DataFrame([rest])] if len(drivers) > most else []
-    table = pd.concat([top, *others, gaps.loc[[UNEXPLAINED]].assign(clear=False)]).set_index(
-        "label"
-    )
-    points = amounts.in_points(result) * table[["contribution", "low", "high"]]
+    table = pd.concat([top, *others, gaps.loc[[UNEXPLAINED]].assign(clear=False)])
+    style = amounts.change_style(result, table["contribution"].abs().max())
+    points = style.factor * table.set_index("label")[["contribution", "low", "high"]]
+    axis = style.change_unit.capitalize() if style.change_unit.islower() else style.change_unit
     return show.Figure(
-        show.Chart(
-            "bar",
-            points[["contribution"]],
-            amounts.change_unit(result).capitalize().replace("Nps", "NPS"),
-            format=amounts.change_format(result, table["contribution"].abs().max()),
-            low=points["low"],
-            high=points["high"],
-            muted=~table["clear"],
-        ),
+        wording.bars(points, "contribution", f"+{style.change_format}", axis, ~table["clear"]),
         caption,
         finding=finding,
-        note=f"The bars add up to {amounts.change(result, gaps['gap'].iloc[0])}. Lines show the "
+        note=f"The bars add up to {amounts.change_style(result, gap).change(gap)}. Lines show the "
         "margin of error, and a driver in grey is within it.",
         base=base,
         slide=True,

@@ -34,7 +34,7 @@ def ordinary_model(result: KeyDrivers) -> show.Exhibits:
         words.ordinary,
         columns,
         marks={"beta": shown["wrong_sign"], "net_effect": negative, "net_share": negative},
-        finding=sign_finding(result) or "Every coefficient has the expected sign.",
+        finding=_sign_finding(table) or "Every coefficient has the expected sign.",
         note=show.sentences(
             leading_note(len(shown), len(table)),
             words.beta,
@@ -79,7 +79,8 @@ def pie(result: KeyDrivers) -> show.Exhibits:
     if len(shares) < 2 or not shares.any():
         return
     first = min(3, len(shares) - 1)
-    finding = f"{wording.first_few(first)} {shares.head(first).sum():.0%} of the whole."
+    leaders = "The first driver holds" if first == 1 else f"The first {first} drivers hold"
+    finding = f"{leaders} {shares.head(first).sum():.0%} of the whole."
     if len(shares) > MOST_SLICES:
         rest = shares.iloc[MOST_SLICES - 1 :]
         others = pd.Series({f"The other {len(rest)} drivers": rest.sum()})
@@ -92,8 +93,7 @@ def pie(result: KeyDrivers) -> show.Exhibits:
     )
 
 
-def sign_finding(result: KeyDrivers) -> str:
-    table = result.importance
+def _sign_finding(table: pd.DataFrame) -> str:
     wrong = table[table["wrong_sign"] & ~table["suppressor"]]
     if wrong.empty:
         return _suppressors(table)

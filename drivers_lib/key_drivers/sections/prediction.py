@@ -68,24 +68,15 @@ def prediction(result: KeyDrivers) -> show.Exhibits:
     if not rivals:
         yield _ranking_table(result, held, how)
         return
-    yield _rmse_table(result, held, how)
+    yield _rmse_table(held, how)
     spread = np.ptp(held.resamples["adjusted"] - held.resamples["ordinary"])
     if spread > 1e-9 * held.splits.max().max():
         yield _densities(held.resamples)
         yield _differences(held.resamples)
 
 
-def finding(result: KeyDrivers) -> str:
-    if (held := result.held_out) is None:
-        return ""
-    means = held.splits.mean()
-    if "adjusted" not in means:
-        name = RANKING_SCORES[result.outcome.family].name
-        return (
-            f"On held-out respondents the model has {name} of {means['ordinary']:.2f}, "
-            "where 0.5 is guessing and 1 is perfect."
-        )
-    first = held.winner or "adjusted"
+def _verdict(held: HeldOut) -> str:
+    means, first = held.splits.mean(), held.winner or "adjusted"
     second = "adjusted" if first == "ordinary" else "ordinary"
     one, other = IN_SENTENCES[first], IN_SENTENCES[second]
     errors = f"RMSE {means[first]:{_digits(held)}} against {means[second]:{_digits(held)}}"
@@ -106,12 +97,13 @@ def _ranking_table(result: KeyDrivers, held: HeldOut, how: str) -> show.Table:
         pd.DataFrame([{"model": model, words.field: score.value, "error": score.error}]),
         f"{words.caption} on held-out respondents",
         FIELDS.pick("model", words.field, "error"),
-        finding=finding(result),
+        finding=f"On held-out respondents the model has {words.name} of {score.value:.2f}, "
+        "where 0.5 is guessing and 1 is perfect.",
         note=f"{how} {words.note}",
     )
 
 
-def _rmse_table(result: KeyDrivers, held: HeldOut, how: str) -> show.Table:
+def _rmse_table(held: HeldOut, how: str) -> show.Table:
     scores = map(over_splits, [held.splits["ordinary"], held.splits["adjusted"], held.difference])
     table = pd.DataFrame([(s.value, s.error) for s in scores], columns=["rmse", "error"])
     table.insert(0, "model", [*NAMES.values(), "Adjusted minus ordinary"])
@@ -122,7 +114,7 @@ def _rmse_table(result: KeyDrivers, held: HeldOut, how: str) -> show.Table:
         table,
         "Root mean squared error (RMSE) on held-out respondents; lower is better",
         FIELDS.pick("model", errors, "wins"),
-        finding=finding(result),
+        finding=_verdict(held),
         note=f"{how} A difference within two standard errors is a tie.",
         slide=True,
     )

@@ -37,7 +37,7 @@ def importance(result: KeyDrivers) -> show.Exhibits:
         note=show.sentences(
             leading_note(len(top), len(table)),
             f"Answers are compared within each {' and '.join(within)}." if within else "",
-            "Lines show the margin of error.",
+            wording.MARGINS,
             "A driver in grey gets no more than chance could give it." if faint.any() else "",
         ),
         slide=True,
@@ -60,15 +60,15 @@ def group_importance(result: KeyDrivers) -> show.Exhibits:
     if (table := result.groups) is None or not result.is_sound:
         return
     loners = len(table) > len(result.model.groups or [])
-    yield show.Heading(group_finding(result).removesuffix("."), name="themes")
+    yield show.Heading(_group_finding(table).removesuffix("."), name="themes")
     yield show.Figure(
         _bars(table),
         "Each theme's share of what the drivers explain",
-        finding=group_finding(result),
+        finding=_group_finding(table),
         note=show.sentences(
             "A theme does not gain by having many similar questions.",
             "A driver in no theme stands alone." if loners else "",
-            "Lines show the margin of error.",
+            wording.MARGINS,
         ),
         slide=True,
     )
@@ -104,7 +104,7 @@ def importance_in_full(result: KeyDrivers) -> show.Exhibits:
         "Likely rank is a 95% interval. “Clearly above” gives the ranks that a driver beats by",
         "more than chance, allowing for the many comparisons.",
         f"A driver of pure noise could get up to {noise}.",
-        noise_finding(result),
+        _noise_finding(result),
     ]
     if within := [result.study.label(name) for name in result.questions.within]:
         fields.append("pooled_share")
@@ -131,7 +131,7 @@ def finding(result: KeyDrivers, *, sized: bool = True) -> str:
     drivers = result.importance
     if len(drivers) == 1:
         return f"{listed(drivers['label'])} is the only driver in this study."
-    first = leaders(drivers)
+    first = _leaders(drivers)
     together = 1 < len(first) <= min(MOST_NAMED, len(drivers) - 1)
     together = together and len(listed(first["label"])) <= LONGEST_NAMES
     named = first if together else first.head(1)
@@ -178,21 +178,21 @@ def bootstrap_overview(bootstrap: Bootstrap) -> show.Exhibits:
     yield show.Table("shares", _worded(table.assign(ahead_from=None)), "Shares and ranks", columns)
 
 
-def leaders(table: pd.DataFrame) -> pd.DataFrame:
+def _leaders(table: pd.DataFrame) -> pd.DataFrame:
     """The first, and all that it is not clearly above."""
     return table[~(table["rank"] >= table["ahead_from"].iloc[0])]
 
 
-def group_finding(result: KeyDrivers) -> str:
-    if result.groups is None or len(result.groups) < 2:
+def _group_finding(groups: pd.DataFrame) -> str:
+    if len(groups) < 2:
         return "All the drivers are in one theme."
-    first, second = (f"“{row.label}” ({row.share:.0%})" for row in result.groups[:2].itertuples())
-    if len(leaders(result.groups)) == 1:
+    first, second = (f"“{row.label}” ({row.share:.0%})" for row in groups[:2].itertuples())
+    if len(_leaders(groups)) == 1:
         return f"Among the themes, {first} is clearly ahead of {second}."
     return f"Among the themes, {first} ranks first, but has no clear lead."
 
 
-def noise_finding(result: KeyDrivers) -> str:
+def _noise_finding(result: KeyDrivers) -> str:
     faint = result.importance.query("share <= noise")
     if faint.empty:
         return ""
@@ -206,12 +206,8 @@ def _of_model(model: ShapleyRegression) -> pd.DataFrame:
 
 
 def _bars(table: pd.DataFrame, muted: pd.Series | None = None) -> show.Chart:
-    top = table.head(wording.MOST_BARS)
-    shares = top.set_index("label")["share"].to_frame("Share")
-    low, high = top.get("low"), top.get("high")
-    return show.Chart(
-        "bar", shares, wording.SHARE_AXIS, format=".1%", low=low, high=high, muted=muted
-    )
+    top = table.head(wording.MOST_BARS).set_index("label").rename(columns={"share": "Share"})
+    return wording.bars(top, "Share", ".1%", wording.SHARE_AXIS, muted)
 
 
 def _worded(table: pd.DataFrame) -> pd.DataFrame:
@@ -227,7 +223,7 @@ def _worded(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _lead_finding(table: pd.DataFrame) -> str:
-    first, level = listed(table["label"].head(1)), len(leaders(table))
+    first, level = listed(table["label"].head(1)), len(_leaders(table))
     if len(table) == 1:
         return ""
     if level == 1:

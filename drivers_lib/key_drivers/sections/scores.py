@@ -8,7 +8,7 @@ from drivers_lib.key_drivers.breakdown import Breakdown
 from drivers_lib.key_drivers.grouping import ALL
 from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
-from drivers_lib.key_drivers.sections import amounts
+from drivers_lib.key_drivers.sections import amounts, wording
 from drivers_lib.key_drivers.sections.amounts import Reported
 from drivers_lib.key_drivers.sections.wording import MOST_BARS, MOST_ROWS, leading_note
 from drivers_lib.key_drivers.tallies import Variable
@@ -57,7 +57,7 @@ def scores(result: KeyDrivers) -> show.Exhibits:
 def ratings_caption(metric: Metric) -> str:
     if _is_flag(metric):
         return "The share who say so"
-    how = amounts.scale_words(metric) or f"as the share who give {amounts.box_words(metric)}"
+    how = amounts.out_of(metric) or f"as the share who give {amounts.box_words(metric)}"
     return f"How each driver is rated, {how}"
 
 
@@ -82,7 +82,7 @@ def segment_scores(result: KeyDrivers) -> show.Exhibits:
     """
     if (found := result.by_segment) is None or len(found.outcome_scores) < 2:
         return
-    column, finding = result.study.label(found.groups.column), segment_finding(result)
+    column, finding = result.study.label(found.groups.column), segment_finding(result, found)
     yield show.Heading(finding.removesuffix("."), name="segment_scores")
     differs = found.outcome_differences.set_index("group")["clear"]
     scope = ", ".join(filter(None, [result.focus, result.latest and "all waves"]))
@@ -90,9 +90,7 @@ def segment_scores(result: KeyDrivers) -> show.Exhibits:
     yield grid(result, found, "scores_by_segment", f"Every score, by {column}", "the rest")
 
 
-def segment_finding(result: KeyDrivers) -> str:
-    if (found := result.by_segment) is None:
-        return ""
+def segment_finding(result: KeyDrivers, found: Breakdown) -> str:
     name, real = amounts.outcome_name(result), found.outcome_differences.query("clear")
     if real.empty:
         return f"{name} does not clearly differ by {result.study.label(found.groups.column)}."
@@ -106,23 +104,16 @@ def segment_finding(result: KeyDrivers) -> str:
 def ranked_groups(
     result: KeyDrivers, found: Breakdown, stressed: pd.Index, by: str, finding: str, scope: str = ""
 ) -> show.Figure:
-    table = found.outcome_scores.sort_values(
-        "value", ascending=result.metric.good < 0, kind="stable"
-    )
+    lowest_first = result.metric.good < 0
+    table = found.outcome_scores.sort_values("value", ascending=lowest_first, kind="stable")
     hidden = len(table) < len(set(found.groups.codes[found.groups.scope]) - {-1})
+    muted = ~table.index[:MOST_BARS].isin(stressed) if len(stressed) else None
     return show.Figure(
-        show.Chart(
-            "bar",
-            table[["value"]].head(MOST_BARS),
-            format=amounts.outcome_format(result),
-            low=table["low"].head(MOST_BARS),
-            high=table["high"].head(MOST_BARS),
-            muted=~table.index[:MOST_BARS].isin(stressed) if len(stressed) else None,
-        ),
+        wording.bars(table.head(MOST_BARS), "value", amounts.outcome_format(result), muted=muted),
         f"{amounts.definition(result)}, {by}",
         finding=finding,
         note=show.sentences(
-            "Lines show the margin of error.",
+            wording.MARGINS,
             f"The first {MOST_BARS} of {len(table)} are shown." if len(table) > MOST_BARS else "",
             f"Groups of under {found.min_base} people are not shown." if hidden else "",
         ),
@@ -133,7 +124,8 @@ def ranked_groups(
 
 def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against: str) -> show.Table:
     """Variables down, and groups across. An arrow marks a score that clearly differs."""
-    groups = found.shown_groups[-MOST_COLUMNS:]
+    groups = found.outcome_scores.index[-MOST_COLUMNS:]
+    is_cut = len(found.outcome_scores) > MOST_COLUMNS
     values = found.scores.pivot(index="variable", columns="group", values="value")
     ways = found.directions.reindex(index=values.index, columns=groups).fillna(0)
     rows = []
@@ -141,8 +133,7 @@ def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against:
         own = values.loc[variable.name]
         spec = amounts.score_format(variable.metric, np.nanmax(own.abs()))
         marks = ways.loc[variable.name].to_dict()
-        cells = {k: number(own[k], spec) + MARKS[marks[k]] for k in groups}
-        rows.append([variable.label, *cells.values()])
+        rows.append([variable.label, *(number(own[k], spec) + MARKS[marks[k]] for k in groups)])
     bases = found.outcome_scores["base"].reindex(groups).map(lambda base: number(base, ",.0f"))
     fields = [f"group_{place}" for place in range(1, len(groups) + 1)]
     table = pd.DataFrame([*rows, ["Base", *bases]], columns=["label", *fields])
@@ -154,7 +145,7 @@ def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against:
         marks={field: table[field].str.contains("[▲▼]") for field in fields},
         note=show.sentences(
             MARKS_NOTE.format(against),
-            f"The last {MOST_COLUMNS} are shown." if len(found.shown_groups) > len(groups) else "",
+            f"The last {MOST_COLUMNS} are shown." if is_cut else "",
             turned_note(result),
         ),
         folded=True,
@@ -188,10 +179,8 @@ def all_scores(result: Reported) -> show.Exhibits:
     yield show.Heading("Every score", name="all_scores")
     yield _scores_table(result.scores, note=turned_note(result))
     if len(gaps := result.gaps):
-        spec = amounts.outcome_format(result, finer=True)
-        amount = {
-            k: (k.capitalize(), f"+{spec.lstrip('+')}") for k in ("contribution", "low", "high")
-        }
+        spec = "+" + amounts.outcome_format(result, finer=True).lstrip("+")
+        amount = {k: (k.capitalize(), spec) for k in ("contribution", "low", "high")}
         columns: Columns = {"group": "Group", "against": "Against", "label": "Driver", **amount}
         caption = "Each driver's part of each gap, with 95% intervals"
         yield show.Table("gaps", gaps, caption, columns, folded=True)
@@ -202,10 +191,9 @@ def breakdown_overview(found: Breakdown) -> show.Exhibits:
     table, outcome = found.outcome_scores, found.variables[0]
     if len(table):
         spec = amounts.score_format(outcome.metric, table["value"].abs().max())
-        chart = show.Chart(
-            "bar", table[["value"]], format=spec, low=table["low"], high=table["high"]
+        yield show.Figure(
+            wording.bars(table, "value", spec), f"{outcome.label}, with 95% intervals"
         )
-        yield show.Figure(chart, f"{outcome.label}, with 95% intervals")
     yield _scores_table(found.scores)
 
 

@@ -39,12 +39,12 @@ def segment_differences(result: KeyDrivers) -> show.Exhibits:
     if any(value not in common for value in comparison.left_out):
         yield show.Caution(f"Segments of under {FEWEST_PEOPLE} respondents are left out.")
     if len(comparison.segments) < 2:
-        yield show.Text(finding(result))
+        yield show.Text(_difference(result, comparison, "driver"))
         return
     yield from _bases(result, comparison)
     if result.groups is not None:
-        yield from _compare(result, comparison, "group", result.groups)
-    yield from _compare(result, comparison, "driver", result.importance)
+        yield from _tables(result, comparison, "group")
+    yield from _tables(result, comparison, "driver")
 
 
 @show.section
@@ -58,15 +58,15 @@ def segment_importance(result: KeyDrivers) -> show.Exhibits:
     comparison = result.comparison
     if comparison is None or len(comparison.segments) < 2 or not result.is_sound:
         return
+    # The groups' difference if they have one, since it is the broader.
     by_group = result.groups is not None and bool(comparison.higher(groups=True).any())
-    kind, overall = ("group", result.groups) if by_group else ("driver", result.importance)
-    if overall is None or not comparison.higher(groups=by_group).any():
+    if not (by_group or comparison.higher().any()):
         return
-    table, names = _side_by_side(result, comparison, kind, overall)
-    words = _difference(result, comparison, kind)
+    kind = "group" if by_group else "driver"
+    table, names = _side_by_side(result, comparison, kind)
     yield show.Heading(f"What matters differs by {_column(result)}", name="segment_importance")
+    yield show.Text(_difference(result, comparison, kind))
     tested = dict(compress(names.items(), (each.testable for each in comparison.segments)))
-    yield show.Text(words)
     if len(tested) <= MOST_CHARTED_SEGMENTS:
         yield _chart(table, tested, kind, f"What matters differs by {_column(result)}.")
 
@@ -80,14 +80,6 @@ def comparison_overview(comparison: Comparison) -> show.Exhibits:
     )
     columns = FIELDS.pick("label", {name: (name, ".1%") for name in table.columns})
     yield show.Table("segments", table.assign(label=table.index), "Each segment's shares", columns)
-
-
-def finding(result: KeyDrivers) -> str:
-    """The groups' difference if they have one, since it is the broader; else the drivers'."""
-    if (comparison := result.comparison) is None:
-        return ""
-    by_group = result.groups is not None and comparison.higher(groups=True).any()
-    return _difference(result, comparison, "group" if by_group else "driver")
 
 
 def _column(result: KeyDrivers) -> str:
@@ -150,15 +142,8 @@ def _bases(result: KeyDrivers, comparison: Comparison) -> show.Exhibits:
         )
 
 
-def _compare(
-    result: KeyDrivers, comparison: Comparison, kind: str, overall: pd.DataFrame
-) -> show.Exhibits:
-    table, names = _side_by_side(result, comparison, kind, overall)
-    yield from _tables(table, names, kind, _difference(result, comparison, kind))
-
-
 def _side_by_side(
-    result: KeyDrivers, comparison: Comparison, kind: str, overall: pd.DataFrame
+    result: KeyDrivers, comparison: Comparison, kind: str
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The shares, and the segments' names by their letters."""
     segments, shares = comparison.segments, comparison.shares(groups=kind == "group")
@@ -167,6 +152,7 @@ def _side_by_side(
         letter: _name(result, each.value) + (" (small base)" if each.small_base else "")
         for letter, each in zip(LETTERS, segments, strict=False)
     }
+    overall = result.importance if kind == "driver" or result.groups is None else result.groups
     table = overall[["label", "rank", "share"]].assign(name=overall.index)
     table["differs"] = pd.Series(higher.any(axis=(0, 1)), players)
     for letter, own, beats in zip(names, shares, higher, strict=True):
@@ -190,7 +176,8 @@ def _chart(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) ->
     )
 
 
-def _tables(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -> show.Exhibits:
+def _tables(result: KeyDrivers, comparison: Comparison, kind: str) -> show.Exhibits:
+    table, names = _side_by_side(result, comparison, kind)
     shown = table[table["differs"] | (table["rank"] <= wording.MOST_ROWS)].copy()
     for letter in names:
         cells = shown[f"above_{letter}"] + shown[f"share_{letter}"].map(" {:.1%}".format)
@@ -205,7 +192,7 @@ def _tables(table: pd.DataFrame, names: dict[str, str], kind: str, words: str) -
             f"Each {kind}'s share in each segment" + (", continued" if page else ""),
             {"label": kind.capitalize(), "share": ("All", ".1%"), **columns},
             marks={letter: shown[f"above_{letter}"] != "" for letter in letters},
-            finding="" if page else words,
+            finding="" if page else _difference(result, comparison, kind),
             note=show.sentences(
                 leading_note(len(shown), len(table)),
                 "A letter marks a share that is clearly above that segment's, at a false discovery",

@@ -29,11 +29,16 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
     'Raise “Q18a” from 6.46 to 6.82 out of 10'
     """
     usual = f"What drives “{result.outcome.label}”" + (result.focus and f" for {result.focus}")
-    yield show.Title(title or usual, _who(result), amounts.base_line(result), question(result))
-    standing = brands.standing(result)
-    where = changes.change_finding(result) or (result.focus and standing)
+    base = amounts.base_line(result, result.people)
+    yield show.Title(title or usual, _who(result), base, result.study.label(result.study.target))
+    standing, waves = brands.standing(result), result.by_wave
+    where, why = result.focus and standing, ""
+    if waves:
+        differences, gaps = changes.headline_change(waves)
+        where = changes.from_then_to_now(result, differences)
+        why = changes.real_or_chance(result, differences, gaps)
     points = [
-        show.sentences(changes.change_point(result), changes.other_change(result)),
+        show.sentences(why, changes.other_change(result, waves) if waves else ""),
         show.sentences("" if where == standing else standing, brands.rival_point(result)),
         _importance(result) if result.is_sound else _no_advice(result),
         _not_asked(result),
@@ -46,7 +51,7 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
         points,
         level=show.Level(
             amounts.score(result, result.advice.now),
-            amounts.scale_words(result.metric),
+            amounts.out_of(result.metric),
             " · ".join(filter(None, [amounts.definition(result), _subject(result)])),
         ),
         actions=actions.to_do(result),
@@ -58,8 +63,8 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
         )
     if copies := overlap.copies_finding(result):
         yield show.Caution(copies)
-    if result.by_wave is not None:
-        yield changes.trend(result, result.by_wave)
+    if waves:
+        yield changes.trend(result, waves)
     elif result.by_brand is not None and standing:
         yield brands.ranking(result, result.by_brand)
     elif len(result.priorities):
@@ -67,24 +72,17 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
 
 
 def _who(result: KeyDrivers) -> str:
-    design, waves, found = result.analysis.design, result.by_wave, result.by_brand
-    rows, people = len(design.values), design.people
+    rows, people, found = len(result.analysis.design.values), result.people, result.by_brand
+    waves = result.by_wave.outcome_scores.index.tolist() if result.by_wave else []
     many = f" ({rows:,} rows)" if rows > people and not found else ""
     facts = [
         count(people, "respondent") + many,
         "weighted" if result.study.weights is not None else "",
         count(found.groups.whole, "brand") if found else "",
-        f"{waves.shown_groups[0]} to {waves.shown_groups[-1]}"
-        if waves
-        else phrases.span(result.study),
+        f"{waves[0]} to {waves[-1]}" if waves else phrases.span(result.study),
         phrases.filter_words(result.study),
     ]
     return " · ".join(filter(None, facts))
-
-
-def question(result: Reported) -> str:
-    entry = result.study.codebook[result.study.target]
-    return entry.short or entry.label or entry.name
 
 
 def _level(result: KeyDrivers) -> str:
@@ -137,8 +135,10 @@ def _no_advice(result: KeyDrivers) -> str:
 
 
 def _segments(result: KeyDrivers) -> str:
-    differs = result.by_segment and result.by_segment.outcome_differences["clear"].any()
-    return scores.segment_finding(result) if differs else ""
+    found = result.by_segment
+    if found is None or not found.outcome_differences["clear"].any():
+        return ""
+    return scores.segment_finding(result, found)
 
 
 def _fit(result: KeyDrivers) -> str:

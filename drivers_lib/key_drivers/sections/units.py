@@ -1,61 +1,16 @@
-"""A team's or branch's report: where it stands against the whole, why, and what to do first."""
+"""A team's or branch's findings: how it scores beside the whole, why, and what to do first."""
 
 import numpy as np
 import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.data import phrases
 from drivers_lib.key_drivers.grouping import ALL
-from drivers_lib.key_drivers.sections import actions, amounts, changes, gap_parts, scores, summary
+from drivers_lib.key_drivers.sections import actions, amounts, changes, gap_parts, scores
+from drivers_lib.key_drivers.sections.unit_summary import both_bases, stands_out
 from drivers_lib.key_drivers.sections.wording import MOST_BARS, leading_note
 from drivers_lib.key_drivers.unit import Unit
-from drivers_lib.key_drivers.units import Benchmark
-from drivers_lib.show import count, number
+from drivers_lib.show import number
 from drivers_lib.show.tables import Columns
-
-
-@show.section
-def unit_summary(unit: Unit, title: str = "") -> show.Exhibits:
-    """The first screen: the unit's score against the whole, why, and its priorities.
-
-    >>> from drivers_lib import key_drivers
-    >>> unit = key_drivers.example_teams()["Warehouse"]
-    >>> "clearly below" in key_drivers.unit_summary(unit).exhibits[1].headline
-    True
-    """
-    title = title or f"“{unit.outcome.label}”, compared with the whole"
-    if not unit.people:
-        yield show.Title(title, unit.latest)
-        when = unit.latest and f" in {unit.latest}"
-        yield show.Findings(
-            f"Fewer than {unit.min_base} people answered{when}, so no figures are shown.",
-            ["This keeps each person's answers private."],
-        )
-        return
-    weighted = "weighted" if unit.study.weights is not None else ""
-    facts = [
-        count(unit.people, "respondent"),
-        weighted,
-        unit.latest,
-        phrases.filter_words(unit.study),
-    ]
-    base = scores.current_base(unit)
-    yield show.Title(title, " · ".join(filter(None, facts)), base, summary.question(unit))
-    aim = f"The aim is less of “{unit.outcome.label}”." if unit.metric.good < 0 else ""
-    yield show.Findings(
-        show.sentences(_standing(unit), _news(unit), summary.first_step(unit)),
-        [_why(unit), _change(unit), _stands_out(unit), aim],
-        level=show.Level(
-            amounts.score(unit, unit.scores["value"].iloc[0]),
-            amounts.scale_words(unit.metric),
-            f"{amounts.definition(unit)} · {scores.subject(unit)}",
-        ),
-        actions=actions.to_do(unit),
-    )
-    if _is_compared(unit):
-        yield _against_the_whole(unit)
-    elif len(unit.priorities):
-        yield actions.gains(unit)
 
 
 @show.section
@@ -70,7 +25,7 @@ def unit_scores(unit: Unit) -> show.Exhibits:
         return
     compared = unit.differences.drop(unit.study.target, errors="ignore")
     usual = "No driver is clearly rated above or below the whole." if len(compared) else ""
-    finding = _stands_out(unit) or usual or f"How {unit.focus} rates each driver."
+    finding = stands_out(unit) or usual or f"How {unit.focus} rates each driver."
     yield show.Heading(finding.removesuffix("."), name="scores")
     drivers = scores.on_one_scale([v for v in unit.variables[1:] if v.name in compared.index])
     if len(drivers) > 1:
@@ -83,7 +38,7 @@ def unit_scores(unit: Unit) -> show.Exhibits:
             note=show.sentences(
                 leading_note(len(bars), len(drivers)), "The furthest below the whole come first."
             ),
-            base=_both_bases(unit),
+            base=both_bases(unit),
             slide=True,
         )
     yield _comparison(unit)
@@ -101,10 +56,10 @@ def unit_gap(unit: Unit) -> show.Exhibits:
         return
     finding = "The gap to the whole could be chance, so its parts are only a guide."
     if unit.differences["clear"].iloc[0]:
-        finding = gap_parts.causes(unit, unit.gaps).removesuffix("it.") + "the gap."
+        finding = gap_parts.causes(unit, unit.gaps, "the gap")
     yield show.Heading(finding.removesuffix("."), name="gap")
     caption = f"Each driver's part of the gap between {unit.focus} and the whole"
-    yield gap_parts.parts_figure(unit, unit.gaps, caption, finding, _both_bases(unit))
+    yield gap_parts.parts_figure(unit, unit.gaps, caption, finding, both_bases(unit))
 
 
 @show.section
@@ -143,7 +98,7 @@ def unit_priorities(unit: Unit) -> show.Exhibits:
     if unit.priorities.empty:
         return
     yield actions.start_with(unit)
-    if _is_compared(unit):  # or else the summary has it
+    if unit.is_compared:  # or else the summary has it
         yield actions.gains(unit)
     yield actions.priority_table(unit, len(unit.what_if))
     yield show.Caution(actions.NOT_CAUSE)
@@ -174,120 +129,6 @@ def unit_method(unit: Unit) -> show.Exhibits:
     )
     if unit.people:
         yield scores.all_scores(unit)
-
-
-@show.section
-def benchmark_overview(units: Benchmark) -> show.Exhibits:
-    shown = [unit for unit in units.values() if unit.people]
-    hidden = [unit.name for unit in units.values() if not unit.people]
-    note = f"Too few people answered in {show.listed(hidden)}." if hidden else ""
-    if not shown:
-        yield show.Text(note)
-        return
-    table = pd.DataFrame(
-        {
-            "Unit": unit.name,
-            "People": unit.people,
-            "Score": amounts.score(unit, unit.scores["value"].iloc[0]),
-            "Against the whole": _side(unit) if _is_compared(unit) else "",
-            "First priority": "".join(unit.priorities["label"][:1]),
-        }
-        for unit in shown
-    )
-    yield show.Table("units", table, amounts.definition(shown[0]), note=note)
-
-
-def _is_compared(unit: Unit) -> bool:
-    return unit.study.target in unit.differences.index
-
-
-def _side(unit: Unit) -> str:
-    row = unit.differences.iloc[0]
-    if not row["clear"]:
-        return "not clearly different from"
-    return "clearly below" if row["difference"] < 0 else "clearly above"
-
-
-def _standing(unit: Unit) -> str:
-    own = amounts.level(unit, unit.scores["value"].iloc[0])
-    start = f"{amounts.outcome_name(unit)} is {own} for {unit.focus}"
-    if not _is_compared(unit):
-        return f"{start}."
-    whole = amounts.score(unit, unit.differences["other"].iloc[0])
-    return f"{start}, {_side(unit)} {whole} overall."
-
-
-def _news(unit: Unit) -> str:
-    if unit.changes.empty or not (row := unit.changes.iloc[0])["clear"]:
-        return ""
-    return f"It has {'fallen' if row['difference'] < 0 else 'risen'} since {row['against']}."
-
-
-def _why(unit: Unit) -> str:
-    if not _is_compared(unit):
-        return (
-            f"Fewer than {unit.min_base} people answered outside {unit.name}, so the whole is not "
-            "shown: it would give their answers away."
-        )
-    row = unit.differences.iloc[0]
-    size = amounts.change(unit, row["difference"], signed=False)
-    if not row["clear"]:
-        return f"With {count(unit.people, 'respondent')}, a gap of {size} could be chance."
-    return show.sentences(f"The gap of {size} is beyond chance.", gap_parts.causes(unit, unit.gaps))
-
-
-def _stands_out(unit: Unit) -> str:
-    """The drivers that clearly differ from the whole's, bad news first and the surest first."""
-    real = unit.differences.drop(unit.study.target, errors="ignore").query("clear")
-    real = real.iloc[np.argsort(real["error"] / real["difference"].abs(), kind="stable")]
-    unjudged = real["verdict"] == 0
-    sides = {
-        "worse": real["verdict"] < 0,
-        "better": real["verdict"] > 0,
-        "lower": unjudged & (real["difference"] < 0),
-        "higher": unjudged & (real["difference"] > 0),
-    }
-    parts = [
-        f"{side} on {show.listed(real['label'][chosen], 3)}"
-        for side, chosen in sides.items()
-        if chosen.any()
-    ]
-    return f"Against the whole, {unit.focus} scores {', and '.join(parts)}." if parts else ""
-
-
-def _change(unit: Unit) -> str:
-    if unit.changes.empty:
-        too_few = f"Fewer than {unit.min_base} answered in the wave before, so no change is shown."
-        return too_few if unit.latest else ""
-    return show.sentences(
-        changes.from_then_to_now(unit, unit.changes.iloc[0]),
-        changes.real_or_chance(unit, unit.changes, unit.change_gaps),
-    )
-
-
-def _against_the_whole(unit: Unit) -> show.Figure:
-    table = unit.scores[unit.scores["variable"] == unit.study.target].set_index("group")
-    return show.Figure(
-        show.Chart(
-            "bar",
-            table[["value"]],
-            format=amounts.outcome_format(unit),
-            low=table["low"],
-            high=table["high"],
-            muted=table.index == ALL,
-        ),
-        amounts.definition(unit),
-        finding=_standing(unit),
-        note="Lines show the margin of error.",
-        base=_both_bases(unit),
-        slide=True,
-    )
-
-
-def _both_bases(unit: Unit) -> str:
-    whole = unit.scores.loc[unit.scores["group"] == ALL, "base"].max()
-    scope = f"{scores.subject(unit)}, against {count(whole, 'answer')} in all"
-    return amounts.base_line(unit, unit.people, scope)
 
 
 def _side_by_side(unit: Unit, table: pd.DataFrame) -> pd.DataFrame:

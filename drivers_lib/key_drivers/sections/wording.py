@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+import pandas as pd
+
 from drivers_lib.core.outcome import Family
-from drivers_lib.show import Fields
+from drivers_lib.show import Chart, Fields
 
 MOST_ROWS = 40  # in any table but the main one
 MOST_BARS = 30
 SHARE_AXIS = "Share of what the drivers explain"
+MARGINS = "Lines show the margin of error."
 FIELDS = Fields(
     label="Driver",
     rank="Rank",
@@ -36,7 +40,6 @@ FIELDS = Fields(
     closeness=("With that one", ".2f"),
     mean=("Mean now", ",.2f"),
     answered=("Answered by", ".0%"),
-    move=("Move", "s"),
     letter="Key",
     respondents=("Base", ",.0f"),
     effective=("Effective base", ",.0f"),
@@ -51,10 +54,8 @@ FIELDS = Fields(
 
 @dataclass(frozen=True)
 class FamilyWords:
-    fit: str  # what the drivers share
     model: str  # with its article
     method: str  # follows the model's name, with a place for its fit
-    predictor: str  # the model behind the what-if
     ordinary: str
     effect: str  # the heading of its coefficients
     beta: str
@@ -63,11 +64,9 @@ class FamilyWords:
 
 
 _LOGISTIC = FamilyWords(
-    fit="McFadden's R²",
     model="a logistic regression",
     method="and its fit is McFadden's R², here {:.3f}. That tends to be lower than a linear "
     "model's R².",
-    predictor="logistic",
     ordinary="Logistic regression",
     effect="Log odds",
     beta="A beta is the change in the log odds for one standard deviation of the driver.",
@@ -76,11 +75,9 @@ _LOGISTIC = FamilyWords(
 )
 FAMILIES = {
     Family.LINEAR: FamilyWords(
-        fit="R²",
         model="a linear regression",
         method="with an R² of {:.3f}. The adjusted coefficients are those whose net effects equal "
         "the Shapley values.",
-        predictor="adjusted",
         ordinary="Ordinary least squares (OLS)",
         effect="OLS",
         beta="A net effect is beta times correlation; net effects add up to R².",
@@ -91,7 +88,6 @@ FAMILIES = {
         model="an ordinal regression (ordered logit)",
         method=f"{_LOGISTIC.method} The model uses only the order of the answers, and assumes that "
         "a driver multiplies the odds of a higher answer alike at every step of the scale.",
-        predictor="ordinal",
         ordinary="Ordered logit",
         effect="Log odds of a higher answer",
         beta="A beta is the change in the log odds of a higher answer for one standard deviation "
@@ -106,9 +102,16 @@ def shortened(label: str) -> str:
     return label if len(label) <= 46 else f"{label[:15].rstrip()} … {label[-28:].lstrip()}"
 
 
-def first_few(drivers: int) -> str:
-    """The start of a sentence about the top of the ranking."""
-    return "The first driver holds" if drivers == 1 else f"The first {drivers} drivers hold"
+def bars(
+    table: pd.DataFrame,
+    field: str,
+    spec: str,
+    axis: str = "",
+    muted: pd.Series | np.ndarray | None = None,
+) -> Chart:
+    """A bar for each row, named by the index, with a line from any `low` to its `high`."""
+    low, high = table.get("low"), table.get("high")
+    return Chart("bar", table[[field]], axis, format=spec, low=low, high=high, muted=muted)
 
 
 def leading_note(shown: int, drivers: int) -> str:
