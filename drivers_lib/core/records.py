@@ -57,25 +57,10 @@ class ShownAppendix(TypedDict):
     words: str
 
 
-class ShownCaution(TypedDict):
-    kind: Literal["caution"]
-    words: str
+class ShownWords(TypedDict):
+    """A comment is the analyst's. A build puts it straight after a heading or the findings."""
 
-
-class ShownText(TypedDict):
-    kind: Literal["text"]
-    words: str
-
-
-class ShownAnswer(TypedDict):
-    kind: Literal["answer"]
-    words: str
-
-
-class ShownComment(TypedDict):
-    """The analyst's, from the params. A build puts it straight after a heading or the findings."""
-
-    kind: Literal["comment"]
+    kind: Literal["text", "caution", "answer", "comment"]
     words: str
 
 
@@ -169,10 +154,7 @@ Shown = (
     | ShownHeading
     | ShownAppendix
     | ShownFindings
-    | ShownCaution
-    | ShownText
-    | ShownAnswer
-    | ShownComment
+    | ShownWords
     | ShownBullets
     | ShownCode
     | ShownAttachment

@@ -1,4 +1,4 @@
-"""Seeded ways to deal rows into folds and resamples."""
+"""Dealing rows into folds."""
 
 import numpy as np
 

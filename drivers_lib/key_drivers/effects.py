@@ -60,11 +60,14 @@ class Resample:
 
 class Effects:
     def __init__(self, analysis: Analysis, metric: Metric, resamples: int | None) -> None:
-        design, is_linear = analysis.design, isinstance(analysis, LinearAnalysis)
-        self.design, self.metric = design, metric
-        self.linear = analysis if is_linear else LinearAnalysis(design, analysis.settings)
+        self.design = design = analysis.design
+        self.metric = metric
+        if isinstance(analysis, LinearAnalysis):
+            self.linear = analysis
+        else:
+            self.linear = LinearAnalysis(design, analysis.settings)
         self.count = min(resamples or MOST_RESAMPLES, MOST_RESAMPLES)
-        self.is_straight = is_linear and metric.measure is Measure.MEAN
+        self.is_straight = self.linear is analysis and metric.measure is Measure.MEAN
         # A share that noise could give is no ground for naming a driver, however sure its move.
         noise = [analysis.noise_share(len(block)) for block in design.layout.blocks]
         self.matters = dict(zip(design.layout.drivers, analysis.shares > noise, strict=True))
@@ -78,10 +81,8 @@ class Effects:
     @cached_property
     def equations(self) -> list[Equation]:
         """The adjusted model of each resample."""
-        assert isinstance(self.linear, LinearAnalysis)
-        found = thread_map(
-            self.linear.resampled_models, batches(self.count), light=self.design.is_small
-        )
+        refit = self.linear.resampled_models
+        found = thread_map(refit, batches(self.count), light=self.design.is_small)
         return [equation for batch in found for equation in batch]
 
     def resamples(self) -> Iterator[Resample]:

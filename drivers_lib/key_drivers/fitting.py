@@ -62,8 +62,7 @@ def analyse(
     check_choice("goal", goal, ("auto", "raise", "lower"))
     check_choice("metric", metric, (*map(str, Measure), None))
     for column in filter(None, [segment, respondent]):
-        if column not in study.kept:
-            raise DriversError(f"The study lacks {column!r}: load it with keep=[{column!r}].")
+        check_kept(study, column)
     if min_base is not None and min_base < 1:
         raise DriversError(f"min_base must be 1 or more, not {min_base}.")
     if model is not None and model.family == Family.ORDINAL and top_box is None:
@@ -114,6 +113,11 @@ def example() -> KeyDrivers:
     study = load_study(source, "overall", ["Q*"], keep=["region"])
     model = ShapleyRegression(groups={"Resolution": ["Q18*"], "Agent": ["Q1[3-6]"]})
     return analyse(study, model, segment="region", resamples=100)
+
+
+def check_kept(study: Study, column: str) -> None:
+    if column not in study.kept:
+        raise DriversError(f"The study lacks {column!r}: load it with keep=[{column!r}].")
 
 
 def _set_up(study: Study, model: ShapleyRegression) -> tuple[ShapleyRegression, pd.DataFrame]:

@@ -62,12 +62,9 @@ def explain_gaps(
         reach = stdtrit(freedom, TAILS[1]) * error * np.sqrt(fewer / freedom)
         clear = real_differences(value, np.nan_to_num(error, nan=np.inf), freedom)
         clear &= [*effects.matters.values(), True]
-        found = groups.names[one], groups.names[other], names, labels, value
-        table = pd.DataFrame(
-            dict(
-                zip(FIELDS, [*found, value - reach, value + reach, clear, value.sum()], strict=True)
-            )
-        )
+        pair = {"group": groups.names[one], "against": groups.names[other]}
+        table = pd.DataFrame({**pair, "predictor": names, "label": labels, "contribution": value})
+        table = table.assign(low=value - reach, high=value + reach, clear=clear, gap=value.sum())
         drivers = table[:-1][known[place]].sort_values("contribution", key=abs, ascending=False)
         tables += [drivers, table[-1:]] if len(drivers) else []
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=FIELDS)

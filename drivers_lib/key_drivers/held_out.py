@@ -59,15 +59,15 @@ def hold_out(analysis: Analysis, way: int = 1, *, resample: bool = True) -> Held
     splits = thread_map(
         lambda test: score(design.part(~test), design.part(test)), tests, light=design.is_small
     )
+    if not (resample and isinstance(analysis, LinearAnalysis)):
+        return HeldOut(pd.DataFrame(splits), pd.DataFrame())
     # The resamples illustrate one split, so it is the most typical, in its error and in its gap.
-    traits = np.array([[s["ordinary"], s.get("adjusted", 0) - s["ordinary"]] for s in splits])
+    traits = np.array([[s["ordinary"], s["adjusted"] - s["ordinary"]] for s in splits])
     oddness = np.abs(traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-12)
     typical = tests[oddness.sum(axis=1).argmin()]
     train, test = design.part(~typical), design.part(typical)
-    resamples = []
-    if resample and isinstance(analysis, LinearAnalysis):
-        rescore, numbers = analysis.held_out_scores, range(min(200, design.default_resamples // 2))
-        resamples = thread_map(
-            lambda n: rescore(train.resample(seed, n), test), numbers, light=design.is_small
-        )
+    rescore, numbers = analysis.held_out_scores, range(min(200, design.default_resamples // 2))
+    resamples = thread_map(
+        lambda n: rescore(train.resample(seed, n), test), numbers, light=design.is_small
+    )
     return HeldOut(pd.DataFrame(splits), pd.DataFrame(resamples))

@@ -14,7 +14,7 @@ from drivers_lib.data.columns import Columns
 from drivers_lib.data.names import ANY_BRAND, fold, words_of
 from drivers_lib.data.numerals import plain
 from drivers_lib.data.scales import battery_of
-from drivers_lib.key_drivers.pairing import Pairing, misfit
+from drivers_lib.key_drivers.pairing import Pairing
 
 LONGEST_NAME = 5  # words
 FEWEST = 10  # answers that show a step to be in use
@@ -72,12 +72,10 @@ def refuse_wrong_brands(items: list[Pairing], labels: Mapping[str, str]) -> None
     for item in (item for item in items if item.name in found):
         wording = found[item.name]
         for brand, name in wording.names.items():
-            column = item.columns[brand]
-            own = labelled.get(
-                (battery_of(column), spelling(wording.before + brand + wording.after))
-            )
             if spelling(name) == spelling(brand):
                 continue
+            expected = spelling(wording.before + brand + wording.after)
+            own = labelled.get((battery_of(item.columns[brand]), expected))
             other = owners.get(spelling(name)) or _named_instead(brand, wording)
             if other and other != brand:
                 fault = f"{brand} was given a column of {other}"
@@ -85,7 +83,7 @@ def refuse_wrong_brands(items: list[Pairing], labels: Mapping[str, str]) -> None
                 fault = f"the column labelled for {brand} is {own}"
             else:
                 continue
-            raise misfit(item, fault, "Check the codes.", _quoted(item, labels))
+            raise item.misfit(fault, "Check the codes.", _quoted(item, labels))
         if not any(map(SEPARATOR.search, wording.names.values())):
             # The file's own spellings of the brands, unless these are the words of items.
             uses = Counter(map(spelling, wording.names.values()))
@@ -120,8 +118,7 @@ def _refuse_other_items(
         wordy = any(SEPARATOR.search(name) or len(name.split()) > LONGEST_NAME for name in odd)
         sentences = len(odd) == len(names) and all(fold(k) in fold(n) for k, n in names.items())
         if odd and (wordy or sentences or asked[battery_of(item.template)] > 1):
-            raise misfit(
-                item,
+            raise item.misfit(
                 "their labels differ by more than the brand",
                 f"Check the names; if they do ask the same, give {item.template!r} one label in "
                 "labels.",
@@ -134,10 +131,10 @@ def refuse_other_scales(item: Pairing, wide: Columns) -> None:
     answered = [name for name in item.columns.values() if wide.frame[name].count()]
     for one, other in permutations(answered, 2):
         if fault := _difference(wide, one, other):
+            what, setting = fault
             notes = {brand: _scale(wide, name) for brand, name in item.columns.items()}
-            setting, cure = fault
-            cure = f"If they are alike, give {item.template!r} its {cure}."
-            raise misfit(item, f"their {setting} differ", cure, notes)
+            cure = f"If they are alike, give {item.template!r} its {setting}."
+            raise item.misfit(f"their {what} differ", cure, notes)
 
 
 def _difference(wide: Columns, one: str, other: str) -> tuple[str, str] | None:
@@ -202,9 +199,8 @@ def _scale(wide: Columns, name: str) -> str:
         for end in (*ends[:1], *ends[-1:])[:: entry.direction or 1]
     ]
     missing = ", ".join(plain(code) for code in entry.missing if not isinstance(code, str))
-    return ", ".join(
-        filter(None, [entry.kind, " to ".join(steps), missing and f"missing {missing}"])
-    )
+    facts = [entry.kind, " to ".join(steps), missing and f"missing {missing}"]
+    return ", ".join(filter(None, facts))
 
 
 def merged(name: str, entries: list[Entry]) -> Entry:

@@ -14,6 +14,10 @@ Stack = Mapping[str, Code | Mapping[str, Code]]
 ROLES = ("target", "predictors")
 
 
+class Misfit(DriversError):
+    """The brands' columns for one item do not line up."""
+
+
 @dataclass(frozen=True)
 class Pairing:
     """One item of a grid."""
@@ -22,22 +26,15 @@ class Pairing:
     template: str  # the columns' name, with {brand} in place of the code
     columns: dict[str, str]  # by brand
 
-
-class Misfit(DriversError):
-    """The brands' columns for one item do not line up."""
-
-
-def misfit(item: Pairing, fault: str, cure: str, notes: Mapping[str, str] | None = None) -> Misfit:
-    """The error shows each brand's column, with its note."""
-    notes = notes or {}
-    pairs = (
-        f"{brand} = {column}" + (f" ({notes[brand]})" if notes.get(brand) else "")
-        for brand, column in item.columns.items()
-    )
-    return Misfit(
-        f"stack: the columns for {item.name!r} do not line up, since {fault}: "
-        f"{'; '.join(pairs)}. {cure}"
-    )
+    def misfit(self, fault: str, cure: str, notes: Mapping[str, str]) -> Misfit:
+        """The error shows each brand's column, with its note."""
+        pairs = "; ".join(
+            f"{brand} = {column}" + (f" ({notes[brand]})" if brand in notes else "")
+            for brand, column in self.columns.items()
+        )
+        return Misfit(
+            f"stack: the columns for {self.name!r} do not line up, since {fault}: {pairs}. {cure}"
+        )
 
 
 def codes_of(stack: Stack) -> tuple[dict[str, str], dict[str, str]]:
@@ -136,8 +133,7 @@ def _pairing(
     held = {k: spellings.get(each) or spellings.get(fold(each)) for k, each in wanted.items()}
     item = Pairing(name, template, {brand: held[brand] or wanted[brand] for brand in codes})
     if lacking := [brand for brand in codes if not held[brand]]:
-        raise misfit(
-            item,
+        raise item.misfit(
             f"there is none for {listing(lacking)}",
             "Check the codes, or leave out the item or the brand.",
             dict.fromkeys(lacking, "not in the file"),

@@ -91,10 +91,6 @@ class Questions:
             places[self.design.positions[np.isin(self.waves.codes, part)]] = place
         return pd.Series(pd.Categorical.from_codes(places, pd.Index(spans)))
 
-    @property
-    def latest(self) -> str:
-        return self.waves.names[self._full_waves[-1]] if self.waves else ""
-
     @cached_property
     def _full_waves(self) -> list[int]:
         """A period that the fieldwork barely touched is compared with no other."""

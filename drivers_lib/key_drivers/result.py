@@ -116,7 +116,8 @@ class KeyDrivers(Displayed):
     @property
     def latest(self) -> str:
         """The name of the latest wave, in a tracker."""
-        return self.questions.latest
+        waves = self.questions.waves
+        return waves.names[waves.planned[0][0]] if waves else ""
 
     @cached_property
     def overall(self) -> Breakdown:
@@ -194,12 +195,10 @@ class KeyDrivers(Displayed):
     @cached_property
     def held_out_share(self) -> float:
         """The part of the outcome's variation that the drivers explain in rows not fitted on."""
-        linear = self.effects.linear
-        held = (
-            self.held_out
-            if linear is self.analysis
-            else hold_out(linear, self._way, resample=False)
-        )
+        if self.effects.linear is self.analysis:
+            held = self.held_out
+        else:
+            held = hold_out(self.effects.linear, self._way, resample=False)
         return np.nan if held is None else held.explained
 
     @cached_property

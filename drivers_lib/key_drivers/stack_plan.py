@@ -48,7 +48,10 @@ def plan_stack(
     if any(ANY_BRAND in name for name in [*outcome, *drivers]):
         others = [*keep, *(spec.filter or {}), *filter(None, [spec.weight])]
         others += [part for parts in recipes.values() for part in parts]
-        typed = ([k for k in names if k not in recipes] for names in (outcome, drivers, others))
+        typed = (
+            [name for name in names if ANY_BRAND in name and name not in recipes]
+            for names in (outcome, drivers, others)
+        )
         items = _by_patterns(source, stack, *typed)
     else:
         roles = roles_of(spec, spec.columns(source), target, predictors, keep, ratings=True)
@@ -94,9 +97,6 @@ def _by_patterns(
     source: Source, stack: Stack, outcome: list[str], drivers: list[str], others: list[str]
 ) -> list[Pairing]:
     for_target, for_predictors = codes_of(stack)
-    outcome, drivers, others = (
-        [name for name in names if ANY_BRAND in name] for names in (outcome, drivers, others)
-    )
     if not outcome:
         raise DriversError(
             f"With {ANY_BRAND} in predictors, target needs it too, as in 'Q6_{ANY_BRAND}'."
@@ -173,9 +173,10 @@ def _in_columns(
             settings[key] = {}
             for pattern, value in setting.items():
                 for name in each_brands(str(pattern)):
-                    adds_up = key.endswith("_codes") and name in settings[key]
-                    earlier = as_list(settings[key][name]) if adds_up else []
-                    settings[key][name] = [*earlier, *as_list(value)] if adds_up else value
+                    if key.endswith("_codes") and name in settings[key]:
+                        settings[key][name] = [*as_list(settings[key][name]), *as_list(value)]
+                    else:
+                        settings[key][name] = value
     rules = {
         name if ANY_BRAND in name else read_as(find_column(name, columns))[0]: rule
         for name, rule in (spec.filter or {}).items()

@@ -76,19 +76,15 @@ def score(
     # Waves and a brand's rivals are the report's subject, so none is hidden for another's sake.
     spare = a[b == groups.whole]
     for variable in variables:
-        answers = design.values[:, variable.column]
-        table, covariance = tally.measure(variable.metric.points(answers))
+        answers, metric = design.values[:, variable.column], variable.metric
+        table, covariance = tally.measure(metric.points(answers))
         value, variance, people, effective = (
             table[["value", "variance", "people", "effective"]].to_numpy().T
         )
         shown = people >= min_base
         if strict and 0 < people[-1] - people[:-1] @ shown[:-1] < min_base and shown[spare].any():
             shown[min(spare[shown[spare]], key=people.__getitem__)] = False
-        about = {
-            "variable": variable.name,
-            "label": variable.label,
-            "metric": str(variable.metric.measure),
-        }
+        about = {"variable": variable.name, "label": variable.label, "metric": str(metric.measure)}
         reach = stdtrit(np.maximum(effective - 1, 1), TAILS[1]) * np.sqrt(variance)
         limits = {"value": value, "low": value - reach, "high": value + reach}
         found = {"group": names, **about, **limits, "base": table["base"], "effective": effective}
@@ -103,12 +99,10 @@ def score(
             **about,
             "value": value[a],
             "other": value[b],
-        }
-        found |= {
             "difference": value[a] - value[b],
             "error": np.sqrt(np.maximum(variance[a] + variance[b] - 2 * shared, 0)),
             "freedom": np.maximum(np.minimum(effective[a], effective[b]) - 1, 1),
-            "good": variable.metric.good,
+            "good": metric.good,
             "planned": planned & (variable.column == -1),
         }
         differences.append(pd.DataFrame(found)[compared])

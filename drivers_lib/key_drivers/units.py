@@ -13,7 +13,7 @@ from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError, suggestion
 from drivers_lib.data.numerals import plain
 from drivers_lib.data.study import load_study
-from drivers_lib.key_drivers.fitting import analyse
+from drivers_lib.key_drivers.fitting import analyse, check_kept
 from drivers_lib.key_drivers.grouping import ALL, Groups, coded
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.tallies import tested
@@ -48,10 +48,10 @@ class Benchmark(Displayed, Mapping[str, Unit]):
         return len(self.by_name)
 
 
-def benchmark(result: KeyDrivers, column: str, *, min_base: int | None = None) -> Benchmark:
+def benchmark(result: KeyDrivers, column: str) -> Benchmark:
     """Compare each value of a column that the study keeps with the whole: see docs/teams.md.
 
-    No figure rests on fewer people than `min_base`: by default the result's if set, or else 10.
+    No figure rests on fewer people than the `min_base` given to `analyse`, or else 10.
 
     >>> from drivers_lib import key_drivers
     >>> north = key_drivers.benchmark(key_drivers.example(), "region")["North"]
@@ -59,8 +59,13 @@ def benchmark(result: KeyDrivers, column: str, *, min_base: int | None = None) -
     (['North', 'All'], 'Q18a')
     """
     asked, rows = result.questions, result.advice.rows
-    min_base = (asked.stated_base or FEWEST_IN_UNIT) if min_base is None else min_base
-    _check(result, column, min_base)
+    min_base = asked.stated_base or FEWEST_IN_UNIT
+    check_kept(result.study, column)
+    if column == asked.time or (result.focus and column == asked.brand):
+        raise DriversError(
+            f"benchmark compares teams or branches, but {column!r} holds the waves or the brands. "
+            "Without for_each and benchmark, one report compares those."
+        )
     codes, names = coded(result.study, column, asked.design.positions)
     now = _Tables(result, Groups.against_the_whole(column, codes, names, rows), min_base)
     since = _Tables(result, _with_the_wave_before(result, column, codes, names), min_base)
@@ -160,16 +165,3 @@ def _with_the_wave_before(
 
 def _by(table: pd.DataFrame, field: str) -> dict[str, pd.DataFrame]:
     return {str(key): part for key, part in table.groupby(field)}
-
-
-def _check(result: KeyDrivers, column: str, min_base: int) -> None:
-    asked = result.questions
-    if column not in result.study.kept:
-        raise DriversError(f"The study lacks {column!r}: load it with keep=[{column!r}].")
-    if min_base < 1:
-        raise DriversError(f"min_base must be 1 or more, not {min_base}.")
-    if column == asked.time or (result.focus and column == asked.brand):
-        raise DriversError(
-            f"benchmark compares teams or branches, but {column!r} holds the waves or the brands. "
-            "Without for_each and benchmark, one report compares those."
-        )

@@ -116,27 +116,25 @@ class Appendix(Exhibit):
 class Text(Exhibit):
     """One paragraph. Empty sentences are skipped."""
 
+    kind, html = "text", Markup("<p>{}</p>")
+
     def __init__(self, *parts: str) -> None:
         self.words = sentences(*parts)
 
     def render(self) -> Rendered:
-        return Markup("<p>{}</p>").format(self.words), {"kind": "text", "words": self.words}
+        return self.html.format(self.words), {"kind": self.kind, "words": self.words}
 
 
 class Caution(Text):
     """A warning to the reader. Straight after the findings or a figure, it shares their slide."""
 
-    def render(self) -> Rendered:
-        html = Markup('<p class="caution">{}</p>').format(self.words)
-        return html, {"kind": "caution", "words": self.words}
+    kind, html = "caution", Markup('<p class="caution">{}</p>')
 
 
 class Answer(Text):
     """An exercise's answer, which folds out."""
 
-    def render(self) -> Rendered:
-        html = Markup("<details><summary>Answer</summary><p>{}</p></details>")
-        return html.format(self.words), {"kind": "answer", "words": self.words}
+    kind, html = "answer", Markup("<details><summary>Answer</summary><p>{}</p></details>")
 
 
 class Bullets(Exhibit):
@@ -174,7 +172,7 @@ class Attachment(Exhibit):
     content: str
 
     def render(self) -> Rendered:
-        return Markup(), {"kind": "attachment", "filename": self.filename, "content": self.content}
+        return Markup(), {"kind": "attachment", **asdict(self)}
 
 
 @dataclass

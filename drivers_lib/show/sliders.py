@@ -66,9 +66,9 @@ class Sliders(Exhibit):
     def result(self, values: list[float]) -> float:
         moves = zip(self.sliders, values, strict=True)
         shift = sum(slider.effect * (value - slider.now) for slider, value in moves)
-        return self.now + (
-            self.response.at(shift) - self.response.at(0) if self.response else shift
-        )
+        if self.response is None:
+            return self.now + shift
+        return self.now + (self.response.at(shift) - self.response.at(0))
 
     def render(self) -> tuple[Markup, Record]:
         """The controls are hidden until the page's script brings them to life."""

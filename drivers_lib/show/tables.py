@@ -51,17 +51,10 @@ class Table(Exhibit):
     def render(self) -> tuple[Markup, Record]:
         columns = self.columns or {field: str(field) for field in self.frame}
         layout = [self._column(field, entry) for field, entry in columns.items()]
-        words = {"caption": self.caption, "finding": self.finding, "note": self.note}
-        data = {
-            "slide": self.slide,
-            "base": self.base,
-            "folded": self.folded,
-            "columns": layout,
-            "rows": self.frame.to_dict("records"),
-        }
-        record: Record = {"kind": "table", "name": self.name, **words, **data}
-        html = captioned("table", _html(layout), **words, base=self.base, folded=self.folded)
-        return html, record
+        shown = {k: getattr(self, k) for k in ("caption", "finding", "note", "base", "folded")}
+        record: Record = {"kind": "table", "name": self.name, **shown, "slide": self.slide}
+        record |= {"columns": layout, "rows": self.frame.to_dict("records")}
+        return captioned("table", _html(layout), **shown), record
 
     def _column(self, field: Hashable, entry: Field) -> ShownColumn:
         header, spec = (entry, "") if isinstance(entry, str) else entry
@@ -90,11 +83,7 @@ def _html(layout: list[ShownColumn]) -> Markup:
         longest = max(map(len, column["cells"]), default=0)
         style = "number" if column["numeric"] else "short" if longest <= 18 else "long"
         head.append(Markup('<th scope="col" class="{}">{}</th>').format(style, column["header"]))
-        body.append(
-            [
-                _cell(cell, style, flag)
-                for cell, flag in zip(column["cells"], column["marked"], strict=True)
-            ]
-        )
+        cells = zip(column["cells"], column["marked"], strict=True)
+        body.append([_cell(words, style, mark) for words, mark in cells])
     rows = "".join(f"<tr>{''.join(cells)}</tr>" for cells in zip(*body, strict=True))
     return Markup(f"<table><thead><tr>{''.join(head)}</tr></thead><tbody>{rows}</tbody></table>")

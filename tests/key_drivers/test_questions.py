@@ -364,3 +364,11 @@ def test_a_change_keeps_the_outcomes_unit(analysed, cell, worth, axis):
     result = analysed(frame, segment="wave")
     assert key_drivers.summary(result).exhibits[1].actions[0].worth.startswith(worth)
     assert key_drivers.changes(result).figures[0].drawing.x_label == axis
+
+
+def test_the_note_on_rare_categories_gives_min_base(analysed):
+    frame = survey()
+    frame.loc[:11, "area"] = "Wilds"
+    result = analysed(frame, predictors=[*DRIVERS, "area"], min_base=20)
+    table = key_drivers.adjusted_model(result).tables["levels"]
+    assert "Wilds" not in table.frame["level"].tolist() and "fewer than 20" in table.note

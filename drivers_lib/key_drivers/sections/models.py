@@ -63,7 +63,8 @@ def adjusted_model(result: KeyDrivers) -> show.Exhibits:
         if adjusted:
             columns |= FIELDS.pick("adjusted")
         caption = "What each category adds to the outcome"
-        note = f"Categories of fewer than {FEWEST_PEOPLE} rows are not listed."
+        fewest = max(FEWEST_PEOPLE, result.questions.min_base)
+        note = f"Categories of fewer than {fewest} rows are not listed."
         yield show.Table("levels", levels, caption, columns, note=note)
 
 
