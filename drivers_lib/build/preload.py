@@ -34,7 +34,7 @@ def _warm_up() -> None:
     import numpy as np
     import pandas as pd
 
-    from drivers_lib import ShapleyRegression
+    from drivers_lib.key_drivers.estimator import ShapleyRegression
     from drivers_lib.show import axes, charts
 
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 2)), columns=["a", "b"])

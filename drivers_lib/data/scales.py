@@ -121,16 +121,16 @@ def with_ends(book: Codebook, counts: Mapping[str, Tally | None]) -> Codebook:
     for name, ends in ratings.items():
         batteries[battery_of(name)].append(book[name].ends or ends)
     everywhere = Counter(top for each in batteries.values() for _, top in each)
-    from_zero = sum(low == 0 and high < 9 for low, high in ratings.values())
+    zero_tops = [high for low, high in ratings.values() if low == 0]
     for name, (low, high) in seen.items():
-        entry = book[name]
+        entry, alike = book[name], sum(abs(top - high) <= 1 for top in zero_tops)
         if entry.ends:
             # Labels that lie close together may name only some of the steps.
             in_part = np.ptp(entry.ends) < 4 and entry.origins["ends"] is Origin.WORDING
             if entry.kind is Kind.RATING and (in_part or entry.real):
                 book[name] = replace(entry, ends=(min(low, *entry.ends), max(high, *entry.ends)))
-        elif name in ratings and low == 0 and high < 9 and from_zero < 3 and _is_guessed(entry):
-            book[name] = replace(entry, kind=Kind.NUMBER)  # alone in starting at 0, it is a count
+        elif name in ratings and low == 0 and high < 9 and alike < 3 and _is_guessed(entry):
+            book[name] = replace(entry, kind=Kind.NUMBER)  # from 0, with no battery: a count
         elif name in ratings:
             ends = _scale_of(entry, low, high, batteries[battery_of(name)], everywhere)
             book[name] = entry.told(Origin.VALUES, ends=ends)

@@ -178,7 +178,7 @@ def open_parquet(path: Path) -> Source:
 
 
 def open_frame(frame: pd.DataFrame) -> Source:
-    """Rows keep their index if it is of distinct whole numbers, and are otherwise counted from 0."""
+    """Rows keep an index of distinct whole numbers, and are otherwise counted from 0."""
     is_numbered = frame.index.dtype.kind in "iu" and frame.index.is_unique
     frame = frame.sort_index() if is_numbered else frame.reset_index(drop=True)
     names = list(map(str, frame.columns))

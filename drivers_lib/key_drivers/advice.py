@@ -13,6 +13,7 @@ from scipy.special import stdtrit
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.data.codebook import Codebook, Entry, Kind
+from drivers_lib.data.directions import CLEAR
 from drivers_lib.data.names import words_of
 from drivers_lib.key_drivers.effects import Effects, Resample
 from drivers_lib.key_drivers.metric import Measure, Metric
@@ -93,6 +94,7 @@ class Advice(Displayed):
         units = [np.ptp(m.ends) if m.measure is Measure.TOP_BOX else 1 for m in metrics]
         signs = np.array([-1 if metric.backward else 1 for metric in metrics])
         helps = self.is_sound & (gain > 0) & table.index.map(self.effects.matters).to_numpy(bool)
+        helps &= ~table.index.isin(self._disputed())
         table = table.assign(
             step=step,
             target=table["score"] + step * signs / units,
@@ -116,6 +118,14 @@ class Advice(Displayed):
         table = self.standings
         place = (table["mean"] - table["worst"]) / (table["best"] - table["worst"])
         return place.fillna(1).clip(0, 1)
+
+    def _disputed(self) -> list[str]:
+        """Numbers that take their direction from a coefficient, which OLS clearly reverses."""
+        table, linear = self.importance, self.effects.linear
+        stated = pd.Series(linear.settings.signs != 0, linear.layout.drivers)
+        opposed = table["wrong_sign"] & (table["beta"].abs() > CLEAR * table["beta_error"])
+        names = table.index[opposed & ~table["suppressor"] & ~stated[table.index]]
+        return [name for name in names if not self.codebook[name].direction]
 
     def _steps(self, means: np.ndarray) -> np.ndarray:
         worst, best = self._fixed["worst"], self._fixed["best"]

@@ -58,7 +58,13 @@ class Layout:
 
     def _encode(self, part: pd.Series | pd.DataFrame) -> np.ndarray:
         if isinstance(part, pd.DataFrame) or part.name not in self.levels:
-            return part.to_numpy(float, na_value=np.nan)
+            try:
+                return part.to_numpy(float, na_value=np.nan)
+            except ValueError as error:
+                raise DriversError(
+                    f"The model was fitted on numbers, and {error}. If load_study read its rows, "
+                    "read these with it too."
+                ) from None
         levels = self.levels[str(part.name)]
         codes = pd.Index(levels, dtype=object).get_indexer(pd.Index(part, dtype=object))[:, None]
         return np.where(codes < 0, np.nan, codes == _coded(range(len(levels))))

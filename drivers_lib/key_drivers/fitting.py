@@ -50,8 +50,8 @@ def analyse(
 ) -> KeyDrivers:
     """Fit a copy of `model`, whose groups, controls and signs may hold patterns of column names.
 
-    `segment` and `respondent` name columns that the study keeps. Brands and waves are controls,
-    unless `pooled`. docs/key-drivers.md has the rest.
+    `segment` and `respondent` name columns that the study keeps; its `id_column` serves for the
+    latter. Brands and waves are controls, unless `pooled`. docs/key-drivers.md has the rest.
 
     >>> from drivers_lib import example_data, key_drivers, load_study
     >>> study = load_study(example_data("call_centre.csv"), "overall", ["Q2*"], keep=["region"])
@@ -59,6 +59,8 @@ def analyse(
     >>> result.outcome.label, len(result.comparison.segments)
     ('overall: 8 or more', 3)
     """
+    if not isinstance(study, Study):
+        raise DriversError("analyse takes a study: make one with load_study(data, target, names).")
     check_choice("goal", goal, ("auto", "raise", "lower"))
     check_choice("metric", metric, (*map(str, Measure), None))
     for column in filter(None, [segment, respondent]):
@@ -78,7 +80,7 @@ def analyse(
         target_category=box.yes if box else called_yes(study, model.target_category),
     )
     X = X.assign(**{name: _as_control(study, name) for name in within})
-    people = study.kept.get(respondent or PERSON)
+    people = study.kept.get(respondent or PERSON, study.repeats.ids if study.repeats else None)
     model.fit(X, box.values if box else study.y, study.weights, respondent=people)
     if model.analysis_.design.people < (min_base or 0):
         raise DriversError(f"The study has fewer respondents than min_base, which is {min_base}.")

@@ -71,7 +71,7 @@ def _bars(spec: Chart, ax: Axes) -> None:
     amounts.grid(True)
     ax.set_axisbelow(True)  # the axes may be the user's
     (ax.axvline if lying else ax.axhline)(0, color=theme.MUTED, linewidth=0.6)
-    ax.spines[["left", "bottom"]].set_visible(False)
+    ax.spines[:].set_visible(False)
     if lying:
         ax.margins(x=0.12)
         ax.set_ylim(groups - 0.5, -0.5)

@@ -29,7 +29,7 @@ class Fields(dict[str, Field]):
 
 @dataclass(eq=False)
 class Table(Exhibit):
-    """The fields of `frame` that `columns` names, or all; the index is ignored.
+    """The fields of `frame` that `columns` names; or else all, after an index that holds names.
 
     results.json gets every field, under `name`. `marks` has a flag for each row of a field, set
     where that cell should stand out; "green", "amber" or "red" gives it that colour. With `slide`,
@@ -47,6 +47,13 @@ class Table(Exhibit):
     base: str = ""  # who it rests on, if not those that the title names
     slide: bool = False
     folded: bool = False  # on the page, under its caption
+
+    def __post_init__(self) -> None:
+        index = self.frame.index
+        has_names = index.dtype.kind not in "iu" or index.name is not None
+        if self.columns is None and has_names and index.name not in self.frame.columns:
+            self.frame = self.frame.reset_index()
+            self.columns = {k: "" if k == "index" else str(k) for k in self.frame.columns}
 
     def render(self) -> tuple[Markup, Record]:
         columns = self.columns or {field: str(field) for field in self.frame}

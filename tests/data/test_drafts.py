@@ -145,3 +145,19 @@ def test_a_loan_file_gets_help_with_its_statuses_and_its_customers(saved):
     assert 'target_category:  # CHOOSE the bad statuses, such as ["Charged Off"], from' in text
     assert 'neither good nor bad, such as ["Current", "Late (31-120 days)"]' in text
     assert "\nid_column: customer " in text and "\n  - customer" not in text
+
+
+def test_a_surveys_files_stay_its_waves_whatever_their_dates(saved, ratings):
+    files = [
+        saved(ratings().assign(day=pd.date_range(start, periods=40).repeat(10)), f"{name}.csv")
+        for name, start in {"spring": "2026-03-15", "autumn": "2026-09-15"}.items()
+    ]
+    for given, date in ((files, None), (files[:1], "day")):
+        assert draft_params(Request("key_drivers", given, "overall", {}))[1].date == date
+
+
+def test_a_long_run_of_nines_is_proposed_as_a_code(saved):
+    assets = np.where(ROWS % 50 == 0, 99_999_999, ROWS * 700)
+    path = saved(pd.DataFrame({"assets": assets, "bad": ROWS % 2}), "book.csv")
+    proposal = draft_params(Request("scorecard", [path], "bad", {}))[1]
+    assert proposal.special_codes == {"assets": [99_999_999]}

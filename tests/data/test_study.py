@@ -7,7 +7,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from drivers_lib import DriversError, ShapleyRegression, load_study
+from drivers_lib import DriversError, ShapleyRegression, example_data, load_study
 from drivers_lib.core.records import MIME
 from drivers_lib.data.names import find_column, match_columns
 from drivers_lib.data.proposal import propose
@@ -237,7 +237,7 @@ def test_a_target_whose_codes_name_things_is_no_number(tmp_path):
 
 def test_a_dataframe_gives_the_study_that_its_file_does():
     path = example_data("call_centre.csv")
-    settings = {"weight": "weight", "filter": {"region": ["North"]}, "keep": ["region"]}
+    settings = {"weight": "weight", "filter": {"region": ["North"]}, "missing_codes": [99]}
     of_file = load_study(path, "overall", ["Q*"], **settings)
     frame = pd.read_csv(path)
     of_frame = load_study(frame.sample(frac=1, random_state=0), "overall", ["Q*"], **settings)
@@ -266,7 +266,9 @@ def test_a_dataframes_own_types_are_read():
     assert study.kept["wave"].value_counts().to_dict() == {"Spring": rows, "Autumn": rows}
 
 
-def test_a_lone_column_from_0_to_8_is_a_count():
+def test_columns_from_0_with_unlike_tops_are_counts():
     bedrooms = np.repeat(np.arange(9), [2, 20, 90, 200, 60, 10, 5, 1, 1])
     frame = pd.DataFrame({"bedrooms": bedrooms, "price": bedrooms * 1000.5})
-    assert load_study(frame, "price", ["bedrooms"]).codebook["bedrooms"].kind == "number"
+    frame = frame.assign(cars=bedrooms.clip(0, 5), baths=bedrooms.clip(0, 4))
+    book = load_study(frame, "price", ["*"]).codebook
+    assert {book[name].kind for name in frame} == {"number"}
