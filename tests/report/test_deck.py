@@ -11,10 +11,10 @@ from drivers_lib import show
 from drivers_lib.core.colors import AA, contrast
 from drivers_lib.core.records import MIME
 from drivers_lib.export.description import Brand
+from drivers_lib.export.office.boxes import Box
+from drivers_lib.export.office.labels import find_seats
+from drivers_lib.export.office.words import as_title, wrapped
 from drivers_lib.export.slides.deck import deck
-from drivers_lib.export.slides.labels import find_seats
-from drivers_lib.export.slides.shapes import Box
-from drivers_lib.export.slides.words import as_title, wrapped
 from drivers_lib.show.prose import Action, Appendix, Level
 
 STEM = "Thinking about your last call. How far do you agree or disagree with the statement that"

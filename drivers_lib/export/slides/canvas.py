@@ -6,20 +6,16 @@ from dataclasses import dataclass
 from pptx.enum.shapes import PP_PLACEHOLDER as Role
 from pptx.enum.text import MSO_ANCHOR
 from pptx.shapes.autoshape import Shape
-from pptx.slide import Slide, SlideLayout
+from pptx.slide import Slide
 from pptx.util import Emu
 
 from drivers_lib.export.description import Brand
-from drivers_lib.export.slides.shapes import INSET, Box, add_box, add_picture, place, write
-from drivers_lib.export.slides.template import (
-    BODIES,
-    TITLES,
-    find_layout,
-    open_template,
-    placeholders,
-)
-from drivers_lib.export.slides.theme import TINT, Paint, Paints, fill, read_paints
-from drivers_lib.export.slides.words import LINE_HEIGHT, as_title, clipped
+from drivers_lib.export.office.boxes import INSET, Box, write
+from drivers_lib.export.office.paints import TINT, Paint, Paints, fill, read_paints
+from drivers_lib.export.office.words import LINE_HEIGHT, as_title, clipped
+from drivers_lib.export.slides.layouts import Layout, choose_layouts
+from drivers_lib.export.slides.shapes import add_box, add_picture, place
+from drivers_lib.export.slides.template import BODIES, TITLES, open_template, placeholders
 
 FOOT_HEIGHT, GAP = 43, 6
 MOST_LINES, KEPT = 4, 200  # of any one text, and the height that texts leave for an exhibit
@@ -78,19 +74,17 @@ class Canvas:
 class Slides:
     def __init__(self, brand: Brand) -> None:
         self.brand, self.presentation = brand, open_template(brand)
-        self.text_layout = find_layout(self.presentation, Role.OBJECT)
-        self.bare_layout = find_layout(self.presentation, None)
-        self.paints = read_paints(self.bare_layout.slide_master, brand)
+        self.cover, self.divider, self.with_text, self.bare = choose_layouts(self.presentation)
+        self.paints = read_paints(self.bare.master, brand)
         self.width = Emu(self.presentation.slide_width or 0).pt
         self.foot = Emu(self.presentation.slide_height or 0).pt - FOOT_HEIGHT
-        self.title_boxes: dict[str, Box] = {}
-        self.title_size = 24 if self._title_box(self.bare_layout).width > WIDE else 20
+        self.title_size = 24 if self.bare.title_box.width > WIDE else 20
         # Exhibits end where the template's own text does, clear of any artwork below it.
-        ends = [Box.of(body).bottom for body in placeholders(self.text_layout, *BODIES)[:1]]
+        ends = [Box.of(body).bottom for body in self.with_text.holders(*BODIES)[:1]]
         self.end = min([self.foot, *(end for end in ends if end > 0.7 * self.foot)])
 
     def add_cover(self, title: str, subtitle: str) -> None:
-        canvas = self._add(find_layout(self.presentation, Role.SUBTITLE))
+        canvas = self._add(self.cover)
         self._fit(canvas.holder(canvas.room, *TITLES), title, range(40, 17, -2))
         self._fit(canvas.holder(canvas.room, Role.SUBTITLE), subtitle, range(20, 11, -2))
         if self.brand.logo:
@@ -98,22 +92,20 @@ class Slides:
             add_picture(canvas.slide, box, self.brand.logo, "Logo", align=0)
 
     def add_divider(self, title: str) -> None:
-        layouts = self.bare_layout.slide_master.slide_layouts
-        titled = (each for each in layouts if placeholders(each, *TITLES))
-        dividers = (each for each in titled if each.element.get("type") == "secHead")
-        canvas = self._add(next(dividers, self.bare_layout))
+        canvas = self._add(self.divider)
         self._fit(canvas.holder(canvas.room, *TITLES), title, range(36, 17, -2))
 
     def add(self, finding: str, *, with_text: bool = False, again: bool = False) -> Canvas:
         """A slide under a title of at most two lines. `again` is for one that continues another."""
-        layout = self.text_layout if with_text else self.bare_layout
+        layout = self.with_text if with_text else self.bare
         canvas = self._add(layout)
         holder = canvas.holder(canvas.room, *TITLES)
-        box, size = self._title_box(layout), self.title_size
+        box, size = layout.title_box, self.title_size
         if (lack := 2 * size * LINE_HEIGHT + INSET - box.height) > 0:
             place(holder, box.less(bottom=-lack))
             canvas.room = canvas.room.less(top=lack)
-        title, rest = as_title(finding, box.width - 2 * INSET, size * self._stretch(layout))
+        stretch = layout.title_stretch if self.brand.template else 1
+        title, rest = as_title(finding, box.width - 2 * INSET, size * stretch)
         write(holder.text_frame, title, size)
         if title != finding:
             canvas.note(finding)
@@ -130,33 +122,18 @@ class Slides:
                 if not (holder.has_text_frame and holder.text):
                     holder.element.getparent().remove(holder.element)
 
-    def _title_box(self, layout: SlideLayout) -> Box:
-        """Kept, since python-pptx is slow to find a place that is inherited."""
-        name = layout.part.partname
-        if name not in self.title_boxes:
-            self.title_boxes[name] = Box.of(placeholders(layout, *TITLES)[0])
-        return self.title_boxes[name]
-
-    def _stretch(self, layout: SlideLayout) -> float:
-        """How much wider than ordinary text a title may be. A template's font may be broad."""
-        if not self.brand.template:
-            return 1
-        styles = placeholders(layout, *TITLES)[0].element.xpath(".//a:defRPr/@cap")
-        styles += layout.slide_master.element.xpath(".//p:titleStyle//a:defRPr/@cap")
-        return 1.35 if styles[:1] == ["all"] else 1.12
-
     def _fit(self, shape: Shape, text: str, sizes: range) -> None:
         box = Box.of(shape)
         size = next((s for s in sizes if box.height_for(text, s) <= box.height), sizes[-1])
         write(shape.text_frame, text, size)
 
-    def _add(self, layout: SlideLayout) -> Canvas:
-        slide = self.presentation.slides.add_slide(layout)
-        title = self._title_box(layout)
+    def _add(self, layout: Layout) -> Canvas:
+        slide = self.presentation.slides.add_slide(layout.page)
+        title = layout.title_box
         room = Box(title.left, title.bottom, title.width, max(self.end - title.bottom, FOOT_HEIGHT))
         canvas = Canvas(slide, room, self.paints)
         # A new slide gets neither its layout's number nor its footer unless they are copied.
-        for holder in placeholders(layout, Role.SLIDE_NUMBER, Role.FOOTER):
+        for holder in layout.holders(Role.SLIDE_NUMBER, Role.FOOTER):
             copy = deepcopy(holder.element)
             copy.xpath(".//p:cNvPr")[0].set("id", str(max(s.shape_id for s in slide.shapes) + 1))
             slide.shapes.element.insert_element_before(copy, "p:extLst")

@@ -1,28 +1,19 @@
 """slides.pptx: a cover, the summary, and a slide for each exhibit that asks for one."""
 
-import io
 from base64 import b64decode
-from datetime import datetime
 
 from drivers_lib.core.records import Shown, ShownFigure, ShownFindings, ShownTable
 from drivers_lib.export.description import Brand
-from drivers_lib.export.slides.bars import MOST_BARS, add_bars, add_pie
+from drivers_lib.export.office.bars import MOST_BARS
+from drivers_lib.export.office.boxes import write
+from drivers_lib.export.office.charts import native_chart
+from drivers_lib.export.office.files import saved
+from drivers_lib.export.office.scatter import SMALL
 from drivers_lib.export.slides.canvas import GAP, Canvas, Slides
-from drivers_lib.export.slides.lines import add_lines
-from drivers_lib.export.slides.scatter import add_scatter
-from drivers_lib.export.slides.shapes import add_picture
+from drivers_lib.export.slides.shapes import add_box, add_chart, add_picture
 from drivers_lib.export.slides.story import Topic, story
 from drivers_lib.export.slides.summary import add_answer, add_points, fit
 from drivers_lib.export.slides.tables import PagedTable
-from drivers_lib.export.slides.template import rezipped
-
-CHARTS = {
-    "bar": add_bars,
-    "column": add_bars,
-    "line": add_lines,
-    "scatter": add_scatter,
-    "pie": add_pie,
-}
 
 
 def deck(title: str, subtitle: str, records: list[Shown], brand: Brand) -> bytes:
@@ -33,13 +24,7 @@ def deck(title: str, subtitle: str, records: list[Shown], brand: Brand) -> bytes
     for topic in story(records):
         teller.tell(topic)
     slides.drop_empty_placeholders()
-    properties = slides.presentation.core_properties
-    properties.title, properties.author = title[:255], brand.author[:255]
-    properties.modified = properties.created = datetime(2000, 1, 1)  # the same bytes on any day
-    properties.last_modified_by = properties.comments = ""
-    buffer = io.BytesIO()
-    slides.presentation.save(buffer)
-    return rezipped(buffer.getvalue())
+    return saved(slides.presentation, title, brand.author)
 
 
 class _Teller:
@@ -92,12 +77,8 @@ class _Teller:
                     canvas.say_below(record["note"], 11)
                 _caption(canvas, record, f"part {page} of {len(pages)}" if len(pages) > 1 else "")
                 table.add(canvas.slide, canvas.room, rows, canvas.paints)
-        elif chart := record.get("chart"):
-            cut = chart["kind"] == "bar" and len(chart["index"]) > MOST_BARS
-            _caption(
-                canvas, record, f"the first {MOST_BARS} of {len(chart['index'])}" if cut else ""
-            )
-            CHARTS[chart["kind"]](canvas, chart, record["alt"])
+        elif "chart" in record:
+            _add_chart(canvas, record)
         else:
             _caption(canvas, record, "")
             add_picture(canvas.slide, canvas.room, b64decode(record["png"]), record["alt"])
@@ -111,6 +92,19 @@ class _Teller:
         question = self.question and f"{kind}: {self.question}"
         canvas.say_below(" ".join(filter(None, [base or self.base, question])), 11)
         return canvas
+
+
+def _add_chart(canvas: Canvas, figure: ShownFigure) -> None:
+    spec = figure["chart"]
+    is_cut = spec["kind"] == "bar" and len(spec["index"]) > MOST_BARS
+    _caption(canvas, figure, f"the first {MOST_BARS} of {len(spec['index'])}" if is_cut else "")
+    plot = native_chart(spec, canvas.room, canvas.paints)
+    if plot.note:
+        canvas.note(plot.note)
+    if plot.key:
+        box = add_box(canvas.slide, canvas.room.less(left=plot.box.width))
+        write(box.text_frame, plot.key, SMALL, canvas.paints.ink)
+    add_chart(canvas.slide, plot, figure["alt"])
 
 
 def _caption(canvas: Canvas, record: ShownTable | ShownFigure, remark: str) -> None:

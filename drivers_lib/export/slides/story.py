@@ -1,6 +1,5 @@
 """Which records get a slide, and which words go with each."""
 
-import re
 from dataclasses import dataclass, field
 
 from drivers_lib.core.records import (
@@ -11,6 +10,7 @@ from drivers_lib.core.records import (
     ShownHeading,
     ShownTable,
 )
+from drivers_lib.export.own_words import paragraphs_of
 
 OPENERS = ("heading", "findings", "appendix", "comment")  # what a comment may follow
 # Stands for a heading in Markdown, which leaves no record.
@@ -69,8 +69,7 @@ def _topics(section: list[Shown], in_findings: bool) -> list[Topic]:
         elif record["kind"] == "caution" and (follows or in_findings):
             topics[-1].cautions.append(record["words"])
         elif record["kind"] == "comment":
-            paragraphs = (" ".join(part.split()) for part in re.split(r"\n\s*\n", record["words"]))
-            topics[-1].comments += filter(None, paragraphs)
+            topics[-1].comments += filter(None, paragraphs_of(record["words"]))
         elif record["kind"] == "text" or record["kind"] == "caution":
             topics[-1].notes.append(record["words"])
         elif record["kind"] == "bullets":

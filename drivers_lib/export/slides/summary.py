@@ -6,18 +6,19 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
 from drivers_lib.core.records import ShownFindings
-from drivers_lib.export.slides.canvas import WIDE, Canvas
-from drivers_lib.export.slides.shapes import INSET, Box, add_box, place, write
-from drivers_lib.export.slides.tables import BROAD, ruled_table
-from drivers_lib.export.slides.template import BODIES
-from drivers_lib.export.slides.theme import TINT, fill
-from drivers_lib.export.slides.words import (
+from drivers_lib.export.office.boxes import INSET, Box, write
+from drivers_lib.export.office.paints import TINT, fill
+from drivers_lib.export.office.words import (
     LINE_HEIGHT,
     text_height,
     text_width,
     with_short_labels,
     wrapped,
 )
+from drivers_lib.export.slides.canvas import WIDE, Canvas
+from drivers_lib.export.slides.shapes import add_box, place
+from drivers_lib.export.slides.tables import BROAD, ruled_table
+from drivers_lib.export.slides.template import BODIES
 
 LEVEL_SHARE, WORTH_SHARE = 0.23, 0.3  # of the slide's width
 POINT_SIZES = (18, 16, 14)

@@ -9,9 +9,9 @@ from pptx.table import Table
 from pptx.util import Pt
 
 from drivers_lib.core.records import LIGHTS, ShownColumn
-from drivers_lib.export.slides.shapes import INSET, Box, write
-from drivers_lib.export.slides.theme import GREY, TINT, Paints, fill, line_xml
-from drivers_lib.export.slides.words import text_height, text_width
+from drivers_lib.export.office.boxes import INSET, Box, write
+from drivers_lib.export.office.paints import GREY, TINT, Paints, fill, line_xml
+from drivers_lib.export.office.words import column_widths, text_height, text_width
 
 SIZES = (16, 14, 12)  # the largest that takes no more slides than the last is used
 SMALLEST = 10  # for one whose columns would otherwise break words
@@ -55,10 +55,7 @@ class PagedTable:
                 max(need, self._widest(t[:1])) for need, t in zip(most, self.texts, strict=True)
             ]
             least, most = most, full
-        # Spare width goes to the columns that would wrap. A narrow table is not stretched far.
-        share = min(1, max(0, width - sum(least)) / (sum(most) - sum(least) or 1))
-        widths = [low + share * (high - low) for low, high in zip(least, most, strict=True)]
-        self.widths = [each * min(1.8, width / sum(widths)) for each in widths]
+        self.widths = column_widths(least, most, width)
         heights = [
             [text_height(text, each - 2 * INSET, self.size) for text in texts]
             for texts, each in zip(self.texts, self.widths, strict=True)

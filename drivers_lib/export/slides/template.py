@@ -13,14 +13,13 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.presentation import Presentation as Deck
 from pptx.shapes.base import BaseShape
-from pptx.slide import SlideLayout
 from pptx.util import Inches
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.export.description import Brand
-from drivers_lib.export.slides.theme import write_theme
+from drivers_lib.export.office.files import rezipped
+from drivers_lib.export.office.paints import in_brand_colors
 
-FURNITURE = (Role.DATE, Role.FOOTER, Role.SLIDE_NUMBER)
 TITLES = (Role.TITLE, Role.CENTER_TITLE)
 BODIES = [Role.OBJECT, Role.BODY]
 # The parts of a template that make its look. Views, comments and revisions are not among them.
@@ -90,44 +89,9 @@ def _unlink(part: Part, key: str) -> None:
                 mention.getparent().remove(mention)
 
 
-def find_layout(presentation: Deck, body: Role | None) -> SlideLayout:
-    """The layout with a title that comes nearest to having this body and nothing else."""
-    wanted = BODIES if body == Role.OBJECT else [body] if body else []
-
-    def distance(layout: SlideLayout) -> tuple[bool, bool, int, int]:
-        bodies = placeholders(layout, *wanted)
-        lacks_body = bool(wanted) and not bodies
-        is_cover = bool(placeholders(layout, Role.CENTER_TITLE))
-        parts = len(layout.placeholders) - len(placeholders(layout, *FURNITURE))
-        room = max(((p.width or 0) * (p.height or 0) for p in bodies), default=0)
-        wants_cover, wants_room = body == Role.SUBTITLE, body == Role.OBJECT
-        return lacks_body, is_cover != wants_cover, parts, -room if wants_room else 0
-
-    masters = list(presentation.slide_masters)
-    if not body:  # a template may have one master for covers and another for content
-        masters = [find_layout(presentation, Role.OBJECT).slide_master]
-    layouts = [layout for master in masters for layout in master.slide_layouts]
-    titled = [layout for layout in layouts if placeholders(layout, *TITLES)]
-    if not titled:
-        raise DriversError("The brand's template has no layout with a title.")
-    return min(titled, key=distance)
-
-
 def placeholders(page: Any, *roles: Role) -> list[Any]:
     """Those of a slide or a layout. python-pptx's annotations don't let either be iterated."""
     return [holder for holder in page.placeholders if holder.placeholder_format.type in roles]
-
-
-def rezipped(content: bytes, kind: bytes = b"presentation") -> bytes:
-    """The file without its dates, and not as a template, which is refused for that one word."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(buffer, "w") as copy:
-        for name in source.namelist():
-            part = source.read(name)
-            if name == "[Content_Types].xml":
-                part = part.replace(b"template.main+xml", kind + b".main+xml")
-            copy.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def _plain(brand: Brand) -> Deck:
@@ -138,7 +102,8 @@ def _plain(brand: Brand) -> Deck:
         if layout.element.get("type") not in ("title", "obj", "secHead", "titleOnly"):
             presentation.slide_layouts.remove(layout)
     master = presentation.slide_master
-    write_theme(master, brand)
+    theme = master.part.part_related_by(Link.THEME)
+    theme.blob = in_brand_colors(theme.blob, brand)
     for holder in placeholders(master, *PLACES):
         _put(holder, holder.placeholder_format.type)
     for layout in (presentation.slide_layouts[0], presentation.slide_layouts[2]):

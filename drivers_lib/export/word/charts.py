@@ -1,23 +1,20 @@
-"""Native charts. Each is made as for a slide, and then taken off it: Word reads the same XML."""
+"""Native charts. Each is made as for a slide, and then scaled down."""
 
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any, cast
 
-from docx.shared import Emu
-from pptx import Presentation
+from docx.shared import Emu, Pt
 from pptx.enum.dml import MSO_THEME_COLOR
 
 from drivers_lib.core.records import ShownChart
 from drivers_lib.export.description import Brand
-from drivers_lib.export.slides.bars import MOST_BARS
-from drivers_lib.export.slides.canvas import Canvas
-from drivers_lib.export.slides.charts import AXIS_TITLE, LEGEND, TICKS
-from drivers_lib.export.slides.deck import CHARTS
-from drivers_lib.export.slides.shapes import Box
-from drivers_lib.export.slides.theme import ACCENTS, Paint, Paints
+from drivers_lib.export.office.bars import MOST_BARS
+from drivers_lib.export.office.boxes import Box
+from drivers_lib.export.office.charts import native_chart
+from drivers_lib.export.office.paints import Paints, series_paints
+from drivers_lib.export.office.plot import AXIS_TITLE, LEGEND, TICKS
 from drivers_lib.export.word.drawings import Drawings
 from drivers_lib.export.word.text import legible
 
@@ -29,36 +26,19 @@ SQUARE = b'<c:roundedCorners val="0"/>'
 NO_FRAME = b"<c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
 
 
-@dataclass
-class _Sketch(Canvas):
-    notes: list[str] = field(default_factory=list)
-
-    def note(self, text: str) -> None:
-        self.notes.append(text)
-
-
-class Charts:
-    def __init__(self, drawings: Drawings, brand: Brand) -> None:
-        self.drawings, self.presentation = drawings, Presentation()
-        self.slide = self.presentation.slides.add_slide(self.presentation.slide_layouts[-1])
-        series: list[Paint] = [*ACCENTS, *brand.palette[len(ACCENTS) :]]
-        series[: len(brand.colors)] = brand.colors
-        self.paints = Paints(series, MSO_THEME_COLOR.TEXT_1, MSO_THEME_COLOR.TEXT_1)
-
-    def add(self, spec: ShownChart, alt: str) -> Iterator[tuple[str, str]]:
-        """The run of each part of the chart, and the key to any names that it had to shorten."""
-        width, most = (Emu(n).pt / SCALE for n in (self.drawings.width, self.drawings.height))
-        for part in _parts(cast(ShownChart, _legible(spec))):
-            sketch = _Sketch(self.slide, Box(0, 0, width, min(most, _height(part))), self.paints)
-            CHARTS[part["kind"]](sketch, part, "")
-            frame: Any = self.slide.shapes[-1]
-            workbook = frame.chart.part.chart_workbook.xlsx_part.blob
-            size = round(frame.width * SCALE), round(frame.height * SCALE)
-            run = self.drawings.chart(_for_word(frame.chart.part.blob), workbook, size, alt)
-            # Or python-pptx would go through all the earlier charts for each new one.
-            self.slide.shapes.element[2:] = []
-            self.slide.part.rels.pop(frame.element.chart_rId)
-            yield run, "; ".join("\n".join(sketch.notes).splitlines())
+def chart_runs(
+    drawings: Drawings, brand: Brand, spec: ShownChart, alt: str
+) -> Iterator[tuple[str, str]]:
+    """The run of each part of the chart, and the key to any names that it had to shorten."""
+    ink = MSO_THEME_COLOR.TEXT_1
+    paints = Paints(series_paints(brand, brand.colors), ink, ink)
+    width, most = Emu(drawings.width).pt / SCALE, Emu(drawings.height).pt / SCALE
+    for part in _parts(cast(ShownChart, _legible(spec))):
+        plot = native_chart(part, Box(0, 0, width, min(most, _height(part))), paints)
+        plot.root.get_or_add_externalData().rId = "rId1"  # its only link
+        size = Pt(SCALE * plot.box.width), Pt(SCALE * plot.box.height)
+        run = drawings.chart(_for_word(plot.xml_bytes()), plot.xlsx_blob, size, alt)
+        yield run, "; ".join(plot.note.splitlines())
 
 
 def _legible(value: object) -> object:

@@ -60,7 +60,7 @@ class Drawings:
     def chart(self, xml: bytes, workbook: bytes, size: tuple[int, int], alt: str) -> str:
         chart = self._part("charts/chart", "xml", CONTENT_TYPE.DML_CHART, xml)
         data = self._part("embeddings/data", "xlsx", CONTENT_TYPE.SML_SHEET, workbook)
-        chart.relate_to(data, RELATIONSHIP_TYPE.PACKAGE)  # as rId1, the chart's only link
+        chart.relate_to(data, RELATIONSHIP_TYPE.PACKAGE)
         link = f'<c:chart r:id="{self.main.relate_to(chart, RELATIONSHIP_TYPE.CHART)}"/>'
         return f"<w:r>{self._inline('chart', link, size, alt)}</w:r>"
 

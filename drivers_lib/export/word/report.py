@@ -1,9 +1,6 @@
 """report.docx: all that the page shows, in the page's order."""
 
-import io
 from base64 import b64decode
-from datetime import datetime
-from functools import cached_property
 
 from docx.opc.constants import RELATIONSHIP_TYPE as Link
 from docx.oxml import parse_xml
@@ -19,10 +16,10 @@ from drivers_lib.core.records import (
 from drivers_lib.export.blocks import PageBlock, page_blocks
 from drivers_lib.export.description import Brand, ReportDescription
 from drivers_lib.export.html import said_once
+from drivers_lib.export.office.files import saved
 from drivers_lib.export.own_words import paragraphs_of
-from drivers_lib.export.slides.template import rezipped
 from drivers_lib.export.word.body import Body
-from drivers_lib.export.word.charts import Charts
+from drivers_lib.export.word.charts import chart_runs
 from drivers_lib.export.word.from_html import add_html, picture_in
 from drivers_lib.export.word.styles import W, in_list
 from drivers_lib.export.word.tables import table, text_column
@@ -56,12 +53,7 @@ def report_docx(notebook: NotebookNode, title: str, about: ReportDescription) ->
     writer.footers(about.brand.footer or ("" if about.brand.word_template else title))
     writer.body.add_contents(after=writer.findings_at)
     writer.body.finish()
-    properties = document.core_properties
-    properties.title, properties.author = legible(title)[:255], legible(about.brand.author)[:255]
-    properties.modified = properties.created = datetime(2000, 1, 1)  # the same bytes on any day
-    properties.last_modified_by = ""
-    document.save(buffer := io.BytesIO())
-    return rezipped(buffer.getvalue())
+    return saved(document, legible(title), legible(about.brand.author))
 
 
 def _attached(notebook: NotebookNode) -> set[str]:
@@ -75,10 +67,6 @@ class _Writer:
     def __init__(self, body: Body, brand: Brand, attached: set[str]) -> None:
         self.body, self.brand, self.attached = body, brand, attached
         self.findings_at = 0
-
-    @cached_property
-    def charts(self) -> Charts:
-        return Charts(self.body.drawings, self.brand)
 
     def opening(self, title: str, subtitle: str) -> None:
         if self.brand.logo:
@@ -188,6 +176,10 @@ class _Writer:
     def _drawings(self, figure: ShownFigure, html: str) -> list[tuple[str, str]]:
         if chart := figure.get("chart"):
             is_empty = not (chart["index"] and chart["series"])
-            return [] if is_empty else list(self.charts.add(chart, figure["alt"]))
+            return (
+                []
+                if is_empty
+                else list(chart_runs(self.body.drawings, self.brand, chart, figure["alt"]))
+            )
         _, svg = picture_in(html) or ("", b"")
         return [(self.body.drawings.svg(svg, figure["alt"], b64decode(figure.get("png", ""))), "")]

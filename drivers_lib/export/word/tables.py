@@ -6,7 +6,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from drivers_lib.core.records import LIGHTS, ShownColumn
-from drivers_lib.export.slides.words import text_width
+from drivers_lib.export.office.words import column_widths, text_width
 from drivers_lib.export.word.styles import size
 from drivers_lib.export.word.text import BOLD, KEEP_WITH_NEXT, character_style, paragraph, run
 
@@ -72,19 +72,10 @@ def _parts(needs: list[_Need], room: int) -> list[list[int]]:
     return parts
 
 
-def _widths(needs: list[_Need], points: int, room: int) -> list[int]:
-    """Spare room goes first to the columns that would wrap, and then to all alike."""
-    least = [_width(need.least, points) for need in needs]
-    wishes = [_width(need.most, points) - width for need, width in zip(needs, least, strict=True)]
-    granted = min(1, max(0, room - sum(least)) / (sum(wishes) or 1))
-    widths = [width + granted * wish for width, wish in zip(least, wishes, strict=True)]
-    stretch = min(room / sum(widths), 1.8)
-    return [int(width * stretch) for width in widths]
-
-
 def _table(columns: list[ShownColumn], needs: list[_Need], room: int, *, noted: bool) -> str:
     points = next((each for each in SIZES if _fits(needs, each, room)), SIZES[-1])
-    widths = _widths(needs, points, room)
+    least, most = ([_width(ems, points) for ems in side] for side in zip(*needs, strict=True))
+    widths = [int(width) for width in column_widths(least, most, room)]
     look = "" if points == SIZES[0] else size(points)
     rows = len(columns[0]["cells"])
     # A short table stays whole. A long one leaves no lone row at either end.

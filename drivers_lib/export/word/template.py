@@ -16,7 +16,8 @@ from lxml import etree
 
 from drivers_lib.core.errors import DriversError
 from drivers_lib.export.description import Brand
-from drivers_lib.export.slides.template import rezipped
+from drivers_lib.export.office.files import rezipped
+from drivers_lib.export.office.paints import in_brand_colors
 from drivers_lib.export.word.styles import W, size
 from drivers_lib.export.word.text import legible
 
@@ -80,11 +81,7 @@ def _plain(brand: Brand) -> Document:
     page.page_width, page.page_height, page.footer_distance = Mm(210), Mm(297), Mm(10)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
     theme = document.part.part_related_by(Link.THEME)
-    xml = re.sub('<a:latin typeface="[^"]+"', '<a:latin typeface="Arial"', theme.blob.decode())
-    for place, color in enumerate(brand.palette[:6], 1):
-        xml = re.sub(rf'(<a:accent{place}>\s*<a:srgbClr val=")\w+', rf"\g<1>{color[1:]}", xml)
-    xml = re.sub("<a:dk1>.*?</a:dk1>", '<a:dk1><a:srgbClr val="1F2933"/></a:dk1>', xml, flags=re.S)
-    theme._blob = xml.encode()
+    theme._blob = in_brand_colors(theme.blob, brand)
     return document
 
 

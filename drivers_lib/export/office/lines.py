@@ -1,15 +1,15 @@
 """Lines: over numbers, or over names such as waves."""
 
 from pptx.chart.data import XyChartData
-from pptx.chart.series import LineSeries, XySeries
+from pptx.chart.series import LineSeries
 from pptx.enum import chart as xl
 from pptx.enum.chart import XL_LABEL_POSITION as Side
 from pptx.util import Pt
 
 from drivers_lib.core.records import ShownChart
-from drivers_lib.export.excel import excel_format
-from drivers_lib.export.slides.canvas import Canvas
-from drivers_lib.export.slides.charts import (
+from drivers_lib.export.office.boxes import Box
+from drivers_lib.export.office.paints import RULE, Paints, fill
+from drivers_lib.export.office.plot import (
     LEGEND,
     SIZE,
     Limits,
@@ -20,44 +20,41 @@ from drivers_lib.export.slides.charts import (
     mark,
     within_axes,
 )
-from drivers_lib.export.slides.shapes import Box
-from drivers_lib.export.slides.theme import RULE, fill
-from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, text_width
+from drivers_lib.export.office.words import LINE_HEIGHT, abridged, text_width
 
 MOST_MARKERS, MOST_VALUES, LONGEST_NAME = 25, 14, 30
 
 
-def add_lines(canvas: Canvas, spec: ShownChart, alt: str) -> None:
-    if any(isinstance(x, str) for x in spec["index"]):
-        _over_names(canvas, spec, alt)
-    else:
-        _over_numbers(canvas, spec, alt)
+def lines(spec: ShownChart, room: Box, paints: Paints) -> Plot:
+    draw = _over_names if any(isinstance(x, str) for x in spec["index"]) else _over_numbers
+    return draw(spec, room, paints)
 
 
-def _over_numbers(canvas: Canvas, spec: ShownChart, alt: str) -> None:
+def _over_numbers(spec: ShownChart, room: Box, paints: Paints) -> Plot:
     data = XyChartData()
     for line in spec["series"]:
         series = data.add_series(line["name"])
         for point in zip(spec["index"], line["values"], strict=True):
             if None not in point:
                 series.add_data_point(*point)
-    plot = Plot(canvas, xl.XL_CHART_TYPE.XY_SCATTER_LINES, data, alt)
+    plot = Plot(xl.XL_CHART_TYPE.XY_SCATTER_LINES, data, room, paints)
     up = Limits(all_values(spec), spec["format"])
     Limits(spec["index"], spec["x_format"]).fix(plot.chart.category_axis)
     _style(plot, spec, up)
     # Curves such as ROC's end at one point, where their names would not tell them apart.
     if several := len(spec["series"]) > 1:
         plot.add_legend()
-    plot.place(within_axes(plot.box, spec, up).less(top=LEGEND if several else 0))
+    plot.place(within_axes(room, spec, up).less(top=LEGEND if several else 0))
     if spec["low"] and spec["high"]:
         rows = zip(
             spec["index"], spec["series"][0]["values"], spec["low"], spec["high"], strict=True
         )
         if drawn := [row[1:] for row in rows if None not in row[:2]]:
             plot.add_intervals(*zip(*drawn, strict=True))
+    return plot
 
 
-def _over_names(canvas: Canvas, spec: ShownChart, alt: str) -> None:
+def _over_names(spec: ShownChart, room: Box, paints: Paints) -> Plot:
     names = [str(name) for name in spec["index"]]
     data, low, high = category_data(spec, names), spec["low"] or [], spec["high"] or []
     spans = [b - a for a, b in zip(low, high, strict=True) if a is not None and b is not None]
@@ -65,50 +62,46 @@ def _over_names(canvas: Canvas, spec: ShownChart, alt: str) -> None:
     if has_band := len(spans) == len(names) > 1:
         data.add_series("Margin of error: lower end", low)
         data.add_series("Margin of error: width", spans)
-    plot = Plot(canvas, xl.XL_CHART_TYPE.LINE_MARKERS, data, alt)
+    plot = Plot(xl.XL_CHART_TYPE.LINE_MARKERS, data, room, paints)
     up = Limits(all_values(spec), spec["format"], margin=0.08)
-    lines = _style(plot, spec, up)
-    inner = within_axes(plot.box, spec, up)
+    drawn = _style(plot, spec, up)
+    inner = within_axes(room, spec, up)
     if text_width("\n".join(names), SIZE) > inner.width / len(names):  # they wrap, or tilt
         inner = inner.less(bottom=30)
-    if len(lines) > 1:
-        inner = _name_ends(plot, spec, lines, inner, up)
+    if len(drawn) > 1:
+        inner = _name_ends(plot, spec, drawn, inner, up)
     elif len(names) <= MOST_VALUES:
-        labels = plot.chart.plots[0].series[0].data_labels
-        labels.show_value, labels.position = (
-            True,
-            Side.RIGHT if spans and not has_band else Side.ABOVE,
-        )
-        labels.number_format = excel_format(spec["format"])
-        labels.font.size, labels.font.bold = Pt(14), True
-        fill(labels.font.fill, plot.paints.ink)
+        side = Side.RIGHT if spans and not has_band else Side.ABOVE
+        plot.label_values(drawn[0], spec["format"], side, 14)
+        drawn[0].data_labels.font.bold = True
     plot.place(inner)
     plot.finish_labels(leaders=True)
     if has_band:
         _make_band(plot)
     elif spans:
         plot.add_intervals(spec["series"][0]["values"], low, high)
+    return plot
 
 
-def _style(plot: Plot, spec: ShownChart, up: Limits) -> list[LineSeries | XySeries]:
+def _style(plot: Plot, spec: ShownChart, up: Limits) -> list[LineSeries]:
     plot.style(plot.chart.category_axis, spec["x_label"])
     plot.style(plot.chart.value_axis, spec["y_label"], grid=True)
     up.fix(plot.chart.value_axis)
-    lines = list(plot.chart.plots[0].series)[: len(spec["series"])]
-    for place, line in enumerate(lines):
+    drawn = list(plot.chart.plots[0].series)[: len(spec["series"])]
+    for place, line in enumerate(drawn):
         fill(line.format.line.fill, plot.paints.nth(place))
         line.format.line.width, line.marker.style = Pt(2.5), xl.XL_MARKER_STYLE.NONE
         if len(spec["index"]) <= MOST_MARKERS:
             mark(line.marker, plot.paints.nth(place), 7)
-    return lines
+    return drawn
 
 
 def _name_ends(
-    plot: Plot, spec: ShownChart, lines: list[LineSeries | XySeries], inner: Box, up: Limits
+    plot: Plot, spec: ShownChart, drawn: list[LineSeries], inner: Box, up: Limits
 ) -> Box:
     """Name each line at its last point. Returns the plot, less the room that the names take."""
     ends = []
-    for line in lines:
+    for line in drawn:
         if known := [(at, value) for at, value in enumerate(line.values) if value is not None]:
             at, value = known[-1]
             words = f"{abridged(line.name, LONGEST_NAME)} {value:{spec['format'] or '.3g'}}"

@@ -10,12 +10,11 @@ from pptx.enum.dml import MSO_LINE
 
 from drivers_lib.core.records import ShownChart
 from drivers_lib.export.excel import excel_format
-from drivers_lib.export.slides.canvas import Canvas
-from drivers_lib.export.slides.charts import SIZE, Limits, Plot, mark, within_axes
-from drivers_lib.export.slides.labels import NEAR, SIDES, Seat, Spot, are_clear, beside, find_seats
-from drivers_lib.export.slides.shapes import INSET, Box, add_box, write
-from drivers_lib.export.slides.theme import GREY
-from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, numbered, wrapped
+from drivers_lib.export.office.boxes import INSET, Box
+from drivers_lib.export.office.labels import NEAR, SIDES, Seat, Spot, are_clear, beside, find_seats
+from drivers_lib.export.office.paints import GREY, Paints
+from drivers_lib.export.office.plot import SIZE, Limits, Plot, mark, within_axes
+from drivers_lib.export.office.words import LINE_HEIGHT, abridged, numbered, wrapped
 
 SMALL = 11
 # Ever smaller forms of the names: their most letters, width and size, and what using one costs.
@@ -33,8 +32,8 @@ class _Naming(NamedTuple):
     cost: float  # infinite if labels collide
 
 
-def add_scatter(canvas: Canvas, spec: ShownChart, alt: str) -> None:
-    _Map(spec).add(canvas, alt)
+def scatter(spec: ShownChart, room: Box, paints: Paints) -> Plot:
+    return _Map(spec).draw(room, paints)
 
 
 class _Map:
@@ -55,10 +54,17 @@ class _Map:
         if self.has_foot:  # room below zero for the quadrants' names
             self.up.low = -self.up.step
 
-    def add(self, canvas: Canvas, alt: str) -> None:
-        labels, size, spots, seats, _ = self._name(canvas)
-        plot = Plot(canvas, xl.XL_CHART_TYPE.XY_SCATTER, self._data(), alt, self.names)
-        plot.place(within_axes(canvas.room, self.spec, self.up))
+    def draw(self, room: Box, paints: Paints) -> Plot:
+        naming, key = self._name(room), ""
+        if naming.cost == math.inf and any(len(name) > 3 for name in self.names):
+            key = self._key(KEY_SHARE * room.width, room.height)
+            room = room.less(right=KEY_SHARE * room.width)
+            naming = self._seat(room, [str(n + 1) for n in range(len(self.names))], SIZE, 0)
+        labels, size, spots, seats, _ = naming
+        plot = Plot(xl.XL_CHART_TYPE.XY_SCATTER, self._data(), room, paints, self.names)
+        if " ".join(labels).split() != " ".join(self.names).split():
+            plot.note, plot.key = numbered(self.names), key
+        plot.place(within_axes(room, self.spec, self.up))
         self._style(plot)
         points = plot.chart.plots[0].series[0].points
         for at, ((x, y), (box, side, _)) in enumerate(zip(spots, seats, strict=True)):
@@ -71,22 +77,18 @@ class _Map:
             unseen.marker.style = xl.XL_MARKER_STYLE.NONE
             plot.name(unseen.points[at], words, SIDES[way, 0], SIZE, bold=True)
         plot.finish_labels(leaders=True)
+        return plot
 
-    def _name(self, canvas: Canvas) -> _Naming:
-        """The names in the form that reads best, or numbers and a key if every form collides."""
+    def _name(self, room: Box) -> _Naming:
+        """The names in the form that reads best."""
         best = None
         for letters, width, size, cost in FORMS:
             short = [abridged(name, letters) for name in self.names]
             labels = ["\n".join(wrapped(name, width, size)) for name in short]
             if best is None or (cost < best.cost and len(set(short)) == len(set(self.names))):
-                naming = self._seat(canvas.room, labels, size, cost)
+                naming = self._seat(room, labels, size, cost)
                 best = naming if best is None or naming.cost < best.cost else best
         assert best is not None
-        if best.cost == math.inf and any(len(name) > 3 for name in self.names):
-            self._add_key(canvas)
-            best = self._seat(canvas.room, [str(n + 1) for n in range(len(self.names))], SIZE, 0)
-        if " ".join(best.labels).split() != " ".join(self.names).split():
-            canvas.note(numbered(self.names))
         return best
 
     def _seat(self, room: Box, labels: list[str], size: int, cost: float) -> _Naming:
@@ -101,15 +103,13 @@ class _Map:
         cost += sum(seat.cost for seat in seats) if are_clear(seats, spots, taken) else math.inf
         return _Naming(labels, size, spots, seats, cost)
 
-    def _add_key(self, canvas: Canvas) -> None:
-        box = canvas.room.less(left=canvas.room.width * (1 - KEY_SHARE))
-        canvas.room = canvas.room.less(right=box.width)
-        most = max(2, int((box.height - INSET) / (SMALL * LINE_HEIGHT)))
-        letters = int((box.width - 2 * INSET) / (0.6 * SMALL) - 4) * max(1, most // len(self.names))
+    def _key(self, width: float, height: float) -> str:
+        most = max(2, int((height - INSET) / (SMALL * LINE_HEIGHT)))
+        letters = int((width - 2 * INSET) / (0.6 * SMALL) - 4) * max(1, most // len(self.names))
         key = numbered([abridged(name, letters) for name in self.names])
         if len(self.names) > most:
             key = "\n".join([*key.split("\n")[: most - 1], "The others are in the notes."])
-        write(add_box(canvas.slide, box).text_frame, key, SMALL, canvas.paints.ink)
+        return key
 
     def _data(self) -> XyChartData:
         data = XyChartData()

@@ -3,15 +3,18 @@
 import io
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from pptx.chart.axis import CategoryAxis, ValueAxis
 from pptx.chart.chart import Chart
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.chart.marker import Marker
 from pptx.chart.point import Point
+from pptx.chart.series import BarSeries, LineSeries, PieSeries
 from pptx.enum import chart as xl
 from pptx.enum.chart import XL_LABEL_POSITION as Side
+from pptx.opc.oxml import serialize_part_xml
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.oxml.xmlchemy import BaseOxmlElement
@@ -19,10 +22,9 @@ from pptx.util import Pt
 
 from drivers_lib.core.records import ShownChart
 from drivers_lib.export.excel import TextWorkbook, excel_format
-from drivers_lib.export.slides.canvas import Canvas
-from drivers_lib.export.slides.shapes import Box, describe, write
-from drivers_lib.export.slides.theme import RULE, Paint, fill, line_xml
-from drivers_lib.export.slides.words import text_height, text_width
+from drivers_lib.export.office.boxes import Box, write
+from drivers_lib.export.office.paints import RULE, Paint, Paints, fill, line_xml
+from drivers_lib.export.office.words import text_height, text_width
 
 SIZE = 12
 TICKS, AXIS_TITLE, LEGEND = 24, 22, 28  # the room that each takes beside a plot
@@ -42,28 +44,32 @@ def category_data(spec: ShownChart, names: list[str]) -> CategoryChartData:
 
 
 class Plot:
-    """A chart that fills a slide's room. Its plot is placed, so that labels can be too."""
+    """A chart that fills a box. Its plot is placed, so that labels can be too."""
 
     def __init__(
         self,
-        canvas: Canvas,
         kind: xl.XL_CHART_TYPE,
         data: CategoryChartData | XyChartData,
-        alt: str,
+        box: Box,
+        paints: Paints,
         names: Sequence[str] = (),
     ) -> None:
-        self.box, self.paints = canvas.room, canvas.paints
-        # python-pptx annotates both the data that this takes and the frame that it returns wrongly.
-        shapes: Any = canvas.slide.shapes
-        frame = shapes.add_chart(kind, *self.box.lengths, _TextData(data, names))
-        describe(frame, alt)
-        self.chart: Chart = frame.chart
+        self.box, self.paints = box, paints
+        self.note = ""  # in full, the names that it had to shorten
+        self.key = ""  # to numbered points, for the room that it has left on its right
+        xml = data.xml_bytes(kind)
+        self.xlsx_blob = _workbook(_Sheet(xml, tuple(names), data))
+        self.root = parse_xml(xml)
+        self.chart = Chart(self.root, None)
         self.chart.has_title = self.chart.has_legend = False
         self.chart.font.size = Pt(SIZE)
         fill(self.chart.font.fill, self.paints.ink)
 
     def find(self, path: str) -> list[BaseOxmlElement]:
-        return self.chart.part._element.xpath(f".//{path}")
+        return self.root.xpath(f".//{path}")
+
+    def xml_bytes(self, _: object = None) -> bytes:
+        return serialize_part_xml(self.root)
 
     def place(self, inner: Box) -> None:
         box = self.box
@@ -107,6 +113,14 @@ class Plot:
         data = self.find("c:ser/*[self::c:cat or self::c:xVal]")[0]
         data.addprevious(element("errBars", settings + sides + line))
 
+    def label_values(
+        self, series: BarSeries | LineSeries | PieSeries, spec: str, side: Side, size: int
+    ) -> None:
+        labels = series.data_labels
+        labels.show_value, labels.position = True, side
+        labels.number_format, labels.font.size = excel_format(spec), Pt(size)
+        fill(labels.font.fill, self.paints.ink)
+
     def name(self, point: Point, words: str, side: Side, size: int, bold: bool = False) -> None:
         label = point.data_label
         write(label.text_frame, words, size, self.paints.ink, bold)
@@ -130,15 +144,21 @@ class Plot:
             labels.append(element("extLst", extension))
 
 
-class _TextData:
-    """python-pptx's own workbook would turn a label such as "=1+1" into a formula."""
+@dataclass(frozen=True)
+class _Sheet:
+    xml: bytes  # of the bare chart, which holds all the data
+    names: tuple[str, ...]  # of a map's points
+    data: CategoryChartData | XyChartData = field(compare=False)
 
-    def __init__(self, data: CategoryChartData | XyChartData, names: Sequence[str]) -> None:
-        with TextWorkbook(buffer := io.BytesIO()) as book:
-            sheet = book.add_worksheet()
-            data._workbook_writer._populate_worksheet(book, sheet)
-            sheet.write_column(1, 2, names)
-        self.xml_bytes, self.xlsx_blob = data.xml_bytes, buffer.getvalue()
+
+@lru_cache(maxsize=32)  # a slide's chart has just been made for Word
+def _workbook(source: _Sheet) -> bytes:
+    """python-pptx's own would turn a label such as "=1+1" into a formula."""
+    with TextWorkbook(buffer := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        source.data._workbook_writer._populate_worksheet(book, sheet)
+        sheet.write_column(1, 2, source.names)
+    return buffer.getvalue()
 
 
 class Limits:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from pptx.enum.chart import XL_LABEL_POSITION as Side
 
-from drivers_lib.export.slides.shapes import Box
-from drivers_lib.export.slides.words import LINE_HEIGHT, text_width
+from drivers_lib.export.office.boxes import Box
+from drivers_lib.export.office.words import LINE_HEIGHT, text_width
 
 MOST_SEARCHED = 40
 NEAR = 8  # between a point's middle and a name beside it

@@ -3,7 +3,7 @@
 from copy import deepcopy
 
 from pptx.chart.point import Point
-from pptx.chart.series import BarSeries, PieSeries
+from pptx.chart.series import BarSeries
 from pptx.enum import chart as xl
 from pptx.enum.chart import XL_LABEL_POSITION as Side
 from pptx.oxml.ns import qn
@@ -11,9 +11,9 @@ from pptx.oxml.xmlchemy import BaseOxmlElement
 from pptx.util import Pt
 
 from drivers_lib.core.records import ShownChart
-from drivers_lib.export.excel import excel_format
-from drivers_lib.export.slides.canvas import Canvas
-from drivers_lib.export.slides.charts import (
+from drivers_lib.export.office.boxes import Box
+from drivers_lib.export.office.paints import GREY, Paints, fill
+from drivers_lib.export.office.plot import (
     AXIS_TITLE,
     LEGEND,
     SIZE,
@@ -24,35 +24,35 @@ from drivers_lib.export.slides.charts import (
     category_data,
     element,
 )
-from drivers_lib.export.slides.shapes import Box
-from drivers_lib.export.slides.theme import GREY, fill
-from drivers_lib.export.slides.words import LINE_HEIGHT, abridged, numbered, text_width, wrapped
+from drivers_lib.export.office.words import LINE_HEIGHT, abridged, numbered, text_width, wrapped
 
 MOST_BARS, MOST_COLUMN_LABELS = 25, 20
 NAMES_SHARE = 0.45  # the most of a chart's width that the bars' names take
 WIDEST_ROW = 80
 
 
-def add_bars(canvas: Canvas, spec: ShownChart, alt: str) -> None:
+def bars(spec: ShownChart, room: Box, paints: Paints) -> Plot:
     lying, several = spec["kind"] == "bar", len(spec["series"]) > 1
     names = [str(name) for name in spec["index"][: MOST_BARS if lying else None]]
     count = max(1, len(names) * len(spec["series"]))
     # Only a line's length shows a margin, so intervals need the axis even beside values.
-    labelled = (canvas.room.height - LEGEND) / count >= 11 if lying else count <= MOST_COLUMN_LABELS
+    labelled = (room.height - LEGEND) / count >= 11 if lying else count <= MOST_COLUMN_LABELS
     has_axis = bool(spec["low"]) or not labelled
     scale = Limits([0.0, *all_values(spec)], spec["format"], margin=0.07)
     margins = TICKS if has_axis or not lying else 0, AXIS_TITLE if spec["x_label"] else 0
-    inner = canvas.room.less(top=LEGEND if several else 4, right=20, bottom=sum(margins) + 4)
-    size = SIZE
+    inner = room.less(top=LEGEND if several else 4, right=20, bottom=sum(margins) + 4)
+    short, size, value_size = names, SIZE, SIZE
     if lying:
         spare = max(0, inner.height - WIDEST_ROW * count)
-        canvas.room, inner = canvas.room.less(bottom=spare), inner.less(bottom=spare)
+        room, inner = room.less(bottom=spare), inner.less(bottom=spare)
         row = inner.height / max(1, len(names))
         size = 14 if row >= 36 else SIZE if row >= 16 else 10
-        names, width = _fitted(canvas, names, size, max(1, int(row / (size * LINE_HEIGHT))))
+        value_size = min(size, max(9, int(0.85 * inner.height / count)))
+        short, width = _fitted(room, names, size, max(1, int(row / (size * LINE_HEIGHT))))
         inner = inner.less(left=width + 16 + (AXIS_TITLE if spec["y_label"] else 0))
     kind = xl.XL_CHART_TYPE.BAR_CLUSTERED if lying else xl.XL_CHART_TYPE.COLUMN_CLUSTERED
-    plot = Plot(canvas, kind, category_data(spec, names), alt)
+    plot = Plot(kind, category_data(spec, short), room, paints)
+    plot.note = numbered(names) if short != names else ""
     if lying:  # PowerPoint finds better room for the names of columns, which it may tilt
         plot.place(inner)
     if several:
@@ -61,31 +61,25 @@ def add_bars(canvas: Canvas, spec: ShownChart, alt: str) -> None:
     _paint(plot, spec)
     if labelled:
         for series in plot.chart.plots[0].series:
-            _label_values(
-                plot,
-                series,
-                spec,
-                min(size, max(9, int(0.85 * inner.height / count))) if lying else size,
-            )
+            plot.label_values(series, spec["format"], Side.OUTSIDE_END, value_size)
             _unsign_zeros(series, spec["format"])
     if spec["low"] and spec["high"]:
         plot.add_intervals(plot.chart.plots[0].series[0].values, spec["low"], spec["high"])
         if labelled:
             _clear_intervals(plot, spec, inner, scale, size)
     plot.finish_labels(leaders=False)  # a leader would look like more of an interval
+    return plot
 
 
-def _fitted(canvas: Canvas, names: list[str], size: int, lines: int) -> tuple[list[str], float]:
+def _fitted(room: Box, names: list[str], size: int, lines: int) -> tuple[list[str], float]:
     """Names that fit beside their bars, and the width that they take."""
-    width = min(text_width("\n".join(names), size), NAMES_SHARE * canvas.room.width)
+    width = min(text_width("\n".join(names), size), NAMES_SHARE * room.width)
     short, letters = names, max(map(len, names), default=0)
     while letters > 12 and any(len(wrapped(name, width, size)) > lines for name in short):
         letters = int(0.9 * letters)
         short = [abridged(name, letters) for name in names]
     if len(set(short)) < len(set(names)):  # they must not read as one: the notes tell them apart
         short = [f"{n}. {abridged(name, letters - 4)}" for n, name in enumerate(names, 1)]
-    if short != names:
-        canvas.note(numbered(names))
     return short, width
 
 
@@ -108,9 +102,9 @@ def _style_axes(plot: Plot, spec: ShownChart, scale: Limits, size: int, has_axis
 
 
 def _paint(plot: Plot, spec: ShownChart) -> None:
-    bars = plot.chart.plots[0]
-    bars.gap_width, bars.vary_by_categories = 55, False
-    for place, series in enumerate(bars.series):
+    group = plot.chart.plots[0]
+    group.gap_width, group.vary_by_categories = 55, False
+    for place, series in enumerate(group.series):
         fill(series.format.fill, plot.paints.nth(place))
         series.invert_if_negative = False
         for row, point in enumerate(series.points):
@@ -157,18 +151,12 @@ def _unsign_zeros(series: BarSeries, spec: str) -> None:
             _own_label(series, point).find(qn("c:numFmt")).set("formatCode", f'"{zero}";"{zero}"')
 
 
-def add_pie(canvas: Canvas, spec: ShownChart, alt: str) -> None:
+def pie(spec: ShownChart, room: Box, paints: Paints) -> Plot:
     data = category_data(spec, [str(name) for name in spec["index"]])
-    plot = Plot(canvas, xl.XL_CHART_TYPE.PIE, data, alt)
+    plot = Plot(xl.XL_CHART_TYPE.PIE, data, room, paints)
     plot.add_legend(xl.XL_LEGEND_POSITION.RIGHT)
     series = plot.chart.plots[0].series[0]
     for place, point in enumerate(series.points):
         fill(point.format.fill, plot.paints.nth(place))
-    _label_values(plot, series, spec, SIZE)
-
-
-def _label_values(plot: Plot, series: BarSeries | PieSeries, spec: ShownChart, size: int) -> None:
-    labels = series.data_labels
-    labels.show_value, labels.position = True, Side.OUTSIDE_END
-    labels.number_format, labels.font.size = excel_format(spec["format"]), Pt(size)
-    fill(labels.font.fill, plot.paints.ink)
+    plot.label_values(series, spec["format"], Side.OUTSIDE_END, SIZE)
+    return plot

@@ -1,4 +1,4 @@
-"""A deck's colours. They name the theme's, so that they follow it into another presentation."""
+"""Colours. They name the theme's, so that they follow it into another file."""
 
 import re
 from dataclasses import dataclass
@@ -31,10 +31,14 @@ class Paints:
         return self.series[place % len(self.series)]
 
 
+def series_paints(brand: Brand, own: tuple[str, ...]) -> list[Paint]:
+    """Some colours of the brand's `own`, then the theme's, and then the rest of the palette."""
+    return [*own, *[*ACCENTS, *brand.palette[len(ACCENTS) :]][len(own) :]]
+
+
 def read_paints(master: SlideMaster, brand: Brand) -> Paints:
-    own = brand.colors if brand.template else ()  # without one, they are in the theme
-    series: list[Paint] = [*ACCENTS, *brand.palette[len(ACCENTS) :]]
-    series[: len(own)] = own
+    # Without a template, the brand's colours are in the theme.
+    series = series_paints(brand, brand.colors if brand.template else ())
     ink: Paint = Scheme.TEXT_1
     for color in master.element.xpath(".//p:bodyStyle/a:lvl1pPr/a:defRPr/a:solidFill/*[@val]"):
         if color.tag == qn("a:schemeClr"):
@@ -63,15 +67,16 @@ def _as_rgb(master: SlideMaster, paints: list[Paint]) -> list[str]:
     return [rgb(paint) if isinstance(paint, Scheme) else paint for paint in paints]
 
 
-def write_theme(master: SlideMaster, brand: Brand) -> None:
+def in_brand_colors(theme: bytes, brand: Brand) -> bytes:
+    """A plain theme, with the brand's colours and our type."""
     colors = {"dk1": "#1f2933", "dk2": readable(brand.palette[0]), "lt2": "#f4f6f8"}
     colors |= {f"accent{n}": color for n, color in enumerate(brand.palette[: len(ACCENTS)], 1)}
-    theme = master.part.part_related_by(Link.THEME)
+    xml = theme.decode()
     for slot, color in colors.items():
         entry = f'<a:{slot}><a:srgbClr val="{color[1:].upper()}"/></a:{slot}>'
-        theme.blob = re.sub(f"<a:{slot}>.*?</a:{slot}>".encode(), entry.encode(), theme.blob)
+        xml = re.sub(f"<a:{slot}>.*?</a:{slot}>", entry, xml, flags=re.DOTALL)
     # Outside Office, Calibri gives way to a much wider font. Arial has a twin everywhere.
-    theme.blob = theme.blob.replace(b'typeface="Calibri"', b'typeface="Arial"')
+    return re.sub('<a:latin typeface="[^"]+"', '<a:latin typeface="Arial"', xml).encode()
 
 
 def fill(inside: FillFormat, paint: Paint, opacity: float = 1) -> None:
@@ -80,10 +85,13 @@ def fill(inside: FillFormat, paint: Paint, opacity: float = 1) -> None:
     inside._xPr.find(qn("a:solidFill"))[:] = [parse_xml(_color_xml(paint, opacity))]
 
 
+def fill_xml(paint: Paint) -> str:
+    return f"<a:solidFill>{_color_xml(paint)}</a:solidFill>"
+
+
 def line_xml(tag: str, paint: Paint, width: float) -> str:
     """For the lines that python-pptx has no object for."""
-    inside = f"<a:solidFill>{_color_xml(paint)}</a:solidFill>"
-    return f'<a:{tag} {nsdecls("a")} w="{Pt(width)}">{inside}</a:{tag}>'
+    return f'<a:{tag} {nsdecls("a")} w="{Pt(width)}">{fill_xml(paint)}</a:{tag}>'
 
 
 def _color_xml(paint: Paint, opacity: float = 1) -> str:

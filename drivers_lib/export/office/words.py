@@ -40,6 +40,13 @@ def text_height(text: str, width: float, size: float) -> float:
     return len(wrapped(text, width, size)) * size * LINE_HEIGHT
 
 
+def column_widths(least: list[float], most: list[float], room: float) -> list[float]:
+    """Spare room goes to the columns that would wrap. A narrow table is not stretched far."""
+    share = min(1, max(0, room - sum(least)) / (sum(most) - sum(least) or 1))
+    widths = [low + share * (high - low) for low, high in zip(least, most, strict=True)]
+    return [width * min(1.8, room / sum(widths)) for width in widths]
+
+
 def clipped(text: str, width: float, size: float, lines: int) -> str:
     """The text, or as much of its start as these lines hold."""
     whole = wrapped(text, width, size)
