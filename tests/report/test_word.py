@@ -177,6 +177,31 @@ def test_a_chart_with_odd_data_gets_into_word(export, kind, frame):
     assert len(charts(export([show.Figure(show.Chart(kind, frame), "Odd")]))) == 1
 
 
+@pytest.mark.parametrize("kind", ["column", "line"])
+def test_whole_numbers_may_be_stored_as_floats(export, kind):
+    frame = pd.DataFrame({"a": [1.0, 2], "b": [3.0, 4]}, index=["x", "y"])
+    spec = show.Chart(kind, frame, format=",d", low=frame["a"] - 1, high=frame["a"] + 1)
+    assert len(charts(export([show.Figure(spec, "Counts")]))) == 1
+
+
+def test_past_twenty_charts_and_formulas_bars_are_rows_and_others_are_the_pages(export):
+    moves = pd.DataFrame({"move": [3, -1, np.nan, -0.001, 0]}, index=AWKWARD)
+    ends = {"low": [2, *[np.nan] * 4], "high": [3] * 5}
+    last = [show.Chart("bar", moves, "Move", format="+.1f", **ends), show.Chart("line", SHARES[:3])]
+    specs = [show.Chart("bar", SHARES)] * 18 + last
+    built = export("$x$ and $y$", [show.Figure(spec, "One") for spec in specs])
+    assert len(charts(built)) == 18
+    rows = opened(built).tables[0]
+    assert [(name, value) for name, _, value in cells(rows)] == list(
+        zip(SHOWN, ["+3.0 (+2.0 to +3.0)", "−1.0", "–", "0.0", "0.0"], strict=True)
+    )
+    up, down = (rows.cell(row, 1).paragraphs[0].paragraph_format for row in (0, 1))
+    assert up.right_indent == down.left_indent == 0
+    assert down.right_indent / up.left_indent == pytest.approx(3, rel=0.01)
+    [svg] = (content for name, content in parts(built).items() if name.endswith(".svg"))
+    assert b'width="489.6pt"' in svg  # not the phone's
+
+
 def test_markdown_keeps_its_structure_and_formulas_are_equations(export):
     markdown = (
         "## Method\nSee **bold** [it](https://example.org/?a&b) for $x_j^2$.\n\n"
@@ -323,13 +348,27 @@ def test_a_brand_file_names_the_template(study):
     assert header.paragraphs[0].text == "House header"
 
 
-@pytest.mark.skipif(not (shutil.which("soffice") and shutil.which("pdftotext")), reason="no Office")
-def test_libreoffice_shows_the_text_the_chart_and_the_drawing(export, tmp_path):
-    (tmp_path / "a.docx").write_bytes(export(story()).files["report.docx"])
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+def in_libreoffice(built, folder, *options):
+    if not (shutil.which("soffice") and shutil.which("pdftotext")):
+        pytest.skip("no Office")
+    (folder / "a.docx").write_bytes(built.files["report.docx"])
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "pdf", "a.docx"]
-    subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
-    text = subprocess.check_output(["pdftotext", tmp_path / "a.pdf", "-"], text=True, timeout=60)
+    subprocess.run(command, cwd=folder, check=True, timeout=300)
+    command = ["pdftotext", *options, folder / "a.pdf", "-"]
+    return subprocess.check_output(command, text=True, timeout=60)
+
+
+def test_libreoffice_neither_stretches_many_charts_nor_breaks_their_values(export, tmp_path):
+    errors = pd.DataFrame({"error": [33618, 56294]}, index=["Model", "Guess"])
+    figure = show.Figure(show.Chart("bar", errors, "Miss", format=",.0f"), "Errors")
+    text = in_libreoffice(export([figure] * 21), tmp_path, "-bbox")
+    boxes = re.findall(r'yMin="([\d.]+)" xMax="[\d.]+" yMax="([\d.]+)">33,618<', text)
+    assert len(boxes) == 21 and all(float(bottom) - float(top) > 8 for top, bottom in boxes)
+
+
+def test_libreoffice_shows_the_text_the_chart_and_the_drawing(export, tmp_path):
+    text = in_libreoffice(export(story()), tmp_path)
     _, findings, appendix = text.split("\f")[:3]
     assert findings.count("=1+1") == 2 and "Own drawing" in appendix
 

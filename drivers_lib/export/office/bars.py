@@ -24,7 +24,14 @@ from drivers_lib.export.office.plot import (
     category_data,
     element,
 )
-from drivers_lib.export.office.words import LINE_HEIGHT, abridged, numbered, text_width, wrapped
+from drivers_lib.export.office.words import (
+    LINE_HEIGHT,
+    abridged,
+    formatted,
+    numbered,
+    text_width,
+    wrapped,
+)
 
 MOST_BARS, MOST_COLUMN_LABELS = 25, 20
 NAMES_SHARE = 0.45  # the most of a chart's width that the bars' names take
@@ -126,7 +133,7 @@ def _clear_intervals(plot: Plot, spec: ShownChart, inner: Box, scale: Limits, si
             continue
         _own_label(series, point)
         if spec["kind"] == "column":
-            plot.move_label(point, text_width(f"{value:{spec['format']}}", size) / 2 + 3, 0)
+            plot.move_label(point, text_width(formatted(value, spec["format"]), size) / 2 + 3, 0)
         elif roomy:
             plot.move_label(point, 0, -0.72 * size)
         else:
@@ -145,9 +152,9 @@ def _own_label(series: BarSeries, point: Point) -> BaseOxmlElement:
 
 def _unsign_zeros(series: BarSeries, spec: str) -> None:
     """Or a value that rounds to nothing would read "-0.0"."""
-    zero = format(0, spec).lstrip("+")
+    zero = formatted(0, spec)
     for point, value in zip(series.points, series.values, strict=False):
-        if value and spec.endswith(("f", "%")) and format(value, spec).lstrip("+-") == zero:
+        if value and formatted(value, spec) == zero:
             _own_label(series, point).find(qn("c:numFmt")).set("formatCode", f'"{zero}";"{zero}"')
 
 

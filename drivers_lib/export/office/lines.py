@@ -20,7 +20,7 @@ from drivers_lib.export.office.plot import (
     mark,
     within_axes,
 )
-from drivers_lib.export.office.words import LINE_HEIGHT, abridged, text_width
+from drivers_lib.export.office.words import LINE_HEIGHT, abridged, formatted, text_width
 
 MOST_MARKERS, MOST_VALUES, LONGEST_NAME = 25, 14, 30
 
@@ -104,7 +104,9 @@ def _name_ends(
     for line in drawn:
         if known := [(at, value) for at, value in enumerate(line.values) if value is not None]:
             at, value = known[-1]
-            words = f"{abridged(line.name, LONGEST_NAME)} {value:{spec['format'] or '.3g'}}"
+            words = (
+                f"{abridged(line.name, LONGEST_NAME)} {formatted(value, spec['format'] or '.3g')}"
+            )
             ends.append((inner.height * (1 - up.share(value)), words, line.points[at]))
     free = 0.0
     for depth, words, point in sorted(ends, key=lambda end: end[0]):

@@ -120,6 +120,8 @@ class Plot:
         labels.show_value, labels.position = True, side
         labels.number_format, labels.font.size = excel_format(spec), Pt(size)
         fill(labels.font.fill, self.paints.ink)
+        # Or LibreOffice breaks a long number in a low chart.
+        labels._element.xpath("c:txPr/a:bodyPr")[0].set("wrap", "none")
 
     def name(self, point: Point, words: str, side: Side, size: int, bold: bool = False) -> None:
         label = point.data_label

@@ -63,6 +63,12 @@ def abridged(label: str, letters: int) -> str:
     return f"{start.rsplit(' ', 1)[0]} … {end.split(' ', 1)[-1]}"
 
 
+def formatted(value: float, spec: str) -> str:
+    """A value that rounds to nothing has no sign."""
+    words = format(round(value) if spec.endswith("d") else value, spec or ".4g")
+    return words if re.search("[1-9]", words) else words.lstrip("+-")
+
+
 def numbered(names: list[str]) -> str:
     return "\n".join(f"{n}. {name}" for n, name in enumerate(names, 1))
 

@@ -26,19 +26,17 @@ SQUARE = b'<c:roundedCorners val="0"/>'
 NO_FRAME = b"<c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
 
 
-def chart_runs(
-    drawings: Drawings, brand: Brand, spec: ShownChart, alt: str
-) -> Iterator[tuple[str, str]]:
-    """The run of each part of the chart, and the key to any names that it had to shorten."""
+def chart_run(drawings: Drawings, brand: Brand, spec: ShownChart, alt: str) -> tuple[str, str]:
+    """The run that shows it, and the key to any names that it had to shorten."""
     ink = MSO_THEME_COLOR.TEXT_1
     paints = Paints(series_paints(brand, brand.colors), ink, ink)
     width, most = Emu(drawings.width).pt / SCALE, Emu(drawings.height).pt / SCALE
-    for part in _parts(cast(ShownChart, _legible(spec))):
-        plot = native_chart(part, Box(0, 0, width, min(most, _height(part))), paints)
-        plot.root.get_or_add_externalData().rId = "rId1"  # its only link
-        size = Pt(SCALE * plot.box.width), Pt(SCALE * plot.box.height)
-        run = drawings.chart(_for_word(plot.xml_bytes()), plot.xlsx_blob, size, alt)
-        yield run, "; ".join(plot.note.splitlines())
+    room = Box(0, 0, width, min(most, _height(spec)))
+    plot = native_chart(cast(ShownChart, _legible(spec)), room, paints)
+    plot.root.get_or_add_externalData().rId = "rId1"  # its only link
+    size = Pt(SCALE * plot.box.width), Pt(SCALE * plot.box.height)
+    run = drawings.chart(_for_word(plot.xml_bytes()), plot.xlsx_blob, size, alt)
+    return run, "; ".join(plot.note.splitlines())
 
 
 def _legible(value: object) -> object:
@@ -49,7 +47,7 @@ def _legible(value: object) -> object:
     return legible(value) if isinstance(value, str) else value
 
 
-def _parts(spec: ShownChart) -> Iterator[ShownChart]:
+def chart_parts(spec: ShownChart) -> Iterator[ShownChart]:
     """Many bars go on in another chart. It keeps the others' values, unseen, and so their scale."""
     count = len(spec["index"])
     if spec["kind"] != "bar" or count <= MOST_BARS:

@@ -18,8 +18,9 @@ from drivers_lib.export.description import Brand, ReportDescription
 from drivers_lib.export.html import said_once
 from drivers_lib.export.office.files import saved
 from drivers_lib.export.own_words import paragraphs_of
+from drivers_lib.export.word.bar_rows import bar_rows
 from drivers_lib.export.word.body import Body
-from drivers_lib.export.word.charts import chart_runs
+from drivers_lib.export.word.charts import chart_parts, chart_run
 from drivers_lib.export.word.from_html import add_html, picture_in
 from drivers_lib.export.word.styles import W, in_list
 from drivers_lib.export.word.tables import table, text_column
@@ -38,13 +39,16 @@ from drivers_lib.export.word.text import (
 LOGO_HEIGHT = 500_000  # EMU: 14 mm
 HASHED = ("params", "notebook", "brand", "library")
 MOST_ROWS = 50  # of a folded table in the appendix, as in print.css
+# With more charts and formulas than this, LibreOffice stretches every chart out of shape.
+MOST_OBJECTS = 20
 STYLES = {"text": "Body Text", "caution": "Caution"}
 
 
 def report_docx(notebook: NotebookNode, title: str, about: ReportDescription) -> bytes:
     document = open_document(about.brand, title)
-    writer = _Writer(Body(document, about.brand), about.brand, _attached(notebook))
     blocks = list(said_once(page_blocks(notebook, about.show_code)))
+    most_charts = MOST_OBJECTS - sum(block.html.count("<math") for block in blocks)
+    writer = _Writer(Body(document, about.brand), about.brand, _attached(notebook), most_charts)
     records = (block.record for block in blocks if block.record)
     writer.opening(title, next((r["subtitle"] for r in records if r["kind"] == "title"), ""))
     for block in blocks:
@@ -64,9 +68,9 @@ def _attached(notebook: NotebookNode) -> set[str]:
 
 
 class _Writer:
-    def __init__(self, body: Body, brand: Brand, attached: set[str]) -> None:
+    def __init__(self, body: Body, brand: Brand, attached: set[str], most_charts: int) -> None:
         self.body, self.brand, self.attached = body, brand, attached
-        self.findings_at = 0
+        self.findings_at, self.charts_left = 0, most_charts
 
     def opening(self, title: str, subtitle: str) -> None:
         if self.brand.logo:
@@ -162,24 +166,29 @@ class _Writer:
         caption = run(f"{label} ") + field(rf"SEQ {label} \* ARABIC", number)
         self.body.add(paragraph(caption + run(f". {record['caption']}"), "caption", KEEP_WITH_NEXT))
         note = " ".join(filter(None, [record["note"], record["base"]]))
-        if record["kind"] == "table":
-            if record["folded"] and self.body.in_appendix and len(record["rows"]) > MOST_ROWS:
-                self.body.add(paragraph(run("This long table is in tables.xlsx."), "Exhibit Note"))
-            else:
-                self.body.add(table(record["columns"], self.body.room, note))
-            return
-        for drawing, key in self._drawings(record, html):
-            self.body.add(paragraph(drawing, "Figure", KEEP_WITH_NEXT if note or key else ""))
-            self.body.add(paragraph(run(key), "Exhibit Note"))
-        self.body.add(paragraph(run(note), "Exhibit Note"))
+        if record["kind"] == "figure":
+            self._figure(record, html, note)
+        elif record["folded"] and self.body.in_appendix and len(record["rows"]) > MOST_ROWS:
+            self.body.add(paragraph(run("This long table is in tables.xlsx."), "Exhibit Note"))
+        else:
+            self.body.add(table(record["columns"], self.body.room, note))
 
-    def _drawings(self, figure: ShownFigure, html: str) -> list[tuple[str, str]]:
-        if chart := figure.get("chart"):
-            is_empty = not (chart["index"] and chart["series"])
-            return (
-                []
-                if is_empty
-                else list(chart_runs(self.body.drawings, self.brand, chart, figure["alt"]))
+    def _figure(self, figure: ShownFigure, html: str, note: str) -> None:
+        body, chart = self.body, figure.get("chart")
+        parts = list(chart_parts(chart)) if chart and chart["index"] and chart["series"] else []
+        drawn = []
+        if chart and len(parts) <= max(self.charts_left, 0):
+            self.charts_left -= len(parts)
+            drawn = [chart_run(body.drawings, self.brand, part, figure["alt"]) for part in parts]
+        elif chart and chart["kind"] == "bar":
+            body.add(bar_rows(chart, self.brand.palette, body.room))
+            note = (
+                " ".join(filter(None, [chart["x_label"] and f"{chart['x_label']}.", note])) or " "
             )
-        _, svg = picture_in(html) or ("", b"")
-        return [(self.body.drawings.svg(svg, figure["alt"], b64decode(figure.get("png", ""))), "")]
+        else:
+            _, svg = picture_in(html[html.index("<img") :]) or ("", b"")  # not the one for phones
+            drawn = [(body.drawings.svg(svg, figure["alt"], b64decode(figure.get("png", ""))), "")]
+        for drawing, key in drawn:
+            body.add(paragraph(drawing, "Figure", KEEP_WITH_NEXT if note or key else ""))
+            body.add(paragraph(run(key), "Exhibit Note"))
+        body.add(paragraph(run(note), "Exhibit Note"))

@@ -85,34 +85,42 @@ def _table(columns: list[ShownColumn], needs: list[_Need], room: int, *, noted: 
         *(_cells(column, width, look, kept) for column, width in zip(columns, widths, strict=True)),
         strict=True,
     )
-    header = f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{''.join(head)}</w:tr>"
-    if rows and not any(column["header"] for column in columns):
-        header = ""
-    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    has_header = not rows or any(column["header"] for column in columns)
+    return grid(widths, "".join(head) if has_header else "", list(map("".join, body)))
+
+
+def grid(widths: list[int], header: str, rows: list[str]) -> str:
+    """A table, from the cells of its header, if it has one, and of each row."""
+    columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    head = header and f"<w:tr><w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{header}</w:tr>"
+    body = "".join(f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{row}</w:tr>" for row in rows)
+    look = '<w:tblLook w:val="0620" w:firstRow="1"/>' if header else '<w:tblLook w:val="0600"/>'
     return (
         f'<w:tbl><w:tblPr><w:tblStyle w:val="Report Table"/><w:tblW w:w="{sum(widths)}" '
-        'w:type="dxa"/><w:tblLayout w:type="fixed"/><w:tblLook w:val="0620" w:firstRow="1"/>'
-        f"</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{header}"
-        + "".join(f"<w:tr><w:trPr><w:cantSplit/></w:trPr>{''.join(row)}</w:tr>" for row in body)
-        + "</w:tbl>"
+        f'w:type="dxa"/><w:tblLayout w:type="fixed"/>{look}</w:tblPr>'
+        f"<w:tblGrid>{columns}</w:tblGrid>{head}{body}</w:tbl>"
     )
+
+
+def cell(inside: str, width: int, setting: str = "") -> str:
+    return f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{setting}</w:tcPr>{inside}</w:tc>'
 
 
 def _cells(column: ShownColumn, width: int, look: str, kept: list[bool]) -> list[str]:
     """The column's heading, and then its cells."""
     style = "Table Number" if column["numeric"] else "Table Text"
 
-    def cell(words: str, look: str, setting: str, *, keep: bool) -> str:
+    def one(words: str, look: str, setting: str, *, keep: bool) -> str:
         inside = paragraph(run(words, look) or "<w:r/>", style, KEEP_WITH_NEXT if keep else "")
-        return f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{setting}</w:tcPr>{inside}</w:tc>'
+        return cell(inside, width, setting)
 
-    cells = [cell(column["header"], BOLD + look, '<w:vAlign w:val="bottom"/>', keep=True)]
+    cells = [one(column["header"], BOLD + look, '<w:vAlign w:val="bottom"/>', keep=True)]
     for words, marked, keep in zip(column["cells"], column["marked"], kept, strict=True):
         if isinstance(marked, str):
             shade = f'<w:shd w:val="clear" w:fill="{LIGHTS[marked][1:]}"/>'
-            cells.append(cell(words, BOLD + look, shade, keep=keep))
+            cells.append(one(words, BOLD + look, shade, keep=keep))
         elif marked:
-            cells.append(cell(words, character_style("Marked") + look, SHADE, keep=keep))
+            cells.append(one(words, character_style("Marked") + look, SHADE, keep=keep))
         else:
-            cells.append(cell(words, look, "", keep=keep))
+            cells.append(one(words, look, "", keep=keep))
     return cells
