@@ -123,10 +123,6 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
         """X as predictions see it."""
         return filled(as_numbers(as_frame(self, X, fitting=False)), self._mean, self.moments_)
 
-    def component_scores(self, X: Rows) -> np.ndarray:
-        """Each row's value on each component, (n, K)."""
-        return (self.fill_gaps(X) - self.mean_) @ self.loadings_.T
-
     def linear_predictor(self, X: Rows) -> np.ndarray:
         return self.fill_gaps(X) @ self.coef_ + self.intercept_
 

@@ -106,8 +106,8 @@ class Search:
         fewest = estimator.n_predictors or 1
         self.sizes = step_sizes(predictors, estimator.drop_share, fewest=fewest)
         grid = np.arange(len(self.sizes) * len(self.depths)).reshape(len(self.sizes), -1)
-        # The candidates of two contests: all, and those that drop nothing. The smaller come first.
-        self.contests = [grid[::-1].ravel(), grid[0]]
+        # The candidates of each contest: all, and those that drop nothing. The smaller come first.
+        self.contests = [grid[::-1].ravel(), grid[0]] if len(grid) > 1 else [grid[0]]
         self.outer: list[np.ndarray] = []  # for each panel of each round, its tallies
         self.inner = np.zeros((rounds, len(panels), grid.size))
         self.kept = np.zeros((rounds, *grid.shape, predictors), np.min_scalar_type(plan.folds))
@@ -142,7 +142,7 @@ class Search:
             nested, score = self._nested(predicted), float(scores["score"].iloc[best])
             winners.append(ChosenModel(model.fit(X, y, weights), nested, score))
         counts = self._counts(outer[:, :, 0].sum(axis=1), TIE * self.possible.sum(axis=1).mean())
-        return ComponentSelection(winners[0], scores, counts, self.plan.measure.name, winners[1])
+        return ComponentSelection(winners[0], scores, counts, self.plan.measure.name, winners[-1])
 
     def _nested(self, predicted: np.ndarray) -> NestedScore:
         plan, tallies = self.plan, []

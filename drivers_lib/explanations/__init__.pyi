@@ -1,9 +1,10 @@
 from .cases import choose_cases
 from .own_model import load_model, load_scorecard, text_columns
 from .result import ExplainedModel, analyse, example
-from .sections.cases import draw_lattice, single_predictions
+from .sections.cases import single_predictions
 from .sections.figures import plot_beeswarm, plot_waterfall
 from .sections.findings import accuracy, case_reasons, what_matters, which_way
+from .sections.lattice import draw_lattice
 from .sections.notes import method_notes, pitfalls
 from .sections.overall import overall
 from .sections.quality import quality

@@ -63,7 +63,7 @@ def explain_refit(
         raise DriversError(f"That would take over {MOST_FITS:,} fits. Use {hint}.")
     ends = worth(np.zeros(width, bool)), worth(np.ones(width, bool))
     if exact:
-        values, errors = _all_subsets(worth, width), 0.0
+        values, errors = _all_subsets(worth, width, *ends), 0.0
     else:
         rng = np.random.default_rng(random_state)
         draws = np.array([_walk(worth, rng.permutation(width), *ends) for _ in range(orders)])
@@ -94,11 +94,11 @@ def refit_games(
     return [{key: float(each[row]) for key, each in table.items()} for row in range(len(rows))]
 
 
-def _all_subsets(worth: Worth, width: int) -> np.ndarray:
+def _all_subsets(worth: Worth, width: int, base: np.ndarray, full: np.ndarray) -> np.ndarray:
     """One model at a time, so that no table of 2^p predictions for each row is kept."""
-    weights, values = joining_weights(width), np.zeros(1)
-    base = worth(np.zeros(width, bool))
-    for code in range(1, 2**width):
+    weights = joining_weights(width)
+    values = np.outer(full - base, np.full(width, weights[width - 1]))
+    for code in range(1, 2**width - 1):
         members, size = code >> np.arange(width) & 1 == 1, code.bit_count()
         signed = np.where(members, weights[size - 1], -weights[size])
         values = values + np.outer(worth(members) - base, signed)

@@ -83,7 +83,7 @@ def test_pls_agrees_with_scikit_learn(simulate, shape, scale):
     ours, theirs = PLS(5, scale).fit(X, y), PLSRegression(5, scale=scale).fit(X, y)
     assert_allclose(ours.coef_, theirs.coef_[0], rtol=1e-9)
     assert_allclose(ours.predict(X), theirs.predict(X), rtol=1e-9)
-    assert_allclose(np.cov(ours.component_scores(X).T, bias=True), np.eye(5), atol=1e-9)
+    assert_allclose(np.cov(ours.loadings_ @ X.T, bias=True), np.eye(5), atol=1e-9)
     assert_allclose(ours.component_weights_ @ ours.loadings_, ours.coef_, rtol=1e-9)
 
 

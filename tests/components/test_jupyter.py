@@ -40,13 +40,9 @@ def test_scores_are_still_a_data_frame(cars):
     assert "shortfall" in scores._repr_html_()
 
 
-def test_the_plots_draw_on_the_users_axes(cars):
-    left, right = Figure().subplots(1, 2)
-    scores, result = cross_validate_components(PLS(3), *cars, 4, 2), components.example()
-    assert components.plot_cross_validation(scores, ax=left) is left
-    curve, ring = left.lines
+def test_the_plot_draws_on_the_users_axes(cars):
+    ax, scores = Figure().subplots(), cross_validate_components(PLS(3), *cars, 4, 2)
+    assert components.plot_cross_validation(scores, ax=ax) is ax
+    curve, ring = ax.lines
     assert list(curve.get_ydata()) == list(scores["score"])
     assert list(ring.get_ydata()) == [scores["score"].max()]
-    assert components.plot_coefficients(result, ax=right) is right
-    widths = [bar.get_width() for bar in right.patches]
-    assert widths == sorted(result.coefficients["ccr"].dropna(), reverse=True)

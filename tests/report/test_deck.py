@@ -233,6 +233,13 @@ def test_with_a_template_no_colour_or_font_is_fixed(slides):
         assert not re.search(b"srgbClr|typeface", part.blob)
 
 
+@pytest.mark.parametrize("kind", ["bar", "line", "scatter"])
+def test_a_control_character_in_a_label_is_shown_by_its_symbol(slides, kind):
+    frame = pd.DataFrame({"x": [1.0, 2], "y": [3.0, 4]}, index=["bell\a", "b"])
+    [slide] = slides(figure(kind, frame, finding="It rings\a."), author="A\a")
+    assert titles([slide]) == ["It rings␇."] and "bell␇" in chart(slide).part.blob.decode()
+
+
 def test_a_pale_brand_has_readable_text(slides):
     [summary] = slides(FINDINGS, colors=("#ffee00",))
     theme = summary.slide_layout.slide_master.part.part_related_by(Link.THEME).blob.decode()

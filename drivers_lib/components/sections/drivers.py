@@ -1,7 +1,6 @@
 """The final models' coefficients, and the roles that CCR gives the predictors."""
 
 import pandas as pd
-from matplotlib.axes import Axes
 
 from drivers_lib import show
 from drivers_lib.components.estimators import ComponentModel
@@ -10,7 +9,6 @@ from drivers_lib.components.roles import SUBSTANTIAL
 from drivers_lib.components.sections import spectra
 from drivers_lib.components.sections.wording import FIELDS, MOST_ROWS, leading, names, places, words
 from drivers_lib.core.errors import listing
-from drivers_lib.show import theme
 
 
 @show.section
@@ -96,19 +94,6 @@ def equations(result: MethodComparison) -> show.Exhibits:
         + ("They apply to preprocessed spectra. " if result.steps else "")
         + words(result).equations,
     )
-
-
-@theme.plotting()
-def plot_coefficients(fitted: MethodComparison | ComponentModel, ax: Axes | None = None) -> Axes:
-    """The largest standardized coefficients of a model, or of a result's final CCR model.
-
-    >>> from drivers_lib import components
-    >>> components.plot_coefficients(components.example()).get_xlabel()
-    'Standardized coefficient'
-    """
-    if isinstance(fitted, MethodComparison):
-        return show.draw(_bars(_largest(fitted.ccr, fitted.labels)["beta"].head(MOST_ROWS)), ax)
-    return show.draw(_bars(_largest(fitted)["beta"].head(MOST_ROWS)), ax)
 
 
 @show.section

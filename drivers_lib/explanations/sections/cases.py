@@ -1,20 +1,13 @@
-"""The cases, one by one: each one's steps, and the lattice of its game."""
-
-from collections.abc import Callable, Hashable
-from fractions import Fraction
-from itertools import combinations
-from string import ascii_uppercase
+"""The cases, one by one: each one's steps, and its reasons in words."""
 
 import pandas as pd
-from matplotlib.axes import Axes
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
-from drivers_lib.core.games import Game, joining_weights, players_of
 from drivers_lib.explanations.result import ExplainedModel
 from drivers_lib.explanations.sections.figures import waterfall
+from drivers_lib.explanations.sections.lattice import lattice
 from drivers_lib.explanations.sections.wording import FIELDS, Scale
-from drivers_lib.show import number, theme
 
 MOST_COLUMNS = 6
 USUAL = "The usual prediction"
@@ -49,7 +42,7 @@ def single_predictions(result: ExplainedModel) -> show.Exhibits:
         )
         yield from unseen(result, row, scale)
         if result.games:
-            yield _lattice(result, row, scale)
+            yield lattice(result, row, scale)
     table = pd.concat([local.values.T, local.errors.T.add_suffix(", standard error")], axis=1)
     shown = {}
     for name in local.X.index[:MOST_COLUMNS]:
@@ -108,59 +101,3 @@ def unseen(result: ExplainedModel, row: int, scale: Scale) -> show.Exhibits:
         yield show.Caution(
             f"No row with an outcome has {answers}, so the data cannot back that step."
         )
-
-
-def _lattice(result: ExplainedModel, row: int, scale: Scale) -> show.Figure:
-    letters = dict(zip(result.local.X.columns, ascii_uppercase, strict=False))
-    game, values = result.games[row], result.local.values.iloc[row]
-    largest = str(values.abs().idxmax())
-    key = "; ".join(f"{letter} is “{scale.label(x)}”" for x, letter in letters.items())
-    return show.Figure(
-        draw_lattice(game, highlight=largest, name=lambda x: letters[str(x)], value=scale.level),
-        f"{values.name}: the prediction from every set of predictors",
-        note=f"{key}. The marked lines show the change when {letters[largest]} joins. "
-        "Their weighted sum is its contribution.",
-    )
-
-
-@theme.applied()
-def draw_lattice(
-    game: Game,
-    *,
-    highlight: Hashable = None,
-    name: Callable[[Hashable], str] = str,
-    value: Callable[[float], str] = number,
-) -> Axes:
-    """For `show.figure`. A level's edges share a weight; those of `highlight` show its gains.
-
-    >>> from drivers_lib import coalitions, explanations
-    >>> ax = explanations.draw_lattice({S: len(S) for S in coalitions("ab")}, highlight="a")
-    """
-    players = players_of(game)
-    ax = theme.axes(height=0.6 + 1.05 * len(players))
-    places = {}
-    for size in range(len(players) + 1):
-        level = list(combinations(players, size))
-        for position, members in enumerate(level):
-            place = places[frozenset(members)] = ((position + 0.5) / len(level), -size)
-            words = f"{', '.join(map(name, members)) or 'none'}\n{value(game[frozenset(members)])}"
-            box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": theme.MUTED}
-            ax.text(*place, words, ha="center", va="center", bbox=box, zorder=3)
-    for coalition, (x, y) in places.items():
-        for player in (player for player in players if player not in coalition):
-            joined, marked = coalition | {player}, player == highlight
-            to_x, to_y = places[joined]
-            color, width = (theme.ACCENT, 1.8) if marked else (theme.MUTED, 0.6)
-            ax.plot([x, to_x], [y, to_y], color=color, linewidth=width, zorder=1 + marked)
-            if marked:
-                gain = game[joined] - game[coalition]
-                words = (f"+{value(gain)}" if gain > 0 else value(gain)).replace("%", " pp")
-                box = {"boxstyle": "square,pad=0.15", "facecolor": "white", "edgecolor": "none"}
-                middle = (0.58 * x + 0.42 * to_x, y - 0.42)
-                ax.text(*middle, words, color=color, ha="center", va="center", bbox=box, zorder=3)
-    for size, weight in enumerate(joining_weights(len(players))[:-1]):
-        words = f"weight {Fraction(weight).limit_denominator(1000)}"
-        ax.text(1.13, -size - 0.5, words, color=theme.MUTED, ha="right", va="center")
-    ax.set(xlim=(-0.01, 1.14), ylim=(-len(players) - 0.3, 0.3))
-    ax.set_axis_off()
-    return ax

@@ -18,7 +18,7 @@ from drivers_lib.core.disclosure import common_values, shown_range
 from drivers_lib.data.codebook import Kind
 from drivers_lib.explanations.background import Explanation
 from drivers_lib.explanations.result import ExplainedModel
-from drivers_lib.explanations.sections.wording import FIELDS, Scale
+from drivers_lib.explanations.sections.wording import FIELDS, Scale, with_rest
 from drivers_lib.show import number, theme
 
 MOST_STEPS, MOST_LEVELS, MOST_SWARMS = 10, 8, 12
@@ -85,10 +85,7 @@ def waterfall(explained: Explanation, row: int, scale: Scale, ax: Axes | None = 
     base, steps = explained.base_value, explained.values.iloc[row]
     case = {x: scale.value(x, explained.X[x].iloc[row]) for x in explained.X.columns}
     steps = steps.rename(lambda x: f"{theme.wrap(scale.label(x), 70, 1)}: {case[x]}")
-    steps = steps.sort_values(key=abs, ascending=False, kind="stable")
-    if len(steps) > MOST_STEPS + 1:
-        rest = {f"{len(steps) - MOST_STEPS} other predictors": steps.iloc[MOST_STEPS:].sum()}
-        steps = pd.concat([steps.iloc[:MOST_STEPS], pd.Series(rest)])
+    steps = with_rest(steps.sort_values(key=abs, ascending=False, kind="stable"), MOST_STEPS)
     totals = base + np.r_[0, steps.cumsum()]
     ax = _rows(ax, ["Base value", *steps.index, "Prediction"], 0.24)
     levels = np.arange(len(totals) + 1)

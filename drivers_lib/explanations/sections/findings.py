@@ -13,7 +13,7 @@ from drivers_lib.explanations.patterns import Trend
 from drivers_lib.explanations.result import ExplainedModel
 from drivers_lib.explanations.sections import cases
 from drivers_lib.explanations.sections.quality import FLATTERING
-from drivers_lib.explanations.sections.wording import FIELDS, Scale, client_scale
+from drivers_lib.explanations.sections.wording import FIELDS, Scale, client_scale, with_rest
 from drivers_lib.explanations.subject import Subject
 from drivers_lib.show.amounts import Accuracy, HitRate, TypicalError, accuracy_bars, titled
 
@@ -43,11 +43,8 @@ def case_reasons(result: ExplainedModel) -> show.Exhibits:
     for row in rows[:MOST_CHARTED]:
         reasons = result.reasons(row)
         bars = reasons.set_axis([cases.answer(result, row, x, scale) for x in reasons.index])
-        if len(bars) > MOST_REASONS + 1:
-            rest = {f"{len(bars) - MOST_REASONS} other predictors": bars.iloc[MOST_REASONS:].sum()}
-            bars = pd.concat([bars.iloc[:MOST_REASONS], pd.Series(rest)])
         yield show.Figure(
-            _moves(bars, scale),
+            _moves(with_rest(bars, MOST_REASONS), scale),
             f"{reasons.name}: what moves the prediction away from the usual one",
             finding=case_title(result, row, scale),
             note=show.sentences(scale.key, PROFILES if result.made_up else ""),

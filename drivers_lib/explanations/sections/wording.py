@@ -105,5 +105,13 @@ class Odds(Scale):
         return f"{way if sign else 'a factor of'} {np.exp(abs(change)):,.2f}"
 
 
+def with_rest(steps: pd.Series, most: int) -> pd.Series:
+    """The first steps, and the sum of the others if they are several."""
+    if len(steps) <= most + 1:
+        return steps
+    rest = {f"{len(steps) - most} other predictors": steps.iloc[most:].sum()}
+    return pd.concat([steps.iloc[:most], pd.Series(rest)])
+
+
 def client_scale(subject: Subject) -> Scale:
     return Odds.of(subject) if subject.output is Output.LOG_ODDS else Scale.of(subject)

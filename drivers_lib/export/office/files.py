@@ -7,10 +7,12 @@ from datetime import datetime
 from docx.document import Document
 from pptx.presentation import Presentation
 
+from drivers_lib.export.office.words import legible
+
 
 def saved(file: Document | Presentation, title: str, author: str) -> bytes:
     properties = file.core_properties
-    properties.title, properties.author = title[:255], author[:255]
+    properties.title, properties.author = legible(title)[:255], legible(author)[:255]
     properties.modified = properties.created = datetime(2000, 1, 1)
     properties.last_modified_by = properties.comments = ""
     file.save(buffer := io.BytesIO())

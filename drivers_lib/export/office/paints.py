@@ -33,7 +33,8 @@ class Paints:
 
 def series_paints(brand: Brand, own: tuple[str, ...]) -> list[Paint]:
     """Some colours of the brand's `own`, then the theme's, and then the rest of the palette."""
-    return [*own, *[*ACCENTS, *brand.palette[len(ACCENTS) :]][len(own) :]]
+    usual: list[Paint] = [*ACCENTS, *brand.palette[len(ACCENTS) :]]
+    return [*own, *usual[len(own) :]]
 
 
 def read_paints(master: SlideMaster, brand: Brand) -> Paints:

@@ -1,8 +1,9 @@
-"""How much room words take, and shorter forms of them. Lengths are in points."""
+"""How much room words take, and shorter or safer forms of them. Lengths are in points."""
 
 import re
 import textwrap
 from functools import cache
+from typing import Any
 from unicodedata import east_asian_width
 
 # As shares of a font's size. They are estimates, since only PowerPoint knows the template's font.
@@ -11,6 +12,22 @@ SHORTEST_LABEL = 24
 QUOTED = re.compile(r"(?<=“)[^“”]+(?=”)")
 # A quoted label is passed over whole, since it may hold sentences of its own.
 SENTENCE = re.compile(r"(?:“[^“”]*”|.)+?(?:(?<!\b[A-Z])[.?!](?= [^a-z\d])|$)")
+# XML can't hold most control characters, so each is shown by its symbol, such as ␛.
+SYMBOLS = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
+SYMBOLS |= dict.fromkeys([*range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
+
+
+def legible(words: str) -> str:
+    return words if words.isprintable() else words.translate(SYMBOLS)
+
+
+def all_legible(value: Any) -> Any:
+    """A record, or a list of them, with every text made legible."""
+    if isinstance(value, dict):
+        return {key: all_legible(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(all_legible, value))
+    return legible(value) if isinstance(value, str) else value
 
 
 def text_width(text: str, size: float) -> float:

@@ -9,6 +9,7 @@ from drivers_lib.export.office.boxes import write
 from drivers_lib.export.office.charts import native_chart
 from drivers_lib.export.office.files import saved
 from drivers_lib.export.office.scatter import SMALL
+from drivers_lib.export.office.words import all_legible
 from drivers_lib.export.slides.canvas import GAP, Canvas, Slides
 from drivers_lib.export.slides.shapes import add_box, add_chart, add_picture
 from drivers_lib.export.slides.story import Topic, story
@@ -17,6 +18,8 @@ from drivers_lib.export.slides.tables import PagedTable
 
 
 def deck(title: str, subtitle: str, records: list[Shown], brand: Brand) -> bytes:
+    # An exhibit that has no slide may be a very long table.
+    records = [all_legible(each) if each.get("slide", True) else each for each in records]
     slides = Slides(brand)
     slides.add_cover(title, "\n".join(filter(None, [subtitle, brand.credits])))
     sources = ((each["base"], each["question"]) for each in records if each["kind"] == "title")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
 from docx.shared import Emu, Pt
 from pptx.enum.dml import MSO_THEME_COLOR
@@ -15,8 +15,8 @@ from drivers_lib.export.office.boxes import Box
 from drivers_lib.export.office.charts import native_chart
 from drivers_lib.export.office.paints import Paints, series_paints
 from drivers_lib.export.office.plot import AXIS_TITLE, LEGEND, TICKS
+from drivers_lib.export.office.words import all_legible
 from drivers_lib.export.word.drawings import Drawings
-from drivers_lib.export.word.text import legible
 
 SCALE = 0.7  # of a slide's lengths and type
 HEIGHTS = {"column": 290, "line": 290, "scatter": 470, "pie": 290}  # points, before scaling
@@ -32,19 +32,11 @@ def chart_run(drawings: Drawings, brand: Brand, spec: ShownChart, alt: str) -> t
     paints = Paints(series_paints(brand, brand.colors), ink, ink)
     width, most = Emu(drawings.width).pt / SCALE, Emu(drawings.height).pt / SCALE
     room = Box(0, 0, width, min(most, _height(spec)))
-    plot = native_chart(cast(ShownChart, _legible(spec)), room, paints)
+    plot = native_chart(all_legible(spec), room, paints)
     plot.root.get_or_add_externalData().rId = "rId1"  # its only link
     size = Pt(SCALE * plot.box.width), Pt(SCALE * plot.box.height)
     run = drawings.chart(_for_word(plot.xml_bytes()), plot.xlsx_blob, size, alt)
     return run, "; ".join(plot.note.splitlines())
-
-
-def _legible(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _legible(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_legible, value))
-    return legible(value) if isinstance(value, str) else value
 
 
 def chart_parts(spec: ShownChart) -> Iterator[ShownChart]:

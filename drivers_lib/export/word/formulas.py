@@ -4,7 +4,7 @@ from html import escape
 
 from lxml.html import HtmlElement
 
-from drivers_lib.export.word.text import legible
+from drivers_lib.export.office.words import legible
 
 # For each layout: Word's name for it, and for its children in MathML's order.
 LAYOUTS = {

@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 from nbconvert.filters import strip_ansi
 
 from drivers_lib.core.records import ShownColumn
+from drivers_lib.export.office.words import legible
 from drivers_lib.export.word.body import Body
 from drivers_lib.export.word.formulas import equation
 from drivers_lib.export.word.styles import in_list
@@ -20,7 +21,6 @@ from drivers_lib.export.word.text import (
     BOLD,
     ITALIC,
     character_style,
-    legible,
     listing,
     paragraph,
     run,

@@ -30,7 +30,6 @@ from drivers_lib.export.word.text import (
     KEEP_WITH_NEXT,
     character_style,
     field,
-    legible,
     listing,
     paragraph,
     run,
@@ -57,7 +56,7 @@ def report_docx(notebook: NotebookNode, title: str, about: ReportDescription) ->
     writer.footers(about.brand.footer or ("" if about.brand.word_template else title))
     writer.body.add_contents(after=writer.findings_at)
     writer.body.finish()
-    return saved(document, legible(title), legible(about.brand.author))
+    return saved(document, title, about.brand.author)
 
 
 def _attached(notebook: NotebookNode) -> set[str]:

@@ -18,8 +18,8 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.export.description import Brand
 from drivers_lib.export.office.files import rezipped
 from drivers_lib.export.office.paints import in_brand_colors
+from drivers_lib.export.office.words import legible
 from drivers_lib.export.word.styles import W, size
-from drivers_lib.export.word.text import legible
 
 # The parts and the settings that make a template's look. All others may tell of its old text.
 DESIGN = (Link.STYLES, Link.NUMBERING, Link.THEME, Link.FONT_TABLE, Link.SETTINGS)

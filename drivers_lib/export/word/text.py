@@ -6,16 +6,11 @@ Styles are named here, and `styles.Styles.resolve` turns the names into the docu
 import re
 from html import escape
 
-# XML can't hold most control characters, so each is shown by its symbol, such as ␛.
-SYMBOLS = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
-SYMBOLS |= dict.fromkeys([*range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
+from drivers_lib.export.office.words import legible
+
 BOLD, ITALIC = "<w:b/>", "<w:i/>"
 KEEP_WITH_NEXT, NEW_PAGE = "<w:keepNext/>", "<w:pageBreakBefore/>"
 REOPEN = '<w:t xml:space="preserve">'
-
-
-def legible(words: str) -> str:
-    return words if words.isprintable() else words.translate(SYMBOLS)
 
 
 def attribute(words: str) -> str:
