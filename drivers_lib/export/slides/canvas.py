@@ -13,7 +13,7 @@ from drivers_lib.export.description import Brand
 from drivers_lib.export.office.boxes import INSET, Box, write
 from drivers_lib.export.office.paints import TINT, Paint, Paints, fill, read_paints
 from drivers_lib.export.office.words import LINE_HEIGHT, as_title, clipped
-from drivers_lib.export.slides.layouts import Layout, choose_layouts
+from drivers_lib.export.slides.layouts import PageLayout, choose_layouts
 from drivers_lib.export.slides.shapes import add_box, add_picture, place
 from drivers_lib.export.slides.template import BODIES, TITLES, open_template, placeholders
 
@@ -127,7 +127,7 @@ class Slides:
         size = next((s for s in sizes if box.height_for(text, s) <= box.height), sizes[-1])
         write(shape.text_frame, text, size)
 
-    def _add(self, layout: Layout) -> Canvas:
+    def _add(self, layout: PageLayout) -> Canvas:
         slide = self.presentation.slides.add_slide(layout.page)
         title = layout.title_box
         room = Box(title.left, title.bottom, title.width, max(self.end - title.bottom, FOOT_HEIGHT))

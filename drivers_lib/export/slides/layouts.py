@@ -15,7 +15,7 @@ from drivers_lib.export.slides.template import BODIES, TITLES, placeholders
 FURNITURE = (Role.DATE, Role.FOOTER, Role.SLIDE_NUMBER)
 
 
-class Layout:
+class PageLayout:
     def __init__(self, page: SlideLayout) -> None:
         self.page, self.master = page, page.slide_master
         self._holders = [(each.placeholder_format.type, each) for each in placeholders(page, *Role)]
@@ -43,16 +43,18 @@ class Layout:
         return bool(bodies) and not own, is_cover != wants_cover, parts, 0 if wants_cover else -room
 
 
-def choose_layouts(presentation: Presentation) -> tuple[Layout, Layout, Layout, Layout]:
+def choose_layouts(
+    presentation: Presentation,
+) -> tuple[PageLayout, PageLayout, PageLayout, PageLayout]:
     """Those for the cover, a divider, text and an exhibit."""
     pages = (page for master in presentation.slide_masters for page in master.slide_layouts)
-    titled = [layout for layout in map(Layout, pages) if layout.holders(*TITLES)]
+    titled = [layout for layout in map(PageLayout, pages) if layout.holders(*TITLES)]
     if not titled:
         raise DriversError("The brand's template has no layout with a title.")
     cover = min(titled, key=lambda layout: layout.distance([Role.SUBTITLE]))
     text = min(titled, key=lambda layout: layout.distance(BODIES))
     # A template may have one master for covers and another for content.
     content = [layout for layout in titled if layout.master == text.master]
-    bare = min(content, key=Layout.distance)
+    bare = min(content, key=PageLayout.distance)
     dividers = (layout for layout in content if layout.page.element.get("type") == "secHead")
     return cover, next(dividers, bare), text, bare
