@@ -156,10 +156,12 @@ def test_charts_are_native_with_their_data_as_text_and_drawings_are_the_pages(ex
 def test_many_bars_are_all_shown_on_one_scale(export):
     frame = pd.DataFrame({"size": range(60, 0, -1)}, index=[f"Bar {n}" for n in range(60)])
     spec = show.Chart("bar", frame, low=frame["size"] - 1, high=frame["size"] + 1)
-    drawn = charts(export([show.Figure(spec, "Many")]))
-    assert [name for c in drawn for name in values(c, "//c:cat//c:v/text()")] == list(frame.index)
-    assert [float(v) for c in drawn for v in values(c, "//c:val//c:v/text()")] == [*frame["size"]]
-    assert len({values(chart, "//c:max/@val")[0] for chart in drawn}) == 1
+    rows = opened(export([show.Figure(spec, "Many")])).tables[0]
+    assert [(name, value) for name, _, value in cells(rows)] == [
+        (name, f"{size} ({size - 1} to {size + 1})") for name, size in frame["size"].items()
+    ]
+    gaps = [row.cells[1].paragraphs[0].paragraph_format.right_indent.twips for row in rows.rows]
+    assert np.diff(gaps) == pytest.approx(gaps[0], abs=1)
 
 
 @pytest.mark.parametrize("kind", ["bar", "column", "line", "scatter"])

@@ -82,7 +82,8 @@ def abridged(label: str, letters: int) -> str:
 
 def formatted(value: float, spec: str) -> str:
     """A value that rounds to nothing has no sign."""
-    words = format(round(value) if spec.endswith("d") else value, spec or ".4g")
+    spec = spec or (",.0f" if abs(value) >= 1000 else ".4g")
+    words = format(round(value) if spec.endswith("d") else value, spec)
     return words if re.search("[1-9]", words) else words.lstrip("+-")
 
 

@@ -12,7 +12,7 @@ THINNEST = 30  # of a bar, in twentieths of a point
 
 
 def bar_rows(spec: ShownChart, palette: tuple[str, ...], room: int) -> str:
-    """A name, a bar and a value for each row of each series. A paragraph must follow."""
+    """A name, a bar and a value for each row of each series."""
     widths = [int(share * room) for share in (0.3, 0.5, 0.2)]
     ends = [0, *filter(None, all_values(spec))]
     least, most = min(ends), max(ends)

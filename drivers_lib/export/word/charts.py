@@ -1,16 +1,12 @@
 """Native charts. Each is made as for a slide, and then scaled down."""
 
-import math
 import re
-from collections.abc import Iterator
-from typing import Any
 
 from docx.shared import Emu, Pt
 from pptx.enum.dml import MSO_THEME_COLOR
 
 from drivers_lib.core.records import ShownChart
 from drivers_lib.export.description import Brand
-from drivers_lib.export.office.bars import MOST_BARS
 from drivers_lib.export.office.boxes import Box
 from drivers_lib.export.office.charts import native_chart
 from drivers_lib.export.office.paints import Paints, series_paints
@@ -20,7 +16,6 @@ from drivers_lib.export.word.drawings import Drawings
 
 SCALE = 0.7  # of a slide's lengths and type
 HEIGHTS = {"column": 290, "line": 290, "scatter": 470, "pie": 290}  # points, before scaling
-BY_ROW = ("low", "high", "accented", "muted")
 # Word frames a chart, with round corners, unless it is told not to.
 SQUARE = b'<c:roundedCorners val="0"/>'
 NO_FRAME = b"<c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>"
@@ -37,24 +32,6 @@ def chart_run(drawings: Drawings, brand: Brand, spec: ShownChart, alt: str) -> t
     size = Pt(SCALE * plot.box.width), Pt(SCALE * plot.box.height)
     run = drawings.chart(_for_word(plot.xml_bytes()), plot.xlsx_blob, size, alt)
     return run, "; ".join(plot.note.splitlines())
-
-
-def chart_parts(spec: ShownChart) -> Iterator[ShownChart]:
-    """Many bars go on in another chart. It keeps the others' values, unseen, and so their scale."""
-    count = len(spec["index"])
-    if spec["kind"] != "bar" or count <= MOST_BARS:
-        yield spec
-        return
-    each = math.ceil(count / math.ceil(count / MOST_BARS))
-    for start in range(0, count, each):
-        part: Any = {**spec, "index": spec["index"][start : start + each]}
-        part |= {key: _turned(part[key], start) for key in BY_ROW if part[key]}
-        part["series"] = [{**s, "values": _turned(s["values"], start)} for s in spec["series"]]
-        yield part
-
-
-def _turned(values: list[float | None], start: int) -> list[float | None]:
-    return values[start:] + values[:start]
 
 
 def _height(spec: ShownChart) -> float:

@@ -16,11 +16,12 @@ from drivers_lib.core.records import (
 from drivers_lib.export.blocks import PageBlock, page_blocks
 from drivers_lib.export.description import Brand, ReportDescription
 from drivers_lib.export.html import said_once
+from drivers_lib.export.office.bars import MOST_BARS
 from drivers_lib.export.office.files import saved
 from drivers_lib.export.own_words import paragraphs_of
 from drivers_lib.export.word.bar_rows import bar_rows
 from drivers_lib.export.word.body import Body
-from drivers_lib.export.word.charts import chart_parts, chart_run
+from drivers_lib.export.word.charts import chart_run
 from drivers_lib.export.word.from_html import add_html, picture_in
 from drivers_lib.export.word.styles import W, in_list
 from drivers_lib.export.word.tables import table, text_column
@@ -46,8 +47,8 @@ STYLES = {"text": "Body Text", "caution": "Caution"}
 def report_docx(notebook: NotebookNode, title: str, about: ReportDescription) -> bytes:
     document = open_document(about.brand, title)
     blocks = list(said_once(page_blocks(notebook, about.show_code)))
-    most_charts = MOST_OBJECTS - sum(block.html.count("<math") for block in blocks)
-    writer = _Writer(Body(document, about.brand), about.brand, _attached(notebook), most_charts)
+    formulas = sum(block.html.count("<math") for block in blocks)
+    writer = _Writer(Body(document, about.brand), about.brand, _attached(notebook), formulas)
     records = (block.record for block in blocks if block.record)
     writer.opening(title, next((r["subtitle"] for r in records if r["kind"] == "title"), ""))
     for block in blocks:
@@ -67,9 +68,9 @@ def _attached(notebook: NotebookNode) -> set[str]:
 
 
 class _Writer:
-    def __init__(self, body: Body, brand: Brand, attached: set[str], most_charts: int) -> None:
+    def __init__(self, body: Body, brand: Brand, attached: set[str], formulas: int) -> None:
         self.body, self.brand, self.attached = body, brand, attached
-        self.findings_at, self.charts_left = 0, most_charts
+        self.findings_at, self.objects = 0, formulas
 
     def opening(self, title: str, subtitle: str) -> None:
         if self.brand.logo:
@@ -173,21 +174,18 @@ class _Writer:
             self.body.add(table(record["columns"], self.body.room, note))
 
     def _figure(self, figure: ShownFigure, html: str, note: str) -> None:
-        body, chart = self.body, figure.get("chart")
-        parts = list(chart_parts(chart)) if chart and chart["index"] and chart["series"] else []
-        drawn = []
-        if chart and len(parts) <= max(self.charts_left, 0):
-            self.charts_left -= len(parts)
-            drawn = [chart_run(body.drawings, self.brand, part, figure["alt"]) for part in parts]
-        elif chart and chart["kind"] == "bar":
+        body, chart, is_full = self.body, figure.get("chart"), self.objects >= MOST_OBJECTS
+        drawing = key = ""
+        if chart and not (chart["index"] and chart["series"]):
+            pass  # there is nothing to draw
+        elif chart and chart["kind"] == "bar" and (is_full or len(chart["index"]) > MOST_BARS):
             body.add(bar_rows(chart, self.brand.palette, body.room))
-            note = (
-                " ".join(filter(None, [chart["x_label"] and f"{chart['x_label']}.", note])) or " "
-            )
+            key = chart["x_label"] or " "  # a paragraph must follow a table
+        elif chart and not is_full:
+            self.objects += 1
+            drawing, key = chart_run(body.drawings, self.brand, chart, figure["alt"])
         else:
             _, svg = picture_in(html[html.index("<img") :]) or ("", b"")  # not the one for phones
-            drawn = [(body.drawings.svg(svg, figure["alt"], b64decode(figure.get("png", ""))), "")]
-        for drawing, key in drawn:
-            body.add(paragraph(drawing, "Figure", KEEP_WITH_NEXT if note or key else ""))
-            body.add(paragraph(run(key), "Exhibit Note"))
-        body.add(paragraph(run(note), "Exhibit Note"))
+            drawing = body.drawings.svg(svg, figure["alt"], b64decode(figure.get("png", "")))
+        body.add(paragraph(drawing, "Figure", KEEP_WITH_NEXT if note or key else ""))
+        body.add(paragraph(run(key), "Exhibit Note"), paragraph(run(note), "Exhibit Note"))
