@@ -11,10 +11,10 @@ from drivers_lib import show
 from drivers_lib.core.colors import AA, contrast
 from drivers_lib.core.records import MIME
 from drivers_lib.export.description import Brand
+from drivers_lib.export.office.boxes import Box
+from drivers_lib.export.office.labels import find_seats
+from drivers_lib.export.office.words import as_title, wrapped
 from drivers_lib.export.slides.deck import deck
-from drivers_lib.export.slides.labels import find_seats
-from drivers_lib.export.slides.shapes import Box
-from drivers_lib.export.slides.words import as_title, wrapped
 from drivers_lib.show.prose import Action, Appendix, Level
 
 STEM = "Thinking about your last call. How far do you agree or disagree with the statement that"
@@ -231,6 +231,13 @@ def test_with_a_template_no_colour_or_font_is_fixed(slides):
     made = slides(TITLE, FINDINGS, table, bars, figure("line"), template=template())
     for part in [*(slide.part for slide in made), *(chart(slide).part for slide in made[2:])]:
         assert not re.search(b"srgbClr|typeface", part.blob)
+
+
+@pytest.mark.parametrize("kind", ["bar", "line", "scatter"])
+def test_a_control_character_in_a_label_is_shown_by_its_symbol(slides, kind):
+    frame = pd.DataFrame({"x": [1.0, 2], "y": [3.0, 4]}, index=["bell\a", "b"])
+    [slide] = slides(figure(kind, frame, finding="It rings\a."), author="A\a")
+    assert titles([slide]) == ["It rings␇."] and "bell␇" in chart(slide).part.blob.decode()
 
 
 def test_a_pale_brand_has_readable_text(slides):

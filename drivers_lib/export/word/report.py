@@ -1,9 +1,6 @@
 """report.docx: all that the page shows, in the page's order."""
 
-import io
 from base64 import b64decode
-from datetime import datetime
-from functools import cached_property
 
 from docx.opc.constants import RELATIONSHIP_TYPE as Link
 from docx.oxml import parse_xml
@@ -19,10 +16,12 @@ from drivers_lib.core.records import (
 from drivers_lib.export.blocks import PageBlock, page_blocks
 from drivers_lib.export.description import Brand, ReportDescription
 from drivers_lib.export.html import said_once
+from drivers_lib.export.office.bars import MOST_BARS
+from drivers_lib.export.office.files import saved
 from drivers_lib.export.own_words import paragraphs_of
-from drivers_lib.export.slides.template import rezipped
+from drivers_lib.export.word.bar_rows import bar_rows
 from drivers_lib.export.word.body import Body
-from drivers_lib.export.word.charts import Charts
+from drivers_lib.export.word.charts import chart_run
 from drivers_lib.export.word.from_html import add_html, picture_in
 from drivers_lib.export.word.styles import W, in_list
 from drivers_lib.export.word.tables import table, text_column
@@ -32,7 +31,6 @@ from drivers_lib.export.word.text import (
     KEEP_WITH_NEXT,
     character_style,
     field,
-    legible,
     listing,
     paragraph,
     run,
@@ -41,13 +39,16 @@ from drivers_lib.export.word.text import (
 LOGO_HEIGHT = 500_000  # EMU: 14 mm
 HASHED = ("params", "notebook", "brand", "library")
 MOST_ROWS = 50  # of a folded table in the appendix, as in print.css
+# With more charts and formulas than this, LibreOffice stretches every chart out of shape.
+MOST_OBJECTS = 20
 STYLES = {"text": "Body Text", "caution": "Caution"}
 
 
 def report_docx(notebook: NotebookNode, title: str, about: ReportDescription) -> bytes:
     document = open_document(about.brand, title)
-    writer = _Writer(Body(document, about.brand), about.brand, _attached(notebook))
     blocks = list(said_once(page_blocks(notebook, about.show_code)))
+    formulas = sum(block.html.count("<math") for block in blocks)
+    writer = _Writer(Body(document, about.brand), about.brand, _attached(notebook), formulas)
     records = (block.record for block in blocks if block.record)
     writer.opening(title, next((r["subtitle"] for r in records if r["kind"] == "title"), ""))
     for block in blocks:
@@ -56,12 +57,7 @@ def report_docx(notebook: NotebookNode, title: str, about: ReportDescription) ->
     writer.footers(about.brand.footer or ("" if about.brand.word_template else title))
     writer.body.add_contents(after=writer.findings_at)
     writer.body.finish()
-    properties = document.core_properties
-    properties.title, properties.author = legible(title)[:255], legible(about.brand.author)[:255]
-    properties.modified = properties.created = datetime(2000, 1, 1)  # the same bytes on any day
-    properties.last_modified_by = ""
-    document.save(buffer := io.BytesIO())
-    return rezipped(buffer.getvalue())
+    return saved(document, title, about.brand.author)
 
 
 def _attached(notebook: NotebookNode) -> set[str]:
@@ -72,13 +68,9 @@ def _attached(notebook: NotebookNode) -> set[str]:
 
 
 class _Writer:
-    def __init__(self, body: Body, brand: Brand, attached: set[str]) -> None:
+    def __init__(self, body: Body, brand: Brand, attached: set[str], formulas: int) -> None:
         self.body, self.brand, self.attached = body, brand, attached
-        self.findings_at = 0
-
-    @cached_property
-    def charts(self) -> Charts:
-        return Charts(self.body.drawings, self.brand)
+        self.findings_at, self.objects = 0, formulas
 
     def opening(self, title: str, subtitle: str) -> None:
         if self.brand.logo:
@@ -174,20 +166,26 @@ class _Writer:
         caption = run(f"{label} ") + field(rf"SEQ {label} \* ARABIC", number)
         self.body.add(paragraph(caption + run(f". {record['caption']}"), "caption", KEEP_WITH_NEXT))
         note = " ".join(filter(None, [record["note"], record["base"]]))
-        if record["kind"] == "table":
-            if record["folded"] and self.body.in_appendix and len(record["rows"]) > MOST_ROWS:
-                self.body.add(paragraph(run("This long table is in tables.xlsx."), "Exhibit Note"))
-            else:
-                self.body.add(table(record["columns"], self.body.room, note))
-            return
-        for drawing, key in self._drawings(record, html):
-            self.body.add(paragraph(drawing, "Figure", KEEP_WITH_NEXT if note or key else ""))
-            self.body.add(paragraph(run(key), "Exhibit Note"))
-        self.body.add(paragraph(run(note), "Exhibit Note"))
+        if record["kind"] == "figure":
+            self._figure(record, html, note)
+        elif record["folded"] and self.body.in_appendix and len(record["rows"]) > MOST_ROWS:
+            self.body.add(paragraph(run("This long table is in tables.xlsx."), "Exhibit Note"))
+        else:
+            self.body.add(table(record["columns"], self.body.room, note))
 
-    def _drawings(self, figure: ShownFigure, html: str) -> list[tuple[str, str]]:
-        if chart := figure.get("chart"):
-            is_empty = not (chart["index"] and chart["series"])
-            return [] if is_empty else list(self.charts.add(chart, figure["alt"]))
-        _, svg = picture_in(html) or ("", b"")
-        return [(self.body.drawings.svg(svg, figure["alt"], b64decode(figure.get("png", ""))), "")]
+    def _figure(self, figure: ShownFigure, html: str, note: str) -> None:
+        body, chart, is_full = self.body, figure.get("chart"), self.objects >= MOST_OBJECTS
+        drawing = key = ""
+        if chart and not (chart["index"] and chart["series"]):
+            pass  # there is nothing to draw
+        elif chart and chart["kind"] == "bar" and (is_full or len(chart["index"]) > MOST_BARS):
+            body.add(bar_rows(chart, self.brand.palette, body.room))
+            key = chart["x_label"] or " "  # a paragraph must follow a table
+        elif chart and not is_full:
+            self.objects += 1
+            drawing, key = chart_run(body.drawings, self.brand, chart, figure["alt"])
+        else:
+            _, svg = picture_in(html[html.index("<img") :]) or ("", b"")  # not the one for phones
+            drawing = body.drawings.svg(svg, figure["alt"], b64decode(figure.get("png", "")))
+        body.add(paragraph(drawing, "Figure", KEEP_WITH_NEXT if note or key else ""))
+        body.add(paragraph(run(key), "Exhibit Note"), paragraph(run(note), "Exhibit Note"))
