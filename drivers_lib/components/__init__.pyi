@@ -1,4 +1,5 @@
 from .advice import recommended
+from .estimators import ComponentModel
 from .final import final_model
 from .model import SavedModel
 from .result import MethodComparison, analyse, example

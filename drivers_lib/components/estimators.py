@@ -49,6 +49,10 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
         support_ (p,): flags the predictors kept
         mean_, scale_ (p,): the predictors' means and standard deviations
         n_components_: K; below n_components where the data have no more to give
+
+    >>> from drivers_lib import CCR
+    >>> CCR(1).fit([[1, 2], [2, 1], [3, 5], [4, 3]], [1, 2, 3, 4]).loadings_.shape
+    (1, 2)
     """
 
     _overview = "components.sections.drivers:model_overview"
@@ -136,7 +140,7 @@ class ComponentModel(DisplayedEstimator, BaseEstimator):
 
 
 class CCR(RegressorMixin, ComponentModel):
-    """Correlated component regression (Magidson). See `ComponentModel` for options and attributes.
+    """Correlated component regression (Magidson). See `components.ComponentModel`.
 
     A predictor's loading on a component is its slope in the regression of y on the earlier
     components and itself, divided by p. Predictions ignore each predictor's unit.
@@ -152,7 +156,7 @@ class CCR(RegressorMixin, ComponentModel):
 
 @dataclass(eq=False, repr=False)
 class PLS(RegressorMixin, ComponentModel):
-    """Partial least squares for one outcome. See `ComponentModel` for options and attributes.
+    """Partial least squares for one outcome. See `components.ComponentModel`.
 
     Its components are uncorrelated, with variance 1. With `scale`, the predictors are standardized
     first; without it, the model depends on their units.
@@ -171,7 +175,7 @@ class PLS(RegressorMixin, ComponentModel):
 
 @dataclass(eq=False, repr=False)
 class CCRLogistic(ClassifierMixin, ComponentModel):
-    """CCR for a two-valued outcome: the log odds of `classes_[1]`. See `ComponentModel`.
+    """CCR for a two-valued outcome: the log odds of `classes_[1]`. See `components.ComponentModel`.
 
     Each logistic fit pays ridge / 2 × the variance of its log odds, against the mean
     log-likelihood. That keeps it finite where the classes separate, as wide data soon do.

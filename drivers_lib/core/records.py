@@ -128,7 +128,6 @@ class ShownChart(TypedDict):
     crosshair: list[float] | None
     quadrants: list[str]
     muted: list[bool] | None
-    labels: NotRequired[list[tuple[str, float, float]]]  # a scatter's, each with its x and y
 
 
 class ShownFigure(_Captioned):

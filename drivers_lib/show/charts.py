@@ -82,9 +82,7 @@ def _chart(spec: Chart, caption: str, alt: str) -> tuple[Markup, Record]:
     native["series"] = [{"name": str(name), "values": each} for name, each in spec.data.items()]
     if spec.kind == "bar":
         return bars_html(spec, caption, alt), native
-    labels = paint(spec, wide := axes_for(spec, WIDE))
-    if spec.kind == "scatter":
-        native["labels"] = labels
+    paint(spec, wide := axes_for(spec, WIDE))
     html = image_html(wide, alt)
     if _fits_a_phone(spec):
         paint(spec, narrow := axes_for(spec, NARROW))

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from drivers_lib.core.colors import readable
 from drivers_lib.show import theme
 from drivers_lib.show.numbers import number
-from drivers_lib.show.point_labels import PlacedLabel, label_points
+from drivers_lib.show.point_labels import label_points
 from drivers_lib.show.spec import Chart
 
 MOST_VALUES = 16  # that a wide chart prints at its columns or along its line
@@ -32,20 +32,16 @@ def axes_for(spec: Chart, width: float) -> Axes:
     return theme.axes(height=(0.9 if series > 1 else 0.6) + groups * row, width=width)
 
 
-def paint(spec: Chart, ax: Axes, *, final: bool = True) -> list[PlacedLabel]:
-    """Returns where a scatter's labels went.
-
-    On axes that are not `final`, lines get a legend: new limits could hide a name at a line's end.
-    """
+def paint(spec: Chart, ax: Axes, *, final: bool = True) -> None:
+    """On axes that are not `final`, lines get a legend: new limits could hide a name at an end."""
     if spec.kind == "scatter":
-        return _scatter(spec, ax)
-    if spec.kind == "line":
+        _scatter(spec, ax)
+    elif spec.kind == "line":
         _lines(spec, ax, final)
     elif spec.kind == "pie":
         _pie(spec, ax)
     else:
         _bars(spec, ax)
-    return []
 
 
 def _bars(spec: Chart, ax: Axes) -> None:
@@ -170,7 +166,7 @@ def _name_lines(
     return True
 
 
-def _scatter(spec: Chart, ax: Axes) -> list[PlacedLabel]:
+def _scatter(spec: Chart, ax: Axes) -> None:
     points = spec.data.to_numpy(float, na_value=np.nan)
     muted = np.zeros(len(points), bool) if spec.muted is None else np.asarray(spec.muted, bool)
     sizes = np.where(muted, 30, 46)
@@ -189,7 +185,7 @@ def _scatter(spec: Chart, ax: Axes) -> list[PlacedLabel]:
         theme.wrap(name, min(26, theme.letters(ax) // 3), lines=5) for name in spec.data.index
     ]
     stressed = ~muted if muted.any() else muted
-    return label_points(ax, points[:, :2], labels, stressed, spec.crosshair)
+    label_points(ax, points[:, :2], labels, stressed, spec.crosshair)
 
 
 def _name_quadrants(ax: Axes, spec: Chart, crosshair: tuple[float, float]) -> None:

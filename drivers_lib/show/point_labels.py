@@ -12,7 +12,6 @@ from matplotlib.transforms import Affine2D
 
 from drivers_lib.show import theme
 
-PlacedLabel = tuple[str, float, float]  # its words, and the x and y of its centre
 GAPS = np.array([5, 13, 20, 29, 40, 54, 72, 95])  # between a point and its label
 # Beside the point is the easiest place to read, so those directions come first.
 ANGLES = np.radians([0, 180, 90, 270, 30, 330, 150, 210, 60, 300, 120, 240])
@@ -27,7 +26,7 @@ def label_points(
     labels: Sequence[str],
     stressed: np.ndarray,
     crosshair: tuple[float, float] | None,
-) -> list[PlacedLabel]:
+) -> None:
     """The stressed points choose first, and then the highest. This fixes the figure's layout."""
     figure = ax.get_figure(root=True)
     assert figure is not None
@@ -46,7 +45,6 @@ def label_points(
         x, y = to_points.transform(crosshair)
         rules = np.array([[x - 1, frame[1], x + 1, frame[3]], [frame[0], y - 1, frame[2], y + 1]])
 
-    centres = np.full(points.shape, np.nan)
     for point in (k for k in np.lexsort([-points[:, 1], ~stressed]) if known[k]):
         # A text for each line, since only then does a browser align it in its own type.
         weight = "bold" if stressed[point] else "normal"
@@ -65,8 +63,6 @@ def label_points(
             ends = to_data([spots[point], leader[-1]]).T
             ax.plot(*ends, color=theme.MUTED, linewidth=0.6, scalex=False, scaley=False)
         taken = np.vstack([taken, box + np.array([-3, -2, 3, 2]), _around(leader, 1.5)])
-        centres[point] = to_data(centre)
-    return [(label, x, y) for label, (x, y) in zip(labels, centres, strict=True)]
 
 
 def _best_place(

@@ -111,14 +111,15 @@ def _style_axes(plot: Plot, spec: ShownChart, scale: Limits, size: int, has_axis
 def _paint(plot: Plot, spec: ShownChart) -> None:
     group = plot.chart.plots[0]
     group.gap_width, group.vary_by_categories = 55, False
+    opacity = 0.7 if spec["low"] else 1  # an interval's line must show on its bar
     for place, series in enumerate(group.series):
-        fill(series.format.fill, plot.paints.nth(place))
+        fill(series.format.fill, plot.paints.nth(place), opacity)
         series.invert_if_negative = False
         for row, point in enumerate(series.points):
             if spec["muted"] and spec["muted"][row]:
                 fill(point.format.fill, GREY)
             elif spec["accented"] and spec["accented"][row]:
-                fill(point.format.fill, plot.paints.nth(1))
+                fill(point.format.fill, plot.paints.nth(1), opacity)
     for index in plot.find("c:dPt/c:idx"):
         index.addnext(element("invertIfNegative", "", 'val="0"'))
 
