@@ -34,35 +34,28 @@ class Incumbent:
     column: str
     ours: Scores
     theirs: Scores
+    settled: tuple[Scores, Scores]  # the same two, on the rows behind the cut-off table
     is_turned: bool  # its high values are the risky ones
     is_reordered: bool  # its grades go by their training rates, and not by their names
     acceptances: Sequence[float]
 
     @classmethod
     def of(
-        cls, column: str, training: Judged, sample: Judged, acceptances: Sequence[float]
+        cls, column: str, training: Judged, main: Judged, settled: Judged, shares: Sequence[float]
     ) -> Self:
-        values, order = sample.kept[column][~np.isnan(sample.sampled.events)], []
-        if values.dtype != float:
-            texts = [*{*training.kept[column].dropna(), *values.dropna()}]
-            numbers = pd.to_numeric(pd.Series(texts, texts, dtype=object), errors="coerce")
-            if numbers.hasnans and numbers.notna().mean() > 0.5:
-                raise DriversError(
-                    f"benchmark_score holds {min(numbers.index[numbers.isna()])!r} among numbers. "
-                    f"If that means no score, add it to missing_codes for {column!r}."
-                )
-            if numbers.hasnans:
-                texts.sort(key=lambda text: natural(str(text)))
-                order = _order_of_risk(texts, training.kept[column], training.known)
-                numbers = pd.Series(range(len(order or texts)), order or texts)
-            values = values.astype(object).map(numbers).astype(float)
-        ours = sample.known.part(values.notna().to_numpy())
+        ranks, is_reordered = _ranks(column, training, [main, settled])
+
+        def both(sample: Judged, sign: int = 1) -> tuple[Scores, Scores]:
+            values = sample.kept[column][~np.isnan(sample.sampled.events)]
+            values = values.astype(object).map(ranks).astype(float) if ranks else values
+            ours = sample.known.part(values.notna().to_numpy())
+            return ours, replace(ours, values=sign * values.dropna().to_numpy(float))
+
+        ours, theirs = both(main)
         if not ours.has_both_outcomes:
             raise DriversError(f"benchmark_score: the test rows with a {column!r} lack an outcome.")
-        theirs = replace(ours, values=values.dropna().to_numpy())
-        if is_turned := validation.auc(theirs).value < 0.5:
-            theirs = replace(theirs, values=-theirs.values)
-        return cls(column, ours, theirs, is_turned, bool(order), acceptances)
+        sign = -1 if validation.auc(theirs).value < 0.5 else 1
+        return cls(column, *both(main, sign), both(settled, sign), sign < 0, is_reordered, shares)
 
     @cached_property
     def gain(self) -> Estimate:
@@ -79,15 +72,34 @@ class Incumbent:
     @cached_property
     def swaps(self) -> pd.DataFrame:
         """At equal acceptance, those whom only one score accepts."""
-        rows, weights, events = [], self.ours.weights, self.ours.events
-        for share in self.acceptances:
-            new, old = _accepted(self.ours, share), _accepted(self.theirs, share)
+        ours, theirs = self.settled
+        rows, weights, events = [], ours.weights, ours.events
+        for share in self.acceptances if ours.has_both_outcomes else ():
+            new, old = _accepted(ours, share), _accepted(theirs, share)
             parts = {"new": new, "old": old, "in": (new - old).clip(0), "out": (old - new).clip(0)}
             row = {"accepted": share, "swapped": weights @ parts["in"]}
             for name, part in parts.items():
                 row[f"rate_{name}"] = (weights * events) @ part / (weights @ part or np.nan)
             rows.append(row | {"targets_saved": (weights * events) @ (old - new)})
         return pd.DataFrame(rows)
+
+
+def _ranks(column: str, training: Judged, tests: list[Judged]) -> tuple[dict, bool]:
+    """A number for each value of a score that is text, and whether their rates ordered them."""
+    if all(sample.kept[column].dtype == float for sample in tests):
+        return {}, False
+    texts = list({text for sample in (training, *tests) for text in sample.kept[column].dropna()})
+    numbers = pd.to_numeric(pd.Series(texts, texts, dtype=object), errors="coerce")
+    if not numbers.hasnans:
+        return numbers.to_dict(), False
+    if numbers.notna().mean() > 0.5:
+        raise DriversError(
+            f"benchmark_score holds {min(numbers.index[numbers.isna()])!r} among numbers. "
+            f"If that means no score, add it to missing_codes for {column!r}."
+        )
+    texts.sort(key=lambda text: natural(str(text)))
+    order = _order_of_risk(texts, training.kept[column], training.known)
+    return {text: rank for rank, text in enumerate(order or texts)}, bool(order)
 
 
 def _order_of_risk(names: list[str], grades: pd.Series, training: Scores) -> list[str]:

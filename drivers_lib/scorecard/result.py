@@ -209,9 +209,9 @@ class Validation(ScoredSamples, Displayed):
         """The comparison with `benchmark_score`."""
         if not (self.samples and self.samples.benchmark_score and self.can_rank):
             return None
-        shares = self.cutoffs["accepted"] if self.chosen_cutoffs else np.arange(9, 0, -1) / 10
-        partial = [share for share in shares if 0 < share < 1]
-        return Incumbent.of(self.samples.benchmark_score, self.training, self.main, partial)
+        shares = [share for share in self.cutoffs["accepted"].unique() if 0 < share < 1]
+        column = self.samples.benchmark_score
+        return Incumbent.of(column, self.training, self.main, self.settled, shares)
 
     @cached_property
     def fairness(self) -> Fairness | None:

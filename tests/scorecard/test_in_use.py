@@ -372,8 +372,33 @@ def test_no_report_names_a_status_that_only_other_clients_have(run, run_notebook
         assert "Acme loss" in report.html and "Zorg" not in report.html + str(report.files)
 
 
-def test_the_benchmark_says_that_its_rates_include_young_cases(judge):
+def test_the_benchmark_has_the_rates_of_the_cut_off_table(judge):
     table = book(24_000).assign(old=lambda rows: rows["debt"])
     table = with_odds(table, table["month"].map({11: 0.5, 12: 0.3}).fillna(1))
     result = judge(table, keep=["old"], study={"date": "opened"}, benchmark_score="old")
-    assert "Accepting 70%, young cases included," in scorecard.summary(result)._repr_html_()
+    swaps, cutoffs = result.incumbent.swaps, result.cutoffs
+    assert result.young and swaps["accepted"].tolist() == cutoffs["accepted"].tolist()
+    assert swaps["rate_new"].tolist() == pytest.approx(cutoffs["accepted_rate"].tolist())
+    assert result.incumbent.ginis["gini"][1] == result.main.gini.value
+    assert "before Nov 2023" in scorecard.benchmark(result).tables["swap_sets"].base
+
+
+def test_a_cut_off_that_accepts_everyone_leaves_the_benchmark_its_ginis(judge):
+    table = book(3000).assign(old=lambda rows: rows["debt"])
+    result = judge(table, keep=["old"], benchmark_score="old", cutoffs=[0])
+    assert list(scorecard.benchmark(result).tables) == ["benchmark"]
+
+
+def test_bins_are_named_as_their_column_is_written(run, run_notebook):
+    table = book(6000)
+    table["debt"] = (30 + 5 * table["debt"]).map("{:.1f}%".format)
+    table["age"] //= 20
+    cuts = {"debt": {"cuts": [25, 35]}, "age": {"cuts": [1, 2]}}
+    built = run(table, variables=cuts)
+    for report in (built, run_notebook("monitoring", data="loans.csv", model="model.json")):
+        bins = report.tables["points"].groupby("variable")["bin"].agg(list)
+        assert bins["debt"][:3] == ["< 25%", "[25%, 35%)", "≥ 35%"]
+        assert bins["age"][:3] == ["< 1", "1", "≥ 2"]
+    reasons = {v.name: v.reason.bins[:3] for v in built.names["card"].model_.variables}
+    assert reasons["debt"] == ("under 25%", "25% to under 35%", "35% or more")
+    assert reasons["age"] == ("under 1", "1", "2 or more")

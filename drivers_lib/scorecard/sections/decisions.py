@@ -3,7 +3,7 @@
 import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.scorecard.decisions import FOUR_FIFTHS
+from drivers_lib.scorecard.decisions import FOUR_FIFTHS, Incumbent
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import OFFERED, Validation
 from drivers_lib.scorecard.sections.calibration import RATES
@@ -33,57 +33,58 @@ def benchmark(result: Validation) -> show.Exhibits:
     """
     if not (found := result.incumbent):
         return
-    words, name, base = terms(result), _label(result, found.column), base_line(result)
-    swaps, lacking = found.swaps, len(result.main.known.values) - len(found.ours.values)
+    name = _label(result, found.column)
+    lacking = len(result.main.known.values) - len(found.ours.values)
     order = f"{'Low' if found.is_turned else 'High'} values of {name} are the safe ones."
     if found.is_reordered:
-        order = f"The values of {name} are ranked by their {words.rate} in training."
+        order = f"The values of {name} are ranked by their {terms(result).rate} in training."
     left_out = f"The comparison leaves out {show.count(lacking, 'case')} without it."
-    yield show.Heading(_ranking(result), name="benchmark")
+    yield show.Heading(_ranking(result, found), name="benchmark")
     yield show.Text(order, left_out if lacking else "")
-    rates = swaps[["rate_new", "rate_old"]].set_index(
-        swaps["accepted"].map("Accepting {:.0%}".format)
+    if len(found.swaps):
+        yield from _swaps(result, found.swaps, name)
+    gain = {"gain": ("Gain", "+.3f")}
+    yield show.Table(
+        "benchmark",
+        with_intervals(found.ginis, gini=".3f", gain="+.3f"),
+        "Both scores, on the same cases",
+        FIELDS.pick({"score": "Score"}, "gini", "gini_interval", gain, "gain_interval"),
+        note="The gain's interval is DeLong's, for paired scores.",
+        base=base_line(result),
+        folded=True,
     )
+
+
+def _swaps(result: Validation, swaps: pd.DataFrame, name: str) -> show.Exhibits:
+    words, base = terms(result), settled_base(result)
+    shares = swaps["accepted"].map("Accepting {:.0%}".format)
+    rates = swaps[["rate_new", "rate_old"]].set_index(shares)
     if not result.chosen_cutoffs:
         rates = rates[::2]
     yield show.Figure(
         show.Chart("bar", rates.set_axis(["The scorecard", name], axis=1), format=".1%"),
         f"The {words.rate} among those accepted, by each score",
-        finding=_saving(result),
+        finding=_saving(result, swaps),
         base=base,
         slide=True,
     )
-    rate = capital(words.rate)
     columns = {
         "accepted": ("Accepted", ".0%"),
         "swapped": ("Swapped each way", ",.0f"),
-        "rate_in": (f"{rate}, newly accepted", ".1%"),
-        "rate_out": (f"{rate}, newly declined", ".1%"),
+        "rate_in": (f"{capital(words.rate)}, newly accepted", ".1%"),
+        "rate_out": (f"{capital(words.rate)}, newly declined", ".1%"),
         "targets_saved": (f"{capital(words.bads)} saved", "+,.0f"),
     }
     note = "Cases tied at a cut-off are shared out, so that both scores accept equally many."
     caption = "Swap sets: those whom only one of the two scores accepts"
     yield show.Table("swap_sets", swaps, caption, columns, note=note, base=base, folded=True)
-    yield show.Table(
-        "benchmark",
-        with_intervals(found.ginis, gini=".3f", gain="+.3f"),
-        "Both scores, on the same cases",
-        FIELDS.pick(
-            {"score": "Score"}, "gini", "gini_interval", {"gain": ("Gain", "+.3f")}, "gain_interval"
-        ),
-        note="The gain's interval is DeLong's, for paired scores.",
-        base=base,
-        folded=True,
-    )
 
 
 def _label(result: Validation, column: str) -> str:
     return result.labels.columns.get(column, column)
 
 
-def _ranking(result: Validation) -> str:
-    if not (found := result.incumbent):
-        return ""
+def _ranking(result: Validation, found: Incumbent) -> str:
     way = "about as well as"
     if found.gain.low > 0:
         way = "better than"
@@ -93,22 +94,19 @@ def _ranking(result: Validation) -> str:
     return f"It ranks {way} {_label(result, found.column)}: a Gini of {new} against {old}"
 
 
-def _saving(result: Validation) -> str:
-    if not (found := result.incumbent) or found.swaps.empty:
-        return ""
-    row = found.swaps.iloc[(found.swaps["accepted"] - OFFERED[0]).abs().argmin()]
+def _saving(result: Validation, swaps: pd.DataFrame) -> str:
+    row = swaps.iloc[(swaps["accepted"] - OFFERED[0]).abs().argmin()]
     change = f"{abs(row['targets_saved']):,.0f} {'fewer' if row['targets_saved'] >= 0 else 'more'}"
     rates = f"{row['rate_new']:.1%} against {row['rate_old']:.1%}"
-    # The cut-offs leave young cases out, and so give other rates at the same acceptance.
-    whom = f"{row['accepted']:.0%}" + (", young cases included" if result.young else "")
-    return f"Accepting {whom}, it takes on {change} {terms(result).bads} ({rates})."
+    return f"Accepting {row['accepted']:.0%}, it takes on {change} {terms(result).bads} ({rates})."
 
 
 def incumbent_finding(result: Validation) -> str:
-    if not (result.incumbent and result.is_usable):
+    if not ((found := result.incumbent) and result.is_usable):
         return ""
-    is_clear = result.incumbent.gain.low > 0 or result.incumbent.gain.high < 0
-    return show.sentences(f"{_ranking(result)}.", _saving(result) if is_clear else "")
+    is_clear = found.gain.low > 0 or found.gain.high < 0
+    saving = _saving(result, found.swaps) if is_clear and len(found.swaps) else ""
+    return show.sentences(f"{_ranking(result, found)}.", saving)
 
 
 @show.section
