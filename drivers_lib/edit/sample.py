@@ -106,7 +106,7 @@ class EditorSample:
     def __init__(self, params: Mapping[str, object]) -> None:
         samples, card = prepare(params)
         assert card.binner is not None
-        self.binner, self.labels = card.binner, samples.study.labels
+        self.binner, self.labels, self.units = card.binner, samples.study.labels, card.units or {}
         self.design, self.whole, self.statuses = card, samples.training, samples.statuses
         self.is_joint = (
             rules_of(vars(card), self.binner, self.whole.X.columns).fit_method == "joint"

@@ -14,6 +14,7 @@ from pydantic import model_validator
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.documents import Document, Record
 from drivers_lib.core.errors import DriversError, listing
+from drivers_lib.data.numerals import FRACTION
 from drivers_lib.scorecard import _kernels
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.settings import BinSettings, Value
@@ -112,15 +113,21 @@ class Bins(Record):
         """The bins that a value can fall in."""
         return {*range(self.regular), *self.special_goes_to, self.missing_goes_to, self.otherwise}
 
-    def labels(self, describe: Callable[[Sequence[Value]], str] | None = None) -> list[str]:
-        """Each bin's name: as model.json has it, unless `describe` words the categories."""
+    def labels(
+        self,
+        describe: Callable[[Sequence[Value]], str] | None = None,
+        unit: str | None = None,
+        column: pd.Series | None = None,
+    ) -> list[str]:
+        """Each bin's name. Without arguments, as model.json has it.
+
+        For a reader, `describe` words the categories, `unit` gives percentages their sign, and a
+        `column` of whole numbers lets a bin that holds just one be called by it.
+        """
         if self.groups is not None:
             labels = list(map(describe or _group_label, self.groups))
-        elif cuts := [raw.as_text(cut) for cut in self.cuts]:
-            inner = [f"[{low}, {high})" for low, high in pairwise(cuts)]
-            labels = [f"< {cuts[0]}", *inner, f"≥ {cuts[-1]}"]
         else:
-            labels = ["Any value"]
+            labels = self._intervals(unit, column) if self.cuts else ["Any value"]
         for special in self.special:
             code = describe([special.code]) if describe else raw.as_text(special.code)
             labels.append(f"Special: {code}")
@@ -129,6 +136,16 @@ class Bins(Record):
         if self.missing_bin is not None:
             labels[self.missing_bin] += ", or missing"
         return [*labels, "Missing", "Unseen"]
+
+    def _intervals(self, unit: str | None, column: pd.Series | None) -> list[str]:
+        cuts = [_written(cut, unit) for cut in self.cuts]
+        inner = [f"[{low}, {high})" for low, high in pairwise(cuts)]
+        firsts = np.ceil(self.cuts) + 0.0  # never -0.0
+        singles = np.flatnonzero(np.diff(firsts) == 1)
+        if len(singles) and column is not None and raw.is_whole(column, self.missing_codes):
+            for place in singles:
+                inner[place] = _written(firsts[place], unit)
+        return [f"< {cuts[0]}", *inner, f"≥ {cuts[-1]}"]
 
     def _listed(self) -> list[tuple[Value, int]]:
         grouped = [(value, bin) for bin, group in enumerate(self.groups or ()) for value in group]
@@ -233,6 +250,12 @@ class BinFile(Document):
         if self.target_category is not None and raw.key(self.target_category) != raw.key(category):
             return f"target_category {self.target_category!r}, not {category!r}."
         return ""
+
+
+def _written(number: float, unit: str | None) -> str:
+    if unit == FRACTION:
+        return f"{100 * number:.12g}%"
+    return raw.as_text(number) + ("%" if unit == "%" else "")
 
 
 def _group_label(group: Sequence[Value]) -> str:

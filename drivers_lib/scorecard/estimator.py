@@ -25,7 +25,7 @@ from drivers_lib.scorecard.fitted import Fitted
 from drivers_lib.scorecard.fitting import WOE_RULES, fit_parts, rules_of
 from drivers_lib.scorecard.grades import GRADES
 from drivers_lib.scorecard.model import Characteristic, Model, PointsRow, Scaling, Scored
-from drivers_lib.scorecard.reasons import Baseline, find_baselines, with_reasons
+from drivers_lib.scorecard.reasons import Baseline, bin_words, find_baselines, reasons_of
 from drivers_lib.scorecard.weights import as_evidence
 
 
@@ -134,14 +134,23 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     def _deployable(self, model: Model, frame: pd.DataFrame, outcomes: Outcomes) -> Model:
         """With its grades and reasons, which follow from its points and training scores."""
         wording, codes = self.reason_wording or {}, self.reason_codes or {}
+        labels = self.value_labels or {}
         check_names("reason_wording", wording, frame.columns)
         check_names("reason_codes", codes, frame.columns)
         if isinstance(self.reasons, str) and self.reasons not in ("mean", "best"):
             raise DriversError(f"reasons must be 'mean', 'best' or a score, not {self.reasons!r}.")
         model = model.changed(reasons=self.reasons, grades=model.grade_starts(self.grades))
         weights = outcomes.frequencies * model.class_factors[outcomes.events.astype(int)]
-        baselines = find_baselines(model, frame, weights)
-        return with_reasons(model, baselines, wording, codes, self.value_labels or {})
+        baselines, variables = find_baselines(model, frame, weights), []
+        for v, usual in zip(model.variables, reasons_of(model), strict=True):
+            reason = usual.changed(
+                baseline=baselines.get(v.name, usual.baseline),
+                wording=wording.get(v.name) or usual.wording,
+                code=str(codes[v.name]) if v.name in codes else None,
+                bins=bin_words(v.bins, labels.get(v.name, {}), v.unit, frame[v.name]),
+            )
+            variables.append(v.changed(reason=reason))
+        return model.changed(variables=variables)
 
     def _characteristics(
         self,

@@ -154,8 +154,9 @@ class Model(Document):
     def upgraded(self, version: int) -> Self:
         if version > 1:
             return self
-        graded = self.changed(reasons="best", grades=self.grade_starts(GRADES))
-        return why.with_reasons(graded, {}, {}, {}, {})
+        pairs = zip(self.variables, why.reasons_of(self), strict=True)
+        variables = [variable.changed(reason=reason) for variable, reason in pairs]
+        return self.changed(reasons="best", grades=self.grade_starts(GRADES), variables=variables)
 
     @property
     def class_factors(self) -> np.ndarray:

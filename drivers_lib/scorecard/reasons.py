@@ -7,7 +7,7 @@ them break a tie alike: in favour of the earlier variable.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,6 @@ NO_REASON = 999_999  # the rank of a bin that is not short of its baseline
 NEAR_CUTOFF = 0.05  # the share of all applicants who count as just above a cut-off
 MOST_LISTED = 12  # categories in the name of a bin
 Baseline = Literal["mean", "best"] | float
-M = TypeVar("M", bound="Model")
 
 
 class Reason(Record):
@@ -85,29 +84,10 @@ def reasons_of(model: "Model") -> list[Reason]:
         or Reason(
             baseline=max(v.points[v.seen], default=0),
             wording=v.label if unique else v.name,
-            bins=_bin_names(v.bins, {}),
+            bins=bin_words(v.bins, {}, v.unit),
         )
         for v in model.variables
     ]
-
-
-def with_reasons(
-    model: M,
-    baselines: Mapping[str, float],
-    wording: Mapping[str, str],
-    codes: Mapping[str, str | int],
-    value_labels: Mapping[str, Mapping],
-) -> M:
-    variables = []
-    for v, usual in zip(model.variables, reasons_of(model), strict=True):
-        reason = usual.changed(
-            baseline=baselines.get(v.name, usual.baseline),
-            wording=wording.get(v.name) or usual.wording,
-            code=str(codes[v.name]) if v.name in codes else None,
-            bins=_bin_names(v.bins, value_labels.get(v.name, {})),
-        )
-        variables.append(v.changed(reason=reason))
-    return model.changed(variables=variables)
 
 
 def find_baselines(model: "Model", frame: pd.DataFrame, weights: np.ndarray) -> dict[str, float]:
@@ -174,11 +154,13 @@ def reason_texts(tables: Sequence[Lookup]) -> dict[str, list[list[str]]]:
 def in_words(interval: str) -> str:
     """A band of numbers, for a reader who does not know "[9, 12)"."""
     interval = re.sub(r"^< (?=[-−\d])", "under ", interval)
-    interval = re.sub(r"^≥ (\S*\d)", r"\1 or more", interval)
+    interval = re.sub(r"^≥ (\S*\d%?)", r"\1 or more", interval)
     return re.sub(r"^\[(\S+), (\S+)\)", r"\1 to under \2", interval)
 
 
-def _bin_names(bins: Bins, value_labels: Mapping) -> tuple[str, ...]:
+def bin_words(
+    bins: Bins, value_labels: Mapping, unit: str | None, column: pd.Series | None = None
+) -> tuple[str, ...]:
     labels = dict(value_labels) | keyed(value_labels)
 
     def describe(group: Sequence[Value]) -> str:
@@ -186,5 +168,5 @@ def _bin_names(bins: Bins, value_labels: Mapping) -> tuple[str, ...]:
             return f"one of {len(group)} values, such as {value_label(labels, group[0])}"
         return joined([value_label(labels, value) for value in group])
 
-    names = bins.labels(describe)
+    names = bins.labels(describe, unit, column)
     return tuple(names if bins.groups else map(in_words, names))  # "< 1 year" is no band

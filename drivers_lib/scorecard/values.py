@@ -128,6 +128,11 @@ def read_numbers(column: pd.Series, missing_codes: Iterable[Value]) -> np.ndarra
     return np.array([*numbers, np.nan])[places]
 
 
+def is_whole(column: pd.Series, missing_codes: Iterable[Value]) -> bool:
+    numbers = read_numbers(column, missing_codes)
+    return not (numbers > np.floor(numbers)).any()
+
+
 def thresholds(cuts: Iterable[float], dtype: np.dtype) -> np.ndarray:
     """For each cut, the least value of this type that reaches it, read as the decimal it prints.
 

@@ -35,7 +35,9 @@ class ShownBin(NamedTuple):
     validation: dict[str, float]
 
 
-def shown_bins(review: BinReview, labels: Labels) -> list[ShownBin]:
+def shown_bins(
+    review: BinReview, labels: Labels, unit: str | None = None, column: pd.Series | None = None
+) -> list[ShownBin]:
     """The regular bins, and any other that a row or value is in, named with every category."""
     bins = review.training.bins
 
@@ -47,7 +49,7 @@ def shown_bins(review: BinReview, labels: Labels) -> list[ShownBin]:
 
     filled = np.flatnonzero((review.training.counts + review.validation.counts).any(axis=1))
     numbers = {*range(bins.regular), bins.missing_goes_to, *bins.special_goes_to, *filled.tolist()}
-    names, flags = bins.labels(describe), review.training.flags()
+    names, flags = bins.labels(describe, unit, column), review.training.flags()
     training, validation = _figures(review.training), _figures(review.validation)
     return [
         ShownBin(bin, badge, names[bin], flags[bin], training[bin], validation[bin])

@@ -48,18 +48,14 @@ class VariablePanel(Panel):
     def draw(self) -> None:
         session, name = self.context.session, self.context.name
         bins, review = session.bins(name), session.review(name)
-        shown = shown_bins(review, session.sample.labels)
+        sample = session.sample
+        shown = shown_bins(review, sample.labels, sample.units.get(name), sample.whole.X[name])
         self.title.value = markup("variable_title", session.label(name), name)
         self.locked.value = bins.locked
         self.figures.value = markup("tiles", review)
         self.charts.value = markup("charts", review.training, charted(shown))
-        self.constraints.value = markup(
-            "constraints",
-            review,
-            session.broken(name),
-            session.settled(name),
-            session.sample.is_joint,
-        )
+        facts = session.broken(name), session.settled(name), sample.is_joint
+        self.constraints.value = markup("constraints", review, *facts)
         self.table.draw(bins, shown)
         self.edits.draw(bins)
         self.settings.draw(bins)

@@ -147,13 +147,12 @@ def _example(result: Validation) -> show.Figure:
 
 def _points_table(result: Validation) -> pd.DataFrame:
     names = {v.name: bin_names(result, v.bins, for_scoring=True) for v in result.model.variables}
-    table = result.points
-    table = table.assign(bin=[names[v][n] for v, n in table[["variable", "number"]].to_numpy()])
-    return _condensed(result.model, table)
+    return _condensed(result.model, result.points, names)
 
 
-def _condensed(model: Model, table: pd.DataFrame) -> pd.DataFrame:
+def _condensed(model: Model, table: pd.DataFrame, names: dict[str, list[str]]) -> pd.DataFrame:
     """With each variable named once, and one row for empty bins that score alike."""
+    table = table.assign(bin=[names[v][n] for v, n in table[["variable", "number"]].to_numpy()])
     missing = table["variable"].map({v.name: v.bins.missing for v in model.variables})
     empty = table[(table["count"] == 0) & (table["number"] >= missing)]
     for _, alike in empty.groupby(["variable", "woe"]):
@@ -188,7 +187,11 @@ def overview(card: Scorecard) -> show.Exhibits:
     if model.variables:
         note = "Counts and rates are the training sample's."
         yield _ranges_chart(model)
-        table, words = _condensed(model, shown_points(model)), terms_of(model, Labels({}, {}))
+        names = {v.name: v.bins.labels(unit=v.unit) for v in model.variables}
+        table, words = (
+            _condensed(model, shown_points(model), names),
+            terms_of(model, Labels({}, {})),
+        )
         columns = _columns(model, words) | words.fields.pick("woe")
         yield show.Table("points", table, "Points for every bin", columns, note=note)
     else:

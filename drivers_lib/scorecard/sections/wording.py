@@ -220,4 +220,5 @@ def bin_names(result: Validation, bins: Bins, *, for_scoring: bool = False) -> l
             return f"{joined(named)} and {show.count(others, 'other')}"
         return f"{show.count(others, 'category', 'categories')} of under {FEWEST_PEOPLE} cases here"
 
-    return bins.labels(describe)
+    rows = result.training.X if result.samples else result.main.X
+    return bins.labels(describe, (result.card.units or {}).get(bins.name), rows[bins.name])
