@@ -33,14 +33,11 @@ from drivers_lib.scorecard.values import Holds, as_text
 VALIDATION = 0.25  # of the report's training sample
 MOST_PER_CLASS = 20_000  # rows behind the live fit; leaving out others moves only its intercept
 Column = tuple[str, Holds, tuple[Value, ...]]  # its name, how it is read, and its missing codes
+Names = tuple[str, ...]
 SPLITTING = ["indeterminate", "holdout", "out_of_time", "sample", "training_values"]
 SPLITTING += ["later_data", "benchmark_score", "protected", "weight_kind", "seed"]
 BINNING = [name for name in BinSettings.model_fields if name not in ("cuts", "groups", "order")]
-MODELLING = [
-    name
-    for name in Scaling.model_fields | Rules.model_fields
-    if name not in ("random_state", "fit_method")
-]
+MODELLING = sorted({*Scaling.model_fields, *Rules.model_fields} - {"random_state", "fit_method"})
 
 
 def kept_columns(params: Mapping[str, Any]) -> list[str | None]:
@@ -108,9 +105,8 @@ class EditorSample:
         assert card.binner is not None
         self.binner, self.labels, self.units = card.binner, samples.study.labels, card.units or {}
         self.design, self.whole, self.statuses = card, samples.training, samples.statuses
-        self.is_joint = (
-            rules_of(vars(card), self.binner, self.whole.X.columns).fit_method == "joint"
-        )
+        rules = rules_of(vars(card), self.binner, self.whole.X.columns)
+        self.is_joint = rules.fit_method == "joint"
         parts = at_random(self.whole, VALIDATION, card.random_state, samples.weight_kind)
         self.few = parts[0].part("", _some_of_each_class(parts[0].events, card.random_state))
         if not all(0 < part.events.sum() < len(part.events) for part in parts):
@@ -123,23 +119,31 @@ class EditorSample:
         self.classes = parts[0].classes[::-1]  # the target first
         self.outcome = samples.study.target, as_text(self.classes[0])
         self.saved: dict[str, Bins] = {}  # the bin file's, around which the others are fitted
-        self.automatic, self._card = cache(self._automatic), cache(self._opening_card)
+        self.automatic, self._cards = cache(self._automatic), lru_cache(16)(self._fit)
         self.review, self._found = lru_cache(4096)(self._review), lru_cache(4096)(self._search)
 
     def _automatic(self, name: str) -> Bins:
         """The joint card's own bins, or else those that the settings give on the training part."""
         if self.is_joint:
-            return self._card(bool(self.saved) and name not in self.saved)[name].bins
+            given = () if name in self.saved else self.saved.values()
+            return self._card(self.whole, given).binner_.evidence_[name].bins
         counts = self.binner.count(self.training.frame[name], self.training.outcomes)
         self.training.counters[name, counts.holds, counts.missing_codes] = counts
         return find_bins(counts, self.binner.settings_for(name))
 
-    def _opening_card(self, with_saved: bool) -> dict[str, Evidence]:
-        given = list(self.saved.values()) if with_saved else []
-        return self._fitted(self.whole, given).binner_.evidence_
+    def _card(
+        self, rows: Sample, given: Iterable[Bins], include: Names = (), exclude: Names = ()
+    ) -> Scorecard:
+        """Opening the page, giving a reason and Undo all ask for a card that was just fitted."""
+        bare = frozenset(bins.changed(notes=(), locked=False) for bins in given)
+        return self._cards(rows, bare, include, exclude)
 
-    def _fitted(self, rows: Sample, given: Sequence[Bins], **choices: object) -> Scorecard:
-        card = clone(self.design).set_params(binner__bins=given, **choices)
+    def _fit(
+        self, rows: Sample, given: Iterable[Bins], include: Names, exclude: Names
+    ) -> Scorecard:
+        card = clone(self.design).set_params(
+            binner__bins=[*given], include=include, exclude=exclude
+        )
         with warnings.catch_warnings(action="ignore", category=LeakageWarning):
             return card.fit(rows.X, rows.y, rows.weights, groups=rows.ids)
 
@@ -167,11 +171,11 @@ class EditorSample:
         return BinReview(training, validation, self.find(bins, free).iv, broken, in_report)
 
     def assess(
-        self, shown: Sequence[Bins], settled: Sequence[Bins], **choices: Sequence[str]
+        self, shown: Sequence[Bins], settled: Sequence[Bins], include: Names, exclude: Names
     ) -> Assessment:
         """Fit as the report does; and again on the training part, to score the other."""
-        held, model = self.validation, self._fitted(self.whole, settled, **choices).model_
-        scores = self._fitted(self.few, settled, **choices).points(held.frame)
+        held, model = self.validation, self._card(self.whole, settled, include, exclude).model_
+        scores = self._card(self.few, settled, include, exclude).points(held.frame)
         gini = 2 * auc(held.outcomes.events, -scores, held.outcomes.weights) - 1
         each, points = model.points_by_variable(self.whole.X), {}
         fitted = {variable.name: variable for variable in model.variables}

@@ -25,8 +25,7 @@ class State:
     def assess(self) -> Assessment:
         shown = [self.variables[name] for name in self.sample.names]
         settled = [bins for bins in shown if bins.name in self.own[self.sample.outcome]]
-        choices = {"include": self.choice.include, "exclude": self.choice.exclude}
-        return self.sample.assess(shown, settled, **choices)
+        return self.sample.assess(shown, settled, self.choice.include, self.choice.exclude)
 
 
 class Session:

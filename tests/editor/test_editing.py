@@ -257,6 +257,21 @@ def test_the_editor_opens_on_the_cards_bins_and_shows_its_points(project):
         )
 
 
+def test_opening_a_reason_and_undo_fit_no_card_again(params, monkeypatch):
+    fits, fit = [], Scorecard.fit
+    monkeypatch.setattr(Scorecard, "fit", lambda *a, **k: fits.append(1) or fit(*a, **k))
+    session = open_project(params).session
+    first = session.state.assess()
+    assert len(fits) == 2  # on all the rows for the points, and on a part for Gini
+    session.put(edits.merge(session.bins("age"), 0))
+    session.state.assess()
+    session.put(edits.give_reason(session.bins("age"), 0, "Policy"))
+    session.state.assess()
+    session.undo()
+    session.undo()
+    assert session.state.assess().gini == first.gini and len(fits) == 4
+
+
 def test_a_category_called_missing_is_told_from_the_missing_values():
     X = pd.DataFrame({"home": ["Missing", "Missing", "own", "own", None, None]})
     evidence = WoEBinner(method="manual").fit(X, [0, 1] * 3).evidence_["home"]
