@@ -1,7 +1,7 @@
 """The weight-of-evidence transformer."""
 
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Self
@@ -27,6 +27,7 @@ from drivers_lib.scorecard.settings import BinSettings, Value
 from drivers_lib.scorecard.weights import WEIGHT_KINDS, as_frequencies, class_worth
 
 MissingCodes = Sequence[Value] | Mapping[str, Sequence[Value]] | None
+OnBinned = Callable[[Counts, Evidence], None]
 
 
 class LeakageWarning(UserWarning):
@@ -90,23 +91,23 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
     missing_codes: MissingCodes = None
     weight_kind: str = "frequency"
 
-    def fit(
-        self,
-        X: Rows,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        *,
-        inferred: np.ndarray | None = None,
-    ) -> Self:
+    def fit(self, X: Rows, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         frame = self._read(X, fitting=True)
-        outcomes = self.outcomes(y, sample_weight, len(frame), inferred)
-        self.target_ = str(name) if (name := getattr(y, "name", None)) is not None else None
-        self.target_category_ = outcomes.yes
+        return self.bin_columns(frame, self.outcomes(y, sample_weight, len(frame)))
+
+    def bin_columns(
+        self, frame: pd.DataFrame, outcomes: Outcomes, then: OnBinned | None = None
+    ) -> Self:
+        """`then` gets each column's counter, which is slow to make and too large to keep."""
+        self.target_, self.target_category_ = outcomes.name, outcomes.yes
         check_names("variables", self.variables or (), frame.columns)
         if isinstance(self.missing_codes, Mapping):
             named = [name for name in self.missing_codes if name != self.target_]
             check_names("missing_codes", named, frame.columns)
-        given = self.given_bins()
+        file, category = self.bin_file(), raw.as_text(outcomes.yes)
+        if problem := file.mismatch(self.target_, category):
+            raise DriversError(f"The bins were made for the {problem}")
+        given = {bins.name: bins for bins in file.variables}
 
         def fit_one(column: pd.Series) -> tuple[Evidence, bool]:
             if bins := given.get(str(column.name)):
@@ -117,6 +118,8 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
                 counts = self.count(column, outcomes)
                 bins = find_bins(counts, self.settings_for(counts.name))
             evidence = weigh(counts, bins)
+            if then:
+                then(counts, evidence)
             return evidence, leaks(counts, evidence)
 
         fitted = thread_map(fit_one, [frame[name] for name in frame.columns])
@@ -126,7 +129,7 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         self.leaks_ = [evidence.name for evidence, leaking in fitted if leaking]
         if self.leaks_:
             message = f"Possible leakage: the outcome is all but given by {listing(self.leaks_)}."
-            warnings.warn(message, LeakageWarning, stacklevel=2)
+            warnings.warn(message, LeakageWarning, stacklevel=3)
         return self
 
     def outcomes(
@@ -145,13 +148,14 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         events = outcome.values
         if gaps := np.isnan(events).sum():
             raise DriversError(f"The target is missing (NaN) in {gaps:,} rows: leave them out.")
+        name = None if (name := getattr(y, "name", None)) is None else str(name)
         if sample_weight is None:
-            return Outcomes(events == 1, None, outcome.yes)
+            return Outcomes(events == 1, None, name=name, yes=outcome.yes)
         weights = as_weights(sample_weight, rows)
         if not (weights @ events and weights @ (1 - events)):
             raise DriversError("Only one class of the target has any weight.")
         weights = as_frequencies(weights, self.weight_kind, inferred)
-        outcomes = Outcomes(events == 1, weights, outcome.yes)
+        outcomes = Outcomes(events == 1, weights, name=name, yes=outcome.yes)
         outcomes.worth = class_worth(outcomes.events, weights, self.weight_kind, inferred)
         return outcomes
 
@@ -177,13 +181,13 @@ class WoEBinner(BinnedEstimator, OneToOneFeatureMixin, TransformerMixin, BaseEst
         listed = np.array([] if codes is None else codes, dtype=object, ndmin=1)
         return [float(c) if raw.is_number(c) else str(c) for c in listed if not pd.isna(c)]
 
-    def given_bins(self) -> dict[str, Bins]:
-        given = BinFile.load(self.bins) if isinstance(self.bins, str | Path) else self.bins
-        if isinstance(given, BinFile):
-            if problem := given.mismatch(self.target_, raw.as_text(self.target_category_)):
-                raise DriversError(f"The bins were made for the {problem}")
-            given = given.variables
-        return {bins.name: bins for bins in given or ()}
+    def bin_file(self) -> BinFile:
+        """`bins`, in whichever form they were given."""
+        if isinstance(self.bins, str | Path):
+            return BinFile.load(self.bins)
+        if isinstance(self.bins, BinFile):
+            return self.bins
+        return BinFile.checked({"variables": self.bins or ()}, "bins: ")
 
     def transform(self, X: Rows) -> pd.DataFrame | np.ndarray:
         """Each value's WoE: a DataFrame for a DataFrame, or else an array."""

@@ -26,6 +26,8 @@ class Outcomes:
         self,
         events: np.ndarray,
         weights: np.ndarray | None,
+        *,
+        name: str | None = None,
         yes: object = True,
         ids: np.ndarray | None = None,
     ) -> None:
@@ -33,7 +35,7 @@ class Outcomes:
             weights = None
         self.events = events  # True for the target category, which y calls `yes`
         self.weights = weights  # frequencies; None if every row counts once
-        self.target_rows, self.yes = np.flatnonzero(events), yes
+        self.target_rows, self.name, self.yes = np.flatnonzero(events), name, yes
         self.ids = ids  # numbers from 0 that a customer's rows share
         self.worth = np.ones(2)  # the cases that a unit of each class's weight is as good as
 

@@ -94,7 +94,7 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         for key in ("target_category", "missing_codes", "weight_kind"):
             if (value := getattr(self, key)) is not None:
                 binner.set_params(**{key: value})
-        self.binner_ = binner.fit(frame, y, sample_weight, inferred=inferred)
+        self.binner_, frame = binner, binner._read(frame, fitting=True)
         outcomes = binner.outcomes(y, sample_weight, len(frame), inferred)
         rules = rules_of(vars(self), binner, frame.columns)
         ids = None if groups is None else numbered(as_outcome(groups, len(frame))).to_numpy()

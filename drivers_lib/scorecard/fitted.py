@@ -81,6 +81,20 @@ class Log:
         step: Step = "forced" if name in self.forced else "iv"
         self.note(name, step, "All rows have the same WoE, so it tells nothing.")
 
+    def copies(
+        self, names: list[str], values: np.ndarray, closeness: np.ndarray, limit: float, words: str
+    ) -> list[str]:
+        """Notes those too close to an earlier one that stays. `words` take the value and rival."""
+        kept: list[int] = []
+        for place, name in enumerate(names):
+            if name in self.forced or not (closeness[place, kept] > limit).any():
+                kept.append(place)
+                continue
+            nearest = kept[closeness[place, kept].argmax()]
+            value, rival = values[place, nearest], names[nearest]
+            self.note(name, "correlation", words.format(value, rival), value=value, rival=rival)
+        return [name for place, name in enumerate(names) if place not in kept]
+
     def keep(
         self, name: str, reason: str, *, value: float | None, iv: float, held: bool = False
     ) -> None:

@@ -7,15 +7,16 @@ from typing import get_args
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError, check_choice, listing
-from drivers_lib.core.threads import serial_blas, thread_map
+from drivers_lib.core.threads import serial_blas
 from drivers_lib.data.codes import as_list
 from drivers_lib.scorecard.binner import WoEBinner, check_names
-from drivers_lib.scorecard.counts import Outcomes
+from drivers_lib.scorecard.classic import ClassicFit
+from drivers_lib.scorecard.counts import Counts, Outcomes
+from drivers_lib.scorecard.evidence import Evidence
 from drivers_lib.scorecard.fitted import FitMethod, Fitted, Rules
-from drivers_lib.scorecard.joint.choosing import fit_jointly
+from drivers_lib.scorecard.joint.choosing import JointFit
 from drivers_lib.scorecard.joint.terms import FineTerm
 from drivers_lib.scorecard.ladder import Ladder
-from drivers_lib.scorecard.selection import Shortlist
 
 # The settings that only the classic fit has.
 WOE_RULES = ("min_iv", "max_correlation", "max_p_value")
@@ -27,7 +28,7 @@ def rules_of(settings: Mapping[str, object], binner: WoEBinner, columns: pd.Inde
     classic = [key for key in WOE_BINNING if getattr(binner, key) is not None]
     classic += [key for key in WOE_RULES if key in stated]
     # With every variable's bins reviewed, the joint fit would have nothing to shape.
-    is_reviewed = {*binner.given_bins(), *as_list(stated["exclude"])} >= set(columns)
+    is_reviewed = {*_reviewed(binner), *as_list(stated["exclude"])} >= set(columns)
     method = str(stated.setdefault("fit_method", "woe" if classic or is_reviewed else "joint"))
     check_choice("fit_method", method, get_args(FitMethod))
     if classic and method == "joint":
@@ -46,15 +47,30 @@ def rules_of(settings: Mapping[str, object], binner: WoEBinner, columns: pd.Inde
 def fit_parts(
     binner: WoEBinner, frame: pd.DataFrame, outcomes: Outcomes, evidence: Outcomes, rules: Rules
 ) -> tuple[Fitted, Fitted]:
-    """The fit, and the one that had no limit of size. The binner takes on the first one's bins."""
-    candidates = binner.evidence_
-    names = [name for name in candidates if name not in rules.exclude]
-    terms = _terms(binner, frame, outcomes, names) if rules.fit_method == "joint" else None
+    """The fit, and the one that had no limit of size. The binner is fitted on the way.
+
+    Its classic bins rank the candidates, and describe those that are left out. The others then
+    get the scorecard's bins.
+    """
+    is_joint, reviewed = rules.fit_method == "joint", _reviewed(binner)
+    terms: dict[str, FineTerm] = {}
+
+    def add_term(counts: Counts, alone: Evidence) -> None:
+        """Bins that a person reviewed, set or asked for in a classic way stand as they are."""
+        name, settings = alone.name, alone.bins.settings
+        if name in rules.exclude:
+            return
+        if name in reviewed or settings.manual or settings.model_fields_set & {*WOE_BINNING}:
+            terms[name] = FineTerm.of_woe(alone, frame[name])
+        else:
+            terms[name] = FineTerm.of_counts(counts, alone.bins, frame[name])
+
+    candidates = binner.bin_columns(frame, outcomes, add_term if is_joint else None).evidence_
 
     def fit(rules: Rules) -> Fitted:
-        if terms is None:
-            return Shortlist(candidates, frame, evidence, rules, binner.weight_kind).fitted()
-        return fit_jointly(candidates, terms, frame, evidence, rules)
+        if is_joint:
+            return JointFit(candidates, terms, evidence, rules).fitted(frame)
+        return ClassicFit(candidates, frame, evidence, rules, binner.weight_kind).fitted()
 
     fitted = unlimited = fit(rules)
     if rules.max_variables and len(unlimited.parts) > rules.max_variables:
@@ -69,20 +85,8 @@ def fit_parts(
     return fitted, unlimited
 
 
-def _terms(
-    binner: WoEBinner, frame: pd.DataFrame, outcomes: Outcomes, names: list[str]
-) -> dict[str, FineTerm]:
-    """Bins that a person reviewed, set or asked for in a classic way stand as they are."""
-    reviewed = binner.given_bins()
-
-    def term(column: pd.Series) -> FineTerm:
-        alone = binner.evidence_[str(column.name)]
-        settings = alone.bins.settings
-        if alone.name in reviewed or settings.manual or settings.model_fields_set & {*WOE_BINNING}:
-            return FineTerm.of_woe(alone, column)
-        return FineTerm.of_counts(binner.count(column, outcomes), alone.bins, column)
-
-    return dict(zip(names, thread_map(term, [frame[name] for name in names]), strict=True))
+def _reviewed(binner: WoEBinner) -> set[str]:
+    return {bins.name for bins in binner.bin_file().variables}
 
 
 def _with_earlier_decisions(fitted: Fitted, unlimited: Fitted, best: list[str]) -> Fitted:

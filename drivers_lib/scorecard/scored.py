@@ -15,6 +15,7 @@ from drivers_lib.data.labels import Labels
 from drivers_lib.scorecard import validation
 from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.bins import BinFile, Bins
+from drivers_lib.scorecard.clients import OwnBins
 from drivers_lib.scorecard.credit import against_woe
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
@@ -23,7 +24,6 @@ from drivers_lib.scorecard.model import Model
 from drivers_lib.scorecard.rows import Sample
 from drivers_lib.scorecard.samples import Samples
 from drivers_lib.scorecard.settings import Value
-from drivers_lib.scorecard.setup import OwnBins
 from drivers_lib.scorecard.values import key
 
 MOST_GRADES = 30

@@ -1,8 +1,7 @@
 """Fitting a scorecard to a study, so that the model reads raw rows as the study was read."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,20 +17,12 @@ from drivers_lib.data.table import texts_where_missing
 from drivers_lib.data.vocabulary import is_stray
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner, check_names
-from drivers_lib.scorecard.bins import BinFile, Bins, Note
+from drivers_lib.scorecard.clients import keep_own_categories
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.model import FirstTest
 from drivers_lib.scorecard.samples import Samples
 from drivers_lib.scorecard.settings import Value
-
-IsHeld = Callable[[Value], bool]
-
-
-class OwnBins(BinFile):
-    """One client's part of a bin file."""
-
-    source: Path
 
 
 def fit(card: Scorecard, samples: Samples, *, inferred: np.ndarray | None = None) -> Scorecard:
@@ -93,7 +84,7 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
     if isinstance(binner.bins, str | Path):
         binner.bins = Path(binner.bins).expanduser()
     if study.spec.for_each or any(study.others.values()):
-        _keep_own_categories(binner, study)
+        keep_own_categories(binner, study)
     card.binner, card.missing_codes = binner, None
     card.exclude = [name for name in card.exclude if fold(name) not in left_out]
     labels = {name: study.label(name) for name in [*columns, study.target]}
@@ -140,63 +131,3 @@ def _raw_missing_codes(study: Study) -> dict[str, list]:
         }
         codes[name] += [text for key, text in words.items() if key not in known]
     return {name: listed for name, listed in codes.items() if listed}
-
-
-def _keep_own_categories(binner: WoEBinner, study: Study) -> None:
-    """Take other clients' categories out of the settings and the bin file."""
-    held = {name: _held_by(study, name) for name in study.X.columns}
-    shared, given = {"special_codes": binner.special_codes}, binner.variables or {}
-    binner.variables = {k: _own_settings(shared | dict(given.get(k, {})), held[k]) for k in held}
-    if isinstance(binner.bins, str | Path):
-        binner.bins = OwnBins(**dict(BinFile.load(binner.bins)), source=Path(binner.bins))
-    listed = binner.bins.variables if isinstance(binner.bins, BinFile) else binner.bins or ()
-    own = []
-    for bins in (bins for bins in listed if bins.name in held):
-        names = [*chain(*bins.groups or ()), *(special.code for special in bins.special)]
-        names += [*bins.missing_codes, *(bins.settings.order or ())]
-        shares = study.spec.for_each or not all(map(held[bins.name], names))
-        own.append(_own_bins(bins, held[bins.name]) if shares else bins)
-    binner.bins = binner.bins.changed(variables=own) if isinstance(binner.bins, BinFile) else own
-
-
-def _held_by(study: Study, name: str) -> IsHeld:
-    """A batch's settings serve every client, but one report's may name a category yet to come."""
-    if not study.spec.for_each:
-        return lambda value: fold(value) not in study.others[name]
-    values = study.X[name].dropna().unique().tolist()
-    keys, numbers = set(map(raw.key, values)), set(raw.numbers_among(values))
-    return lambda value: value in numbers if raw.is_number(value) else raw.key(value) in keys
-
-
-def _own_settings(settings: Mapping[str, object], is_held: IsHeld) -> dict[str, object]:
-    own = dict(settings)
-    for key in ("special_codes", "missing_codes"):
-        if key in own:
-            own[key] = [code for code in as_list(own[key]) if names_nobody(code) or is_held(code)]
-    if own.get("order"):
-        own["order"] = list(filter(is_held, as_list(own["order"])))
-    if own.get("groups"):
-        groups = (list(filter(is_held, as_list(group))) for group in as_list(own["groups"]))
-        own["groups"] = [group for group in groups if group]
-    return own
-
-
-def _own_bins(bins: Bins, is_held: IsHeld) -> Bins:
-    """Without the notes too: their words were written with all the clients in view."""
-    special = {
-        number: each
-        for number, each in enumerate(bins.special, bins.regular)
-        if names_nobody(each.code) or is_held(each.code)
-    }
-    groups = bins.groups
-    regular = [n for n in range(bins.regular) if groups is None or any(map(is_held, groups[n]))]
-    kept = [*regular, *special, bins.missing, bins.unseen]
-    place: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
-    return bins.changed(
-        **_own_settings({"groups": groups, "missing_codes": bins.missing_codes}, is_held),
-        special=[each.changed(bin=place.get(each.bin)) for each in special.values()],
-        missing_bin=place.get(bins.missing_bin),
-        overrides=[o.changed(bin=place[o.bin], reason="") for o in bins.overrides if o.bin in kept],
-        notes=[Note(action="Edited with other rows in view")] if bins.notes else [],
-        settings=_own_settings(dict(bins.settings), is_held),
-    )

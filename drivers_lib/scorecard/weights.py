@@ -46,4 +46,4 @@ def as_evidence(
     events = outcomes.events
     weights = outcomes.frequencies * outcomes.worth[events.astype(np.uint8)]
     known = events if inferred is None else np.where(inferred, np.nan, events)
-    return Outcomes(events, weights / design_effect(known, weights, ids), outcomes.yes, ids)
+    return Outcomes(events, weights / design_effect(known, weights, ids), ids=ids)

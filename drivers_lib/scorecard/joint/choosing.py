@@ -21,18 +21,9 @@ CORRELATED_ROWS = 10_000
 OVERLAP = 0.3  # one that is worth naming in the log
 
 
-def fit_jointly(
-    candidates: Mapping[str, Evidence],
-    terms: Mapping[str, FineTerm],
-    frame: pd.DataFrame,
-    outcomes: Outcomes,
-    rules: Rules,
-) -> Fitted:
+class JointFit:
     """`terms` has every candidate that the rules do not exclude."""
-    return _Chooser(candidates, terms, outcomes, rules).fitted(frame)
 
-
-class _Chooser:
     def __init__(
         self,
         candidates: Mapping[str, Evidence],
@@ -122,17 +113,9 @@ class _Chooser:
     def _copies(self) -> list[str]:
         names = sorted(self.shapes, key=lambda name: name not in self.forced)
         columns = self._standardized([self._column(name) for name in names])
-        correlation, kept, failed = columns @ columns.T, list[int](), []
-        for place, name in enumerate(names):
-            if name in self.forced or not (correlation[place, kept] > NEAR_COPY).any():
-                kept.append(place)
-                continue
-            nearest = kept[correlation[place, kept].argmax()]
-            value, rival = correlation[place, nearest], names[nearest]
-            reason = f"Its points would correlate {value:.2f} with those of {rival}."
-            self.log.note(name, "correlation", reason, value=value, rival=rival)
-            failed.append(name)
-        return failed
+        correlation = columns @ columns.T
+        words = "Its points would correlate {:.2f} with those of {}."
+        return self.log.copies(names, correlation, correlation, NEAR_COPY, words)
 
     def _column(self, name: str) -> np.ndarray:
         each = self.shapes[name]

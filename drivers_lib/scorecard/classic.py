@@ -20,7 +20,7 @@ FINE_BINS_IN_A_FOLD = 40  # finer cuts fit better, but predict held-out rows no 
 TEST_RIDGE = 1.0
 
 
-class Shortlist:
+class ClassicFit:
     """Drops variables step by step: by request, IV, correlation, significance and sign.
 
     Those `left` have a coefficient in `fit`: all that stay, but forced ones whose sign was wrong.
@@ -74,16 +74,10 @@ class Shortlist:
         woe *= np.sqrt(weights)[:, None]
         products = woe.T @ woe
         correlation = products / np.sqrt(np.outer(products.diagonal(), products.diagonal()))
-        kept: list[int] = []
-        for place, name in enumerate(names):
-            closeness = np.abs(correlation[place, kept]).round(12)
-            if name in self.rules.include or not (closeness > self.rules.max_correlation).any():
-                kept.append(place)
-                continue
-            nearest = kept[closeness.argmax()]
-            value, rival = correlation[place, nearest], names[nearest]
-            reason = f"Its WoE correlates {value:.2f} with that of {rival}."
-            self._drop(name, "correlation", reason, value=value, rival=rival)
+        closeness, limit = np.abs(correlation).round(12), self.rules.max_correlation
+        words = "Its WoE correlates {:.2f} with that of {}."
+        copies = self.log.copies(names, correlation, closeness, limit, words)
+        self.left = [name for name in names if name not in copies]
         return pd.DataFrame(correlation, index=names, columns=names)
 
     def _drop_insignificant(self, rows_repeat: bool) -> None:
