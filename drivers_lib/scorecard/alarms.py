@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtri
 
 from drivers_lib.core.estimate import Estimate
-from drivers_lib.scorecard import validation
+from drivers_lib.scorecard import metrics
 from drivers_lib.scorecard.stability import LARGE, MODERATE, Shifts
 
 FALSE_ALARMS = 0.05  # how often a stable population may raise any, over all periods and tests
@@ -68,7 +68,7 @@ class Check:
     @cached_property
     def ratio(self) -> Estimate | None:
         known, scaling = self.shifts.after.known, self.shifts.model.scaling
-        return validation.rate_ratio(known, scaling) if len(known.values) else None
+        return metrics.rate_ratio(known, scaling) if len(known.values) else None
 
     @cached_property
     def forecast(self) -> Light | None:
@@ -93,7 +93,7 @@ class Check:
             predicted = np.average(chances, weights=sample.known.weights)
             figures |= {"target_rate": sample.known.rate, "predicted": predicted}
         if sample.known.has_both_outcomes:
-            figures |= validation.as_fields("gini", sample.gini)
+            figures |= metrics.as_fields("gini", sample.gini)
         return figures | {"psi": self.shifts.of_score.psi}
 
     def lights(self) -> dict[str, object]:

@@ -12,9 +12,9 @@ from drivers_lib.data.codes import columns_of
 from drivers_lib.scorecard.binner import woe_matrix
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.fitting import WOE_BINNING, WOE_RULES
+from drivers_lib.scorecard.metrics import Scores, as_fields, auc, auc_gain
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.setup import fit
-from drivers_lib.scorecard.validation import Scores, as_fields, auc, auc_gain
 from drivers_lib.scorecard.values import key
 
 MOST_ROWS = 30_000  # to train on, and again to judge on

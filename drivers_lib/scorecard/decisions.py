@@ -13,14 +13,15 @@ from scipy.special import chdtri
 from drivers_lib.core.disclosure import common_values
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.estimate import Estimate, Z
+from drivers_lib.core.metrics import auc
 from drivers_lib.data.labels import Labels
-from drivers_lib.scorecard import validation
+from drivers_lib.scorecard import metrics
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import natural
 from drivers_lib.scorecard.cuts import shortest_between
 from drivers_lib.scorecard.judged import Judged
+from drivers_lib.scorecard.metrics import Scores, as_fields
 from drivers_lib.scorecard.model import Model
-from drivers_lib.scorecard.validation import Scores, as_fields
 
 MOST_GROUPS = 12  # numbers with more values than this are put in quarters
 FEWEST_FOR_REFERENCE = 30  # a smaller group is the most accepted one too easily
@@ -54,19 +55,19 @@ class Incumbent:
         ours, theirs = both(main)
         if not ours.has_both_outcomes:
             raise DriversError(f"benchmark_score: the test rows with a {column!r} lack an outcome.")
-        sign = -1 if validation.auc(theirs).value < 0.5 else 1
+        sign = -1 if metrics.auc(theirs).value < 0.5 else 1
         return cls(column, *both(main, sign), both(settled, sign), sign < 0, is_reordered, shares)
 
     @cached_property
     def gain(self) -> Estimate:
         """The scorecard's Gini less the other's, by DeLong's paired test."""
-        area = validation.auc_gain(self.theirs, self.ours.values)
+        area = metrics.auc_gain(self.theirs, self.ours.values)
         return Estimate.normal(2 * area.value, 2 * area.error)
 
     @cached_property
     def ginis(self) -> pd.DataFrame:
-        old = {"score": "In use"} | as_fields("gini", validation.gini(self.theirs))
-        new = {"score": "Scorecard"} | as_fields("gini", validation.gini(self.ours))
+        old = {"score": "In use"} | as_fields("gini", metrics.gini(self.theirs))
+        new = {"score": "Scorecard"} | as_fields("gini", metrics.gini(self.ours))
         return pd.DataFrame([old, new | as_fields("gain", self.gain)])
 
     @cached_property
@@ -156,10 +157,10 @@ class Fairness:
             for name, inside in self._groups(column, self.settled).items():
                 scores = self.settled.everyone.part(inside)
                 row = {"column": column, "group": name, "rows": inside.sum()}
-                tested = validation.calibration(scores, self.model.scaling, []).iloc[0]
+                tested = metrics.calibration(scores, self.model.scaling, []).iloc[0]
                 row |= {"mean_score": scores.mean, **tested[["predicted", "rate", "p_value"]]}
                 if scores.has_both_outcomes:
-                    row |= as_fields("gini", validation.gini(scores))
+                    row |= as_fields("gini", metrics.gini(scores))
                 rows.append(row)
         fields = "column group rows mean_score predicted rate p_value gini gini_low gini_high"
         return pd.DataFrame(rows, columns=fields.split())
@@ -197,8 +198,7 @@ class Fairness:
                 sizes = np.bincount(before, weights, len(variable.rows)).clip(1e-9)
                 for name in (name for name in judged if name in learnt and not judged[name].all()):
                     shares = np.bincount(before, weights * learnt[name], len(sizes)) / sizes
-                    scores = Scores.of(-shares[after], judged[name], self.sample.everyone.weights)
-                    areas[name] = validation.auc(scores).value
+                    areas[name] = auc(judged[name], shares[after], self.sample.everyone.weights)
                 if areas:
                     best = max(areas, key=areas.__getitem__)
                     rows.append((column, variable.name, variable.label, best, areas[best]))

@@ -10,13 +10,13 @@ import pandas as pd
 from drivers_lib.core.disclosure import people_per_row
 from drivers_lib.core.errors import check_choice
 from drivers_lib.core.estimate import Estimate
-from drivers_lib.scorecard import validation
+from drivers_lib.scorecard import metrics
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import add_up
 from drivers_lib.scorecard.estimator import Scorecard
+from drivers_lib.scorecard.metrics import Scores
 from drivers_lib.scorecard.model import Model
 from drivers_lib.scorecard.rows import Sample
-from drivers_lib.scorecard.validation import Scores
 from drivers_lib.scorecard.weights import WEIGHT_KINDS, as_frequencies, design_effect
 
 
@@ -76,7 +76,7 @@ class Judged:
 
     @cached_property
     def gini(self) -> Estimate:
-        return validation.gini(self.known)
+        return metrics.gini(self.known)
 
     def totals(self) -> dict[str, object]:
         scores = self.sampled

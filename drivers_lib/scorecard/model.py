@@ -201,12 +201,11 @@ class Model(Document):
             raise DriversError(f"More than one column is called {listing(map(repr, twice))}.")
         return [(variable, frame[variable.name]) for variable in self.variables]
 
-    def _assigned(self, frame: pd.DataFrame) -> list[tuple[Characteristic, np.ndarray]]:
-        """Each variable, and the number of each row's bin."""
-        return thread_map(lambda job: (job[0], job[0].bins.assign(job[1])), self._columns(frame))
-
     def points_by_variable(self, frame: pd.DataFrame) -> pd.DataFrame:
-        points = {variable.name: variable.points[bins] for variable, bins in self._assigned(frame)}
+        found = thread_map(
+            lambda job: job[0].points[job[0].bins.assign(job[1])], self._columns(frame)
+        )
+        points = dict(zip(self.names, found, strict=True))
         return pd.DataFrame(points, frame.index, copy=False)
 
     def total(self, frame: pd.DataFrame) -> np.ndarray:

@@ -19,9 +19,10 @@ from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.stated import stated_entries
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
+from drivers_lib.scorecard.later import as_trained, read_later
 from drivers_lib.scorecard.model import Characteristic, Model
 from drivers_lib.scorecard.result import Validation
-from drivers_lib.scorecard.rows import Sample, as_trained, read_later, rows_of
+from drivers_lib.scorecard.rows import Sample, rows_of
 from drivers_lib.scorecard.splits import kind_of_weights
 from drivers_lib.scorecard.values import key
 
@@ -86,15 +87,14 @@ def _read(
     """The rows, their labels, the variables that the filter narrows, its rules, and the origin."""
     # The labels may be training's, with columns that this file lacks.
     spec = replace(for_another_file(typed, typed.path), refuse_slips=typed.refuse_slips)
-    if typed.date and not spec.date:
-        find_column(typed.date, spec.columns(spec.open()))  # which says what is near
     source = spec.open()
-    spelled = {fold(column): column for column in spec.columns(source)}
+    available = spec.columns(source)
+    if typed.date and not spec.date:
+        find_column(typed.date, available)  # which says what is near
+    spelled = {fold(column): column for column in available}
     target = target or spelled.get(fold(model.target))
     columns = {name: spelled.get(fold(name), name) for name in model.names}
-    codes = codes_by_column(
-        typed.missing_codes, spec.columns(source), [*columns.values(), target or ""]
-    )
+    codes = codes_by_column(typed.missing_codes, available, [*columns.values(), target or ""])
     predictors = [
         as_trained(
             v.name,
@@ -121,10 +121,9 @@ def _read(
         origin += f", where {' and '.join(rules)}"
     if spec.weight:
         origin += f", weighted by {spec.weight}"
-    stated = stated_entries(spec, source, spec.columns(source))
-    labels = Labels({}, {name: keyed(entry.values) for name, entry in stated.items()})
-    if chosen:
-        labels = replace(labels, values=labels.values | chosen.book.labels.values)
+    stated = stated_entries(spec, source, available)
+    values = {name: keyed(entry.values) for name, entry in stated.items()}
+    labels = Labels({}, values | (chosen.book.labels.values if chosen else {}))
     return rows, labels, narrowed, rules, origin
 
 

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.estimate import Estimate
 from drivers_lib.data.spec import PERIOD
-from drivers_lib.scorecard import validation
+from drivers_lib.scorecard import metrics
 from drivers_lib.scorecard.alarms import FALSE_ALARMS, Check
 from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.model import Model
@@ -85,7 +85,7 @@ class Timeline:
         # A rate that holds while the scores fall is a forecast that has failed.
         if len(known) < 2 or rates[-1] > FALLEN * np.median(rates[: len(rates) // 2]):
             return []
-        ratios = [validation.rate_ratio(each.known, self.model.scaling) for each in known]
+        ratios = [metrics.rate_ratio(each.known, self.model.scaling) for each in known]
         usual = np.median([ratio.value for ratio in ratios[: len(ratios) // 2]])
         young: list[str] = []
         for each, ratio in reversed(list(zip(known, ratios, strict=True))):

@@ -9,10 +9,11 @@ from sklearn.base import clone
 
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.errors import DriversError
-from drivers_lib.scorecard import validation
+from drivers_lib.scorecard import metrics
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
-from drivers_lib.scorecard.rows import Sample, joined, read_like
+from drivers_lib.scorecard.later import read_like
+from drivers_lib.scorecard.rows import Sample, joined
 from drivers_lib.scorecard.samples import Samples
 from drivers_lib.scorecard.setup import fit
 
@@ -109,5 +110,5 @@ def _figures(card: Scorecard, samples: Samples, declined: Sample, share: float) 
         "declined_score": weights @ scores,
         "declined_taken": weights @ (scores > cutoff),
         "taken_rate": (shares * chances) @ taken / (shares @ taken or np.nan),
-        "gini": validation.gini(known).value,
+        "gini": metrics.gini(known).value,
     }

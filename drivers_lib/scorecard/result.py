@@ -11,7 +11,7 @@ import pandas as pd
 from drivers_lib.core.display import Displayed
 from drivers_lib.core.estimate import Estimate, Z
 from drivers_lib.data.spec import PERIOD
-from drivers_lib.scorecard import validation
+from drivers_lib.scorecard import metrics
 from drivers_lib.scorecard.alarms import FALSE_ALARMS, Check, Light
 from drivers_lib.scorecard.decisions import Fairness, Incumbent
 from drivers_lib.scorecard.judged import Judged
@@ -102,7 +102,7 @@ class Validation(ScoredSamples, Displayed):
     def cutoffs(self) -> pd.DataFrame:
         """What accepting every score from each cut-off upwards would do."""
         cutoffs = sorted(set(self.chosen_cutoffs)) or self.training.everyone.cuts(10)
-        table = validation.cutoff_table(self._outcomes(self.settled), cutoffs)
+        table = metrics.cutoff_table(self._outcomes(self.settled), cutoffs)
         return table.assign(probability=self.model.scaling.probability(np.array(cutoffs)))
 
     @cached_property
@@ -125,15 +125,15 @@ class Validation(ScoredSamples, Displayed):
         """Predicted and observed rates: the best grade first, and all of them together last."""
         scores, scaling = self._outcomes(self.settled, both=False), self.model.scaling
         cuts = self.model.grade_starts(self.grades)
-        grades = validation.calibration(scores, scaling, cuts)[::-1]
+        grades = metrics.calibration(scores, scaling, cuts)[::-1]
         grades = grades.assign(grade=(len(cuts) + 1 - grades.index).astype(str))
-        overall = validation.calibration(scores, scaling, []).assign(grade="All", band="")
+        overall = metrics.calibration(scores, scaling, []).assign(grade="All", band="")
         table = pd.concat([grades.assign(band=band_labels(cuts)), overall], ignore_index=True)
         cases = [table["p_value"] < LEVEL, table["p_value"] > 1 - LEVEL]
         misses = [Forecast.TOO_LOW, Forecast.TOO_HIGH]
         return table.assign(verdict=np.select(cases, misses, Forecast.IN_LINE))
 
-    @property
+    @cached_property
     def forecast(self) -> Forecast | None:
         """Whether the overall rate comes true. None where that says nothing of the scorecard."""
         one_outcome = self.fitness is Fitness.UNJUDGED and len(self.main.known.values)

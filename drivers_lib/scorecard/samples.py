@@ -18,7 +18,8 @@ from drivers_lib.data.names import find_column
 from drivers_lib.data.spec import PERIOD
 from drivers_lib.data.study import Study
 from drivers_lib.scorecard import splits
-from drivers_lib.scorecard.rows import Sample, named_periods, read_like
+from drivers_lib.scorecard.later import read_like
+from drivers_lib.scorecard.rows import Sample, named_periods
 from drivers_lib.scorecard.statuses import Statuses
 
 HOLDOUT = 0.3

@@ -12,11 +12,11 @@ from drivers_lib.core.disclosure import batch_column, common_values
 from drivers_lib.core.errors import DriversError
 from drivers_lib.data.codes import names_nobody
 from drivers_lib.data.labels import Labels
-from drivers_lib.scorecard import validation
+from drivers_lib.scorecard import metrics
+from drivers_lib.scorecard.against_woe import against_woe
 from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.bins import BinFile, Bins
 from drivers_lib.scorecard.clients import OwnBins
-from drivers_lib.scorecard.credit import against_woe
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
 from drivers_lib.scorecard.ladder import Ladder
@@ -89,9 +89,9 @@ class ScoredSamples:
         """AUC, Gini and KS with their 95% intervals, for each sample that has both outcomes."""
         return pd.DataFrame(
             {"sample": sample.name}
-            | validation.as_fields("auc", validation.auc(sample.known))
-            | validation.as_fields("gini", sample.gini)
-            | validation.as_fields("ks", validation.ks(sample.known))
+            | metrics.as_fields("auc", metrics.auc(sample.known))
+            | metrics.as_fields("gini", sample.gini)
+            | metrics.as_fields("ks", metrics.ks(sample.known))
             for sample in (self.training, *self.others)
             if sample.known.has_both_outcomes
         )
@@ -117,7 +117,7 @@ class ScoredSamples:
     def gains(self) -> pd.DataFrame:
         """Rates and lift in bands that hold about equal shares of the training sample."""
         cuts = self.training.everyone.cuts(10)
-        return validation.gains(self._outcomes(), cuts).assign(band=band_labels(cuts))
+        return metrics.gains(self._outcomes(), cuts).assign(band=band_labels(cuts))
 
     @cached_property
     def points(self) -> pd.DataFrame:
@@ -168,7 +168,7 @@ class ScoredSamples:
     def label(self, column: str) -> str:
         return self.model.labels.get(column, column)
 
-    def _outcomes(self, sample: Judged | None = None, *, both: bool = True) -> validation.Scores:
+    def _outcomes(self, sample: Judged | None = None, *, both: bool = True) -> metrics.Scores:
         known = (sample or self.main).known
         if not len(known.values) or (both and not known.has_both_outcomes):
             raise DriversError("The data lack one or both of the outcomes, which this table needs.")

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtri
 
 from drivers_lib.scorecard.judged import Judged
+from drivers_lib.scorecard.metrics import Scores
 from drivers_lib.scorecard.model import Characteristic, Model
-from drivers_lib.scorecard.validation import Scores
 
 MODERATE, LARGE = 0.1, 0.25  # the trade's rules of thumb
 

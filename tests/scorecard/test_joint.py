@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
 from drivers_lib import DriversError, Scorecard, WoEBinner, scorecard
+from drivers_lib.scorecard.against_woe import against_woe
 from drivers_lib.scorecard.binner import LeakageWarning
 from drivers_lib.scorecard.counts import Outcomes
-from drivers_lib.scorecard.credit import against_woe
 from drivers_lib.scorecard.evidence import shape_of
 from drivers_lib.scorecard.joint import shaping
 from drivers_lib.scorecard.joint.smoother import Smoother

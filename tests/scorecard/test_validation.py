@@ -6,10 +6,10 @@ import pytest
 from scipy import special, stats
 from sklearn.metrics import roc_auc_score
 
-from drivers_lib.scorecard import validation
+from drivers_lib.scorecard import metrics
+from drivers_lib.scorecard.metrics import Scores
 from drivers_lib.scorecard.model import Scaling
 from drivers_lib.scorecard.stability import shift
-from drivers_lib.scorecard.validation import Scores
 
 SCALING = Scaling(pdo=20, base_score=600, base_odds=50)
 
@@ -36,19 +36,19 @@ def test_auc_gini_and_ks(seed):
     scores, area = Scores.of(values, events), roc_auc_score(events, -values)
     reach = 1.959964 * delong_error(wins(values, events)) / (area * (1 - area))
     expected = np.r_[area, special.expit(special.logit(area) + np.array([-reach, reach]))]
-    auc, gini = validation.auc(scores), validation.gini(scores)
+    auc, gini = metrics.auc(scores), metrics.gini(scores)
     assert [auc.value, auc.low, auc.high] == pytest.approx(expected)
     assert [gini.value, gini.low, gini.high] == pytest.approx(2 * expected - 1)
     assert auc.error == gini.error / 2 == pytest.approx(delong_error(wins(values, events)))
     gap = stats.ks_2samp(values[events == 1], values[events == 0]).statistic
-    assert validation.ks(scores).value == pytest.approx(gap)
+    assert metrics.ks(scores).value == pytest.approx(gap)
 
 
 def test_a_rivals_gain_is_paired():
     values, events = draw(0)
     rival = values + np.random.default_rng(1).normal(0, 20, len(values))
     pairs = wins(rival, events) - wins(values, events)
-    gain = validation.auc_gain(Scores.of(values, events), rival)
+    gain = metrics.auc_gain(Scores.of(values, events), rival)
     assert gain.value == pytest.approx(pairs.mean())
     assert gain.high - gain.value == pytest.approx(1.959964 * delong_error(pairs))
 
@@ -58,30 +58,30 @@ def test_a_weight_of_three_is_three_rows():
     weights = np.random.default_rng(0).integers(1, 4, len(values))
     weighted = Scores.of(values, events, weights)
     repeated = Scores.of(values.repeat(weights), events.repeat(weights))
-    for measure in (validation.auc, validation.ks):
+    for measure in (metrics.auc, metrics.ks):
         assert vars(measure(weighted)) == pytest.approx(vars(measure(repeated)))
     assert weighted.cuts(5) == repeated.cuts(5)
-    tables = (validation.calibration(s, SCALING, [500, 540]) for s in (weighted, repeated))
+    tables = (metrics.calibration(s, SCALING, [500, 540]) for s in (weighted, repeated))
     pd.testing.assert_frame_equal(*tables)
 
 
 def test_intervals_and_the_jeffreys_test_hold_their_level_under_sampling_weights():
     """A fifth of the non-targets are kept, with a weight of 5."""
     everyone = Scores.of(*draw(0, 400_000))
-    truths = {measure: measure(everyone).value for measure in (validation.auc, validation.ks)}
+    truths = {measure: measure(everyone).value for measure in (metrics.auc, metrics.ks)}
     results = []
     for seed in range(1, 301):
         values, events = draw(seed, 3000)
         kept = (events == 1) | (np.arange(3000) % 5 == 0)
         scores = Scores.of(values, events, 5 - 4 * events, sampling=True).part(kept)
         covered = [m(scores).low < truth < m(scores).high for m, truth in truths.items()]
-        results.append([*covered, validation.calibration(scores, SCALING, [])["p_value"][0] > 0.05])
+        results.append([*covered, metrics.calibration(scores, SCALING, [])["p_value"][0] > 0.05])
     assert (np.mean(results, axis=0) > 0.92).all() and (np.mean(results, axis=0)[:2] < 0.99).all()
 
 
 def test_calibration_by_grade():
     values, events = draw(0)
-    table = validation.calibration(Scores.of(values, events), SCALING, [0, 500, 580])
+    table = metrics.calibration(Scores.of(values, events), SCALING, [0, 500, 580])
     assert table.index.tolist() == [1, 2, 3]
     for grade, (low, high) in enumerate([(0, 500), (500, 580), (580, 999)], 1):
         rows = (values >= low) & (values < high)
@@ -94,7 +94,7 @@ def test_calibration_by_grade():
 def test_gains_and_cutoffs():
     values, events = draw(0)
     scores, cuts = Scores.of(values, events), [490, 520, 550]
-    gains, cutoffs = validation.gains(scores, cuts), validation.cutoff_table(scores, cuts)
+    gains, cutoffs = metrics.gains(scores, cuts), metrics.cutoff_table(scores, cuts)
     for place, cut in enumerate(cuts):
         low = values < cut
         stopped = low[events == 1].mean()
@@ -113,11 +113,11 @@ def test_bands_are_even_and_never_empty():
 
 
 def test_perfect_and_useless_scores():
-    apart = validation.auc(Scores.of([1, 2], [1, 0], [5, 80]))
+    apart = metrics.auc(Scores.of([1, 2], [1, 0], [5, 80]))
     assert (apart.value, apart.high) == (1, 1)
     assert apart.low == pytest.approx(stats.binomtest(5, 5).proportion_ci().low)
-    assert validation.auc(Scores.of([2, 1], [1, 0], [5, 80])).high == pytest.approx(1 - apart.low)
-    assert validation.gini(Scores.of([1, 1, 1, 1], [1, 1, 0, 0])).value == 0
+    assert metrics.auc(Scores.of([2, 1], [1, 0], [5, 80])).high == pytest.approx(1 - apart.low)
+    assert metrics.gini(Scores.of([1, 1, 1, 1], [1, 1, 0, 0])).value == 0
 
 
 def test_psi_is_the_symmetric_divergence():

@@ -124,12 +124,12 @@ def _detail(
     total = {"_score": _sum((f"_points_{name}" for name in parts), export.base)}
     steps = [*_binning(sql, numbered, "bin"), QueryStep("looked_up", purpose, looked_up)]
     steps.append(QueryStep("totalled", "The score", total))
-    none, before = str(NO_REASON), "0"
+    none, before = str(NO_REASON), ""
     for n in range(1, MOST_REASONS + 1) if parts else ():
         later = [f"CASE WHEN _rank_{v} > {before} THEN _rank_{v} ELSE {none} END" for v in parts]
-        least = f"NULLIF({sql.least([*later, none])}, {none})"
-        if n == 1:
-            least = f"NULLIF({sql.least([*(f'_rank_{v}' for v in parts), none])}, {none})"
+        among = later if before else [f"_rank_{v}" for v in parts]
+        least = f"NULLIF({sql.least([*among, none])}, {none})"
+        if not before:
             least = f"CASE WHEN _score IS NOT NULL THEN {least} END"
         before = f"_reason_{n}"
         steps.append(QueryStep(f"ranked_{n}", f"The rank of reason {n}, if any", {before: least}))

@@ -168,31 +168,22 @@ def _ladder(result: Validation) -> show.Exhibits:
         ),
         base=base_line(result),
     )
-    fields = (
-        {"size": ("Variables", ".0f")},
-        "label",
-        "gini",
-        {"added": ("Added", "+.3f")},
-        "selected",
-    )
-    yield show.Table(
-        "ladder", table, "Gini by number of variables", FIELDS.pick(*fields), folded=True
-    )
+    size, added = {"size": ("Variables", ".0f")}, {"added": ("Added", "+.3f")}
+    columns = FIELDS.pick(size, "label", "gini", added, "selected")
+    yield show.Table("ladder", table, "Gini by number of variables", columns, folded=True)
 
 
 def _coefficients(result: Validation) -> show.Table:
     table = result.model.coefficients()
     if result.model.rules.fit_method == "joint":
-        reviewed = (
-            {"coefficient": ("Coefficient of WoE", ".3f")}
-            if table["coefficient"][1:].count()
-            else {}
-        )
+        columns = FIELDS.pick("label", {"vif": ("VIF", ".2f")})
+        if table["coefficient"][1:].count():
+            columns["coefficient"] = ("Coefficient of WoE", ".3f")
         return show.Table(
             "coefficients",
             table[1:],
             "How much the variables' points overlap",
-            FIELDS.pick("label", {"vif": ("VIF", ".2f")}, reviewed),
+            columns,
             marks={"vif": table["vif"][1:] > HIGH_VIF},
             note=f"A variance inflation factor (VIF) above {HIGH_VIF} marks heavy overlap. Only a "
             "variable whose bins a person set has a single coefficient.",

@@ -43,7 +43,8 @@ def points(result: Validation) -> show.Exhibits:
     if not model.variables:
         return
     base = training_base(result)
-    table, columns = _points_table(result), _columns(model, terms(result))
+    names = {v.name: bin_names(result, v.bins, for_scoring=True) for v in model.variables}
+    table, columns = _condensed(model, result.points, names), _columns(model, terms(result))
     whole = len(table) <= MOST_ROWS_ON_SLIDES
     low, high = (sum(end(v.points[v.seen]) for v in model.variables) for end in (min, max))
     answer = f"Each variable gives points, which add up to a score from {span(low, high, '.0f')}"
@@ -80,17 +81,10 @@ def points(result: Validation) -> show.Exhibits:
 
 
 def deciders(model: Model) -> str:
-    widest = points_ranges(model).index
+    widest = [variable.label for variable in _widest_first(model)]
     if len(widest) == 1:
         return f"{widest[0]} alone decides the score"
     return f"{widest[0]} moves the score most, then {widest[1]}"
-
-
-def points_ranges(model: Model) -> pd.Series:
-    """By label, widest first: the points between each variable's best and worst bins."""
-    variables = _widest_first(model)
-    ranges = [np.ptp(v.points[v.seen]) for v in variables]
-    return pd.Series(ranges, [v.label for v in variables], dtype=float, name="Points")
 
 
 def _widest_first(model: Model) -> list[Characteristic]:
@@ -102,7 +96,10 @@ def _format(model: Model) -> str:
 
 
 def _ranges_chart(model: Model, base: str = "") -> show.Figure:
-    ranges = points_ranges(model).head(MOST_BARS).to_frame()
+    top = _widest_first(model)[:MOST_BARS]
+    ranges = pd.DataFrame(
+        {"Points": [np.ptp(v.points[v.seen]) for v in top]}, [v.label for v in top], dtype=float
+    )
     return show.Figure(
         show.Chart("bar", ranges, "Points", format=_format(model)),
         "How far each variable can move a score, from its worst value to its best",
@@ -143,11 +140,6 @@ def _example(result: Validation) -> show.Figure:
         f"The points for {variable.label}",
         finding=f"{variable.label} gives from {span(own.min(), own.max(), spec)} points.",
     )
-
-
-def _points_table(result: Validation) -> pd.DataFrame:
-    names = {v.name: bin_names(result, v.bins, for_scoring=True) for v in result.model.variables}
-    return _condensed(result.model, result.points, names)
 
 
 def _condensed(model: Model, table: pd.DataFrame, names: dict[str, list[str]]) -> pd.DataFrame:

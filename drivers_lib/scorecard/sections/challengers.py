@@ -19,22 +19,18 @@ def challengers(contest: Contest | None) -> show.Exhibits:
         return
     result, given = contest.result, min(contest.usable, MOST_VARIABLES)
     which = "those with the highest IV" if given < contest.usable else "all that were allowed"
-    terms = [f"The models that are no scorecards get {show.count(given, 'variable')}: {which}."]
-    if (taught := contest.taught) < len(result.training.X):
-        terms.append(
-            f"To bound the cost, they learn from a random {taught:,} of the training rows."
-        )
-    if contest.judged < len(result.main.X):
-        terms.append(
-            f"All the models are judged here on a random {contest.judged:,} held-out rows."
-        )
+    has_networks = contest.table["model"].isin(NETWORKS).any()
+    taught = f"To bound the cost, they learn from a random {contest.taught:,} of the training rows."
+    judged = f"All the models are judged here on a random {contest.judged:,} held-out rows."
     yield show.Heading("Challengers", name="challengers")
     yield show.Text(
         "A scorecard adds up one step function per variable, which makes it easy to check and to",
         "explain. Other models show what that costs. None is tuned. A classic scorecard bins each",
         "variable alone, and a joint one shapes them together; the boosted trees stop early.",
-        "A network has two layers of 25 units." if len(contest.table) > len(NETWORKS) + 2 else "",
-        *terms,
+        "A network has two layers of 25 units." if has_networks else "",
+        f"The models that are no scorecards get {show.count(given, 'variable')}: {which}.",
+        taught if contest.taught < len(result.training.X) else "",
+        judged if contest.judged < len(result.main.X) else "",
     )
     gain = {"gain": ("AUC less the scorecard's", "+.3f")}
     yield show.Table(
