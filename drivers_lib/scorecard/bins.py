@@ -122,7 +122,7 @@ class Bins(Record):
         """Each bin's name. Without arguments, as model.json has it.
 
         For a reader, `describe` words the categories, `unit` gives percentages their sign, and a
-        `column` of whole numbers lets a bin that holds just one be called by it.
+        `column` of whole numbers turns [2, 3) into 2.
         """
         if self.groups is not None:
             labels = list(map(describe or _group_label, self.groups))
@@ -140,11 +140,10 @@ class Bins(Record):
     def _intervals(self, unit: str | None, column: pd.Series | None) -> list[str]:
         cuts = [_written(cut, unit) for cut in self.cuts]
         inner = [f"[{low}, {high})" for low, high in pairwise(cuts)]
-        firsts = np.ceil(self.cuts) + 0.0  # never -0.0
-        singles = np.flatnonzero(np.diff(firsts) == 1)
+        singles = np.flatnonzero((np.diff(self.cuts) == 1) & (np.mod(self.cuts[:-1], 1) == 0))
         if len(singles) and column is not None and raw.is_whole(column, self.missing_codes):
             for place in singles:
-                inner[place] = _written(firsts[place], unit)
+                inner[place] = cuts[place]
         return [f"< {cuts[0]}", *inner, f"≥ {cuts[-1]}"]
 
     def _listed(self) -> list[tuple[Value, int]]:

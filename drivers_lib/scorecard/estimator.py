@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from drivers_lib.core.disclosure import FEWEST_PEOPLE, people_per_row
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.inputs import Rows, as_outcome
+from drivers_lib.core.threads import serial_blas
 from drivers_lib.data.repeats import numbered
 from drivers_lib.scorecard.base import BinnedEstimator
 from drivers_lib.scorecard.binner import MissingCodes, WoEBinner, check_names
@@ -99,7 +100,8 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
         rules = rules_of(vars(self), binner, frame.columns)
         ids = None if groups is None else numbered(as_outcome(groups, len(frame))).to_numpy()
         evidence = as_evidence(outcomes, ids, inferred)
-        fitted, self.unlimited_ = fit_parts(binner, frame, outcomes, evidence, rules)
+        with serial_blas():
+            fitted, self.unlimited_ = fit_parts(binner, frame, outcomes, evidence, rules)
 
         labels, target = dict(self.labels or {}), binner.target_ or "target"
         events = outcomes.events

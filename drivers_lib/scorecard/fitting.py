@@ -7,7 +7,6 @@ from typing import get_args
 import pandas as pd
 
 from drivers_lib.core.errors import DriversError, check_choice, listing
-from drivers_lib.core.threads import serial_blas
 from drivers_lib.data.codes import as_list
 from drivers_lib.scorecard.binner import WoEBinner, check_names
 from drivers_lib.scorecard.classic import ClassicFit
@@ -43,7 +42,6 @@ def rules_of(settings: Mapping[str, object], binner: WoEBinner, columns: pd.Inde
     return rules
 
 
-@serial_blas()
 def fit_parts(
     binner: WoEBinner, frame: pd.DataFrame, outcomes: Outcomes, evidence: Outcomes, rules: Rules
 ) -> tuple[Fitted, Fitted]:

@@ -232,3 +232,11 @@ def test_an_override_follows_its_bin_and_goes_with_it(loans):
         "There are 4 bins; the limit is 3.",
         "The overridden WoE breaks the trend (descending).",
     ]
+
+
+def test_a_bin_is_called_by_one_number_only_in_a_column_of_whole_ones():
+    bins = Bins(name="x", cuts=[-0.5, 0.5, 1, 2, 4], missing_codes=["none"])
+    whole, other = pd.Series(["0", "none", None, "3"]), pd.Series([0, 1.5, np.inf])
+    assert bins.labels(column=whole)[1:5] == ["[-0.5, 0.5)", "[0.5, 1)", "1", "[2, 4)"]
+    assert bins.labels(column=other) == bins.labels()
+    assert Bins(name="x", cuts=[0.07, 0.575]).labels(unit="fraction")[1] == "[7%, 57.5%)"

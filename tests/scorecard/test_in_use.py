@@ -402,3 +402,16 @@ def test_bins_are_named_as_their_column_is_written(run, run_notebook):
     reasons = {v.name: v.reason.bins[:3] for v in built.names["card"].model_.variables}
     assert reasons["debt"] == ("under 25%", "25% to under 35%", "35% or more")
     assert reasons["age"] == ("under 1", "1", "2 or more")
+
+
+def test_grades_are_compared_on_the_settled_rows_of_two_files(judge, tmp_path):
+    table = book(24_000).assign(wt=np.linspace(1, 2, 24_000))
+    table["old"] = pd.cut(table["debt"], [-9, -1, 0, 1, 9], labels=[*"ABCD"])
+    table = with_odds(table, table["month"].map({11: 0.5, 12: 0.3}).fillna(1))
+    table[table["month"] > 8].to_csv(later := tmp_path / "later.csv", index=False)
+    study = {"date": "opened", "period": "month", "weight": "wt"}
+    settings = {"benchmark_score": "old", "later_data": later, "holdout": 0.3}
+    result = judge(table[table["month"] <= 8], keep=["old"], study=study, **settings)
+    swaps = result.incumbent.swaps
+    assert result.young and (swaps["rate_new"] < swaps["rate_old"]).all()
+    assert swaps["rate_new"].tolist() == pytest.approx(result.cutoffs["accepted_rate"].tolist())

@@ -248,3 +248,11 @@ def test_a_variable_that_marks_nearly_all_of_a_rare_outcome_is_a_leak():
     with pytest.warns(LeakageWarning):
         [decision] = Scorecard().fit(X, y).model_.selection
     assert decision.leak and 3.5 < decision.iv < 5.5
+
+
+def test_each_column_is_counted_once(monkeypatch):
+    counted, count = [], WoEBinner.count
+    monkeypatch.setattr(WoEBinner, "count", lambda *a: counted.append(a[1].name) or count(*a))
+    X = pd.DataFrame({"a": np.arange(200), "b": np.arange(200) % 7})
+    Scorecard().fit(X, X["a"] % 3 == 0)
+    assert sorted(counted) == ["a", "b"]
