@@ -13,14 +13,15 @@ from scipy.special import chdtri
 from drivers_lib.core.disclosure import common_values
 from drivers_lib.core.errors import DriversError
 from drivers_lib.core.estimate import Estimate, Z
+from drivers_lib.core.metrics import auc
 from drivers_lib.data.labels import Labels
-from drivers_lib.scorecard import validation
+from drivers_lib.scorecard import metrics
 from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import natural
 from drivers_lib.scorecard.cuts import shortest_between
 from drivers_lib.scorecard.judged import Judged
+from drivers_lib.scorecard.metrics import Scores, as_fields
 from drivers_lib.scorecard.model import Model
-from drivers_lib.scorecard.validation import Scores, as_fields
 
 MOST_GROUPS = 12  # numbers with more values than this are put in quarters
 FEWEST_FOR_REFERENCE = 30  # a smaller group is the most accepted one too easily
@@ -34,60 +35,72 @@ class Incumbent:
     column: str
     ours: Scores
     theirs: Scores
+    settled: tuple[Scores, Scores]  # the same two, on the rows behind the cut-off table
     is_turned: bool  # its high values are the risky ones
     is_reordered: bool  # its grades go by their training rates, and not by their names
     acceptances: Sequence[float]
 
     @classmethod
     def of(
-        cls, column: str, training: Judged, sample: Judged, acceptances: Sequence[float]
+        cls, column: str, training: Judged, main: Judged, settled: Judged, shares: Sequence[float]
     ) -> Self:
-        values, order = sample.kept[column][~np.isnan(sample.sampled.events)], []
-        if values.dtype != float:
-            texts = [*{*training.kept[column].dropna(), *values.dropna()}]
-            numbers = pd.to_numeric(pd.Series(texts, texts, dtype=object), errors="coerce")
-            if numbers.hasnans and numbers.notna().mean() > 0.5:
-                raise DriversError(
-                    f"benchmark_score holds {min(numbers.index[numbers.isna()])!r} among numbers. "
-                    f"If that means no score, add it to missing_codes for {column!r}."
-                )
-            if numbers.hasnans:
-                texts.sort(key=lambda text: natural(str(text)))
-                order = _order_of_risk(texts, training.kept[column], training.known)
-                numbers = pd.Series(range(len(order or texts)), order or texts)
-            values = values.astype(object).map(numbers).astype(float)
-        ours = sample.known.part(values.notna().to_numpy())
+        ranks, is_reordered = _ranks(column, training, [main, settled])
+
+        def both(sample: Judged, sign: int = 1) -> tuple[Scores, Scores]:
+            values = sample.kept[column][~np.isnan(sample.sampled.events)]
+            values = values.astype(object).map(ranks).astype(float) if ranks else values
+            ours = sample.known.part(values.notna().to_numpy())
+            return ours, replace(ours, values=sign * values.dropna().to_numpy(float))
+
+        ours, theirs = both(main)
         if not ours.has_both_outcomes:
             raise DriversError(f"benchmark_score: the test rows with a {column!r} lack an outcome.")
-        theirs = replace(ours, values=values.dropna().to_numpy())
-        if is_turned := validation.auc(theirs).value < 0.5:
-            theirs = replace(theirs, values=-theirs.values)
-        return cls(column, ours, theirs, is_turned, bool(order), acceptances)
+        sign = -1 if metrics.auc(theirs).value < 0.5 else 1
+        return cls(column, *both(main, sign), both(settled, sign), sign < 0, is_reordered, shares)
 
     @cached_property
     def gain(self) -> Estimate:
         """The scorecard's Gini less the other's, by DeLong's paired test."""
-        area = validation.auc_gain(self.theirs, self.ours.values)
+        area = metrics.auc_gain(self.theirs, self.ours.values)
         return Estimate.normal(2 * area.value, 2 * area.error)
 
     @cached_property
     def ginis(self) -> pd.DataFrame:
-        old = {"score": "In use"} | as_fields("gini", validation.gini(self.theirs))
-        new = {"score": "Scorecard"} | as_fields("gini", validation.gini(self.ours))
+        old = {"score": "In use"} | as_fields("gini", metrics.gini(self.theirs))
+        new = {"score": "Scorecard"} | as_fields("gini", metrics.gini(self.ours))
         return pd.DataFrame([old, new | as_fields("gain", self.gain)])
 
     @cached_property
     def swaps(self) -> pd.DataFrame:
         """At equal acceptance, those whom only one score accepts."""
-        rows, weights, events = [], self.ours.weights, self.ours.events
-        for share in self.acceptances:
-            new, old = _accepted(self.ours, share), _accepted(self.theirs, share)
+        ours, theirs = self.settled
+        rows, weights, events = [], ours.weights, ours.events
+        for share in self.acceptances if ours.has_both_outcomes else ():
+            new, old = _accepted(ours, share), _accepted(theirs, share)
             parts = {"new": new, "old": old, "in": (new - old).clip(0), "out": (old - new).clip(0)}
             row = {"accepted": share, "swapped": weights @ parts["in"]}
             for name, part in parts.items():
                 row[f"rate_{name}"] = (weights * events) @ part / (weights @ part or np.nan)
             rows.append(row | {"targets_saved": (weights * events) @ (old - new)})
         return pd.DataFrame(rows)
+
+
+def _ranks(column: str, training: Judged, tests: list[Judged]) -> tuple[dict, bool]:
+    """A number for each value of a score that is text, and whether their rates ordered them."""
+    if all(sample.kept[column].dtype == float for sample in tests):
+        return {}, False
+    texts = list({text for sample in (training, *tests) for text in sample.kept[column].dropna()})
+    numbers = pd.to_numeric(pd.Series(texts, texts, dtype=object), errors="coerce")
+    if not numbers.hasnans:
+        return numbers.to_dict(), False
+    if numbers.notna().mean() > 0.5:
+        raise DriversError(
+            f"benchmark_score holds {min(numbers.index[numbers.isna()])!r} among numbers. "
+            f"If that means no score, add it to missing_codes for {column!r}."
+        )
+    texts.sort(key=lambda text: natural(str(text)))
+    order = _order_of_risk(texts, training.kept[column], training.known)
+    return {text: rank for rank, text in enumerate(order or texts)}, bool(order)
 
 
 def _order_of_risk(names: list[str], grades: pd.Series, training: Scores) -> list[str]:
@@ -144,10 +157,10 @@ class Fairness:
             for name, inside in self._groups(column, self.settled).items():
                 scores = self.settled.everyone.part(inside)
                 row = {"column": column, "group": name, "rows": inside.sum()}
-                tested = validation.calibration(scores, self.model.scaling, []).iloc[0]
+                tested = metrics.calibration(scores, self.model.scaling, []).iloc[0]
                 row |= {"mean_score": scores.mean, **tested[["predicted", "rate", "p_value"]]}
                 if scores.has_both_outcomes:
-                    row |= as_fields("gini", validation.gini(scores))
+                    row |= as_fields("gini", metrics.gini(scores))
                 rows.append(row)
         fields = "column group rows mean_score predicted rate p_value gini gini_low gini_high"
         return pd.DataFrame(rows, columns=fields.split())
@@ -185,8 +198,7 @@ class Fairness:
                 sizes = np.bincount(before, weights, len(variable.rows)).clip(1e-9)
                 for name in (name for name in judged if name in learnt and not judged[name].all()):
                     shares = np.bincount(before, weights * learnt[name], len(sizes)) / sizes
-                    scores = Scores.of(-shares[after], judged[name], self.sample.everyone.weights)
-                    areas[name] = validation.auc(scores).value
+                    areas[name] = auc(judged[name], shares[after], self.sample.everyone.weights)
                 if areas:
                     best = max(areas, key=areas.__getitem__)
                     rows.append((column, variable.name, variable.label, best, areas[best]))

@@ -43,7 +43,8 @@ def points(result: Validation) -> show.Exhibits:
     if not model.variables:
         return
     base = training_base(result)
-    table, columns = _points_table(result), _columns(model, terms(result))
+    names = {v.name: bin_names(result, v.bins, for_scoring=True) for v in model.variables}
+    table, columns = _condensed(model, result.points, names), _columns(model, terms(result))
     whole = len(table) <= MOST_ROWS_ON_SLIDES
     low, high = (sum(end(v.points[v.seen]) for v in model.variables) for end in (min, max))
     answer = f"Each variable gives points, which add up to a score from {span(low, high, '.0f')}"
@@ -80,17 +81,10 @@ def points(result: Validation) -> show.Exhibits:
 
 
 def deciders(model: Model) -> str:
-    widest = points_ranges(model).index
+    widest = [variable.label for variable in _widest_first(model)]
     if len(widest) == 1:
         return f"{widest[0]} alone decides the score"
     return f"{widest[0]} moves the score most, then {widest[1]}"
-
-
-def points_ranges(model: Model) -> pd.Series:
-    """By label, widest first: the points between each variable's best and worst bins."""
-    variables = _widest_first(model)
-    ranges = [np.ptp(v.points[v.seen]) for v in variables]
-    return pd.Series(ranges, [v.label for v in variables], dtype=float, name="Points")
 
 
 def _widest_first(model: Model) -> list[Characteristic]:
@@ -102,7 +96,10 @@ def _format(model: Model) -> str:
 
 
 def _ranges_chart(model: Model, base: str = "") -> show.Figure:
-    ranges = points_ranges(model).head(MOST_BARS).to_frame()
+    top = _widest_first(model)[:MOST_BARS]
+    ranges = pd.DataFrame(
+        {"Points": [np.ptp(v.points[v.seen]) for v in top]}, [v.label for v in top], dtype=float
+    )
     return show.Figure(
         show.Chart("bar", ranges, "Points", format=_format(model)),
         "How far each variable can move a score, from its worst value to its best",
@@ -145,15 +142,9 @@ def _example(result: Validation) -> show.Figure:
     )
 
 
-def _points_table(result: Validation) -> pd.DataFrame:
-    names = {v.name: bin_names(result, v.bins, for_scoring=True) for v in result.model.variables}
-    table = result.points
-    table = table.assign(bin=[names[v][n] for v, n in table[["variable", "number"]].to_numpy()])
-    return _condensed(result.model, table)
-
-
-def _condensed(model: Model, table: pd.DataFrame) -> pd.DataFrame:
+def _condensed(model: Model, table: pd.DataFrame, names: dict[str, list[str]]) -> pd.DataFrame:
     """With each variable named once, and one row for empty bins that score alike."""
+    table = table.assign(bin=[names[v][n] for v, n in table[["variable", "number"]].to_numpy()])
     missing = table["variable"].map({v.name: v.bins.missing for v in model.variables})
     empty = table[(table["count"] == 0) & (table["number"] >= missing)]
     for _, alike in empty.groupby(["variable", "woe"]):
@@ -188,7 +179,11 @@ def overview(card: Scorecard) -> show.Exhibits:
     if model.variables:
         note = "Counts and rates are the training sample's."
         yield _ranges_chart(model)
-        table, words = _condensed(model, shown_points(model)), terms_of(model, Labels({}, {}))
+        names = {v.name: v.bins.labels(unit=v.unit) for v in model.variables}
+        table, words = (
+            _condensed(model, shown_points(model), names),
+            terms_of(model, Labels({}, {})),
+        )
         columns = _columns(model, words) | words.fields.pick("woe")
         yield show.Table("points", table, "Points for every bin", columns, note=note)
     else:
