@@ -50,7 +50,7 @@ class Entry:
     direction: int = 0  # 1 if the high end is the good one, and -1 if the low end is
     places: Mapping[float, float] = field(default_factory=dict)  # the steps of renumbered codes
     unit: str = ""
-    mark: str | None = None  # the decimal mark of cells that show a unit
+    mark: str | None = None  # the decimal mark of cells with a unit, a comma or thousands
     recipe: str = ""  # how a made column was made, in words
     choice: tuple = ()  # of a flag made from multiple choice: that column, and the choice
     against: tuple | None = None  # of a mean: the items that fall as the rest rise

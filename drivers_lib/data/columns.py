@@ -139,7 +139,9 @@ def _read(
         )
         if parsed.unit:  # the cells' own, which a saved model will look for
             origins = {**entry.origins, "unit": Origin.FILE}
-            entry = replace(entry, unit=parsed.unit, mark=parsed.mark, origins=origins)
+            entry = replace(entry, unit=parsed.unit, origins=origins)
+        if parsed.remarks:  # which plain numbers get none of
+            entry = replace(entry, mark=parsed.mark)
         alike = name in kinds and bool(lookalikes(getattr(parsed.values, "categories", ())))
         book[name] = replace(entry, values=keyed(entry.values, by_spelling=alike))
     return table, book

@@ -186,13 +186,16 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
             if bins.missing_bin is not None:  # monitoring needs a count that their bin hides
                 missing = bins.changed(missing_bin=None).assign(column) == bins.missing
                 merged_missing = outcomes.count(missing, 2)[1].tolist()
-            unit = (self.units or {}).get(variable.name) if bins.holds == "numbers" else None
+            unit, mark = (
+                (each or {}).get(variable.name) if bins.holds == "numbers" else None
+                for each in (self.units, self.decimal_marks)
+            )
             yield Characteristic(
                 bins=bins,
                 rows=tuple(rows),
                 label=(self.labels or {}).get(variable.name, variable.name),
                 unit=unit or None,
-                decimal_mark=(self.decimal_marks or {}).get(variable.name) if unit else None,
+                decimal_mark=mark,
                 coefficient=part.coefficient,
                 standard_error=part.standard_error,
                 vif=part.vif,

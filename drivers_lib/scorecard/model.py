@@ -55,7 +55,7 @@ class Characteristic(Evidence):
     rows: tuple[PointsRow, ...]
     label: str
     unit: str | None = None  # of its cuts: a sign such as % or kg, or "fraction" for 45% as 0.45
-    decimal_mark: str | None = Field(None, pattern="^[.,]$")  # of the cells that showed the unit
+    decimal_mark: str | None = Field(None, pattern="^[.,]$")  # unless its cells were plain
     reason: why.Reason | None = None
     coefficient: float | None = None  # of its WoE; none if the joint fit shaped its points
     standard_error: float | None = None  # none for a coefficient held at zero

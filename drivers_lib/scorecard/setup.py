@@ -91,7 +91,7 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
     card.labels = labels | dict(card.labels or {})
     units = {name: unit for name in columns if (unit := study.codebook[name].cell_unit)}
     card.units = units | dict(card.units or {})
-    marks = {name: mark for name in units if (mark := study.codebook[name].mark)}
+    marks = {name: mark for name in columns if (mark := study.codebook[name].mark)}
     card.decimal_marks = marks | dict(card.decimal_marks or {})
     card.value_labels = study.labels.values | dict(card.value_labels or {})
     for key in ("reason_wording", "reason_codes"):

@@ -53,6 +53,7 @@ FUNCTIONS = {
     "input": read_number,
     "compress": lambda x: x.replace(b" ", b""),
     "index": lambda x, part: x.find(part) + 1,
+    "prxmatch": lambda pattern, x: bool(re.search(pattern[1:-1], x)),
     "exp": math.exp,
     "smallest": lambda k, *values: sorted(v for v in values if v == v)[int(k) - 1],
 }
@@ -62,6 +63,7 @@ OPERATORS = {
     "+": lambda a, b: a + b,
     "-": lambda a, b: a - b,
     "/": lambda a, b: a / b,
+    "or": lambda a, b: a or b,
     "||": lambda a, b: a + b,
 }
 

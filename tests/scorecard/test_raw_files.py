@@ -90,6 +90,50 @@ def test_units_and_the_shipped_rows(simulated, engine, same_detail, tmp_path):
     assert scored["no_information"].tolist()[-3:] == [0, 1, 1]
 
 
+@pytest.fixture(scope="module")
+def separated(tmp_path_factory):
+    """Amounts without a unit, as 1.470, 294,50 and 1,470.5; their numbers; and their card."""
+    rng = np.random.default_rng(0)
+    draws = rng.random((1500, 3))
+    numbers = pd.DataFrame(10 ** (1 + 6 * draws), columns=["assets", "debt", "limit"]).round(1)
+    numbers["assets"] = numbers["assets"].round()
+    table = pd.DataFrame(
+        {
+            "assets": numbers["assets"].map(lambda x: f"{x:,.0f}".replace(",", ".")),
+            "debt": numbers["debt"].map(lambda x: f"{x:.2f}".replace(".", ",")),
+            "limit": numbers["limit"].map(lambda x: f"{x:,}".removesuffix(".0")),
+            "bad": (rng.logistic(size=1500) < 3 * draws.sum(axis=1) - 5).astype(int),
+        }
+    )
+    table.to_csv(path := tmp_path_factory.mktemp("raw") / "book.csv", sep=";", index=False)
+    return fitted(path, "bad", 1, [], {}, include=list(numbers)), table, numbers
+
+
+def test_separators_without_a_unit_are_read_as_in_training(separated, engine):
+    card, table, numbers = separated
+    shipped = as_typed(io.StringIO(trial_rows(card.model_)))
+    plain = ["0.125", "1470.5", "1234.567", "-1470"]
+    cells = pd.concat([table[:200], shipped, pd.DataFrame(dict.fromkeys(numbers, plain))])
+    rows = cells[list(numbers)].reset_index(drop=True).rename_axis("id").reset_index()
+    expected = [
+        *card.points(numbers[:200]),
+        *shipped["expected_score"].astype(int),
+        *card.points(pd.DataFrame(dict.fromkeys(numbers, plain)).astype(float)),
+    ]
+    assert engine(card, rows.to_dict("records"))["score"].tolist() == expected
+    assert shipped["assets"].str.fullmatch(r"\d+\.\d{3}").any()
+
+
+def test_a_numeric_columns_three_decimals_are_no_thousands(separated, engine, engines):
+    if engine is engines["in_pmml"]:
+        pytest.skip("PMML's inputs are text")
+    card, _, numbers = separated
+    X = pd.DataFrame({key: [1.471, 12.345, 123.456, 1470.0] for key in numbers})
+    rows = X.rename_axis("id").reset_index().to_dict("records")
+    found = engine(card, rows, dict.fromkeys(numbers, "DOUBLE PRECISION"))
+    assert found["score"].tolist() == card.points(X).tolist()
+
+
 @pytest.mark.parametrize("options", [{"whole_points": False}, {"reasons": "best", "pdo": 2}])
 def test_fractions_and_ties(loans, engine, same_detail, options):
     card, X = Scorecard(**options).fit(*loans), loans[0][:150]

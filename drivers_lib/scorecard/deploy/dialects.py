@@ -23,6 +23,13 @@ HAS_REAL = ("postgres", "duckdb", *SPARKS)
 TRIMS_MORE = ("duckdb", "bigquery")
 # What REGEXP_REPLACE needs to replace every match, where it can find runs of blanks.
 EVERY_MATCH = {"postgres": ", 'g'", "duckdb": ", 'g'", **dict.fromkeys([*SPARKS, "bigquery"], "")}
+IS_TEXT = {
+    "postgres": "CAST(PG_TYPEOF({}) AS TEXT) IN ('text', 'character varying', 'character')",
+    "sqlite": "TYPEOF({}) = 'text'",
+    "snowflake": "IS_VARCHAR(TO_VARIANT({}))",
+    "tsql": "CAST(SQL_VARIANT_PROPERTY({}, 'BaseType') AS VARCHAR(30)) LIKE '%char'",
+    **dict.fromkeys(["duckdb", "bigquery", *SPARKS], "LOWER(TYPEOF({})) IN ('varchar', 'string')"),
+}
 NEWLINE = "\ud800"  # stands for a line break within quotes, so that indenting leaves it alone
 BLANK_RUNS = r"[ \t\n\r\xA0]+"
 
@@ -117,14 +124,13 @@ class Dialect:
         """Tests and results. A word gives an error or NULL, and a REAL 0.7 is not below 0.7."""
         column, bins = self.column(part), part.bins
         whens: list[tuple[str | None, str]] = []
-        if part.unit:
+        if dressed := self._dressed(part, tidied):
             bare = tidied
             for old, new in part.rewrites:
                 bare = f"REPLACE({bare}, {self.string(old)}, {self.string(new)})"
-            shows_unit = f"{tidied} <> REPLACE({tidied}, {self.string(part.unit)}, '')"
             if self.name == "sqlite":
-                shows_unit += f" AND {self.cast(bare, 'double')} = {bare}"
-            whens.append((shows_unit, self.cast(bare, "double")))
+                dressed = f"({dressed}) AND {self.cast(bare, 'double')} = {bare}"
+            whens.append((dressed, self.cast(bare, "double")))
         if self.name == "sqlite":  # it casts any word to 0
             read = self.cast(tidied, "double")
             return [*whens, (f"TYPEOF({column}) <> 'text'", column), (f"{read} = {tidied}", read)]
@@ -134,6 +140,20 @@ class Dialect:
             inexact = any(float(np.float32(n)) != n for n in [*bins.cuts, *bins.bin_by_number()])
         source = tidied if inexact and self.name in HAS_REAL else column
         return [*whens, (None, self.cast(source, "double"))]
+
+    def _dressed(self, part: ExportPart, tidied: str) -> str:
+        """The test for a cell that needs the part's rewrites. Not every database has patterns."""
+        tests = [f"{tidied} <> REPLACE({tidied}, {self.string(sign)}, '')" for sign in part.signs]
+        if part.thousands == ",":
+            tests += [f"{tidied} LIKE '%,___'", f"{tidied} LIKE '%,___.%'"]
+        elif part.thousands:
+            digits, is_text = f"REPLACE({tidied}, '-', '')", IS_TEXT[self.name]
+            tests += [
+                f"{tidied} LIKE '%.%.%'",
+                f"({is_text.format(self.column(part))} AND {digits} LIKE '%.___'\n"
+                f"      AND {digits} NOT LIKE '0.%' AND {digits} NOT LIKE '%____.%')",
+            ]
+        return "\n    OR ".join(tests)
 
 
 def is_in(column: str, literals: Sequence[str]) -> str:

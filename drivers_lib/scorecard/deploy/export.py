@@ -35,7 +35,7 @@ class ExportPart:
     bins: Bins
     entries: Sequence[float]
     unit: str = ""  # a sign that the cells may show, such as % or kg
-    decimal_mark: str | None = None  # of such cells
+    decimal_mark: str | None = None  # of cells that are not plain numbers
 
     @classmethod
     def of(cls, variable: Evidence, bins: Bins, entries: np.ndarray) -> Self:
@@ -51,8 +51,25 @@ class ExportPart:
 
     @property
     def is_plain_number(self) -> bool:
-        """Whether training met no word or unit among its numbers."""
-        return self.bins.holds == "numbers" and len(self.bins.bin_by_key()) == 1 and not self.unit
+        """Whether training met no word, unit or separator among its numbers."""
+        wordless = self.bins.holds == "numbers" and len(self.bins.bin_by_key()) == 1
+        return wordless and not (self.signs or self.thousands)
+
+    @property
+    def signs(self) -> list[str]:
+        """A cell that holds one of these, or is `grouped`, needs the `rewrites`."""
+        return [sign for sign in (self.unit, "," if self.decimal_mark == "," else "") if sign]
+
+    @property
+    def thousands(self) -> str:
+        """Their separator. No percentage has one, and 83,7% must not pass for 837."""
+        return "" if self.unit == "%" else {".": ",", ",": ".", None: ""}[self.decimal_mark]
+
+    @property
+    def grouped(self) -> str:
+        """A pattern for text in thousands, such as 1.470. A numeric column's 1.470 is no text."""
+        group, point = f"[{self.thousands}]", f"[{self.decimal_mark}]"
+        return rf"-?[1-9]\d?\d?({group}\d\d\d?)*{group}\d\d\d({point}\d*)?"
 
     @property
     def folds(self) -> dict[str, str]:
@@ -61,14 +78,10 @@ class ExportPart:
 
     @property
     def rewrites(self) -> list[tuple[str, str]]:
-        """The replacements that make a bare number of a tidied cell that shows the unit."""
+        """The replacements that make a bare number of a tidied cell."""
         plural = [f"{self.unit}s"] if self.unit.isalpha() else []
-        dropped = [*plural, self.unit, " "]
-        if self.decimal_mark == ",":
-            return [*((text, "") for text in [*dropped, "."]), (",", ".")]
-        # No percentage is in the thousands, and 83,7% must not pass for 837.
-        thousands = [","] if self.decimal_mark and self.unit != "%" else []
-        return [(text, "") for text in [*dropped, *thousands]]
+        dropped = [(text, "") for text in [*plural, self.unit, " ", self.thousands] if text]
+        return [*dropped, (",", ".")] if self.decimal_mark == "," else dropped
 
 
 @dataclass(frozen=True)

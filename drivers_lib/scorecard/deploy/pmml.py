@@ -95,11 +95,13 @@ def _derived(part: ExportPart) -> list[Element]:
         found = _apply("if", _apply("equal", _ref(text), ""), bins.missing, found)
     else:
         bare = _ref(text)
-        if part.unit:
+        dressed = [f".*{_pattern(sign)}.*" for sign in part.signs]
+        if part.thousands:
+            dressed += [f"^{part.grouped}$"]
+        if dressed:
             for old, new in part.rewrites:
                 bare = _apply("replace", bare, _pattern(old), new)
-            shows_unit = _apply("matches", _ref(text), f".*{_pattern(part.unit)}.*")
-            bare = _apply("if", shows_unit, bare, _ref(text))
+            bare = _apply("if", _apply("matches", _ref(text), "|".join(dressed)), bare, _ref(text))
         for old, new in [("^true$", "1"), ("^false$", "0"), ("inf(inity)?$", "Infinity")]:
             bare = _apply("replace", bare, old, new)
         unless_blank = _apply("if", _apply("isNotIn", _ref(text), *keys), bare)

@@ -19,6 +19,16 @@ def _cell(row, name):
         return row[same[0]]
 
 
+def _is_dressed(rule, key):
+    if any(sign in key for sign in rule["signs"]):
+        return True
+    if not rule["thousands"]:
+        return False
+    whole = key.lstrip("-").split(rule["point"])[0]
+    groups = whole.split(rule["thousands"])
+    return len(groups) > 1 and len(groups[0]) <= 3 == len(groups[-1]) and whole[0] in "123456789"
+
+
 def _bin(rule, value):
     text = str(value)
     if value is None or text in ("<NA>", "NaT") or value != value:
@@ -29,7 +39,7 @@ def _bin(rule, value):
         return rule["text"][key]
     if "numbers" not in rule:
         return rule["otherwise"]
-    if "unit" in rule and rule["unit"] in key:
+    if "signs" in rule and isinstance(value, str) and _is_dressed(rule, key):
         text = key
         for old, new in rule["rewrites"]:
             text = text.replace(old, new)
@@ -102,8 +112,9 @@ def _rule(part: ExportPart) -> dict[str, object]:
     bins = part.bins
     rule: dict[str, object] = {"letters": part.folds | dict.fromkeys(raw.BLANKS, " ")}
     rule["text"] = bins.bin_by_key()
-    if part.unit:
-        rule |= {"unit": part.unit, "rewrites": part.rewrites}
+    if part.signs or part.thousands:
+        rule |= {"signs": part.signs, "thousands": part.thousands, "point": part.decimal_mark}
+        rule["rewrites"] = part.rewrites
     if bins.holds == "numbers":
         rule |= {"numbers": bins.bin_by_number(), "cuts": bins.cuts}
     return rule | {"otherwise": bins.otherwise, "entries": part.entries}

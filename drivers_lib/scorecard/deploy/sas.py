@@ -134,11 +134,14 @@ def _variable(part: ExportPart, entries: Sequence[float], column: str) -> list[s
     tests = [(f"{KEY} = {_string(text)}", entry[bin]) for text, bin in part.keys.items()]
     if bins.holds == "numbers":
         lines += [f"if vtype({column}) = 'N' then {VALUE} = {column};"]
-        if part.unit:
+        dressed = [f"index({KEY}, {_string(sign)})" for sign in part.signs]
+        if part.thousands:
+            dressed += [f"prxmatch('/^{part.grouped} *$/', {KEY})"]
+        if dressed:
             bare = KEY
             for old, new in part.rewrites:
                 bare = f"tranwrd({bare}, {_string(old)}, {_string(new)})"
-            lines += [f"else if index({KEY}, {_string(part.unit)}) then {VALUE} ="]
+            lines += [f"else if {' or '.join(dressed)} then {VALUE} ="]
             lines += [f"  input(compress({bare}), ?? best32.);"]
         lines += [f"else {VALUE} = input({KEY}, ?? best32.);"]
         # An undeclared word reads as missing, which is less than any number: give no score.

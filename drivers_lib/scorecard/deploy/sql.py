@@ -79,7 +79,7 @@ def _binning(sql: Dialect, parts: dict[str, ExportPart], entry: str) -> list[Que
         last = number(part.entries[bins.otherwise])
         if bins.holds == "numbers":
             read = _case([(tests[0][0], "NULL"), *sql.as_number(part, text)])
-            numbers[value] = read if part.unit else re.sub(r"\n *", " ", read)
+            numbers[value] = read if part.signs or part.thousands else re.sub(r"\n *", " ", read)
             for result, codes in by_entry(bins.bin_by_number(), part.entries).items():
                 tests.append((is_in(value, list(map(number, codes))), number(result)))
             for cut, result in zip(bins.cuts, part.entries, strict=False):

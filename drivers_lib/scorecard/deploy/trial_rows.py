@@ -68,15 +68,21 @@ def _digits(number: float) -> str:
 
 
 def _written(variable: Characteristic, cell: Cell) -> str:
-    """As the training file had it: an amount with its unit, and a code without."""
+    """As the training file might have it: an amount with its unit and marks, and a code bare."""
     if not raw.is_number(cell):
         return "" if cell is None else _inert(str(cell))
     text, bins = _digits(float(cell)), variable.bins
     codes = [*bins.missing_codes, *(special.code for special in bins.special)]
-    if float(cell) in raw.numbers_among(codes) or variable.unit in (None, FRACTION):
+    if float(cell) in raw.numbers_among(codes):
         return text
-    gap = "" if variable.unit == "%" else " "
-    return f"{text.replace('.', variable.decimal_mark or '.')}{gap}{variable.unit}"
+    if variable.decimal_mark and variable.unit != "%":
+        # Only a cut goes without decimals, so that the others show which mark the column has.
+        text = f"{Decimal(text if '.' in text or cell in bins.cuts else f'{text}.0'):,f}"
+    if variable.decimal_mark == ",":
+        text = text.translate(str.maketrans(".,", ",."))
+    if variable.unit in (None, FRACTION):
+        return text
+    return f"{text}{'' if variable.unit == '%' else ' '}{variable.unit}"
 
 
 def _inert(text: str) -> str:
