@@ -141,6 +141,7 @@ def score(
 
     gc.disable()  # imports make many objects and no garbage
     from drivers_lib.score import score_file
+    from drivers_lib.scorecard.unseen import such_as
 
     gc.freeze()
     gc.enable()
@@ -153,7 +154,8 @@ def score(
         return
     print(f"Scored {tally.rows:,} rows into {out}; the total is the column {tally.prefix}score.")
     for variable, rows in tally.unseen.most_common():
-        print(f"{variable}: {rows:,} with a value not seen in training, given neutral points.")
+        new = such_as(tally.new_values[variable])
+        print(f"{variable}: {rows:,} with a value not seen in training{new}, given neutral points.")
     if tally.uninformed:
         print(f"{tally.uninformed:,} with every value blank or unseen: see no_information.")
 

@@ -1,7 +1,7 @@
 """`drivers score`: a file's rows as they were, with a saved model's results beside them."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -20,6 +20,7 @@ from drivers_lib.data.formats import Reading, open_source
 from drivers_lib.data.names import fold
 from drivers_lib.data.table import Chunk, read_chunks
 from drivers_lib.scorecard.model import Model
+from drivers_lib.scorecard.unseen import commonest_unseen
 
 CHUNK_ROWS = 200_000
 LEADING = 6  # results that share a prefix: a scorecard's score, probability and four reasons
@@ -31,6 +32,7 @@ ENDINGS = (".csv", ".csv.gz", ".tsv", ".parquet")
 class Tally:
     rows: int = 0
     unseen: Counter[str] = field(default_factory=Counter)  # rows, by variable
+    new_values: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     prefix: str = ""  # of the new columns, where the input has their names already
     uninformed: int = 0  # rows whose every value is missing or unseen
     decimal_comma: bool = False  # the input's, which a text file written from it keeps
@@ -127,6 +129,8 @@ def _scored(
     ):
         scored = model.score(chunk.values)
         tally.unseen += Counter({str(name): rows for name, rows in scored.unseen.items()})
+        for each in (each for each in bins if scored.unseen[each.name]):
+            tally.new_values[each.name] += commonest_unseen(each, chunk.values[each.name])
         tally.uninformed += int(scored.table["no_information"].sum())
         yield _beside(chunk, scored.table, tally)
 

@@ -196,3 +196,9 @@ def test_a_replaced_file_is_never_more_readable(loans, model, tmp_path, monkeypa
         before.st_gid,
     )
     assert len((pd.read_parquet if old.suffix == ".parquet" else pd.read_csv)(old)) == 900
+
+
+def test_the_commonest_unseen_values_are_named_but_no_rare_one(loans, model, tmp_path):
+    loans.assign(home=["Si"] * 896 + ["Palace"] * 4).to_csv(data := tmp_path / "new.csv")
+    said = CliRunner().invoke(app, ["score", str(model), str(data), "-o", str(tmp_path / "o.csv")])
+    assert "home: 900 with a value not seen in training, such as “Si”, given" in said.output

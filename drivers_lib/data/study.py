@@ -46,6 +46,7 @@ class Study(Displayed):
     spec: DataSpec  # as typed, so it may name rows outside the filter
     people: pd.Series | None = None  # whose row each is, where a person has several
     repeats: Repeats | None = None  # if `id_column` was given, and some rows are of one case
+    ratings: bool = True  # whether answers may have been recoded
 
     @cached_property
     def labels(self) -> Labels:
@@ -197,6 +198,7 @@ def study_of(
         account=account,
         others=words_of_others(found.table, inside, account, worded),
         spec=spec,
+        ratings=roles.ratings,
     )
 
 

@@ -44,6 +44,8 @@ class Check:
 
     @cached_property
     def stability(self) -> Light:
+        if self.shifts.broken:
+            return Light.RED
         score, variables = self.shifts.of_score, self.shifts.variables
         moved = _light(score.matters, score.psi, (MODERATE, LARGE))
         return worst(moved, Light.AMBER if len(variables) and variables["shifted"].any() else None)

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 from scipy.special import chdtri
+from scipy.stats import hypergeom
 
 from drivers_lib.core.disclosure import common_values
 from drivers_lib.core.errors import DriversError
-from drivers_lib.core.estimate import Estimate, Z
+from drivers_lib.core.estimate import Estimate
 from drivers_lib.core.metrics import auc
 from drivers_lib.data.labels import Labels
 from drivers_lib.scorecard import metrics
@@ -26,6 +27,7 @@ from drivers_lib.scorecard.model import Model
 MOST_GROUPS = 12  # numbers with more values than this are put in quarters
 FEWEST_FOR_REFERENCE = 30  # a smaller group is the most accepted one too easily
 FOUR_FIFTHS = 0.8
+FALSE_FLAGS = 0.05  # how often equal groups may get any, over all of them and all cut-offs
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,12 @@ def _accepted(scores: Scores, share: float) -> np.ndarray:
     return ((share * sizes.sum() - sizes.cumsum() + sizes) / sizes).clip(0, 1)[places].round(12)
 
 
+def _fisher(shares: pd.Series, sizes: pd.Series) -> float:
+    """Fisher's exact chance of the first of two groups having so low a share, at their sizes."""
+    hits, whole = (shares * sizes).round().to_numpy(int), sizes.round().to_numpy(int)
+    return float(hypergeom.cdf(hits[0], whole.sum(), hits.sum(), whole[0]))
+
+
 @dataclass(frozen=True)
 class Fairness:
     """Screens for unequal treatment. They are no legal finding."""
@@ -168,23 +176,29 @@ class Fairness:
     @cached_property
     def acceptance(self) -> pd.DataFrame:
         """At each cut-off, each group's acceptance, and its ratio to the most accepted group's."""
-        rows = []
+        rows, people = [], self.sample.people
+        if people is None:
+            people = np.ones(len(self.sample.X))
         for column in self.columns:
             groups = self._groups(column, self.sample)
             parts = {name: self.sample.everyone.part(inside) for name, inside in groups.items()}
             sizes = pd.Series({name: part.size for name, part in parts.items()}, dtype=float)
+            least = min(FEWEST_FOR_REFERENCE, sizes.max())
             for cutoff in self.cutoffs if parts else ():
                 shares = pd.Series(
                     {k: np.average(p.values >= cutoff, weights=p.weights) for k, p in parts.items()}
                 )
-                top = str(shares[sizes >= min(FEWEST_FOR_REFERENCE, sizes.max())].idxmax())
-                errors = np.sqrt(shares * (1 - shares) / sizes)
-                is_lower = shares[top] - shares > Z * np.hypot(errors, errors[top])
+                top = str(shares[sizes >= least].idxmax())
                 ratios = shares / (shares[top] or np.nan)
-                flags = is_lower & (ratios < FOUR_FIFTHS)
-                rows += [(column, k, cutoff, shares[k], ratios[k], flags[k]) for k in parts]
-        fields = ["column", "group", "cutoff", "accepted", "ratio", "flagged"]
-        return pd.DataFrame(rows, columns=fields)
+                for name in parts:
+                    chance = _fisher(shares[[name, top]], sizes[[name, top]])
+                    row = column, name, people[groups[name]].sum(), top, sizes[name] < least
+                    rows.append((*row, cutoff, shares[name], ratios[name], chance))
+        fields = "column group cases reference small cutoff accepted ratio p_value"
+        table = pd.DataFrame(rows, columns=fields.split())
+        tests = max((table["group"] != table["reference"]).sum(), 1)
+        is_clear = table["p_value"] < FALSE_FLAGS / tests
+        return table.assign(flagged=is_clear & (table["ratio"] < FOUR_FIFTHS))
 
     @cached_property
     def proxies(self) -> pd.DataFrame:

@@ -41,6 +41,8 @@ class Scorecard(BinnedEstimator, ClassifierMixin, BaseEstimator):
     also choose. docs/binning.md describes both, and docs/deployment.md the reasons and grades.
 
     After fitting: `model_` (all that is saved) and `binner_` (every candidate's bins).
+    `model_.points_table()` lists every bin's points. `score_rows(X).table` has each row's reasons;
+    the setting `reasons` only says how they are ranked.
 
     >>> import pandas as pd
     >>> from drivers_lib import Scorecard, example_data

@@ -78,6 +78,17 @@ class Evidence(Record):
         return shape_of(counts[:, 1] / counts.sum(axis=1))
 
     @property
+    def rough_trend(self) -> str:
+        """For a reader: the trend, if need be after joining neighbours that differ by chance."""
+        counts, rough = [row for row in self.counts[: self.bins.regular] if row.any()], ""
+        while (shape := shape_of(np.array([row[1] / row.sum() for row in counts]))) == "none":
+            gaps = [_kernels.chi_square(*one, *other) for one, other in pairwise(counts)]
+            if gaps[place := int(np.argmin(gaps))] > measures.critical_value(0.05):
+                return "irregular"
+            counts[place : place + 2], rough = [counts[place] + counts[place + 1]], "roughly "
+        return rough + shape
+
+    @property
     def too_few(self) -> np.ndarray:
         """Flags the missing and special bins that hold rows, but too few for a WoE of their own."""
         sizes = _counted(self.counts, self.bins).sum(axis=1)

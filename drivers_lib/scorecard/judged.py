@@ -15,7 +15,7 @@ from drivers_lib.scorecard.bins import Bins
 from drivers_lib.scorecard.counts import add_up
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.metrics import Scores
-from drivers_lib.scorecard.model import Model
+from drivers_lib.scorecard.model import FirstTest, Model
 from drivers_lib.scorecard.rows import Sample
 from drivers_lib.scorecard.weights import WEIGHT_KINDS, as_frequencies, design_effect
 
@@ -77,6 +77,9 @@ class Judged:
     @cached_property
     def gini(self) -> Estimate:
         return metrics.gini(self.known)
+
+    def as_test(self) -> FirstTest:
+        return FirstTest(sample=self.name, gini=self.gini.value, error=min(self.gini.error, 1))
 
     def totals(self) -> dict[str, object]:
         scores = self.sampled

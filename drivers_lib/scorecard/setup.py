@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
-from drivers_lib.core.errors import DriversError
+from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.data.bands import bands_in_order
 from drivers_lib.data.codebook import Kind
 from drivers_lib.data.codes import as_list, codes_by_column, holds, names_nobody
+from drivers_lib.data.columns import load_columns
 from drivers_lib.data.names import fold
 from drivers_lib.data.study import Study
 from drivers_lib.data.table import texts_where_missing
@@ -20,7 +22,6 @@ from drivers_lib.scorecard.binner import LeakageWarning, WoEBinner, check_names
 from drivers_lib.scorecard.clients import keep_own_categories
 from drivers_lib.scorecard.estimator import Scorecard
 from drivers_lib.scorecard.judged import Judged
-from drivers_lib.scorecard.model import FirstTest
 from drivers_lib.scorecard.samples import Samples
 from drivers_lib.scorecard.settings import Value
 
@@ -37,9 +38,8 @@ def fit(card: Scorecard, samples: Samples, *, inferred: np.ndarray | None = None
         card = set_up(card, samples)
         card.fit(rows.X, rows.y, rows.weights, groups=rows.ids, inferred=inferred)
     held_out = None
-    if tested := next((each for each in samples.held_out if each.random), samples.main):
-        gini = Judged.of(card, tested, samples.weight_kind).gini
-        held_out = FirstTest(sample=tested.name, gini=gini.value, error=min(gini.error, 1))
+    if tested := samples.main:  # the one that the report's first screen quotes
+        held_out = Judged.of(card, tested, samples.weight_kind).as_test()
     card.model_ = card.model_.changed(statuses=samples.statuses, held_out=held_out)
     return card
 
@@ -47,6 +47,11 @@ def fit(card: Scorecard, samples: Samples, *, inferred: np.ndarray | None = None
 def set_up(card: Scorecard, samples: Samples) -> Scorecard:
     """An unfitted copy, whose binner knows the target category, missing codes and weights' kind."""
     study, card = samples.study, clone(card)
+    if study.ratings and (recoded := listing(map(repr, _recoded(study)), most=3)):
+        raise DriversError(
+            f"load_study recoded {recoded}, but a scorecard must read the file's own values: "
+            "load the study with ratings=False."
+        )
     binner, columns = card.binner or WoEBinner(), list(study.X.columns)
     kind = samples.weight_kind
     stated = card.weight_kind or (binner.weight_kind if binner.weight_kind != "frequency" else kind)
@@ -98,6 +103,20 @@ def set_up(card: Scorecard, samples: Samples) -> Scorecard:
         given = getattr(card, key) or {}
         setattr(card, key, {name: given[name] for name in given if fold(name) not in left_out})
     return card
+
+
+def _recoded(study: Study) -> list[str]:
+    """The predictors whose values are not the file's, such as Yes and No made 1 and 0."""
+    names = list(study.X.columns)
+    if questions := {choice[0] for name in names if (choice := study.codebook[name].choice)}:
+        return sorted(questions)
+    own = load_columns(study.spec, study.spec.open(), answers=names, raw=True).frame
+
+    def differs(name: str) -> bool:
+        pairs = pd.DataFrame({"now": study.X[name], "was": own[name]}).dropna().drop_duplicates()
+        return any(raw.key(now) != raw.key(was) for now, was in pairs.to_numpy(object))
+
+    return list(filter(differs, names))
 
 
 def _bands(study: Study, name: str) -> list[str]:

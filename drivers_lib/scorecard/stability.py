@@ -14,6 +14,7 @@ from drivers_lib.scorecard.metrics import Scores
 from drivers_lib.scorecard.model import Characteristic, Model
 
 MODERATE, LARGE = 0.1, 0.25  # the trade's rules of thumb
+BROKEN = 0.5  # the share of a variable's values that a broken feed has left unseen or missing
 
 
 class Movement(StrEnum):
@@ -130,10 +131,17 @@ class Shifts:
                 "missing_in_training": moved.before[variable.bins.missing],
                 "missing": moved.after[variable.bins.missing],
                 "unseen": self.after.counts[name][~variable.seen].sum(),
+                **_unread(variable, moved),
             }
             rows.append(row)
         table = pd.DataFrame(rows)
         return table.sort_values("psi", ascending=False, kind="stable") if rows else table
+
+    @property
+    def broken(self) -> list[str]:
+        """The variables that have shifted because most of their values can no longer be read."""
+        table = self.variables
+        return table["variable"][table["unread"] > BROKEN].tolist() if len(table) else []
 
     @cached_property
     def bins(self) -> pd.DataFrame:
@@ -161,6 +169,20 @@ class Shifts:
     @cached_property
     def _sizes(self) -> tuple[float, float]:
         return self.before.everyone.size, self.after.everyone.size
+
+
+def _unread(variable: Characteristic, moved: Shift) -> dict[str, float]:
+    """If a shift is mostly into unseen or missing values: their new share, and their mean error.
+
+    That is in points either way, from the bins that lost cases. The net effect is near zero.
+    """
+    moves, blind = moved.after - moved.before, ~variable.seen
+    blind[variable.bins.missing] = True
+    gains, losses = moves.clip(0) * blind, (-moves).clip(0)
+    if not moved.matters or gains.sum() <= losses.sum() / 2:
+        return {"unread": 0.0, "points_off": 0.0}
+    errors = np.abs(variable.points - variable.points[gains.argmax()])
+    return {"unread": gains.sum(), "points_off": np.average(errors, weights=losses)}
 
 
 def _whole(scores: Scores) -> Scores:

@@ -1,13 +1,19 @@
 """Statuses, time, decisions and monitoring, on simulated loans, checked on the raw rows."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from scipy.stats import fisher_exact
 from sklearn.metrics import roc_auc_score
 
-from drivers_lib import DataSpec, DriversError, Scorecard, load_study, scorecard
+from drivers_lib import DataSpec, DriversError, Scorecard, load_study, scorecard, show
 from drivers_lib.core.records import LIGHTS
+from drivers_lib.export.slides.story import story
+from drivers_lib.scorecard.metrics import Scores
 
 PREDICTORS = ["debt", "age", "home"]
 MONTHS = [f"{month:%b %Y}" for month in pd.date_range("2023-01-01", periods=12, freq="MS")]
@@ -216,7 +222,7 @@ def test_protected_columns_are_screened_and_never_predict(run):
     found = report.tables["fairness_acceptance"].set_index("group").loc["F"]
     assert found["ratio"] == pytest.approx(accepted["F"] / accepted["M"]) and found["flagged"]
     assert report.tables["proxies"].iloc[0]["auc"] == pytest.approx(0.9, abs=0.02)
-    assert "“sex: F” is accepted" in report.summary
+    assert f"“sex: F” ({(rows['sex'] == 'F').sum():,} cases) is accepted" in report.summary
 
 
 def test_reject_inference_nears_the_truth_of_all_applicants(run):
@@ -415,3 +421,76 @@ def test_grades_are_compared_on_the_settled_rows_of_two_files(judge, tmp_path):
     swaps = result.incumbent.swaps
     assert result.young and (swaps["rate_new"] < swaps["rate_old"]).all()
     assert swaps["rate_new"].tolist() == pytest.approx(result.cutoffs["accepted_rate"].tolist())
+
+
+def test_fairness_leads_with_a_finding_that_its_base_supports(judge):
+    result = judge(book(1500).assign(kin="a"), keep=["kin"], protected=["kin"], cutoffs=[530])
+    counts = {"top": (174, 137), "few": (3, 8), "young": (50, 84), "lucky": (7, 4), "none": (0, 12)}
+    kin = np.repeat(list(counts), [sum(pair) for pair in counts.values()])
+    scores = np.concatenate([np.repeat([600, 400], pair) for pair in counts.values()])
+    sample = replace(
+        result.main,
+        sampled=Scores.of(scores, np.arange(len(kin)) % 2),
+        X=result.training.X[: len(kin)],
+        kept=pd.DataFrame({"kin": kin}),
+    )
+    vars(result)["fairness"] = replace(result.fairness, sample=sample, settled=sample)
+    table = result.fairness.acceptance.set_index("group")
+    assert table["p_value"]["few"] == pytest.approx(fisher_exact([(3, 8), (174, 137)], "less")[1])
+    assert set(table.index[table["flagged"]]) == {"young", "none"}
+    assert (
+        "“kin: young” (134 cases) is accepted 67% as often as “top”. "
+        "Also clearly under four fifths: “kin: none”."
+    ) in scorecard.summary(result)._repr_html_()
+    chart = scorecard.fairness(result).exhibits[2].drawing
+    assert list(chart.data.index[chart.muted]) == ["kin: few (11)", "kin: lucky (11)"]
+
+
+@pytest.mark.parametrize("sent", [{"own": "Propia", "rent": "Alquiler"}, {}])
+def test_a_broken_feed_is_red_and_gets_its_gross_effect(judge, tmp_path, sent):
+    card, table = judge(book().assign(home=lambda t: t["home"][9:])).card, book(2400, 1)
+    right, last = card.points(table), table["month"] > 9
+    table.loc[last, "home"] = table["home"].map(sent).astype(object)
+    table.loc[table.index[last][:4], "home"] = "Palace"
+    result = monitored(card, table.assign(wt=1.5), tmp_path, period="quarter", weight="wt")
+    assert result.periods["light"].tolist() == ["green", "green", "green", "red"]
+    found, html = scorecard.summary(result).exhibits[1], scorecard.summary(result)._repr_html_()
+    assert found.headline.startswith("The feed of home looks broken in 2023 Q4")
+    error = np.abs(card.points(table) - right)[last].mean()
+    said = re.search(r"puts 25% of scores off by about (\d+) points", html)
+    assert int(said[1]) == pytest.approx(error, abs=0.6) and error > 5
+    assert "average score" not in html and "Palace" not in html
+    assert all(f"“{value}”" in html for value in sent.values())
+
+
+def test_monitoring_is_held_to_the_gini_that_was_headlined(judge, tmp_path):
+    built = judge(book(3000), study={"date": "opened"})
+    assert built.expected_gini.value == built.others[0].gini.value != built.main.gini.value
+    html = scorecard.summary(monitored(built.card, book(2400, 1), tmp_path))._repr_html_()
+    assert f"It was {built.main.gini.value:.2f} in its first test, on out-of-time cases." in html
+    html = scorecard.summary(
+        monitored(judge(book(3000)).card, book(2400, 1), tmp_path)
+    )._repr_html_()
+    assert "in its first test, on a random hold-out." in html
+
+
+def test_a_bin_that_outscores_a_safer_one_is_explained_under_the_points(judge):
+    """Those at home are of average risk, and so have no WoE to run against."""
+    table = book(20_000)
+    table["home"] = np.resize(["own", "parents", "rent"], len(table))
+    table["debt"] += table["home"].map({"own": -1, "parents": 0.4, "rent": 0})
+    odds = table["debt"] + table["home"].map({"own": 0, "parents": -0.6, "rent": 0.6}) - 1
+    result = judge(table.assign(risk=np.where(table["draw"] < expit(odds), "bad", "good")))
+    note = "“parents” gets more points than “own” despite a higher bad rate, since debt"
+    assert note in scorecard.points(result).tables["points"].note
+    assert note in scorecard.candidates(result).tables["woe_home"].note
+    assert len(result.against_woe) == 1
+
+
+def test_a_long_points_table_ends_the_deck(judge, monkeypatch):
+    monkeypatch.setattr("drivers_lib.scorecard.sections.card.MOST_ROWS_ON_SLIDES", 5)
+    result = judge(book(3000))
+    shown = [*scorecard.points(result).exhibits, show.Appendix()]
+    topics = [topic.record for topic in story([each.render()[1] for each in shown])]
+    names = [record.get("name", record["kind"]) for record in topics]
+    assert names[-3:] == ["best_and_worst", "appendix", "points"]

@@ -339,7 +339,9 @@ def test_monitoring_shows_more_missing_values_without_outcomes(run, saved):
     table.loc[:6, "home"] = "Astronaut"
     report = run(table, model="approved.json")
     assert "Missing values have risen in debt (from 5.0% to 10.0%)" in report.summary
-    assert "home (7 cases)" in report.summary and "no outcomes" in report.summary
+    assert (
+        "home (7 cases, such as “Astronaut”)" in report.summary and "no outcomes" in report.summary
+    )
     stability = report.tables["variable_stability"].set_index("variable")
     expected = 0.05 * np.log(2) + 0.05 * np.log(0.95 / 0.9)
     assert stability["psi"]["debt"] == pytest.approx(expected, abs=0.003)

@@ -138,3 +138,39 @@ def test_the_plots_draw_on_the_users_axes_and_leave_their_settings(card, loaded)
         assert matplotlib.rcParams["font.size"] == 17
     area = np.trapezoid(*last.lines[1].get_data()[::-1])
     assert area == pytest.approx(scorecard.example().performance["auc"][1], abs=0.005)
+
+
+def test_plot_woe_fits_a_panel_and_names_its_variable(card):
+    figure = Figure((7, 3), layout="constrained")
+    for ax in figure.subplots(1, 3):
+        scorecard.plot_woe(card, "debt", ax=ax)
+    figure.draw_without_rendering()
+    names = [name.get_window_extent() for ax in figure.axes for name in ax.get_yticklabels()]
+    values = [value.get_window_extent() for ax in figure.axes for value in ax.texts]
+    assert values and not any(value.count_overlaps(names) for value in values)
+    assert ax.get_title("left") == "debt"
+
+
+@pytest.mark.parametrize("answers", [["Yes", "No"], ["Agree", "Neutral", "Disagree"]])
+def test_a_study_that_was_recoded_is_refused(answers):
+    table = loans(0).assign(said=np.resize(answers, 900), shop=np.resize(["a", "b", "c"], 900))
+    with pytest.raises(DriversError, match=r"recoded 'said', .* ratings=False"):
+        scorecard.fit(
+            Scorecard(), scorecard.split(load_study(table, "risk", ["debt", "said"]), "bad")
+        )
+    samples = scorecard.split(load_study(table, "risk", ["debt", "shop"]), "bad")
+    assert "debt" in scorecard.fit(Scorecard(), samples).model_.names
+
+
+@pytest.mark.parametrize(
+    ("bads", "trend"),
+    [
+        ([570, 420, 279, 280, 80], "roughly descending"),
+        ([570, 420, 280, 200, 80], "descending"),
+        ([570, 200, 500, 100, 400], "irregular"),
+    ],
+)
+def test_a_wobble_does_not_hide_a_trend(counted, bads, trend):
+    X, y = counted({value: (1000 - bad, bad) for value, bad in enumerate(bads)})
+    binner = WoEBinner(variables={"x": {"cuts": [1, 2, 3, 4]}}).fit(X, y)
+    assert f">{trend}<" in binner._repr_html_()

@@ -33,9 +33,17 @@ def story(records: list[Shown]) -> list[Topic]:
     for section in _sections(records):
         in_findings = in_findings and section[0]["kind"] != "appendix"
         topics += _topics(section, in_findings)
+    if any(topic.record["kind"] == "appendix" for topic in topics):
+        topics.sort(key=_is_for_reference)
     if topics and topics[-1].record["kind"] == "appendix" and not topics[-1].comments:
         topics.pop()
     return topics
+
+
+def _is_for_reference(topic: Topic) -> bool:
+    """A table that is folded and has no finding goes to the end of the appendix."""
+    record = topic.record
+    return record["kind"] == "table" and record["folded"] and not record["finding"]
 
 
 def _sections(records: list[Shown]) -> list[list[Shown]]:

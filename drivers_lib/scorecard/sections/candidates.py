@@ -6,15 +6,13 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.binner import WoEBinner
 from drivers_lib.scorecard.fitted import Decision
-from drivers_lib.scorecard.model import Characteristic
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.sections.edits import manual_edits
-from drivers_lib.scorecard.sections.variables import strength, woe_chart, woe_table
+from drivers_lib.scorecard.sections.variables import against_rates, strength, woe_chart, woe_table
 from drivers_lib.scorecard.sections.wording import (
     FIELDS,
     MOST_BARS,
     base_line,
-    bin_names,
     terms,
     training_base,
     where,
@@ -58,7 +56,8 @@ def candidates(result: Validation) -> show.Exhibits:
     for variable in result.model.variables:
         evidence = result.binner.evidence_[variable.name]
         yield woe_chart(evidence, variable.label, result)
-        yield woe_table(evidence, variable.label, result, note=_against_woe(result, variable))
+        note = show.sentences(*against_rates(result, [variable]))
+        yield woe_table(evidence, variable.label, result, note=note)
 
 
 def _described(binner: WoEBinner, table: pd.DataFrame) -> pd.DataFrame:
@@ -66,7 +65,7 @@ def _described(binner: WoEBinner, table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(
         strength=table["iv"].map(strength).mask(table["leak"], "possible leak"),
         bins=[each.bins.regular for each in evidence],
-        trend=[each.trend if each.bins.ordered else "unordered" for each in evidence],
+        trend=[each.rough_trend if each.bins.ordered else "unordered" for each in evidence],
     )
 
 
@@ -103,7 +102,8 @@ def _information(table: pd.DataFrame, result: Validation) -> show.Exhibits:
         columns,
         marks={"strength": table["leak"]},
         note="Bins are chosen to suit the training rows, so even pure noise gets some IV. "
-        "The number of bins leaves out those for missing values and special codes.",
+        "The number of bins leaves out those for missing values and special codes. "
+        "A rough trend is broken only by neighbours whose rates differ within chance.",
     )
 
 
@@ -135,17 +135,6 @@ def _reason(result: Validation, decision: Decision) -> str:
     if decision.rival is None:
         return decision.reason
     return f"{decision.reason.removesuffix(f'{decision.rival}.')}{result.label(decision.rival)}."
-
-
-def _against_woe(result: Validation, variable: Characteristic) -> str:
-    table, names = result.against_woe, bin_names(result, variable.bins)
-    return show.sentences(
-        *(
-            f"“{names[row['number']]}” gets {'more' if row['woe'] < 0 else 'fewer'} points than "
-            f"its WoE suggests, since {result.label(row['rival'])} already counts that."
-            for row in table[table["variable"] == variable.name].to_dict("records")
-        )
-    )
 
 
 def _ladder(result: Validation) -> show.Exhibits:

@@ -14,6 +14,7 @@ from drivers_lib.scorecard.model import Characteristic, Model
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.scored import shown_points
+from drivers_lib.scorecard.sections.variables import against_rates
 from drivers_lib.scorecard.sections.wording import (
     MOST_BARS,
     Terms,
@@ -28,7 +29,8 @@ from drivers_lib.scorecard.sections.wording import (
 from drivers_lib.scorecard.values import as_text
 from drivers_lib.show.tables import Field
 
-MOST_ROWS_ON_SLIDES = 45  # of a longer scorecard, the deck has each variable's best and worst
+MOST_ROWS_ON_SLIDES = 45  # a longer table goes to the deck's appendix, for its best and worst bins
+MOST_NOTES = 3
 
 
 @show.section
@@ -61,11 +63,14 @@ def points(result: Validation) -> show.Exhibits:
     if not result.monitoring:
         yield _extremes(result, "" if whole else f"{answer}.")
         yield _example(result)
+    against = against_rates(result, model.variables) if result.developed else []
     unseen = "the model lacks" if result.filtered else "is not listed"
     note = show.sentences(
         "Counts and rates are the training sample's. [a, b) includes a but not b.",
         f"An unseen category is any that {unseen}.",
         _missing_codes(result),
+        *against[:MOST_NOTES],
+        "The appendix explains other such bins." if against[MOST_NOTES:] else "",
     )
     yield show.Table(
         "points",
@@ -75,7 +80,7 @@ def points(result: Validation) -> show.Exhibits:
         finding=f"{answer}." if whole else "",
         note=note,
         base=base,
-        slide=whole,
+        slide=True,
         folded=not result.monitoring,
     )
 

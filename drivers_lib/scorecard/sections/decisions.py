@@ -3,7 +3,8 @@
 import pandas as pd
 
 from drivers_lib import show
-from drivers_lib.scorecard.decisions import FOUR_FIFTHS, Incumbent
+from drivers_lib.core.errors import listing
+from drivers_lib.scorecard.decisions import FEWEST_FOR_REFERENCE, FOUR_FIFTHS, Incumbent
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import OFFERED, Validation
 from drivers_lib.scorecard.sections.calibration import RATES
@@ -123,22 +124,25 @@ def fairness(result: Validation) -> show.Exhibits:
     acceptance, groups, proxies = (
         _named(result, table) for table in (found.acceptance, found.groups, found.proxies)
     )
-    answer = unequal_finding(result) or EVEN
+    answer = _least_accepted(acceptance) if acceptance["flagged"].any() else EVEN
     yield show.Heading(answer.removesuffix("."), name="fairness")
     yield show.Text(
         "Protected columns are never predictors, but other variables can stand in for them.",
         "These are screens that say where to look, and no legal finding.",
+        _also_flagged(acceptance),
         _proxy_finding(proxies),
     )
     cutoff = _lowest(acceptance)["cutoff"]
     bars = acceptance[acceptance["cutoff"] == cutoff]
-    shares = bars.set_index(bars["characteristic"] + ": " + bars["group"])[["accepted"]]
+    names = bars["name"] + bars["cases"].map(" ({:,.0f})".format)
+    shares = bars.set_index(names)["accepted"].to_frame("Accepted")
+    muted = bars["small"] & ~bars["flagged"]
     yield show.Figure(
-        show.Chart(
-            "bar", shares.set_axis(["Accepted"], axis=1), format=".0%", accented=bars["flagged"]
-        ),
+        show.Chart("bar", shares, format=".0%", accented=bars["flagged"], muted=muted),
         f"The share of each group that scores {number(cutoff, 'g')} or more",
         finding=answer,
+        note="Cases are in brackets. The second colour marks a group clearly under four fifths. "
+        f"Grey marks one of under {FEWEST_FOR_REFERENCE}, too few to compare others with.",
         base=base,
         slide=True,
     )
@@ -146,10 +150,11 @@ def fairness(result: Validation) -> show.Exhibits:
     yield show.Table(
         "fairness_acceptance",
         acceptance,
-        "Acceptance, as a ratio to that of the most accepted group",
-        GROUP | shown,
+        f"Acceptance, as a ratio to the most accepted group of {FEWEST_FOR_REFERENCE} or more",
+        GROUP | {"cases": ("Cases", ",.0f")} | shown,
         marks={"ratio": acceptance["flagged"]},
-        note=f"Marked ratios are under {FOUR_FIFTHS}, and the difference is beyond chance.",
+        note=f"Marked ratios are under {FOUR_FIFTHS}, and the difference is beyond chance by "
+        "Fisher's exact test, allowing for the number of groups and cut-offs.",
         base=base,
         folded=True,
     )
@@ -172,21 +177,37 @@ def fairness(result: Validation) -> show.Exhibits:
 
 def _named(result: Validation, table: pd.DataFrame) -> pd.DataFrame:
     names = [_label(result, column) for column in table["column"]]
-    return table.assign(characteristic=names, group=table["group"].map(in_words))
+    table = table.assign(characteristic=names, group=table["group"].map(in_words))
+    return table.assign(name=[f"{a}: {b}" for a, b in zip(names, table["group"], strict=True)])
 
 
 def _lowest(acceptance: pd.DataFrame) -> pd.Series:
-    return acceptance.sort_values(["flagged", "ratio"], ascending=[False, True]).iloc[0]
+    """A small group's ratio is the likeliest to be extreme, so a larger group comes first."""
+    return acceptance.sort_values(
+        ["flagged", "small", "ratio"], ascending=[False, True, True]
+    ).iloc[0]
+
+
+def _least_accepted(acceptance: pd.DataFrame) -> str:
+    row = _lowest(acceptance)
+    return (
+        f"At a cut-off of {number(row['cutoff'], 'g')}, “{row['name']}” "
+        f"({show.count(row['cases'], 'case')}) is accepted {row['ratio']:.0%} as often as "
+        f"“{in_words(row['reference'])}”."
+    )
+
+
+def _also_flagged(acceptance: pd.DataFrame) -> str:
+    rows = acceptance[acceptance["flagged"] & (acceptance["name"] != _lowest(acceptance)["name"])]
+    others = listing(rows.sort_values("ratio")["name"].map("“{}”".format).unique(), most=3)
+    return others and f"Also clearly under four fifths: {others}."
 
 
 def unequal_finding(result: Validation) -> str:
     if not (found := result.fairness) or not found.acceptance["flagged"].any():
         return ""
-    row = _lowest(_named(result, found.acceptance))
-    return (
-        f"At a cut-off of {number(row['cutoff'], 'g')}, “{row['characteristic']}: {row['group']}” "
-        f"is accepted {row['ratio']:.0%} as often as the most accepted group."
-    )
+    acceptance = _named(result, found.acceptance)
+    return show.sentences(_least_accepted(acceptance), _also_flagged(acceptance))
 
 
 def _proxy_finding(proxies: pd.DataFrame) -> str:

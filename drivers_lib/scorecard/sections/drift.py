@@ -17,6 +17,7 @@ from drivers_lib.scorecard.sections.wording import (
     who,
 )
 from drivers_lib.scorecard.stability import LARGE, MODERATE, Movement
+from drivers_lib.scorecard.unseen import commonest_unseen, such_as
 
 VERDICTS = {
     Movement.STABLE: "are stable",
@@ -61,6 +62,7 @@ def shifts(result: Validation) -> show.Exhibits:
         FIELDS.pick("label", "verdict", EFFECT, MOVE),
         marks={"verdict": table["shifted"]},
         finding=f"{variable_answer(result)}.",
+        note="An effect is net: scores that rise and scores that fall cancel out.",
         base=base_line(result, known=False),
         slide=bool(len(moved)),
         folded=True,
@@ -83,11 +85,11 @@ def _variable_chart(result: Validation, row: pd.Series) -> show.Figure:
     shares = bins.set_index(bins["bin"].map(in_words))[["training_share", "share"]]
     shares = shares.set_axis(["Training", capital(who(result))], axis=1)
     way = "lowers" if row["points"] < 0 else "raises"
+    effect = misscored(row) or f"{way} the average score by {abs(row['points']):.1f} points"
     return show.Figure(
         show.Chart("bar", shares, "Share of the cases", format=".0%"),
         f"{row['label']}, among the training cases and the {who(result)} ones",
-        finding=f"{row['label']} has shifted most, which {way} the average score by "
-        f"{abs(row['points']):.1f} points.",
+        finding=f"{row['label']} has shifted most, which {effect}.",
         base=base_line(result, known=False),
         slide=True,
     )
@@ -147,9 +149,20 @@ def shifted(result: Validation) -> pd.DataFrame:
     return table[table["shifted"]] if len(table) else table
 
 
+def misscored(row: pd.Series) -> str:
+    """The gross effect of a variable's values that can no longer be read."""
+    if not row["unread"]:
+        return ""
+    return f"puts {row['unread']:.0%} of scores off by about {row['points_off']:.0f} points"
+
+
 def variable_answer(result: Validation) -> str:
     if (moved := shifted(result)).empty:
         return "No variable has shifted materially"
+    return have_shifted(moved)
+
+
+def have_shifted(moved: pd.DataFrame) -> str:
     return f"{listing(moved['label'], most=3)} {'has' if len(moved) == 1 else 'have'} shifted"
 
 
@@ -161,12 +174,18 @@ def data_findings(result: Validation) -> list[str]:
         for row in rows
         if row["missing"] > 1.5 * row["missing_in_training"] + 0.02
     )
-    news = listing(f"{r['label']} ({show.count(r['unseen'], 'case')})" for r in rows if r["unseen"])
+    news = listing(f"{r['label']} ({_unseen(result, r)})" for r in rows if r["unseen"])
     findings = [
         rises and f"Missing values have risen in {rises}.",
         news and f"Values that training never saw occur in {news}.",
     ]
     return list(filter(None, findings))
+
+
+def _unseen(result: Validation, row: dict) -> str:
+    bins, sample = result.shifts.compared[row["variable"]].bins, result.main
+    values = commonest_unseen(bins, sample.X[bins.name], sample.people)
+    return show.count(row["unseen"], "case") + such_as(values)
 
 
 def score_chart(result: Validation) -> show.Figure:

@@ -21,6 +21,7 @@ from drivers_lib.scorecard.sections.wording import (
 from drivers_lib.show import charts, number, theme
 
 FIFTHS = ["Lowest-scoring fifth", "Second", "Middle", "Fourth", "Highest-scoring fifth"]
+TESTS = {"Hold-out": "a random hold-out", "Out of time": "out-of-time cases", "Later": "later data"}
 
 
 @show.section
@@ -93,11 +94,18 @@ def ranking_finding(result: Validation) -> str:
     return f"{finding}."
 
 
+def baseline(result: Validation) -> str:
+    """The Gini that later cases are held to, and where it comes from."""
+    gini = number(result.expected_gini.value, ".2f")
+    if tested := result.first_test:
+        return f"{gini} in its first test, on {TESTS.get(tested.sample, 'held-out cases')}"
+    return f"{gini} that training gave reason to expect"
+
+
 def expectation(result: Validation) -> str:
-    expected = number(result.expected_gini.value, ".2f")
     if result.first_test:
-        return f"It was {expected} in its first test."
-    return f"Training gave reason to expect {expected}."
+        return f"It was {baseline(result)}."
+    return f"Training gave reason to expect {number(result.expected_gini.value, '.2f')}."
 
 
 def measures(result: Validation) -> show.Exhibits:

@@ -7,6 +7,7 @@ from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.alarms import GINI_FALLS, RATE_RATIOS, Check, Light, worst
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.sections.performance import baseline
 from drivers_lib.scorecard.sections.wording import base_of, bin_names, capital, span, terms
 from drivers_lib.scorecard.stability import LARGE, MODERATE
 
@@ -75,9 +76,10 @@ def _table(result: Validation, table: pd.DataFrame, finding: str, base: str) -> 
         marks={"light": table["light"]},
         finding=finding,
         note=f"Amber and red mean a PSI of {MODERATE} and {LARGE}; a Gini {GINI_FALLS[0]:.0%} and "
-        f"{GINI_FALLS[1]:.0%} below {show.number(result.expected_gini.value, '.2f')}; or a rate "
-        f"off by a factor of {RATE_RATIOS[0]} and {RATE_RATIOS[1]}. A variable that shifts is "
-        "amber. Each must also be beyond chance, allowing for the number of periods.",
+        f"{GINI_FALLS[1]:.0%} below the {baseline(result)}; or a rate off by a factor of "
+        f"{RATE_RATIOS[0]} and {RATE_RATIOS[1]}. A variable that shifts is amber, or red if most "
+        "of it is newly unseen or missing. Each must also be beyond chance, allowing for the "
+        "number of periods.",
         base=base,
         slide=True,
     )
@@ -85,7 +87,9 @@ def _table(result: Validation, table: pd.DataFrame, finding: str, base: str) -> 
 
 def _why(result: Validation, check: Check) -> str:
     rate, reasons = terms(result).rate, []
-    if check.stability is not Light.GREEN:
+    if check.shifts.broken:
+        reasons.append("the data feed looks broken")
+    elif check.stability is not Light.GREEN:
         reasons.append("the cases have changed")
     if worst(check.ranking) is not Light.GREEN:
         reasons.append("it ranks less well")
@@ -95,6 +99,16 @@ def _why(result: Validation, check: Check) -> str:
     if check.behind:
         words += f" ({', '.join(map(result.label, check.behind))})"
     return "; ".join(filter(None, [words, "too young to judge the rate" if check.is_young else ""]))
+
+
+def broken_feed(result: Validation) -> str:
+    checks = result.timeline.checks if result.timeline else {"the new data": result.check}
+    broken = {period: c.shifts.broken for period, c in checks.items() if c.shifts.broken}
+    names = dict.fromkeys(result.label(name) for each in broken.values() for name in each)
+    if not names:
+        return ""
+    feed, when = listing(names, most=3), listing(broken, most=3)
+    return f"The feed of {feed} looks broken in {when}, so those scores cannot be trusted."
 
 
 def alarms(result: Validation) -> pd.DataFrame:

@@ -100,6 +100,8 @@ def _headline(result: Validation) -> str:
         still="still " if result.monitoring else "",
         **vars(terms(result)),
     )
+    if result.monitoring and (broken := periods.broken_feed(result)):
+        return f"{broken} {verdict}" if result.fitness in CAUTIONS else broken
     if result.fitness is Fitness.UNJUDGED:
         return f"{drift.score_answer(result)}. {verdict}"
     if not result.is_usable:
@@ -136,7 +138,8 @@ def _points(result: Validation) -> list[str]:
         some = len(result.main.known.values)
         lack = "Only one outcome occurs" if some else "There are no outcomes yet"
         points.append(f"{lack}, so its ranking cannot be judged.")
-    in_headline = result.is_usable and result.forecast is not Forecast.IN_LINE
+    is_broken = bool(periods.broken_feed(result))
+    in_headline = result.is_usable and result.forecast is not Forecast.IN_LINE and not is_broken
     if result.monitoring and result.forecast is not None and not in_headline:
         points.append(f"{calibration.answer(result)}.")
     if result.can_shift:
@@ -144,7 +147,7 @@ def _points(result: Validation) -> list[str]:
         variables = f"{drift.variable_answer(result)}." if result.shifts.compared else ""
         # That all is stable over the whole would seem to deny a period's alarm.
         is_calm = result.monitoring and periods.alarms(result).empty
-        if is_calm or result.check.stability is not Light.GREEN:
+        if not is_broken and (is_calm or result.check.stability is not Light.GREEN):
             points.append(show.sentences(scores, variables))
         points += drift.data_findings(result)
     if terms(result) != LENDING and len(result.choices):
@@ -166,7 +169,12 @@ def _gini(result: Validation) -> str:
 
 def _upkeep(result: Validation) -> list[show.Action]:
     """What monitoring calls for, most pressing first."""
-    actions = []
+    actions, moved = [], drift.shifted(result)
+    unread = moved[moved["unread"] > 0] if len(moved) else moved
+    if len(unread):  # a fault in the data may be behind all the rest
+        words = f"Check the feed of {listing(unread['label'], most=3)}, and score those cases again"
+        row = unread.iloc[0]
+        actions.append(show.Action(words, f"{row['label']} {drift.misscored(row)}"))
     if result.fitness is Fitness.WEAKER:
         fall = f"{result.main.gini.value:.2f} now, {result.expected_gini.value:.2f} expected"
         behind = listing(map(result.label, result.check.behind))
@@ -177,11 +185,11 @@ def _upkeep(result: Validation) -> list[show.Action]:
         if result.forecast is Forecast.TOO_HIGH:
             words = "Check that the outcomes are final; if so, lower the predicted rates"
         actions.append(show.Action(words, "Predicted " + calibration.both_rates(result)))
-    if drift.data_findings(result):
+    if drift.data_findings(result) and unread.empty:
         actions.append(show.Action("Check how the missing or new values came into the data"))
-    if len(moved := drift.shifted(result)):
+    if len(moved := moved.drop(unread.index)):
         effect = f"{number(moved['points'].sum(), '+.1f')} points on the average score"
-        actions.append(show.Action(f"Find out why {drift.variable_answer(result)}", effect))
+        actions.append(show.Action(f"Find out why {drift.have_shifted(moved)}", effect))
     if len(alarms := periods.alarms(result)) and result.check.light is Light.GREEN:
         actions.append(show.Action(f"Find out what changed in {listing(alarms['period'], most=3)}"))
     if result.young:

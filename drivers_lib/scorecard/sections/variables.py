@@ -1,8 +1,12 @@
 """One variable's weights of evidence, as a table and as a chart."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.text import Annotation
 from sklearn.utils.validation import check_is_fitted
 
 from drivers_lib import show
@@ -38,7 +42,18 @@ def plot_woe(fitted: WoEBinner | Scorecard, variable: str, ax: Axes | None = Non
     else:
         known = (fitted if isinstance(fitted, WoEBinner) else fitted.binner_).evidence_
     check_names("variable", [variable], known)
-    return charts.draw(_bars(known[variable].table(), TARGETS), ax)
+    earlier, bars = len(ax.texts) if ax else 0, _bars(known[variable].table(), TARGETS)
+    ax = charts.draw(replace(bars, x_label=""), ax)
+    ax.set_xlabel("Weight of evidence\n(negative: more targets)")  # short enough for a panel
+    labels = fitted.model_.labels if isinstance(fitted, Scorecard) else {}
+    ax.set_title(labels.get(variable, variable))
+    # In narrow axes, a value left of its bar would run into the bins' names.
+    for value in ax.texts[earlier:]:
+        value.set_in_layout(True)
+        if isinstance(value, Annotation) and value.xy[0] < 0:
+            value.xy = (0, value.xy[1])
+            value.set(x=3, horizontalalignment="left")
+    return ax
 
 
 def woe_chart(evidence: Evidence, label: str, result: Validation | None = None) -> show.Figure:
@@ -67,6 +82,18 @@ def woe_table(
         note = show.sentences(note, f"Bins of under {FEWEST_PEOPLE} cases are not shown.")
     caption = f"Bins of {label} (IV {show.number(evidence.iv, '.3f')}, {strength(evidence.iv)})"
     return show.Table(f"woe_{evidence.name}", table, caption, columns, note=note)
+
+
+def against_rates(result: Validation, variables: Sequence[Evidence]) -> list[str]:
+    """A sentence for each of their bins that outscores a safer one, from the clearest."""
+    names = {each.name: bin_names(result, each.bins) for each in variables}
+    return [
+        f"In {result.label(name)}, “{names[name][number]}” gets more points than "
+        f"“{names[name][safer]}” despite a higher {terms(result).rate}, since "
+        f"{result.label(rival)} already counts that risk."
+        for name, number, safer, _, rival in result.against_woe.to_numpy()
+        if name in names
+    ]
 
 
 def _shown(evidence: Evidence, result: Validation | None) -> pd.DataFrame:
