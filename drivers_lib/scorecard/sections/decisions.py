@@ -142,7 +142,7 @@ def fairness(result: Validation) -> show.Exhibits:
         f"The share of each group that scores {number(cutoff, 'g')} or more",
         finding=answer,
         note="Cases are in brackets. The second colour marks a group clearly under four fifths. "
-        f"Grey marks one of under {FEWEST_FOR_REFERENCE}, too few to compare others with.",
+        f"Grey groups have under {FEWEST_FOR_REFERENCE} cases, too few to be the yardstick.",
         base=base,
         slide=True,
     )
