@@ -80,11 +80,9 @@ class Validation(ScoredSamples, Displayed):
 
     @property
     def first_test(self) -> FirstTest | None:
-        """The model's own figures, or any random hold-out's if those are the main sample's."""
+        """The model's own held-out figures, unless they are the main sample's."""
         tested = self.model.held_out
-        if not (self.samples and tested and tested.sample == self.main.name):
-            return tested
-        return next((s.as_test() for s in self.others if s.random and s is not self.main), None)
+        return None if self.samples and tested and tested.sample == self.main.name else tested
 
     @cached_property
     def expected_gini(self) -> Estimate:

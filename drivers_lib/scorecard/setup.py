@@ -38,7 +38,7 @@ def fit(card: Scorecard, samples: Samples, *, inferred: np.ndarray | None = None
         card = set_up(card, samples)
         card.fit(rows.X, rows.y, rows.weights, groups=rows.ids, inferred=inferred)
     held_out = None
-    if tested := samples.main:  # the one that the report's first screen quotes
+    if tested := next((each for each in samples.held_out if each.random), samples.main):
         held_out = Judged.of(card, tested, samples.weight_kind).as_test()
     card.model_ = card.model_.changed(statuses=samples.statuses, held_out=held_out)
     return card

@@ -463,15 +463,12 @@ def test_a_broken_feed_is_red_and_gets_its_gross_effect(judge, tmp_path, sent):
     assert all(f"“{value}”" in html for value in sent.values())
 
 
-def test_monitoring_is_held_to_the_gini_that_was_headlined(judge, tmp_path):
+def test_monitoring_names_the_sample_that_it_is_held_to(judge, tmp_path):
     built = judge(book(3000), study={"date": "opened"})
-    assert built.expected_gini.value == built.others[0].gini.value != built.main.gini.value
+    random = built.others[0].gini.value
+    assert built.expected_gini.value == random != built.main.gini.value
     html = scorecard.summary(monitored(built.card, book(2400, 1), tmp_path))._repr_html_()
-    assert f"It was {built.main.gini.value:.2f} in its first test, on out-of-time cases." in html
-    html = scorecard.summary(
-        monitored(judge(book(3000)).card, book(2400, 1), tmp_path)
-    )._repr_html_()
-    assert "in its first test, on a random hold-out." in html
+    assert f"It was {random:.2f} in its first test, on a random hold-out." in html
 
 
 def test_a_bin_that_outscores_a_safer_one_is_explained_under_the_points(judge):
