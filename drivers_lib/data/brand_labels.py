@@ -11,6 +11,7 @@ from drivers_lib.data.scales import battery_of
 SEPARATOR = re.compile(r"\s[-–—|/]\s|[:?\[\]]")
 _EDGES = " -–—|/:,"
 _TOKEN = re.compile(r"[\w'’&+]+|\W")
+_DETERMINER = re.compile(r"(?i)\b(a|the|this|my|our|your)$")
 _NUMBER = re.compile(r"([^\W\d]{0,3}\d[\w.]*?)([.):]?)(?:\s+|$)")
 
 
@@ -24,14 +25,15 @@ class Wording:
 
     @property
     def item(self) -> str:
-        """The item's own words. Within a sentence, the brand leaves its place marked."""
+        """The item's own words. Within a sentence, "this brand" takes the name's place."""
         before, after = self.before.rstrip(), self.after.lstrip()
         if before.endswith(("(", "[")) and after.startswith((")", "]")):
             before, after = before[:-1], after[1:]
         elif any(self.names.values()) and (
             before[-1:].isalnum() or (after[:1].isalnum() and before[-1:] != "]")
         ):
-            return f"{self.before}[brand]{self.after}".strip()
+            words = "brand" if _DETERMINER.search(before) else "this brand"
+            return f"{self.before}{words if before else words.capitalize()}{self.after}".strip()
         parts = (part.strip(_EDGES) for part in (before, after))
         worded = (part for part in parts if re.search(r"\w", part))
         return " - ".join(re.sub(r"^\[([^\[\]]*)\]$", r"\1", part) for part in worded)

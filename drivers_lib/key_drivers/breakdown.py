@@ -36,24 +36,30 @@ class Breakdown(Displayed):
         """A row for each group and variable, with its `value`, interval and `base`."""
         return self._tables[0]
 
-    @property
-    def untested(self) -> pd.DataFrame:
-        """The differences, for a caller that tests a part of them at a time."""
-        return self._tables[1]
-
     @cached_property
-    def differences(self) -> pd.DataFrame:
-        """A row for each comparison. `verdict` is 1 if clearly better, and -1 if clearly worse."""
-        return tested(self.untested)
-
-    @cached_property
-    def gaps(self) -> pd.DataFrame:
-        """Each driver's `contribution` to each difference in the outcome, the largest first."""
-        names, outcome = self.groups.names, self.outcome_differences
+    def untested(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The differences and gaps, for a caller that tests a part of them at a time."""
+        names, differences = self.groups.names, self._tables[1]
+        outcome = differences[differences["variable"] == self.variables[0].name]
         shown = set(zip(outcome["group"], outcome["against"], strict=True))
         pairs = [(a, b) for a, b in self.groups.pairs if (names[a], names[b]) in shown]
         pairs = pairs if self.explains else []
-        return explain_gaps(self.effects, self.groups, self.codebook, self.min_base, pairs)
+        gaps = explain_gaps(self.effects, self.groups, self.codebook, self.min_base, pairs)
+        return differences, gaps
+
+    @cached_property
+    def _tested(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return tested(*self.untested)
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """A row for each comparison. `verdict` is 1 if clearly better, and -1 if clearly worse."""
+        return self._tested[0]
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """Each driver's `contribution` to each difference in the outcome, the largest first."""
+        return self._tested[1]
 
     @property
     def outcome_scores(self) -> pd.DataFrame:
@@ -79,14 +85,8 @@ class Breakdown(Displayed):
 
         That is the wave before, the brand in focus, or the whole.
         """
-        table, keys = self.differences, ["group", "against"]
-        # A driver that is named as a cause of a real gap is marked too.
-        real = self.outcome_differences.query("clear")[keys]
-        causes = self.gaps[self.gaps["clear"].astype(bool)].merge(real)[[*keys, "predictor"]]
-        named = pd.MultiIndex.from_frame(table[[*keys, "variable"]]).isin(
-            causes.to_records(False).tolist()
-        )
-        table = table.assign(way=np.sign(table["difference"]) * (table["clear"] | named))
+        table = self.differences
+        table = table.assign(way=np.sign(table["difference"]) * table["clear"])
         if self.groups.focus:
             table = table.assign(group=table["against"], way=-table["way"])
         first = table.drop_duplicates(["variable", "group"])

@@ -23,7 +23,7 @@ from drivers_lib.data.spec import DataSpec
 from drivers_lib.data.study import Study, load_study
 from drivers_lib.key_drivers.design import MOST_LEVELS, ColumnKey
 from drivers_lib.key_drivers.estimator import ShapleyRegression
-from drivers_lib.key_drivers.grouping import time_column
+from drivers_lib.key_drivers.grouping import check_asked_together, time_column
 from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.questions import Questions
 from drivers_lib.key_drivers.result import KeyDrivers
@@ -71,6 +71,8 @@ def analyse(
         raise several_choices("segment", segment)
     time, brand = time_column(study, segment), _brand_column(study, segment, focus)
     model, X = _set_up(study, model or ShapleyRegression())
+    if time:
+        check_asked_together(study, time)
     within = [] if pooled else [k for k in (brand, time) if k and k not in (model.controls or [])]
     box = None if top_box is None else top_box_of(study, top_box)
     model.set_params(
@@ -85,11 +87,12 @@ def analyse(
     outcome = replace(box, family=model.outcome_.family) if box else worded(study, model.outcome_)
     book, aim = _aim(study, outcome, goal)
     asked = Measure(metric) if metric else None
+    scored = Metric.of_outcome(outcome, study.codebook[study.target], asked, aim)
     study = replace(study, people=people, codebook=_without_stems(book, list(study.X.columns)))
     questions = Questions(
         study,
         model.analysis_.design,
-        Metric.of_outcome(outcome, book[study.target], asked, aim),
+        scored,
         Measure.TOP_BOX if asked is Measure.TOP_BOX else Measure.MEAN,
         segment,
         time,

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from drivers_lib.core.errors import DriversError
 from drivers_lib.data.codebook import Kind
 from drivers_lib.data.names import words_of
 from drivers_lib.data.study import Study
@@ -85,6 +86,18 @@ def time_column(study: Study, segment: str | None) -> str | None:
     if segment is None or study.kept[segment].nunique() < 2:
         return None
     return segment if _as_times(study, segment) else None
+
+
+def check_asked_together(study: Study, time: str) -> None:
+    """One statement may have taken another's place, and then nothing relates the two."""
+    asked = study.X.notna().groupby(study.kept[time].to_numpy()).any().astype(int)
+    asked = asked.loc[:, asked.any()]
+    if len(apart := np.argwhere((asked.T @ asked).to_numpy() == 0)):
+        one, other = asked.columns[apart[0]]
+        raise DriversError(
+            f"{one!r} and {other!r} were asked in different waves, so nobody answered both: "
+            "leave one of them out of predictors."
+        )
 
 
 def _as_times(study: Study, column: str) -> list | None:

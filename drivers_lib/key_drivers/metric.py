@@ -26,23 +26,23 @@ class Metric:
     ends: tuple = ()  # of the scale, if there is one
     backward: bool = False  # whether the answers are turned first, so that high means more
     good: int = 0  # 1 if a higher score is better, -1 if a lower one is, and 0 if nobody knows
+    is_flag: bool = False  # so that turning it only finds its yes
 
     @classmethod
     def of_driver(cls, entry: Entry, measure: Measure) -> Self:
         """Ratings are top boxes beside an outcome that is reported as one, and otherwise means."""
-        backward = entry.is_backward
-        if entry.kind is Kind.FLAG and "more" in entry.origins:
+        backward, is_flag = entry.is_backward, entry.kind is Kind.FLAG
+        if is_flag and ("more" in entry.origins or entry.ends == (0, 1)):
             backward = entry.more < 0
-        boxed = entry.kind is Kind.FLAG or (
-            entry.kind is Kind.RATING and measure is Measure.TOP_BOX
-        )
+        boxed = is_flag or (entry.kind is Kind.RATING and measure is Measure.TOP_BOX)
         ends = entry.ends if entry.kind in (Kind.FLAG, Kind.RATING) else ()
         good = -entry.direction if backward else entry.direction
-        return cls(Measure.TOP_BOX if boxed and ends else Measure.MEAN, ends, backward, good)
+        measure = Measure.TOP_BOX if boxed and ends else Measure.MEAN
+        return cls(measure, ends, backward, good, is_flag)
 
     @classmethod
     def of_outcome(cls, outcome: Outcome, entry: Entry, asked: Measure | None, aim: int) -> Self:
-        """`aim` is 1 if higher values of the outcome are better."""
+        """`aim` is 1 if higher values of the outcome are better. A goal turns no scale."""
         if outcome.two_valued:
             if asked is Measure.NPS:
                 raise DriversError("metric is nps, but the outcome has two values or a top_box.")
@@ -57,6 +57,21 @@ class Metric:
         if asked is Measure.TOP_BOX and not ends:
             raise DriversError(f"metric is top_box, but {entry.name!r} is no rating: set top_box.")
         return cls(asked or usual, ends, entry.is_backward, -aim if entry.is_backward else aim)
+
+    @property
+    def is_reversed(self) -> bool:
+        return self.backward and not self.is_flag
+
+    def named(self, label: str) -> str:
+        """What to call it beside a score, which may not be in the file's own codes."""
+        return f"{label} (reversed scale)" if self.is_reversed else label
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The least and the most that a score can be."""
+        if self.measure is Measure.MEAN:
+            return self.ends or (-np.inf, np.inf)
+        return (-100, 100) if self.measure is Measure.NPS else (0, 1)
 
     @property
     def box_from(self) -> float:

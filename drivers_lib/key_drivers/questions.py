@@ -76,7 +76,8 @@ class Questions:
     def segments(self) -> Groups | None:
         if self.segment is None or self.segment in (self.time, self.brand):
             return None
-        return Groups.against_the_whole(self.segment, *self._coded(self.segment), self.in_focus)
+        scope = self.in_focus & self.in_latest
+        return Groups.against_the_whole(self.segment, *self._coded(self.segment), scope)
 
     @property
     def spans(self) -> pd.Series | None:

@@ -142,7 +142,7 @@ class KeyDrivers(Displayed):
 
     @cached_property
     def by_segment(self) -> Breakdown | None:
-        """Each segment against the rest; with a `focus`, for that brand."""
+        """In the latest wave: each segment against the rest; with a `focus`, for that brand."""
         segments = self.questions.segments
         return replace(self.breakdown(segments), explains=False) if segments else None
 
@@ -263,13 +263,14 @@ class KeyDrivers(Displayed):
         """What gets a score: the outcome, then the drivers that are numbers, by rank."""
         layout, book = self.analysis.layout, self.study.codebook
         columns = dict(zip(layout.drivers, layout.starts, strict=True))
-        return [Variable(self.study.target, self.outcome.label, self.metric, -1)] + [
-            Variable(
-                k, book[k].title, Metric.of_driver(book[k], self.questions.ratings), columns[k]
-            )
-            for k in self.importance.index
-            if k not in layout.levels and book[k].kind is not Kind.CATEGORY
+        found = [
+            Variable(self.study.target, self.metric.named(self.outcome.label), self.metric, -1)
         ]
+        for name in self.importance.index:
+            if name not in layout.levels and book[name].kind is not Kind.CATEGORY:
+                metric = Metric.of_driver(book[name], self.questions.ratings)
+                found.append(Variable(name, metric.named(book[name].title), metric, columns[name]))
+        return found
 
     @property
     def _way(self) -> int:

@@ -1,6 +1,7 @@
 """How each group scores on the outcome and the drivers, and which differences are beyond chance."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -73,6 +74,9 @@ def score(
     tally, names, scores, differences = _Tally(design, groups), np.array(groups.names), [], []
     a, b = np.array(groups.pairs, int).reshape(-1, 2).T
     planned = np.array([pair in set(groups.planned) for pair in groups.pairs], bool)
+    # In a tracker, the drivers' latest step is the news, and their earlier ones are history.
+    news = groups.planned if groups.planned == groups.pairs else groups.planned[:1]
+    claims = np.where([pair in news for pair in groups.pairs], "news", "history")
     # Waves and a brand's rivals are the report's subject, so none is hidden for another's sake.
     spare = a[b == groups.whole]
     for variable in variables:
@@ -86,7 +90,8 @@ def score(
             shown[min(spare[shown[spare]], key=people.__getitem__)] = False
         about = {"variable": variable.name, "label": variable.label, "metric": str(metric.measure)}
         reach = stdtrit(np.maximum(effective - 1, 1), TAILS[1]) * np.sqrt(variance)
-        limits = {"value": value, "low": value - reach, "high": value + reach}
+        low, high = np.clip([value - reach, value + reach], *metric.limits)
+        limits = {"value": value, "low": low, "high": high}
         found = {"group": names, **about, **limits, "base": table["base"], "effective": effective}
         scores.append(pd.DataFrame(found)[shown])
         # Beside the whole, a group's score gives away that of the rest.
@@ -103,30 +108,47 @@ def score(
             "error": np.sqrt(np.maximum(variance[a] + variance[b] - 2 * shared, 0)),
             "freedom": np.maximum(np.minimum(effective[a], effective[b]) - 1, 1),
             "good": metric.good,
-            "planned": planned & (variable.column == -1),
+            "claim": np.where(planned & (variable.column == -1), "planned", claims),
         }
         differences.append(pd.DataFrame(found)[compared])
     return pd.concat(scores, ignore_index=True), pd.concat(differences, ignore_index=True)
 
 
-def tested(differences: pd.DataFrame) -> pd.DataFrame:
-    """With intervals, and `clear` where a difference is real at a false discovery rate of 5%.
+def tested(differences: pd.DataFrame, gaps: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Both tables with one verdict on each difference, for the words, arrows and colours alike.
 
-    The rate holds over the whole table. Two thirds are kept for the outcome's planned comparisons,
-    so that many drivers do not drown them (Genovese, Roeder and Wasserman, 2006).
+    A difference is `clear` at a false discovery rate of 5% over the whole table, or if its driver
+    accounts for a part of a clear gap in the outcome. In `gaps` that verdict is `differs`, and no
+    part is `clear` without it.
     """
-    difference, error, freedom, planned = (
-        differences[field].to_numpy() for field in ("difference", "error", "freedom", "planned")
+    difference, error, freedom = (
+        differences[field].to_numpy() for field in ("difference", "error", "freedom")
     )
     chances = 2 * stdtr(freedom, -np.abs(difference) / np.maximum(error, 1e-7))
-    parts = (1 + planned) / np.where(planned, planned.sum(), (~planned).sum())
-    weighted = chances * parts.sum() / parts
-    ranked = np.sort(weighted)
-    limit = ranked[ranked <= ALPHA * np.arange(1, len(ranked) + 1)].max(initial=-1)
-    reach, clear = stdtrit(freedom, TAILS[1]) * error, (weighted <= limit) & (chances <= ALPHA)
-    return differences.drop(columns=["freedom", "planned", "good"]).assign(
+    keys = list(differences[["group", "against", "variable"]].itertuples(index=False, name=None))
+    parts = list(gaps[["group", "against", "predictor"]].itertuples(index=False, name=None))
+    real = set(compress(keys, _discoveries(chances, differences["claim"])))
+    # Wherever there are parts, the outcome's differences are shown, and they come first.
+    real_gaps = {key[:2] for key in real if key[2] == keys[0][2]}
+    real |= {part for part in compress(parts, gaps["clear"]) if part[:2] in real_gaps}
+    clear, differs = (np.array([key in real for key in each], bool) for each in (keys, parts))
+    reach = stdtrit(freedom, TAILS[1]) * error
+    return differences.drop(columns=["freedom", "claim", "good"]).assign(
         low=difference - reach,
         high=difference + reach,
         clear=clear,
         verdict=(clear * np.sign(difference) * differences["good"]).astype(int),
-    )
+    ), gaps.assign(clear=gaps["clear"].astype(bool) & differs, differs=differs)
+
+
+def _discoveries(chances: np.ndarray, claims: pd.Series) -> np.ndarray:
+    """Two thirds of the rate are kept for the outcome's planned comparisons, so that many drivers
+    do not drown them (Genovese, Roeder and Wasserman, 2006). History gets a quarter of the rest.
+    """
+    history = (claims == "history").any()
+    shares = {"planned": 8, "news": 3 if history else 4, "history": 1}
+    parts = (claims.map(shares) / claims.map(claims.value_counts())).to_numpy(float)
+    weighted = chances * parts.sum() / parts
+    ranked = np.sort(weighted)
+    limit = ranked[ranked <= ALPHA * np.arange(1, len(ranked) + 1)].max(initial=-1)
+    return (weighted <= limit) & (chances <= ALPHA)

@@ -71,6 +71,7 @@ def benchmark(result: KeyDrivers, column: str) -> Benchmark:
     since = _Tables(result, _with_the_wave_before(result, column, codes, names), min_base)
     adviser, values = Adviser(result, min_base), result.study.kept[column]
     earlier = asked.waves.names[asked.waves.planned[0][1]] if asked.waves else ""
+    differences, gaps = now.compared(ALL)  # with no rows
     blank = Unit(
         name="",
         study=described(result.study, column),
@@ -83,11 +84,11 @@ def benchmark(result: KeyDrivers, column: str) -> Benchmark:
         is_sound=result.is_sound,
         people=0,
         scores=now.scores[ALL][:0],
-        differences=now.differences(ALL),
-        gaps=now.gaps(ALL),
+        differences=differences,
+        gaps=gaps,
         what_if=result.advice.what_if[:0],
-        changes=since.differences(ALL),
-        change_gaps=since.gaps(ALL),
+        changes=differences,
+        change_gaps=gaps,
     )
     found: dict[str | None, Unit] = {None: blank}
     for code, members in _by(pd.DataFrame({"code": codes}).query("code >= 0"), "code").items():
@@ -97,8 +98,9 @@ def benchmark(result: KeyDrivers, column: str) -> Benchmark:
         if people < min_base:
             found[value] = replace(blank, name=name)
             continue
-        differences, whole = now.differences(name), now.scores[ALL]
+        (differences, gaps), whole = now.compared(name), now.scores[ALL]
         waves = {"group": result.latest, "against": earlier}
+        changes, change_gaps = (table.assign(**waves) for table in since.compared(str(code)))
         found[value] = replace(
             blank,
             name=name,
@@ -109,10 +111,10 @@ def benchmark(result: KeyDrivers, column: str) -> Benchmark:
                 ignore_index=True,
             ),
             differences=differences,
-            gaps=now.gaps(name),
+            gaps=gaps,
             what_if=adviser.what_if(own),
-            changes=since.differences(str(code)).assign(**waves),
-            change_gaps=since.gaps(str(code)).assign(**waves),
+            changes=changes,
+            change_gaps=change_gaps,
         )
     return Benchmark(found, {unit.name: unit for key, unit in found.items() if key is not None})
 
@@ -137,17 +139,15 @@ class _Tables:
         # Being strict would hide one unit's scores because another is small.
         found = replace(result.breakdown(groups), min_base=min_base, strict=False)
         self.scores = {ALL: found.scores[:0]} | _by(found.scores, "group")
-        self._differences = {ALL: found.untested[:0]} | _by(found.untested, "group")
-        self._gaps = {ALL: found.gaps[:0]} | _by(found.gaps, "group")
+        self._untested = [{ALL: table[:0]} | _by(table, "group") for table in found.untested]
 
-    def differences(self, group: str) -> pd.DataFrame:
-        """Tested on their own, so that no verdict depends on how many other groups there are."""
-        own = self._differences.get(group, self._differences[ALL])
-        return tested(own).set_index("variable", drop=False).rename_axis(None)
-
-    def gaps(self, group: str) -> pd.DataFrame:
-        own = self._gaps.get(group, self._gaps[ALL])
-        return own.set_index("predictor", drop=False).rename_axis(None)
+    def compared(self, group: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Its differences and gaps, tested on their own, so that other groups sway no verdict."""
+        differences, gaps = tested(*(each.get(group, each[ALL]) for each in self._untested))
+        return (
+            differences.set_index("variable", drop=False).rename_axis(None),
+            gaps.set_index("predictor", drop=False).rename_axis(None),
+        )
 
 
 def _with_the_wave_before(

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.core.errors import listing
 from drivers_lib.key_drivers.advice import FIRST_FEW, Advice
 from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, wording
 from drivers_lib.key_drivers.sections.amounts import Reported
-from drivers_lib.key_drivers.sections.scores import current_base
+from drivers_lib.key_drivers.sections.scores import current_base, not_asked, without_score
 from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
 from drivers_lib.show import number
 from drivers_lib.show.amounts import Amounts
@@ -23,6 +24,11 @@ QUADRANTS = (
     *("Matters less, weaker", "Matters less, stronger"),
 )
 EFFORT = "Every driver gets the same effort: a tenth of the way from where it is to its best."
+SHARED = (
+    "Drivers that move together share the credit, so one may show a gain that is really another's. "
+    "The ranges cover only the luck of the sample."
+)
+LEVEL = "The first two priorities are level: neither is clearly worth more."
 NOT_CAUSE = (
     "These figures show association, not cause. People who give better answers on one driver "
     "differ in other ways too, so a real change may move the outcome less, or not at all. "
@@ -50,10 +56,21 @@ def actions(result: KeyDrivers) -> show.Exhibits:
     yield show.Caution(NOT_CAUSE)
 
 
+def are_level(result: Reported) -> bool:
+    """Whether the second priority's worth lies within the likely range of the first's."""
+    table = result.priorities
+    return len(table) > 1 and bool(table["gain"].iloc[1] >= table["low"].iloc[0])
+
+
+def improve_first(result: Reported, most: int = 1) -> str:
+    labels = [f"“{label}”" for label in result.priorities["label"]]
+    level = 2 if are_level(result) else 1
+    then = f", then {listing(labels[level:most])}" if labels[level:most] else ""
+    return f"Improve {' or '.join(labels[:level])} first{then}"
+
+
 def start_with(result: Reported) -> show.Heading:
-    first = result.priorities.head(FIRST_FEW)
-    then = f", then {show.listed(first['label'][1:])}" if len(first) > 1 else ""
-    return show.Heading(f"Improve {show.listed(first['label'][:1])} first{then}", name="priorities")
+    return show.Heading(improve_first(result, FIRST_FEW), name="priorities")
 
 
 @show.section
@@ -89,8 +106,8 @@ def gains(result: Reported) -> show.Figure:
     return show.Figure(
         wording.bars(top, "gain", style.change_format, muted=np.arange(len(top)) >= FIRST_FEW),
         f"What improving each driver would {verb} {name}" + (unit and f", in {unit}"),
-        finding=f"Improve “{top.index[0]}” first.",
-        note=show.sentences(EFFORT, wording.MARGINS),
+        finding=f"{improve_first(result)}.",
+        note=show.sentences(LEVEL if are_level(result) else "", EFFORT, wording.MARGINS, SHARED),
         base=current_base(result),
         slide=True,
     )
@@ -106,11 +123,11 @@ def sliders(result: KeyDrivers) -> show.Sliders:
         effect = whole.coef[row["column"]] * row["answered"] * per_point
         found.append(
             Slider(
-                row["label"],
+                metric.named(row["label"]),
                 row["score"],
                 min(*ends, row["score"]),
                 max(*ends, row["score"]),
-                amounts.score_format(metric, row["score"]),
+                _move_format(metric, row),
                 effect if whole.curve else whole.sign * effect,
             )
         )
@@ -132,20 +149,27 @@ def _metric(result: Reported, driver: str) -> Metric:
     return Metric.of_driver(result.study.codebook[driver], Measure.MEAN)
 
 
+def _move_format(metric: Metric, row: dict) -> str:
+    """Fine enough to show the move, and no finer, even from a mean of next to zero."""
+    move, size = abs(row["target"] - row["score"]), max(abs(row["target"]), abs(row["score"]))
+    spec = amounts.score_format(metric, min(size, 100 * move) or size)
+    return ".1%" if spec == ".0%" and move < 0.015 else spec
+
+
 def _worded(result: Reported, table: pd.DataFrame) -> pd.DataFrame:
     """Each driver's scores in its own format, and the change as the score would show it."""
-    style, now, then, intervals = _style(result), [], [], []
+    style, labels, now, then, intervals = _style(result), [], [], [], []
     for row in table.to_dict("records"):
-        spec = amounts.score_format(_metric(result, row["predictor"]), row["score"])
-        if spec == ".0%" and abs(row["target"] - row["score"]) < 0.015:
-            spec = ".1%"
+        metric = _metric(result, row["predictor"])
+        spec = _move_format(metric, row)
+        labels.append(metric.named(row["label"]))
         now.append(number(row["score"], spec))
         then.append(number(row["target"], spec))
-        low, high = (style.bare(result.metric.good * row[end]) for end in ("low", "high"))
+        low, high = map(style.bare, sorted(result.metric.good * row[k] for k in ("low", "high")))
         intervals.append(f"{low} to {high}")
     points = style.factor * table["change"]
     return table.drop(columns="column").assign(
-        now=now, then=then, points=points, interval=intervals
+        label=labels, now=now, then=then, points=points, interval=intervals
     )
 
 
@@ -165,7 +189,7 @@ def priority_table(result: Reported, drivers: int) -> show.Table:
         table,
         "The priorities, and what each is worth",
         FIELDS.pick("rank") | _columns(result),
-        note=show.sentences(EFFORT, rest if others else ""),
+        note=show.sentences(EFFORT, SHARED, rest if others else ""),
         base=current_base(result),
         folded=True,
     )
@@ -182,7 +206,8 @@ def what_if(result: KeyDrivers) -> show.Exhibits:
     if result.priorities.empty:
         return
     table = _worded(result, result.advice.what_if)
-    expected = {"expected": ("Outcome", amounts.outcome_format(result, finer=True))}
+    spec = amounts.outcome_format(result, finer=True)
+    expected = {"expected": (result.metric.named("Outcome"), spec)}
     answered = FIELDS.pick("answered") if (table["answered"] < 1).any() else {}
     yield show.Heading("What each driver is worth", name="what_if")
     yield show.Table(
@@ -202,7 +227,8 @@ def _map(result: KeyDrivers) -> show.Exhibits:
     lengths = top["label"].str.len()
     crowded = lengths.sum() > MOST_MAP_CHARACTERS or lengths.max() > LONGEST_MAP_LABEL
     spots = top[["performance", "share"]].set_axis(["Performance", "Share"], axis=1)
-    apart = result.importance["label"].drop(points.index)
+    unscored = [variable.name for variable in without_score(result)]
+    apart = result.importance["label"].drop([*points.index, *unscored])
     yield show.Figure(
         show.Chart(
             "scatter",
@@ -216,11 +242,12 @@ def _map(result: KeyDrivers) -> show.Exhibits:
             muted=~top.index.isin(first),
         ),
         "Importance against performance" + (", numbered by importance" if crowded else ""),
-        finding=f"{show.listed(top['label'][first[:1]])} leads on importance and room together.",
+        finding=f"{show.listed(top['label'][first[:1]])} matters, and has room to improve.",
         note=show.sentences(
             leading_note(len(top), len(points)),
             "The first priorities are in colour, and the dashed lines are the averages.",
             "" if apart.empty else f"Not a score that can be improved: {show.listed(apart)}.",
+            not_asked(result),
         ),
         base=current_base(result),
         slide=True,

@@ -1,5 +1,7 @@
 """Scores and their differences, as a client says them."""
 
+import numpy as np
+
 from drivers_lib.data import phrases
 from drivers_lib.data.numerals import plain
 from drivers_lib.key_drivers.metric import Measure, Metric
@@ -27,6 +29,13 @@ def outcome_format(result: Reported, *, finer: bool = False) -> str:
 
 def score(result: Reported, value: float) -> str:
     return number(value, outcome_format(result))
+
+
+def both_scores(result: Reported, row: dict) -> tuple[str, str]:
+    """A difference's `other` and its `value`, in their variable's own format."""
+    metric = next(v.metric for v in result.variables if v.name == row["variable"])
+    spec = score_format(metric, np.nanmax(np.abs([row["value"], row["other"]])))
+    return number(row["other"], spec), number(row["value"], spec)
 
 
 def level(result: Reported, value: float) -> str:
@@ -61,7 +70,7 @@ def distance(result: Reported, change: float) -> str:
 
 def outcome_name(result: Reported) -> str:
     """To start a sentence with, or stand within one."""
-    metric, label = result.metric, f"“{result.outcome.label}”"
+    metric, label = result.metric, f"“{result.variables[0].label}”"
     if metric.measure is Measure.NPS:
         return "NPS"
     if metric.measure is Measure.TOP_BOX and not result.outcome.two_valued:
@@ -71,7 +80,7 @@ def outcome_name(result: Reported) -> str:
 
 def definition(result: Reported) -> str:
     """What the outcome's score is."""
-    metric, label = result.metric, result.outcome.label
+    metric, label = result.metric, result.variables[0].label
     if metric.measure is Measure.NPS:
         return f"Net Promoter Score, from “{label}”"
     if result.outcome.two_valued:

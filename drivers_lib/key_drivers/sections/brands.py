@@ -36,8 +36,7 @@ def brands(result: KeyDrivers) -> show.Exhibits:
 
 def ranking(result: KeyDrivers, found: Breakdown) -> show.Figure:
     stressed = pd.Index([result.focus] if result.focus else [])
-    by = f"by brand, in {result.latest}" if result.latest else "by brand"
-    return ranked_groups(result, found, stressed, by, standing(result), result.latest)
+    return ranked_groups(result, found, stressed, "brand", standing(result), result.latest)
 
 
 def standing(result: KeyDrivers) -> str:
@@ -59,11 +58,7 @@ def rival_point(result: KeyDrivers) -> str:
         return ""
     differences, gaps = found.between(result.focus, _main_rival(result, found))
     row = differences.iloc[0]
-    if not row["clear"]:
-        return (
-            f"The gap to {row['against']} ({amounts.score(result, row['other'])}) could be chance."
-        )
-    return show.sentences(_gap(result, row), gap_parts.causes(result, gaps))
+    return show.sentences(_gap(result, row), gap_parts.causes(result, gaps) if row["clear"] else "")
 
 
 def _main_rival(result: KeyDrivers, found: Breakdown) -> str:
@@ -74,13 +69,14 @@ def _main_rival(result: KeyDrivers, found: Breakdown) -> str:
 def _gap(result: KeyDrivers, row: pd.Series) -> str:
     way = "leads" if result.metric.good * row["difference"] > 0 else "trails"
     size = amounts.distance(result, row["difference"])
-    return f"{row['group']} {way} {row['against']} by {size}."
+    doubt = "" if row["clear"] else ", which could be chance"
+    return f"{row['group']} {way} {row['against']} by {size}{doubt}."
 
 
 def _rivals(result: KeyDrivers, found: Breakdown) -> show.Exhibits:
     differences, gaps = found.between(result.focus, rival := _main_rival(result, found))
     base, row = amounts.base_line(result, found.people, result.latest), differences.iloc[0]
-    finding = _gap(result, row) if row["clear"] else f"The gap to {rival} could be chance."
+    finding = _gap(result, row)
     yield show.Heading(finding.removesuffix("."), name="rivals")
     if len(gaps):
         caption = f"Each driver's part of the gap between {result.focus} and {rival}"

@@ -8,6 +8,9 @@ from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, gap_parts, segments
 from drivers_lib.key_drivers.sections.amounts import Reported
 from drivers_lib.key_drivers.sections.scores import grid
+from drivers_lib.show.amounts import titled
+
+MOST_NAMED = 3
 
 
 @show.section
@@ -24,7 +27,7 @@ def changes(result: KeyDrivers) -> show.Exhibits:
         return
     differences, gaps = headline_change(waves)
     latest, told = differences[["group", "against"]].iloc[0]
-    lately = _moved(_planned(waves)[0][0]) if _has_drifted(waves) else ""
+    lately = _moved(result, _planned(waves)[0][0]) if _has_drifted(waves) else ""
     people = waves.people_in(told, latest)
     base = amounts.base_line(result, people, result.focus, f"{told} and {latest}")
     yield from explained(result, differences, gaps, base, show.sentences(lately, _shift(result)))
@@ -35,13 +38,14 @@ def explained(
     result: Reported, differences: pd.DataFrame, gaps: pd.DataFrame, base: str, also: str = ""
 ) -> show.Exhibits:
     """The heading and chart of one change between two waves."""
-    outcome, moved = differences.iloc[0], _moved(differences)
+    outcome, moved = differences.iloc[0], _moved(result, differences)
     latest, told = outcome["group"], outcome["against"]
     if outcome["clear"] and len(gaps):
         what = "the fall" if outcome["difference"] < 0 else "the rise"
         heading = gap_parts.causes(result, gaps, what)
     else:
-        heading = moved or f"No driver has clearly moved since {told}."
+        heading = titled(moved, _moved(result, differences, sized=False))
+        heading = heading or f"No driver has clearly moved since {told}."
     yield show.Heading(heading.removesuffix("."), name="changes")
     if words := show.sentences("" if moved == heading else moved, also):
         yield show.Text(words)
@@ -61,11 +65,22 @@ def trend(result: KeyDrivers, waves: Breakdown) -> show.Figure:
             high=table["high"],
         ),
         amounts.definition(result) + (result.focus and f", for {result.focus}"),
-        finding=from_then_to_now(result, headline_change(waves)[0]),
+        finding=_course(result, waves),
         note="The band shows the margin of error.",
         base=amounts.base_line(result, waves.people, result.focus),
         slide=True,
     )
+
+
+def _course(result: KeyDrivers, waves: Breakdown) -> str:
+    """For the trend's slide, which follows that of the headline."""
+    row, name = headline_change(waves)[0].iloc[0], amounts.outcome_name(result)
+    if row["clear"]:
+        way = "fall" if row["difference"] < 0 else "rise"
+        return f"The {way} in {name} since {row['against']} is beyond chance."
+    values = waves.outcome_scores["value"]
+    low, high = (amounts.score(result, value) for value in (values.min(), values.max()))
+    return f"Since {values.index[0]}, {name} has stayed between {low} and {high}."
 
 
 def headline_change(waves: Breakdown) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -86,7 +101,8 @@ def from_then_to_now(result: Reported, differences: pd.DataFrame) -> str:
 
 def real_or_chance(result: Reported, differences: pd.DataFrame, gaps: pd.DataFrame) -> str:
     if not differences["clear"].iloc[0]:
-        return show.sentences("A change of this size could be chance.", _moved(differences))
+        chance = f"A change of this size in {amounts.outcome_name(result)} could be chance."
+        return show.sentences(chance, _moved(result, differences))
     return show.sentences("The change is beyond chance.", gap_parts.causes(result, gaps))
 
 
@@ -113,14 +129,15 @@ def _has_drifted(waves: Breakdown) -> bool:
     return bool(clear[-1] and not clear[0])
 
 
-def _moved(differences: pd.DataFrame) -> str:
-    real = differences[1:].query("clear")
-    ways = {
-        "rose": real["label"][real["difference"] > 0],
-        "fell": real["label"][real["difference"] < 0],
-    }
-    parts = [f"{show.listed(labels, 3)} {way}" for way, labels in ways.items() if len(labels)]
-    return f"Since {real['against'].iloc[0]}, {', and '.join(reversed(parts))}." if parts else ""
+def _moved(result: Reported, differences: pd.DataFrame, *, sized: bool = True) -> str:
+    real, parts = differences[1:].query("clear"), []
+    for way, sign in (("fell", -1), ("rose", 1)):
+        if len(own := real[sign * real["difference"] > 0]):
+            named = own.head(MOST_NAMED).to_dict("records")
+            sizes = "; ".join(" to ".join(amounts.both_scores(result, row)) for row in named)
+            words = f"{show.listed(own['label'], MOST_NAMED)} clearly {way}"
+            parts.append(f"{words} ({sizes})" if sized else words)
+    return f"Since {real['against'].iloc[0]}, {', and '.join(parts)}." if parts else ""
 
 
 def _shift(result: KeyDrivers) -> str:

@@ -1,5 +1,7 @@
 """One gap in the outcome, split among the drivers: as words, and as a chart."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from drivers_lib import show
@@ -31,19 +33,21 @@ def parts_figure(
     drivers, gap = gaps.drop(UNEXPLAINED), gaps["gap"].iloc[0]
     most = MOST_PARTS + (len(drivers) == MOST_PARTS + 1)
     top = drivers.head(most).sort_values("contribution", ascending=gap < 0)
-    rest = {"label": f"The other {len(drivers) - most} drivers", "clear": False}
+    rest = {"label": f"The other {len(drivers) - most} drivers", "differs": False}
     rest["contribution"] = drivers["contribution"].iloc[most:].sum()
     others = [pd.DataFrame([rest])] if len(drivers) > most else []
-    table = pd.concat([top, *others, gaps.loc[[UNEXPLAINED]].assign(clear=False)])
+    table = pd.concat([top, *others, gaps.loc[[UNEXPLAINED]].assign(differs=False)])
     style = amounts.change_style(result, table["contribution"].abs().max())
     points = style.factor * table.set_index("label")[["contribution", "low", "high"]]
     axis = style.change_unit.capitalize() if style.change_unit.islower() else style.change_unit
+    chart = wording.bars(points, "contribution", f"+{style.change_format}", axis, ~table["differs"])
     return show.Figure(
-        wording.bars(points, "contribution", f"+{style.change_format}", axis, ~table["clear"]),
+        replace(chart, accented=result.metric.good * table["contribution"] < 0),
         caption,
         finding=finding,
         note=f"The bars add up to {amounts.change_style(result, gap).change(gap)}. Lines show the "
-        "margin of error, and a driver in grey is within it.",
+        "margin of error. A driver is in colour if its score clearly differs. With so many "
+        "comparisons, a line can miss zero by chance, so such a driver may still be grey.",
         base=base,
         slide=True,
     )

@@ -8,6 +8,7 @@ from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import wording
 from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
 from drivers_lib.show import listed, number
+from drivers_lib.show.numbers import fixed
 
 MOST_SLICES, MOST_PAIRS = 8, 10
 
@@ -59,9 +60,10 @@ def adjusted_model(result: KeyDrivers) -> show.Exhibits:
             yield _side_by_side(result)
     if not (levels := result.levels).empty:
         columns = FIELDS.pick("label", "level", "baseline")
-        columns["ordinary"] = (wording.FAMILIES[result.outcome.family].effect, "+#.3g")
+        spec = "+" + fixed(levels["ordinary"].abs().max() or 1)
+        columns["ordinary"] = (wording.FAMILIES[result.outcome.family].effect, spec)
         if adjusted:
-            columns |= FIELDS.pick("adjusted")
+            columns["adjusted"] = ("Adjusted", spec)
         caption = "What each category adds to the outcome"
         fewest = max(FEWEST_PEOPLE, result.questions.min_base)
         note = f"Categories of fewer than {fewest} rows are not listed."

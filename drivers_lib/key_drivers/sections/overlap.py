@@ -78,7 +78,11 @@ def _heatmap(result: KeyDrivers) -> show.Figure:
             ax.text(j, i, words, ha="center", va="center", **style)
     else:
         ax.figure.colorbar(image, ax.inset_axes((0.9, 0.55, 0.025, 0.4)), ticks=[-1, 0, 1])
-    given = ", given the controls" if result.analysis.layout.controls else ""
+    controls = [k for k in result.analysis.layout.controls if k not in result.questions.within]
+    within = " and ".join(result.study.label(name).lower() for name in result.questions.within)
+    given = within and f", within each {within}"
+    if controls:
+        given += f", allowing for {listed(map(result.study.label, controls))}"
     return show.Figure(
         ax,
         f"Correlations between the drivers{given}, in order of rank",

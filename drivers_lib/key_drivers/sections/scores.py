@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.core.errors import listing
 from drivers_lib.key_drivers.breakdown import Breakdown
 from drivers_lib.key_drivers.grouping import ALL
-from drivers_lib.key_drivers.metric import Measure, Metric
+from drivers_lib.key_drivers.metric import Metric
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, wording
 from drivers_lib.key_drivers.sections.amounts import Reported
@@ -35,7 +36,7 @@ def scores(result: KeyDrivers) -> show.Exhibits:
     metric, top = drivers[0].metric, drivers[:MOST_BARS]
     table = own.loc[[v.name for v in top]].sort_values("value", ascending=False, kind="stable")
     first, last = (f"“{label}”" for label in table["label"].iloc[[0, -1]])
-    if _is_flag(metric):
+    if metric.is_flag:
         heading = f"{first} is chosen most, and {last} least"
     else:
         heading = f"{first} scores highest, and {last} lowest"
@@ -48,6 +49,7 @@ def scores(result: KeyDrivers) -> show.Exhibits:
         note=show.sentences(
             leading_note(len(top), len(drivers)),
             f"Lower is better for {show.listed(backward)}." if backward else "",
+            turned_note(result),
         ),
         base=base,
         slide=True,
@@ -55,14 +57,10 @@ def scores(result: KeyDrivers) -> show.Exhibits:
 
 
 def ratings_caption(metric: Metric) -> str:
-    if _is_flag(metric):
+    if metric.is_flag:
         return "The share who say so"
     how = amounts.out_of(metric) or f"as the share who give {amounts.box_words(metric)}"
     return f"How each driver is rated, {how}"
-
-
-def _is_flag(metric: Metric) -> bool:
-    return metric.measure is Measure.TOP_BOX and np.ptp(metric.ends) == 1
 
 
 def on_one_scale(drivers: list[Variable]) -> list[Variable]:
@@ -85,13 +83,13 @@ def segment_scores(result: KeyDrivers) -> show.Exhibits:
     column, finding = result.study.label(found.groups.column), segment_finding(result, found)
     yield show.Heading(finding.removesuffix("."), name="segment_scores")
     differs = found.outcome_differences.set_index("group")["clear"]
-    scope = ", ".join(filter(None, [result.focus, result.latest and "all waves"]))
-    yield ranked_groups(result, found, differs[differs].index, f"by {column}", finding, scope)
+    yield ranked_groups(result, found, differs[differs].index, column, finding, subject(result))
     yield grid(result, found, "scores_by_segment", f"Every score, by {column}", "the rest")
 
 
 def segment_finding(result: KeyDrivers, found: Breakdown) -> str:
     name, real = amounts.outcome_name(result), found.outcome_differences.query("clear")
+    name = f"In {result.latest}, {name}" if result.latest else name
     if real.empty:
         return f"{name} does not clearly differ by {result.study.label(found.groups.column)}."
     # Bad news first.
@@ -102,18 +100,21 @@ def segment_finding(result: KeyDrivers, found: Breakdown) -> str:
 
 
 def ranked_groups(
-    result: KeyDrivers, found: Breakdown, stressed: pd.Index, by: str, finding: str, scope: str = ""
+    result: KeyDrivers, found: Breakdown, stressed: pd.Index, by: str, finding: str, scope: str
 ) -> show.Figure:
     lowest_first = result.metric.good < 0
     table = found.outcome_scores.sort_values("value", ascending=lowest_first, kind="stable")
     hidden = len(table) < len(set(found.groups.codes[found.groups.scope]) - {-1})
     muted = ~table.index[:MOST_BARS].isin(stressed) if len(stressed) else None
+    bases = (f"{group} {base:,}" for group, base in table["base"].items())
     return show.Figure(
         wording.bars(table.head(MOST_BARS), "value", amounts.outcome_format(result), muted=muted),
-        f"{amounts.definition(result)}, {by}",
+        f"{amounts.definition(result)}, by {by}" + (result.latest and f", in {result.latest}"),
         finding=finding,
         note=show.sentences(
             wording.MARGINS,
+            "Only those who rated a brand count for it." if found is result.by_brand else "",
+            f"Bases: {listing(bases, most=MOST_COLUMNS)}.",
             f"The first {MOST_BARS} of {len(table)} are shown." if len(table) > MOST_BARS else "",
             f"Groups of under {found.min_base} people are not shown." if hidden else "",
         ),
@@ -124,6 +125,8 @@ def ranked_groups(
 
 def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against: str) -> show.Table:
     """Variables down, and groups across. An arrow marks a score that clearly differs."""
+    whose = "" if found is result.by_brand else result.focus
+    when = "" if found is result.by_wave else result.latest
     groups = found.outcome_scores.index[-MOST_COLUMNS:]
     is_cut = len(found.outcome_scores) > MOST_COLUMNS
     values = found.scores.pivot(index="variable", columns="group", values="value")
@@ -148,19 +151,38 @@ def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against:
             f"The last {MOST_COLUMNS} are shown." if is_cut else "",
             turned_note(result),
         ),
+        base=amounts.base_line(result, found.people, whose, when),
+        slide=True,
         folded=True,
     )
 
 
 def turned_note(result: Reported) -> str:
-    if not any(v.metric.backward and np.ptp(v.metric.ends) > 1 for v in result.variables):
+    if not any(v.metric.is_reversed for v in result.variables):
         return ""
-    return "Scales that start from their best answer were turned, so that higher is better."
+    return "On a reversed scale, the answer with the lowest code counts as the highest score."
 
 
 def subject(result: Reported) -> str:
     """Such as "Coke, 2017 Q4"; empty if the advice is for all the rows."""
     return ", ".join(filter(None, [result.focus, result.latest]))
+
+
+def without_score(result: KeyDrivers) -> list[Variable]:
+    scored = set(result.current.scores["variable"])
+    return [variable for variable in result.variables[1:] if variable.name not in scored]
+
+
+def not_asked(result: KeyDrivers) -> str:
+    """Why some drivers have no score now, and so cannot be priorities."""
+    answers, whom = result.analysis.design.values[result.advice.rows], subject(result)
+    whom, absent = whom and f" ({whom})", without_score(result)
+    never = [v.label for v in absent if np.isnan(answers[:, v.column]).all()]
+    few = [v.label for v in absent if v.label not in never]
+    return show.sentences(
+        f"Not asked{whom}, and so no priority: {show.listed(never)}." if never else "",
+        f"Too few answered {show.listed(few)}{whom} for that to be a priority." if few else "",
+    )
 
 
 def current_base(result: Reported) -> str:

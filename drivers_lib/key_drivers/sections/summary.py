@@ -41,9 +41,10 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
         show.sentences(why, changes.other_change(result, waves) if waves else ""),
         show.sentences("" if where == standing else standing, brands.rival_point(result)),
         _importance(result) if result.is_sound else _no_advice(result),
-        _not_asked(result),
+        scores.not_asked(result),
         _segments(result),
         _fit(result),
+        *reading_notes(result),
         _directions(result),
     ]
     yield show.Findings(
@@ -97,7 +98,13 @@ def first_step(result: Reported) -> str:
         return "These data do not show what drives it."
     if result.priorities.empty:
         return ""
-    return f"Improve {show.listed(result.priorities['label'][:1])} first."
+    return f"{actions.improve_first(result)}."
+
+
+def reading_notes(result: Reported) -> list[str]:
+    level = actions.LEVEL if actions.are_level(result) else ""
+    worth = show.sentences(level, actions.SHARED) if len(result.priorities) else ""
+    return [worth, scores.turned_note(result)]
 
 
 def _subject(result: KeyDrivers) -> str:
@@ -117,20 +124,12 @@ def _importance(result: KeyDrivers) -> str:
     return f"{show.listed(leader['label'])} explains most, but {show.listed(first['label'])} {why}."
 
 
-def _not_asked(result: KeyDrivers) -> str:
-    scored = set(result.current.scores["variable"])
-    absent = [variable.label for variable in result.variables if variable.name not in scored]
-    if not absent or not (subject := scores.subject(result)):
-        return ""
-    return f"Too few answered {show.listed(absent)} ({subject}) for that to be a priority."
-
-
 def _no_advice(result: KeyDrivers) -> str:
     if result.analysis.beats_chance() and result.held_out is None:
         return "There are too few respondents to test the drivers on, so there are no priorities."
     return (
-        "The drivers predict no better than chance for respondents who were set aside, so there "
-        "are no priorities, and the ranking in the appendix should not be acted on."
+        "The drivers' predictions are not clearly better than chance, so there are no priorities, "
+        "and the ranking in the appendix should not be acted on."
     )
 
 
@@ -148,10 +147,7 @@ def _fit(result: KeyDrivers) -> str:
     controls = [k for k in result.analysis.layout.controls if k not in result.questions.within]
     beyond = f", beyond {show.listed(map(result.study.label, controls))}" if controls else ""
     share = f"{result.held_out_share:.0%}" if result.held_out_share >= 0.005 else "under 1%"
-    return show.sentences(
-        f"Together the drivers account for {share} of the differences between people{beyond}.",
-        "What each is worth is an estimate, not a promise." if len(result.priorities) else "",
-    )
+    return f"Together the drivers account for {share} of the differences between people{beyond}."
 
 
 def _directions(result: KeyDrivers) -> str:

@@ -47,10 +47,10 @@ def unit_summary(unit: Unit, title: str = "") -> show.Exhibits:
     )
     base, question = scores.current_base(unit), unit.study.label(unit.study.target)
     yield show.Title(title, " · ".join(filter(None, facts)), base, question)
-    aim = f"The aim is less of “{unit.outcome.label}”." if unit.metric.good < 0 else ""
+    aim = f"The aim is less of “{unit.variables[0].label}”." if unit.metric.good < 0 else ""
     yield show.Findings(
         show.sentences(_standing(unit), _news(unit), summary.first_step(unit)),
-        [_why(unit), _change(unit), stands_out(unit), aim],
+        [_why(unit), _change(unit), stands_out(unit), aim, *summary.reading_notes(unit)],
         level=show.Level(
             amounts.score(unit, unit.scores["value"].iloc[0]),
             amounts.out_of(unit.metric),

@@ -9,7 +9,6 @@ from drivers_lib.key_drivers.sections import actions, amounts, changes, gap_part
 from drivers_lib.key_drivers.sections.unit_summary import both_bases, stands_out
 from drivers_lib.key_drivers.sections.wording import MOST_BARS, leading_note
 from drivers_lib.key_drivers.unit import Unit
-from drivers_lib.show import number
 from drivers_lib.show.tables import Columns
 
 
@@ -133,14 +132,12 @@ def unit_method(unit: Unit) -> show.Exhibits:
 
 def _side_by_side(unit: Unit, table: pd.DataFrame) -> pd.DataFrame:
     """With `value` and `other` in each variable's own format, and an arrow where they differ."""
-    metrics = {variable.name: variable.metric for variable in unit.variables}
     ours, theirs = [], []
     for row in table.to_dict("records"):
-        size = np.nanmax(np.abs([row["value"], row["other"]]))
-        spec = amounts.score_format(metrics[row["variable"]], size)
+        other, value = amounts.both_scores(unit, row)
         way = np.sign(row["difference"]) if row["clear"] else 0
-        ours.append(number(row["value"], spec) + scores.MARKS[way])
-        theirs.append(number(row["other"], spec))
+        ours.append(value + scores.MARKS[way])
+        theirs.append(other)
     return table.assign(ours=ours, theirs=theirs)
 
 
