@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
 from drivers_lib import DriversError, Scorecard, WoEBinner, scorecard
+from drivers_lib.scorecard.against_woe import against_woe
 from drivers_lib.scorecard.binner import LeakageWarning
 from drivers_lib.scorecard.counts import Outcomes
-from drivers_lib.scorecard.credit import against_woe
 from drivers_lib.scorecard.evidence import shape_of
 from drivers_lib.scorecard.joint import shaping
 from drivers_lib.scorecard.joint.smoother import Smoother
@@ -248,3 +248,11 @@ def test_a_variable_that_marks_nearly_all_of_a_rare_outcome_is_a_leak():
     with pytest.warns(LeakageWarning):
         [decision] = Scorecard().fit(X, y).model_.selection
     assert decision.leak and 3.5 < decision.iv < 5.5
+
+
+def test_each_column_is_counted_once(monkeypatch):
+    counted, count = [], WoEBinner.count
+    monkeypatch.setattr(WoEBinner, "count", lambda *a: counted.append(a[1].name) or count(*a))
+    X = pd.DataFrame({"a": np.arange(200), "b": np.arange(200) % 7})
+    Scorecard().fit(X, X["a"] % 3 == 0)
+    assert sorted(counted) == ["a", "b"]
