@@ -65,7 +65,7 @@ def analyse(
 
 
 def latest_gap(result: key_drivers.KeyDrivers) -> pd.DataFrame:
-    names = result.by_wave.shown_groups
+    names = result.by_wave.outcome_scores.index
     return result.by_wave.between(names[-1], names[-2])[1]
 
 

@@ -86,7 +86,7 @@ class _Captioned(TypedDict):
     finding: str
     note: str
     base: str
-    slide: bool
+    slide: bool | Literal["appendix"]
     number: NotRequired[str]  # such as "Table 2", which the export adds
 
 

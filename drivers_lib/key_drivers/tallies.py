@@ -1,5 +1,6 @@
 """How each group scores on the outcome and the drivers, and which differences are beyond chance."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import compress
 
@@ -145,9 +146,10 @@ def _discoveries(chances: np.ndarray, claims: pd.Series) -> np.ndarray:
     """Two thirds of the rate are kept for the outcome's planned comparisons, so that many drivers
     do not drown them (Genovese, Roeder and Wasserman, 2006). History gets a quarter of the rest.
     """
-    history = (claims == "history").any()
-    shares = {"planned": 8, "news": 3 if history else 4, "history": 1}
-    parts = (claims.map(shares) / claims.map(claims.value_counts())).to_numpy(float)
+    shares, counts = {"planned": 8, "news": 4, "history": 1}, Counter(claims)
+    if counts["history"]:
+        shares["news"] -= shares["history"]
+    parts = np.array([shares[claim] / counts[claim] for claim in claims])
     weighted = chances * parts.sum() / parts
     ranked = np.sort(weighted)
     limit = ranked[ranked <= ALPHA * np.arange(1, len(ranked) + 1)].max(initial=-1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from markupsafe import Markup
@@ -45,7 +45,7 @@ class Table(Exhibit):
     finding: str = ""
     note: str = ""
     base: str = ""  # who it rests on, if not those that the title names
-    slide: bool = False
+    slide: bool | Literal["appendix"] = False  # or one in the deck's appendix
     folded: bool = False  # on the page, under its caption
 
     def __post_init__(self) -> None:

@@ -140,6 +140,7 @@ def test_a_driver_is_never_moved_the_wrong_way(analysed):
 def test_a_shuffled_outcome_gets_no_advice(analysed, seed):
     result = analysed(survey().assign(y=survey(seed=seed + 1).y))
     assert result.priorities.empty and "do not show what drives" in first_screen(result)
+    assert "not clearly better than chance" in first_screen(result)
     for section in (key_drivers.actions, key_drivers.what_if, key_drivers.importance):
         assert not section(result).exhibits
 
@@ -319,7 +320,19 @@ def test_an_ordinal_outcome_may_be_words_in_a_stated_order(analysed):
 def test_a_driver_that_the_latest_wave_lacks_is_pointed_out(analysed):
     frame = tracker(rows=400).assign(a=lambda f: f.a.where(f.wave == 1))
     result = analysed(frame, segment="wave")
-    assert "a" not in result.priorities.index and "Too few answered “a”" in first_screen(result)
+    words = "Not asked (wave 2), so not a priority: “a”."
+    assert "a" not in result.priorities.index and words in first_screen(result)
+    note = key_drivers.actions(result).figures[-1].note
+    assert words in note and "Not a score" not in note
+    frame.iloc[-2:, 0] = 3
+    assert "Too few answered “a”" in first_screen(analysed(frame, segment="wave"))
+
+
+def test_statements_of_different_waves_are_named(analysed):
+    frame = tracker(rows=100)
+    frame = frame.assign(a=frame.a.where(frame.wave == 1), b=frame.b.where(frame.wave == 2))
+    with pytest.raises(DriversError, match="'a' and 'b' were asked in different waves"):
+        analysed(frame, segment="wave")
 
 
 @pytest.mark.parametrize(
@@ -372,3 +385,97 @@ def test_the_note_on_rare_categories_gives_min_base(analysed):
     result = analysed(frame, predictors=[*DRIVERS, "area"], min_base=20)
     table = key_drivers.adjusted_model(result).tables["levels"]
     assert "Wilds" not in table.frame["level"].tolist() and "fewer than 20" in table.note
+
+
+def test_one_verdict_decides_a_changes_title_colours_arrows_and_summary(analysed):
+    """The outcome stands still, while one driver falls further and further."""
+    steady, verdicts = survey(300), []
+    for lowered in (20, 55, 65, 70, 75, 80, 120):
+        last = steady.copy()
+        last.loc[last.index[last.a > 1][:lowered], "a"] -= 1
+        frames = [frame.assign(wave=n) for n, frame in enumerate([steady] * 3 + [last], 1)]
+        result = analysed(pd.concat(frames), segment="wave")
+        section = key_drivers.changes(result)
+        figure, grid = section.figures[0], section.tables["scores_by_wave"].frame.set_index("label")
+        fall = f"“a” clearly fell ({steady.a.mean():.2f} to {last.a.mean():.2f})"
+        coloured = not figure.drawing.muted["a"]
+        assert (fall in figure.finding) == (fall in first_screen(result)) == coloured
+        assert ("▼" in grid.at["a", "group_4"]) == result.gaps["clear"].any() == coloured
+        assert "A change of this size in “y” could be chance." in first_screen(result)
+        verdicts.append(coloured)
+    assert verdicts == sorted(verdicts) and not verdicts[0] and verdicts[-1]
+
+
+def test_a_goal_of_less_keeps_the_outcomes_own_codes(analysed):
+    frame = survey().assign(y=lambda f: (f.y + (f.area == "West")).clip(1, 5))
+    result = analysed(frame, goal="lower", segment="area")
+    assert f"“y” averages {frame.y.mean():.2f}" in first_screen(result)
+    assert "“y” is higher for West" in first_screen(result)
+    assert key_drivers.summary(result).exhibits[1].actions[0].worth.startswith("−")
+    (sliders,) = (e for e in key_drivers.actions(result).exhibits if isinstance(e, show.Sliders))
+    assert sliders.result([each.low for each in sliders.sliders]) < frame.y.mean()
+
+
+def test_a_turned_scale_is_named_so_beside_every_score(analysed):
+    frame = survey().assign(a=lambda f: 6 - f.a, y=lambda f: 6 - f.y)
+    frame["late"] = 1 * (frame.y + frame.w > 4.5)
+    scales = {"[ay]": {"worst": 5, "best": 1}, "late": {"worst": 1, "best": 0}}
+    result = analysed(frame, predictors=[*DRIVERS, "late"], data={"scales": scales})
+    assert f"“y (reversed scale)” averages {6 - frame.y.mean():.2f}" in first_screen(result)
+    scores = result.scores.set_index("label")["value"]
+    assert scores["a (reversed scale)"] == pytest.approx(6 - frame.a.mean())
+    assert scores["late"] == pytest.approx(frame.late.mean())
+    actions = key_drivers.summary(result).exhibits[1].actions
+    assert any(each.words.startswith("Raise “a (reversed scale)” from 3.") for each in actions)
+    (sliders,) = (e for e in key_drivers.actions(result).exhibits if isinstance(e, show.Sliders))
+    assert "reversed" in sliders.label
+    assert "a (reversed scale)" in [each.label for each in sliders.sliders]
+
+
+def test_level_priorities_are_called_level(analysed):
+    frame = survey()
+    assert "Improve “a” first." in first_screen(analysed(frame))
+    result = analysed(pd.concat([frame, frame.assign(a=frame.b, b=frame.a)[:-5]]))
+    first, second = result.priorities.index[:2]
+    assert f"Improve “{first}” or “{second}” first." in first_screen(result)
+    note = key_drivers.summary(result).figures[0].note
+    assert "are level" in note and "share the credit" in note and "sampling error only" in note
+
+
+def test_a_trackers_segments_are_those_of_the_latest_wave(analysed):
+    frame = tracker(rows=300).assign(day=lambda f: f.wave.map({1: "2024-01-15", 2: "2024-02-15"}))
+    result = analysed(frame, segment="area", data={"date": "day", "period": "month"})
+    expected = frame[frame.wave == 2].groupby("area").y.mean()
+    assert result.by_segment.outcome_scores["value"].to_dict() == pytest.approx(expected.to_dict())
+    assert key_drivers.segment_scores(result).figures[0].caption.endswith("in Feb 2024")
+    assert "within each month" in key_drivers.overlap(result).figures[0].caption
+    _, findings, trend = key_drivers.summary(result).exhibits
+    assert trend.finding not in findings.headline
+
+
+def test_a_rival_is_given_with_its_gap_its_base_and_two_colours(analysed):
+    ours, theirs = survey(), survey(a=2.7).assign(b=lambda f: (f.b + 1).clip(1, 5))[:400]
+    theirs["y"] = ours.y
+    frame = pd.concat([ours.assign(brand="Acme"), theirs.assign(brand="Bolt")])
+    result = analysed(frame, segment="brand", focus="Acme")
+    gap = abs(ours.y.mean() - theirs.y.mean())
+    assert f"Bolt by {gap:.3f} points, which could be chance" in first_screen(result)
+    note = key_drivers.summary(result).figures[0].note
+    assert "Acme (600)" in note and "Bolt (400)" in note and "who rated a brand" in note
+    section = key_drivers.brands(result)
+    chart = section.figures[0].drawing
+    colours = dict(zip(chart.data.index, chart.colors(), strict=True))
+    assert len({colours[name] for name in "abc"}) == 3
+    assert section.tables["scores_by_brand"].slide == "appendix"
+
+
+def test_figures_are_plain_and_intervals_stay_on_the_scale(analysed):
+    frame = survey().assign(a=lambda f: f.a + f.w, y=lambda f: 30_000 * f.y + f.w)
+    frame = frame.assign(a=frame.a - frame.a.mean() + 1e-7, app=1 * (frame.index % 300 == 0))
+    result = analysed(frame, predictors=[*DRIVERS, "app", "area"])
+    table = key_drivers.what_if(result).tables["what_if"].frame
+    assert table.at["a", "now"] == "0.000"
+    assert result.scores.set_index("variable").at["app", "low"] == 0
+    for table in key_drivers.adjusted_model(result).tables.values():
+        cells = [cell for column in table.render()[1]["columns"] for cell in column["cells"]]
+        assert not any("e+" in cell or cell.endswith(".") for cell in cells)

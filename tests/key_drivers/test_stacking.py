@@ -105,7 +105,9 @@ def test_the_file_is_read_once(load, monkeypatch):
         (["Q5. [old] Pepsi", "Q5. [old] Pepsi Max"], ["A", "B"], "old"),
         (["Acme: Price", "Bolt: Price"], [], "Price"),
         (["Q5a Price (O2)", "Q5b Price (EE)"], [], "Price"),
-        (["Do you trust Acme?", "Do you trust Bolt?"], [], "Do you trust [brand]?"),
+        (["Do you trust Acme?", "Do you trust Bolt?"], [], "Do you trust this brand?"),
+        (["Acme is good value", "Bolt is good value"], [], "This brand is good value"),
+        (["Rate your Acme app", "Rate your Bolt app"], [], "Rate your brand app"),
         (["Q5 Price", "Q5 Price"], [], "Price"),
     ],
 )

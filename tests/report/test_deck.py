@@ -106,6 +106,12 @@ def test_a_divider_comes_only_before_slides_of_the_appendix(slides):
     assert titles(slides(figure(), Appendix(), show.Heading("Data"))) == ["Found."]
 
 
+def test_a_table_of_the_findings_may_have_its_slide_in_the_appendix(slides):
+    grid = show.Table("t", pd.DataFrame({"n": [1]}), "Grid", slide="appendix")
+    assert titles(slides(grid, figure(), Appendix())) == ["Found.", "Technical appendix", "Grid"]
+    assert titles(slides(grid, figure())) == ["Found."]
+
+
 def test_a_slide_has_its_base_and_question_and_no_number(slides):
     usual, own = map(words, slides(TITLE, figure(), figure(base="Base: 40 respondents.")))
     assert "Base: 90 respondents, North. Question: How likely?" in usual

@@ -33,6 +33,9 @@ def story(records: list[Shown]) -> list[Topic]:
     for section in _sections(records):
         in_findings = in_findings and section[0]["kind"] != "appendix"
         topics += _topics(section, in_findings)
+        if section[0]["kind"] == "appendix":
+            tables = (record for record in records if record["kind"] == "table")
+            topics += [Topic(table) for table in tables if table["slide"] == "appendix"]
     if topics and topics[-1].record["kind"] == "appendix" and not topics[-1].comments:
         topics.pop()
     return topics
@@ -62,7 +65,7 @@ def _topics(section: list[Shown], in_findings: bool) -> list[Topic]:
             topics.append(Topic(record))
             follows = record["kind"] == "findings"
         elif record["kind"] == "table" or record["kind"] == "figure":
-            if follows := record["slide"]:
+            if follows := record["slide"] not in (False, "appendix"):
                 topics.append(Topic(record))
         elif record["kind"] == "heading":
             follows = False

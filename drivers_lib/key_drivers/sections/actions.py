@@ -10,7 +10,7 @@ from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, wording
 from drivers_lib.key_drivers.sections.amounts import Reported
-from drivers_lib.key_drivers.sections.scores import current_base, not_asked, without_score
+from drivers_lib.key_drivers.sections.scores import current_base, not_asked
 from drivers_lib.key_drivers.sections.wording import FIELDS, leading_note
 from drivers_lib.show import number
 from drivers_lib.show.amounts import Amounts
@@ -26,7 +26,7 @@ QUADRANTS = (
 EFFORT = "Every driver gets the same effort: a tenth of the way from where it is to its best."
 SHARED = (
     "Drivers that move together share the credit, so one may show a gain that is really another's. "
-    "The ranges cover only the luck of the sample."
+    "The ranges cover sampling error only."
 )
 LEVEL = "The first two priorities are level: neither is clearly worth more."
 NOT_CAUSE = (
@@ -56,7 +56,7 @@ def actions(result: KeyDrivers) -> show.Exhibits:
     yield show.Caution(NOT_CAUSE)
 
 
-def are_level(result: Reported) -> bool:
+def _are_level(result: Reported) -> bool:
     """Whether the second priority's worth lies within the likely range of the first's."""
     table = result.priorities
     return len(table) > 1 and bool(table["gain"].iloc[1] >= table["low"].iloc[0])
@@ -64,7 +64,7 @@ def are_level(result: Reported) -> bool:
 
 def improve_first(result: Reported, most: int = 1) -> str:
     labels = [f"“{label}”" for label in result.priorities["label"]]
-    level = 2 if are_level(result) else 1
+    level = 2 if _are_level(result) else 1
     then = f", then {listing(labels[level:most])}" if labels[level:most] else ""
     return f"Improve {' or '.join(labels[:level])} first{then}"
 
@@ -107,7 +107,7 @@ def gains(result: Reported) -> show.Figure:
         wording.bars(top, "gain", style.change_format, muted=np.arange(len(top)) >= FIRST_FEW),
         f"What improving each driver would {verb} {name}" + (unit and f", in {unit}"),
         finding=f"{improve_first(result)}.",
-        note=show.sentences(LEVEL if are_level(result) else "", EFFORT, wording.MARGINS, SHARED),
+        note=show.sentences(LEVEL if _are_level(result) else "", EFFORT, wording.MARGINS, SHARED),
         base=current_base(result),
         slide=True,
     )
@@ -227,8 +227,8 @@ def _map(result: KeyDrivers) -> show.Exhibits:
     lengths = top["label"].str.len()
     crowded = lengths.sum() > MOST_MAP_CHARACTERS or lengths.max() > LONGEST_MAP_LABEL
     spots = top[["performance", "share"]].set_axis(["Performance", "Share"], axis=1)
-    unscored = [variable.name for variable in without_score(result)]
-    apart = result.importance["label"].drop([*points.index, *unscored])
+    unscored = {v.name for v in result.variables[1:]} - set(result.current.scores["variable"])
+    apart = result.importance["label"].drop([*unscored.union(points.index)])
     yield show.Figure(
         show.Chart(
             "scatter",

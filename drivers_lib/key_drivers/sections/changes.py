@@ -133,7 +133,7 @@ def _moved(result: Reported, differences: pd.DataFrame, *, sized: bool = True) -
     real, parts = differences[1:].query("clear"), []
     for way, sign in (("fell", -1), ("rose", 1)):
         if len(own := real[sign * real["difference"] > 0]):
-            named = own.head(MOST_NAMED).to_dict("records")
+            named = own.head(MOST_NAMED - (len(own) > MOST_NAMED)).to_dict("records")
             sizes = "; ".join(" to ".join(amounts.both_scores(result, row)) for row in named)
             words = f"{show.listed(own['label'], MOST_NAMED)} clearly {way}"
             parts.append(f"{words} ({sizes})" if sized else words)

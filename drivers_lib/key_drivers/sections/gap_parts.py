@@ -46,8 +46,8 @@ def parts_figure(
         caption,
         finding=finding,
         note=f"The bars add up to {amounts.change_style(result, gap).change(gap)}. Lines show the "
-        "margin of error. A driver is in colour if its score clearly differs. With so many "
-        "comparisons, a line can miss zero by chance, so such a driver may still be grey.",
+        "margin of error. A driver is in colour if its score clearly differs. Among so many "
+        "comparisons a line can miss zero by chance, so a bar with such a line may be grey.",
         base=base,
         slide=True,
     )

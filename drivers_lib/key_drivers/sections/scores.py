@@ -106,7 +106,7 @@ def ranked_groups(
     table = found.outcome_scores.sort_values("value", ascending=lowest_first, kind="stable")
     hidden = len(table) < len(set(found.groups.codes[found.groups.scope]) - {-1})
     muted = ~table.index[:MOST_BARS].isin(stressed) if len(stressed) else None
-    bases = (f"{group} {base:,}" for group, base in table["base"].items())
+    bases = (f"{group} ({base:,})" for group, base in table["base"].items())
     return show.Figure(
         wording.bars(table.head(MOST_BARS), "value", amounts.outcome_format(result), muted=muted),
         f"{amounts.definition(result)}, by {by}" + (result.latest and f", in {result.latest}"),
@@ -152,7 +152,7 @@ def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against:
             turned_note(result),
         ),
         base=amounts.base_line(result, found.people, whose, when),
-        slide=True,
+        slide="appendix",
         folded=True,
     )
 
@@ -168,19 +168,15 @@ def subject(result: Reported) -> str:
     return ", ".join(filter(None, [result.focus, result.latest]))
 
 
-def without_score(result: KeyDrivers) -> list[Variable]:
-    scored = set(result.current.scores["variable"])
-    return [variable for variable in result.variables[1:] if variable.name not in scored]
-
-
 def not_asked(result: KeyDrivers) -> str:
     """Why some drivers have no score now, and so cannot be priorities."""
     answers, whom = result.analysis.design.values[result.advice.rows], subject(result)
-    whom, absent = whom and f" ({whom})", without_score(result)
+    scored, whom = set(result.current.scores["variable"]), whom and f" ({whom})"
+    absent = [v for v in result.variables[1:] if v.name not in scored]
     never = [v.label for v in absent if np.isnan(answers[:, v.column]).all()]
     few = [v.label for v in absent if v.label not in never]
     return show.sentences(
-        f"Not asked{whom}, and so no priority: {show.listed(never)}." if never else "",
+        f"Not asked{whom}, so not a priority: {show.listed(never)}." if never else "",
         f"Too few answered {show.listed(few)}{whom} for that to be a priority." if few else "",
     )
 

@@ -44,7 +44,7 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
         scores.not_asked(result),
         _segments(result),
         _fit(result),
-        *reading_notes(result),
+        scores.turned_note(result),
         _directions(result),
     ]
     yield show.Findings(
@@ -101,12 +101,6 @@ def first_step(result: Reported) -> str:
     return f"{actions.improve_first(result)}."
 
 
-def reading_notes(result: Reported) -> list[str]:
-    level = actions.LEVEL if actions.are_level(result) else ""
-    worth = show.sentences(level, actions.SHARED) if len(result.priorities) else ""
-    return [worth, scores.turned_note(result)]
-
-
 def _subject(result: KeyDrivers) -> str:
     """Whose score the level is, if not everyone's."""
     subject = scores.subject(result)
@@ -147,7 +141,10 @@ def _fit(result: KeyDrivers) -> str:
     controls = [k for k in result.analysis.layout.controls if k not in result.questions.within]
     beyond = f", beyond {show.listed(map(result.study.label, controls))}" if controls else ""
     share = f"{result.held_out_share:.0%}" if result.held_out_share >= 0.005 else "under 1%"
-    return f"Together the drivers account for {share} of the differences between people{beyond}."
+    return show.sentences(
+        f"Together the drivers account for {share} of the differences between people{beyond}.",
+        "Those that move together share the credit." if len(result.priorities) else "",
+    )
 
 
 def _directions(result: KeyDrivers) -> str:

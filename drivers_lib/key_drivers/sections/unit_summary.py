@@ -50,7 +50,7 @@ def unit_summary(unit: Unit, title: str = "") -> show.Exhibits:
     aim = f"The aim is less of “{unit.variables[0].label}”." if unit.metric.good < 0 else ""
     yield show.Findings(
         show.sentences(_standing(unit), _news(unit), summary.first_step(unit)),
-        [_why(unit), _change(unit), stands_out(unit), aim, *summary.reading_notes(unit)],
+        [_why(unit), _change(unit), stands_out(unit), aim, scores.turned_note(unit)],
         level=show.Level(
             amounts.score(unit, unit.scores["value"].iloc[0]),
             amounts.out_of(unit.metric),
