@@ -85,8 +85,7 @@ class Breakdown(Displayed):
 
         That is the wave before, the brand in focus, or the whole.
         """
-        table = self.differences
-        table = table.assign(way=np.sign(table["difference"]) * table["clear"])
+        table = self.differences.assign(way=lambda t: np.sign(t["difference"]) * t["clear"])
         if self.groups.focus:
             table = table.assign(group=table["against"], way=-table["way"])
         first = table.drop_duplicates(["variable", "group"])

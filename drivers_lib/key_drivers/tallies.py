@@ -122,9 +122,7 @@ def tested(differences: pd.DataFrame, gaps: pd.DataFrame) -> tuple[pd.DataFrame,
     accounts for a part of a clear gap in the outcome. In `gaps` that verdict is `differs`, and no
     part is `clear` without it.
     """
-    difference, error, freedom = (
-        differences[field].to_numpy() for field in ("difference", "error", "freedom")
-    )
+    difference, error, freedom = differences[["difference", "error", "freedom"]].to_numpy(float).T
     chances = 2 * stdtr(freedom, -np.abs(difference) / np.maximum(error, 1e-7))
     keys = list(differences[["group", "against", "variable"]].itertuples(index=False, name=None))
     parts = list(gaps[["group", "against", "predictor"]].itertuples(index=False, name=None))

@@ -46,7 +46,7 @@ def actions(result: KeyDrivers) -> show.Exhibits:
     """
     if result.priorities.empty:
         return
-    yield start_with(result)
+    yield show.Heading(improve_first(result, FIRST_FEW), name="priorities")
     if result.by_wave is not None or result.by_brand is not None:  # or else the summary has it
         yield gains(result)
     yield priority_table(result, len(result.advice.what_if))
@@ -67,10 +67,6 @@ def improve_first(result: Reported, most: int = 1) -> str:
     level = 2 if _are_level(result) else 1
     then = f", then {listing(labels[level:most])}" if labels[level:most] else ""
     return f"Improve {' or '.join(labels[:level])} first{then}"
-
-
-def start_with(result: Reported) -> show.Heading:
-    return show.Heading(improve_first(result, FIRST_FEW), name="priorities")
 
 
 @show.section

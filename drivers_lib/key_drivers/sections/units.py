@@ -96,7 +96,7 @@ def unit_priorities(unit: Unit) -> show.Exhibits:
     """
     if unit.priorities.empty:
         return
-    yield actions.start_with(unit)
+    yield show.Heading(actions.improve_first(unit, actions.FIRST_FEW), name="priorities")
     if unit.is_compared:  # or else the summary has it
         yield actions.gains(unit)
     yield actions.priority_table(unit, len(unit.what_if))
