@@ -33,17 +33,11 @@ def story(records: list[Shown]) -> list[Topic]:
     for section in _sections(records):
         in_findings = in_findings and section[0]["kind"] != "appendix"
         topics += _topics(section, in_findings)
-    if any(topic.record["kind"] == "appendix" for topic in topics):
-        topics.sort(key=_is_for_reference)
+    tables = (record for record in records if record["kind"] == "table")
+    topics += [Topic(table) for table in tables if table["slide"] == "appendix"]
     if topics and topics[-1].record["kind"] == "appendix" and not topics[-1].comments:
         topics.pop()
     return topics
-
-
-def _is_for_reference(topic: Topic) -> bool:
-    """A table that is folded and has no finding goes to the end of the appendix."""
-    record = topic.record
-    return record["kind"] == "table" and record["folded"] and not record["finding"]
 
 
 def _sections(records: list[Shown]) -> list[list[Shown]]:
@@ -70,7 +64,7 @@ def _topics(section: list[Shown], in_findings: bool) -> list[Topic]:
             topics.append(Topic(record))
             follows = record["kind"] == "findings"
         elif record["kind"] == "table" or record["kind"] == "figure":
-            if follows := record["slide"]:
+            if follows := record["slide"] not in (False, "appendix"):
                 topics.append(Topic(record))
         elif record["kind"] == "heading":
             follows = False

@@ -80,7 +80,7 @@ def points(result: Validation) -> show.Exhibits:
         finding=f"{answer}." if whole else "",
         note=note,
         base=base,
-        slide=True,
+        slide=whole or "appendix",
         folded=not result.monitoring,
     )
 
