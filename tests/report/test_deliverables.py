@@ -112,7 +112,8 @@ def test_the_record_types_have_the_fields_that_show_writes(built):
     def check(record, kind):
         assert kind.__required_keys__ <= record.keys() <= kind.__annotations__.keys()
 
-    kinds = {get_args(each.__annotations__["kind"])[0]: each for each in get_args(records.Shown)}
+    types = get_args(records.Shown)
+    kinds = {kind: each for each in types for kind in get_args(each.__annotations__["kind"])}
     cells = nbformat.read(built.reports / "a/report.ipynb", 4).cells
     bundles = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
     shown = [bundle[records.MIME] for bundle in bundles if records.MIME in bundle]

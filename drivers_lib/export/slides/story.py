@@ -33,8 +33,9 @@ def story(records: list[Shown]) -> list[Topic]:
     for section in _sections(records):
         in_findings = in_findings and section[0]["kind"] != "appendix"
         topics += _topics(section, in_findings)
-    tables = (record for record in records if record["kind"] == "table")
-    topics += [Topic(table) for table in tables if table["slide"] == "appendix"]
+    if any(topic.record["kind"] == "appendix" for topic in topics):
+        tables = (record for record in records if record["kind"] == "table")
+        topics += [Topic(table) for table in tables if table["slide"] == "appendix"]
     if topics and topics[-1].record["kind"] == "appendix" and not topics[-1].comments:
         topics.pop()
     return topics

@@ -45,9 +45,14 @@ def parts_figure(
         replace(chart, accented=result.metric.good * table["contribution"] < 0),
         caption,
         finding=finding,
-        note=f"The bars add up to {amounts.change_style(result, gap).change(gap)}. Lines show the "
-        "margin of error. A driver is in colour if its score clearly differs. Among so many "
-        "comparisons a line can miss zero by chance, so a bar with such a line may be grey.",
+        note=show.sentences(
+            f"The bars add up to {amounts.change_style(result, gap).change(gap)}.",
+            wording.MARGINS,
+            "A driver is in colour if its score clearly differs.",
+            "Among so many comparisons, a grey bar's line can miss zero by chance."
+            if (~table["differs"] & (table["low"] * table["high"] > 0)).any()
+            else "",
+        ),
         base=base,
         slide=True,
     )

@@ -114,7 +114,7 @@ def ranked_groups(
         note=show.sentences(
             wording.MARGINS,
             "Only those who rated a brand count for it." if found is result.by_brand else "",
-            f"Bases: {listing(bases, most=MOST_COLUMNS)}.",
+            f"Bases: {listing(bases, most=MOST_COLUMNS)}." if table["base"].nunique() > 1 else "",
             f"The first {MOST_BARS} of {len(table)} are shown." if len(table) > MOST_BARS else "",
             f"Groups of under {found.min_base} people are not shown." if hidden else "",
         ),
