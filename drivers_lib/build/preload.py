@@ -40,7 +40,7 @@ def _warm_up() -> None:
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 2)), columns=["a", "b"])
     ShapleyRegression().fit(X.mask(X > 1), X["a"]).bootstrap(20)
     ax = axes()
-    ax.set_title("In bold")
+    ax.text(0, 0, "In bold", weight="bold")
     charts.image_html(ax, "")
 
 

@@ -18,7 +18,10 @@ REMEMBERED_STEPS = 10
 # How far EM goes, in standard deviations. A resample's own noise is far above its tolerance.
 TOLERANCE, RESAMPLE_TOLERANCE = 1e-9, 2e-4
 MANY_GAPS = 5  # in a row, on average, which make each step dear
-STRIDES, DAMPING, LAST_STRIDE = 6, 0.95, 0.2
+STRIDES, DAMPING, LAST_STRIDE, SLOWEST = 6, 0.95, 0.2, 2 / 3
+
+# The next mean over its covariance; the gaps' covariance; the precision that gave them.
+Step = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def fit_normal(
@@ -43,13 +46,13 @@ def fit_normal(
     values, shares = values[by_pattern], weights[by_pattern] / weights.sum()
     roots = np.sqrt(shares)[:, None]
 
-    def step(state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        filled = values - state[0]
-        doubt = fill_rows(filled, shares, np.linalg.inv(state[1:]))
+    def step(state: np.ndarray) -> Step:
+        filled, precision = values - state[0], np.linalg.inv(state[1:])
+        doubt = fill_rows(filled, shares, precision)
         shift = shares @ filled
         filled *= roots
         scatter = (1 - prior) * (filled.T @ filled - np.outer(shift, shift) + doubt)
-        return np.vstack([state[0] + shift, scatter + prior * np.eye(columns)]), doubt
+        return np.vstack([state[0] + shift, scatter + prior * np.eye(columns)]), doubt, precision
 
     state, settled = np.vstack([mean, (1 - prior) * cov + prior * np.eye(columns)]), False
     if resample and pseudo_rows > MANY_GAPS:
@@ -60,9 +63,7 @@ def fit_normal(
     return state[0], state[1:]
 
 
-def _strides(
-    step: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], start: np.ndarray
-) -> tuple[np.ndarray, bool]:
+def _strides(step: Callable[[np.ndarray], Step], start: np.ndarray) -> tuple[np.ndarray, bool]:
     """Steps stretched by the information that the gaps lose, and whether they settled.
 
     They have when each column's last stride is a small part of its way from the start, which is
@@ -70,8 +71,7 @@ def _strides(
     """
     state, before = start, np.inf
     for _ in range(STRIDES):
-        end, doubt = step(state)
-        precision = np.linalg.inv(state[1:])
+        end, doubt, precision = step(state)
         lost = DAMPING * doubt @ precision
         stretch = np.linalg.inv(np.eye(len(lost)) - lost)
         stride = (end - state) @ stretch.T
@@ -80,9 +80,10 @@ def _strides(
         own = np.sum(precision @ stride[1:] * precision, axis=1) / np.diag(precision) ** 2
         stride[1:] -= np.diag(np.diag(lost) * own)
         state, size = state + stride, float(np.linalg.norm(stride))
-        if size > before / 2 or not _is_covariance(state[1:] - end[1:] / 4):
+        if size >= SLOWEST * before or not _is_covariance(state[1:] - end[1:] / 4):
             break
-        if (np.sum(stride**2 - (LAST_STRIDE * (state - start)) ** 2, axis=0) <= 0).all():
+        rest = stride * max(1, size / (before - size))  # if they go on shrinking at this rate
+        if (np.sum(rest**2 - (LAST_STRIDE * (state - start)) ** 2, axis=0) <= 0).all():
             return state, True
         before = size
     return end, False

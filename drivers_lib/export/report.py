@@ -36,7 +36,7 @@ def export_report(notebook: NotebookNode, about: ReportDescription) -> Built:
     files = {
         "report.html": report_html(notebook, title, about).encode(),
         "report.docx": report_docx(notebook, title, about),
-        "report.ipynb": nbformat.writes(notebook).encode(),
+        "report.ipynb": nbformat.v4.writes(notebook).encode(),
         "results.json": json.dumps(results, ensure_ascii=False, indent=1).encode(),
         "tables.xlsx": workbook(title, tables, about.brand),
     }

@@ -51,23 +51,24 @@ def adjust(fit: LeastSquares, shapley: np.ndarray, stated: np.ndarray) -> np.nda
 
 def solve_net_effects(C: np.ndarray, values: np.ndarray, signs: np.ndarray) -> np.ndarray | None:
     """Minimise ½ xᵀSCSx − Σ values_j log x_j over x > 0, and return Sx; None if it runs away."""
-    signed = C * np.outer(signs, signs)
+    signed, barrier = C * np.outer(signs, signs), np.diag(values)
 
     def objective(x: np.ndarray) -> float:
         return x @ signed @ x / 2 - values @ np.log(x)
 
     x = np.sqrt(values / np.maximum(np.abs(signed.sum(axis=1)), np.diag(C)))
+    reached = objective(x)
     for _ in range(MOST_STEPS):
         # Newton's step as a fraction of x, which keeps tiny values as accurate as large ones.
-        curvature = signed * np.outer(x, x) + np.diag(values)
+        curvature = signed * (x[:, None] * x) + barrier
         step = np.linalg.solve(curvature, values - x * (signed @ x))
         if (np.abs(step) < 1e-7).all():
             return signs * x * (1 + step)
         step /= max(1, -step.min() / 0.9)
-        limit = objective(x) + 1e-13
-        while objective(x * (1 + step)) > limit:
+        limit = reached + 1e-13
+        while (reached := objective(x * (1 + step))) > limit:
             step /= 2
         x = x * (1 + step)
-        if (x**2 * np.diag(C)).max() > values.max() / NEGLIGIBLE:
+        if (x**2 * C.diagonal()).max() > values.max() / NEGLIGIBLE:
             break
     return None

@@ -32,10 +32,10 @@ class Layout:
         """How many columns the drivers take."""
         return int(self.blocks[-1][-1]) + 1
 
-    @property
-    def starts(self) -> list[int]:
+    @cached_property
+    def starts(self) -> np.ndarray:
         """Each driver's first column, which is a numeric driver's only one."""
-        return [block[0] for block in self.blocks]
+        return np.array([block[0] for block in self.blocks])
 
     @property
     def columns(self) -> list[tuple[str, object]]:

@@ -1,6 +1,7 @@
 """How well the ordinary and the adjusted model predict respondents that they have not seen."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from drivers_lib.core.resampling import deal_folds
 from drivers_lib.core.threads import thread_map
 from drivers_lib.key_drivers.analysis import Analysis
 from drivers_lib.key_drivers.families.linear import LinearAnalysis
+from drivers_lib.key_drivers.uncertainty import batches
 
 FOLDS, ROUNDS = 5, 4
 
@@ -66,8 +68,10 @@ def hold_out(analysis: Analysis, way: int = 1, *, resample: bool = True) -> Held
     oddness = np.abs(traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-12)
     typical = tests[oddness.sum(axis=1).argmin()]
     train, test = design.part(~typical), design.part(typical)
-    rescore, numbers = analysis.held_out_scores, range(min(200, design.default_resamples // 2))
-    resamples = thread_map(
-        lambda n: rescore(train.resample(seed, n), test), numbers, light=design.is_small
+    rescore, count = analysis.scores_of_each, min(200, design.default_resamples // 2)
+    found = thread_map(
+        lambda numbers: rescore((train.resample(seed, n) for n in numbers), test),
+        batches(count),
+        light=design.is_small,
     )
-    return HeldOut(pd.DataFrame(splits), pd.DataFrame(resamples))
+    return HeldOut(pd.DataFrame(splits), pd.DataFrame(chain(*found)))

@@ -57,6 +57,7 @@ STYLE: dict[Any, Any] = {
 
 
 _plotting = ContextVar("plotting", default=False)
+_applied = ContextVar("applied", default=False)
 
 
 class ThemedFigure(Figure):
@@ -104,14 +105,18 @@ def plain_log_ticks(figure: Figure) -> None:
 @contextmanager
 def applied() -> Iterator[None]:
     """The theme holds in the block, and then the user's own settings come back."""
+    if _applied.get():
+        yield
+        return
     # Not rc_context, which would also undo the start of Jupyter's backend.
-    style = _style()
+    style, token = _style(), _applied.set(True)
     before = {key: matplotlib.rcParams[key] for key in style}
     matplotlib.rcParams.update(style)
     try:
         yield
     finally:
         matplotlib.rcParams.update(before)
+        _applied.reset(token)
 
 
 @contextmanager

@@ -69,14 +69,21 @@ class LinearAnalysis(Analysis):
     def _refit(self, numbers: range) -> tuple[list[LeastSquares], np.ndarray]:
         return refit(self, (self.design.resample(self.settings.seed, n) for n in numbers))
 
-    def held_out_scores(self, train: Design | Condensed, test: Design) -> dict[str, float]:
+    def held_out_scores(self, train: Design, test: Design) -> dict[str, float]:
+        return self.scores_of_each([train], test)[0]
+
+    def scores_of_each(
+        self, trains: Iterable[Design | Condensed], test: Design
+    ) -> list[dict[str, float]]:
         """The RMSE of each model, of the `controls` alone, and of the `mean`."""
-        (fit,), (shapley,) = refit(self, [train])
-        X = test.filled(fit.moments)
-        betas = {"ordinary": fit.beta, "adjusted": adjust(fit, shapley, self.settings.signs)}
-        guesses = {k: fit.model(b)(X) for k, b in (betas | {"controls": 0 * fit.beta}).items()}
-        guesses["mean"] = np.full(len(X), fit.moments.mean[-1])
-        return {k: rmse(test.outcome, each, test.weights) for k, each in guesses.items()}
+        scores = []
+        for fit, shapley in zip(*refit(self, trains), strict=True):
+            X, adjusted = test.filled(fit.moments), adjust(fit, shapley, self.settings.signs)
+            betas = {"ordinary": fit.beta, "adjusted": adjusted, "controls": 0 * fit.beta}
+            guesses = {name: fit.model(beta)(X) for name, beta in betas.items()}
+            guesses["mean"] = np.full(len(X), fit.moments.mean[-1])
+            scores.append({k: rmse(test.outcome, g, test.weights) for k, g in guesses.items()})
+        return scores
 
 
 def refit(

@@ -11,7 +11,7 @@ from drivers_lib.show import listed, number, theme
 
 COPY = 0.995
 HIGH_VIF = 5
-MOST_NUMBERED_CELLS = 24
+MOST_NUMBERED_CELLS, MOST_ON_A_SLIDE = 24, 12
 
 
 @show.section
@@ -44,6 +44,7 @@ def overlap(result: KeyDrivers) -> show.Exhibits:
             "The variance inflation factor (VIF) says how much the overlap multiplies a",
             f"coefficient's variance; above {HIGH_VIF} is high.",
         ),
+        slide=len(table) <= MOST_ON_A_SLIDE,
     )
 
 
@@ -89,5 +90,4 @@ def _heatmap(result: KeyDrivers) -> show.Figure:
         finding=f"The typical pair correlates at {np.median(np.abs(everything[pairs])):.2f}; "
         f"the closest, “{labels[b]}” and “{labels[a]}”, at {number(everything[a, b], '.2f')}.",
         note=leading_note(size, len(labels)),
-        slide=len(result.importance) <= 12,  # more would be unreadable
     )
