@@ -20,7 +20,7 @@ from drivers_lib.core.errors import DriversError
 from drivers_lib.data.body import data_rows, is_all_data, is_footer
 from drivers_lib.data.cells import file_marks
 from drivers_lib.data.encodings import ENCODINGS, detect_encoding
-from drivers_lib.data.header import HEAD_ROWS, Grid, Header, find_header
+from drivers_lib.data.header import HEAD_ROWS, Grid, Header, enough_rows, find_header
 from drivers_lib.data.source import LIMITS, Block, Source, check_limit
 
 BLOCK_BYTES = 1 << 22  # also the longest row
@@ -60,7 +60,7 @@ def open_delimited(path: Path, encoding: str | None, header_row: int | None) -> 
     quoted = last_quote >= sum(map(len, lines[:skipped])) or encoding not in ENCODINGS
     text = _Text(path, encoding, separator, header, skipped, width, quoted)
     footers: list[int] = []
-    marks = file_marks(head[header.start :], header.numeric)
+    marks = file_marks(head[header.start :][: enough_rows(width)], header.numeric)
     # Only where commas separate the columns is a point the decimal mark as a rule.
     decimal = marks.pop() if len(marks) == 1 else "." if separator == "," and not marks else None
     separators = SEPARATORS.get(separator, repr(separator))

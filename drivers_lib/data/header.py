@@ -28,6 +28,11 @@ class Header:
     notes: list[str]
 
 
+def enough_rows(width: int) -> int:
+    """To judge a file's conventions by. A very wide one shows them in few."""
+    return max(10, 20_000 // width)
+
+
 def find_header(file: str, head: Grid, header_row: int | None) -> Header:
     width = max(map(len, head), default=0)
     check_limit(file, width, "columns")
@@ -36,7 +41,8 @@ def find_header(file: str, head: Grid, header_row: int | None) -> Header:
     if not filled:
         raise DriversError(f"{file} is empty.")
     # The later rows are data whatever stands above the table, but for a few notes below it.
-    later = list(zip(*(filled[1 + len(filled) // 4 :] or filled)[-30:], strict=True))
+    body = filled[1 + len(filled) // 4 :] or filled
+    later = list(zip(*body[-min(30, enough_rows(width)) :], strict=True))
     used = [j for j in range(width) if any(later[j])]
     numeric = [j for j in used if sum(map(_vote_for_numbers, later[j])) > 0]
     if header_row is None:
