@@ -2,6 +2,7 @@ import io
 import re
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 import pytest
 from pptx import Presentation
@@ -211,6 +212,20 @@ def test_names_of_close_points_do_not_collide():
     seats = find_seats(spots, ["A driver's name"] * 9, 12, Box(0, 0, 800, 300), [])
     for a, b in combinations([seat.box for seat in seats], 2):
         assert a.right <= b.left or b.right <= a.left or a.bottom <= b.top or b.bottom <= a.top
+
+
+def test_leaders_in_a_crowd_seldom_run_through_another_point():
+    crosses = []
+    for seed in range(30):
+        spots = np.random.default_rng(seed).normal((400, 150), (45, 30), (8, 2))
+        seats = find_seats(spots.tolist(), ["A driver's name"] * 8, 12, Box(0, 0, 800, 300), [])
+        for spot, (box, side, *_) in zip(spots, seats, strict=True):
+            if not side:
+                end = np.clip(spot, (box.left, box.top), (box.right, box.bottom))
+                others = spots[np.linalg.norm(spots - spot, axis=1) > 8]
+                gaps = np.linalg.norm(np.linspace(spot, end, 50)[:, None] - others, axis=2)
+                crosses.append(gaps.min() < 4)
+    assert len(crosses) > 50 and np.mean(crosses) < 0.04
 
 
 def test_a_crowded_map_has_numbers_and_a_key(slides):

@@ -23,6 +23,7 @@ class Seat(NamedTuple):
     box: Box
     side: Side | None
     cost: float
+    leader: list[Box]  # small boxes along it
 
 
 def find_seats(
@@ -44,13 +45,16 @@ def find_seats(
             cost = 10 * (_overlap(box, taken + others) + outside) + order
             # A name that is as near to another point could be taken for that one's.
             cost += _overlap(box.less(-NEAR, -NEAR, -NEAR, -NEAR), others)
-            seats.append(Seat(box, side, cost if side else cost + 60 + 3 * gap))
+            leader = [] if side else _leader(spot, box)
+            seats.append(Seat(box, side, cost if side else cost + 60 + 3 * gap, leader))
         choices.append(sorted(seats, key=lambda seat: seat.cost))
     chosen = [seats[0] for seats in choices]
     for _, own in product(range(3 if searched else 0), range(len(spots))):
         # With some air around them, or two names would read as one.
-        others = [seat.box.less(-4, -4, -4, -4) for seat in chosen[:own] + chosen[own + 1 :]]
-        chosen[own] = _cheapest(choices[own], others)
+        rest = chosen[:own] + chosen[own + 1 :]
+        names = [seat.box.less(-4, -4, -4, -4) for seat in rest]
+        leaders = [bit for seat in rest for bit in seat.leader]
+        chosen[own] = _cheapest(choices[own], names + leaders, names + dots[:own] + dots[own + 1 :])
     return chosen
 
 
@@ -60,12 +64,25 @@ def are_clear(seats: list[Seat], spots: list[Spot], taken: list[Box]) -> bool:
     return not any(_overlap(box, boxes[:at] + dots + taken) for at, box in enumerate(boxes))
 
 
-def _cheapest(seats: list[Seat], others: list[Box]) -> Seat:
+def _leader(spot: Spot, name: Box) -> list[Box]:
+    x, y = spot
+    right, down = (
+        min(max(x, name.left), name.right) - x,
+        min(max(y, name.top), name.bottom) - y,
+    )
+    steps = math.ceil(math.hypot(right, down) / NEAR)
+    return [Box(x + right * n / steps - 1, y + down * n / steps - 1, 2, 2) for n in range(1, steps)]
+
+
+def _cheapest(seats: list[Seat], against_name: list[Box], against_leader: list[Box]) -> Seat:
     """The seats are in order of their own cost."""
     best, least = seats[0], math.inf
     for seat in seats:
-        if seat.cost < least and (cost := seat.cost + 10 * _overlap(seat.box, others)) < least:
-            best, least = seat, cost
+        if seat.cost >= least:
+            break
+        own = seat.cost + 30 * sum(_overlap(bit, against_leader) for bit in seat.leader)
+        if (cost := own + 10 * _overlap(seat.box, against_name)) < least:
+            best, least = seat._replace(cost=own), cost
     return best
 
 

@@ -67,7 +67,7 @@ class _Map:
         plot.place(within_axes(room, self.spec, self.up))
         self._style(plot)
         points = plot.chart.plots[0].series[0].points
-        for at, ((x, y), (box, side, _)) in enumerate(zip(spots, seats, strict=True)):
+        for at, ((x, y), (box, side, *_)) in enumerate(zip(spots, seats, strict=True)):
             plot.name(points[at], labels[at], side or Side.CENTER, size)
             if not side:
                 right, down = box.left + box.width / 2 - x, box.top + box.height / 2 - y

@@ -93,7 +93,11 @@ def _add_level(canvas: Canvas, box: Box, value: str, unit: str, label: str) -> N
     if unit:
         write(frame, unit, 16, canvas.paints.ink, bold=True)
     lines = int((box.height - 2 * INSET) / LINE_HEIGHT - size - (16 if unit else 0)) // 14
-    write(frame, canvas.within(label, 14, box.width, max(1, lines)), 14, canvas.paints.ink)
+    what, _, whose = label.partition(" · ")  # a long question must not crowd out the base
+    whose = whose and canvas.within(whose, 14, box.width, 2)
+    lines -= len(wrapped(whose, width, 14)) if whose else 0
+    for words in filter(None, [canvas.within(what, 14, box.width, max(1, lines)), whose]):
+        write(frame, words, 14, canvas.paints.ink)
     frame.vertical_anchor = MSO_ANCHOR.MIDDLE
     for paragraph in frame.paragraphs:
         paragraph.alignment = PP_ALIGN.CENTER
