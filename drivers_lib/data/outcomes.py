@@ -1,5 +1,6 @@
 """A study's target as an outcome, in the reader's words."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from drivers_lib.data.numerals import plain
 from drivers_lib.data.study import Study
 from drivers_lib.data.vocabulary import are_bands
 
+_LEFTOVERS = re.compile(r"(all |any |the )?(others?|rest|not?|none?)\b", re.I)
 AS_A_SCALE = (
     "If they are the steps of a scale, number the words in labels, "
     "or list the column's codes in real_codes."
@@ -68,7 +70,7 @@ def as_levels(study: Study) -> Study:
 
 
 def called_yes(study: Study, typed: object) -> object:
-    """Of two values, the one that was typed, or else any that is labelled "Yes"."""
+    """Of two values, the one that was typed, or is labelled "Yes", or that a `map` singles out."""
     values = study.y.unique().tolist()
     if len(values) > 2 and (typed is not None or study.y.dtype != float):
         raise DriversError(
@@ -79,7 +81,11 @@ def called_yes(study: Study, typed: object) -> object:
         return None
     if typed is not None:
         return _value(study, typed, "target_category")
-    return next((v for v in values if fold(study.value_label(study.target, v)) == "yes"), None)
+    found = [v for v in values if fold(study.value_label(study.target, v)) == "yes"]
+    rest = (study.spec.derive or {}).get(study.target, {}).get("else")
+    if rest in values and _LEFTOVERS.match(str(rest)):
+        found += [value for value in values if value != rest]
+    return next(iter(found), None)
 
 
 def top_box_of(study: Study, box: list[float | str] | float) -> Outcome:

@@ -1,7 +1,7 @@
 """How to read a data file, what its columns mean, and which of its rows to use."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -55,6 +55,10 @@ class DataSpec:
     decimal: str | None = None
     refuse_slips: bool = True  # a filter's word that this file lacks is a mistake
     for_each: str | None = field(default_factory=batch_column)
+
+    @classmethod
+    def of(cls, data: Self | Files, **settings: Any) -> Self:
+        return replace(data, **settings) if isinstance(data, DataSpec) else cls(data, **settings)
 
     @classmethod
     def from_params(cls, params: Mapping[str, Any]) -> Self:

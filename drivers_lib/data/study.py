@@ -104,7 +104,7 @@ def load_study(
     >>> list(study.X), study.y.name
     (['Q20', 'Q22'], 'overall')
     """
-    spec = replace(data, **settings) if isinstance(data, DataSpec) else DataSpec(data, **settings)
+    spec = DataSpec.of(data, **settings)
     source = spec.open()
     roles = roles_of(spec, spec.columns(source), target, predictors, keep, ratings=ratings)
     study = study_of(spec, source, roles)

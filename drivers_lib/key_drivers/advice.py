@@ -24,7 +24,8 @@ FIRST_FEW = 3  # the priorities that a summary names
 _TRAITS = re.compile(
     r"(\w*\d\w* )?((respondent|household|hh|family|annual|your|number of|n|num|years of) )*"
     r"(age|gender|sex|female|male|income|salary|tenure|seniority|kids|children|education|married"
-    r"|(household |hh ?|family )size|(birth ?)?year|region|area|state)"
+    r"|(household |hh ?|family )size|(birth ?)?year|region|area|state"
+    r"|race|ethnicity|minority|nationality|native|foreign|religion)"
     r"( in)?( years| months| group| band)?"
 )
 FIELDS = ["column", "mean", "worst", "best", "answered", "score"]

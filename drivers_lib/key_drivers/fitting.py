@@ -32,6 +32,7 @@ from drivers_lib.key_drivers.stacking import BRAND, PERSON
 # In a battery: a question's number, its stem up to the last separator, and the item.
 PARTS = re.compile(r"(?:\S*\d\S*\s+)?(?P<stem>.{25,})(?:\s[-–—]|[:?])\s+(?P<item>\w.*)")
 FEWEST_ITEMS = 3
+NUMBERED = re.compile(r"[A-Z]{1,2}\d+[a-z]?(?:_\d+)*[.)] +([^\W\d].*)")
 
 
 def analyse(
@@ -90,7 +91,9 @@ def analyse(
     book, aim = _aim(study, outcome, goal)
     asked = Measure(metric) if metric else None
     scored = Metric.of_outcome(outcome, study.codebook[study.target], asked, aim)
-    study = replace(study, people=people, codebook=_without_stems(book, list(study.X.columns)))
+    book = _without_stems(book, list(study.X.columns))
+    book = _without_numbers(book, [*study.X.columns, *study.kept.columns])
+    study = replace(study, people=people, codebook=book)
     questions = Questions(
         study,
         model.analysis_.design,
@@ -230,6 +233,14 @@ def _is_open(entry: Entry, side: int) -> bool:
     return origin in (None, Origin.UNCLEAR) or (
         origin is Origin.ASSUMED and side != entry.direction
     )
+
+
+def _without_numbers(book: Codebook, columns: list[str]) -> Codebook:
+    """Label "S3. Region" as "Region", unless another column would read the same."""
+    labels = {name: book[name].title for name in columns if name in book}
+    short = {name: m[1] for name, label in labels.items() if (m := NUMBERED.fullmatch(label))}
+    uses = Counter((labels | short).values())
+    return book.retitled({name: words for name, words in short.items() if uses[words] == 1})
 
 
 def _without_stems(book: Codebook, drivers: list[str]) -> Codebook:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from drivers_lib.data.columns import load_columns
 from drivers_lib.data.formats import read_blocks
 from drivers_lib.data.names import ANY_BRAND, find_column
 from drivers_lib.data.source import Source, joined
-from drivers_lib.data.spec import PERIOD, DataSpec
+from drivers_lib.data.spec import PERIOD, DataSpec, Files
 from drivers_lib.data.stated import stated_entries
 from drivers_lib.data.study import Stacking, Study, load_study, study_of
 from drivers_lib.key_drivers.lining_up import item_labels, merged, refuse_other_scales
@@ -26,14 +27,16 @@ BRAND, PERSON = "(brand)", "(respondent)"
 
 
 def load_brands(
-    source: DataSpec,
+    source: DataSpec | Files,
     target: str,
     predictors: Iterable[str],
     stack: Stack | None,
     keep: Iterable[str | None] = (),
+    **settings: Any,
 ) -> Study:
     """A study with a row for each respondent and brand. With no `stack`, this is `load_study`.
 
+    `source` and `settings` are as in `load_study`.
     `stack` gives each brand's code, which takes the place of {brand} in the columns' names: one
     code, or one for the "target" and one for the "predictors". A predictor without {brand}, such
     as age, serves every brand. The study keeps "(brand)", and "(respondent)": the row in the file.
@@ -45,6 +48,7 @@ def load_brands(
     >>> list(study.X), len(study.X), study.label("price_{brand}")
     (['price_{brand}', 'age'], 600, 'price')
     """
+    source = DataSpec.of(source, **settings)
     predictors, kept = as_list(predictors), list(filter(None, keep))
     if not stack:
         if name := next((name for name in [target, *predictors] if ANY_BRAND in name), None):

@@ -4,7 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from drivers_lib import DriversError, ShapleyRegression, key_drivers, load_study, show
+from drivers_lib import (
+    DataSpec,
+    DriversError,
+    ShapleyRegression,
+    example_data,
+    key_drivers,
+    load_study,
+    show,
+)
 
 
 @pytest.fixture
@@ -48,3 +56,11 @@ def test_a_table_keeps_the_names_in_its_index(houses):
     rows = show.Table("means", means, "Means").render()[1]["rows"]
     assert [row["index"] for row in rows] == ["floor", "rooms"]
     assert list(show.Table("some", houses[3:5], "Some").frame) == list(houses)
+
+
+def test_load_brands_takes_a_path_and_settings_as_load_study_does():
+    asked = "overall_{brand}", ["price_{brand}"], {"Acme": "a", "Bolt": "b"}
+    path = example_data("brands.csv")
+    found = key_drivers.load_brands(path, *asked, missing_codes=[99])
+    expected = key_drivers.load_brands(DataSpec(path, missing_codes=[99]), *asked)
+    pd.testing.assert_frame_equal(found.X, expected.X)

@@ -201,6 +201,32 @@ def test_a_slow_drift_and_a_barely_started_period(analysed):
     assert len(result.shift.segments) == 2
 
 
+def test_a_driver_that_fell_some_waves_ago_is_named(analysed):
+    months = [survey(300, n).assign(day=f"2024-{n + 1:02}-15") for n in range(6)]
+    for month in months[3:]:
+        month["d"] = (month["d"] - 1).clip(1)
+    result = analysed(pd.concat(months), data={"date": "day"})
+    assert first_screen(result).count("Since Jan 2024, “d” clearly fell") == 1
+    assert "Since Jan 2024, “d” clearly fell" in key_drivers.changes(result).exhibits[1].words
+
+
+@pytest.mark.parametrize(
+    ("named", "rest", "yes"), [("Ours", "Other", "Ours"), ("Unhappy", "Happy", "Happy")]
+)
+def test_the_leftovers_of_a_map_are_not_the_outcome_to_raise(analysed, named, rest, yes):
+    recipe = {"from": "renew", "map": {int(named == yes): named}, "else": rest}
+    result = analysed(survey(), "side", data={"derive": {"side": recipe}})
+    assert result.outcome.yes == yes and (result.priorities["step"] > 0).all()
+
+
+def test_titles_drop_question_numbers_and_tables_say_nps(analysed):
+    labels = {"area": "S3. Region", "a": "Q1. Price", "b": "Q2. Price", "c": "B12 content"}
+    result = analysed(survey(), "recommend", segment="area", data={"labels": labels})
+    table = key_drivers.segment_scores(result).tables["scores_by_segment"]
+    assert table.caption == "Every score, by Region"
+    assert {"recommend (NPS)", "Q1. Price", "B12 content"} <= set(table.frame["label"])
+
+
 def test_an_image_that_only_marks_a_popular_brand_gets_no_share(analysed):
     rng = np.random.default_rng(0)
     brands = [

@@ -27,10 +27,10 @@ def changes(result: KeyDrivers) -> show.Exhibits:
         return
     differences, gaps = headline_change(waves)
     latest, told = differences[["group", "against"]].iloc[0]
-    lately = _moved(result, _planned(waves)[0][0]) if _has_drifted(waves) else ""
+    also = show.sentences(other_moves(result, waves), _shift(result))
     people = waves.people_in(told, latest)
     base = amounts.base_line(result, people, result.focus, f"{told} and {latest}")
-    yield from explained(result, differences, gaps, base, show.sentences(lately, _shift(result)))
+    yield from explained(result, differences, gaps, base, also)
     yield grid(result, waves, "scores_by_wave", "Every score, wave by wave", "the one before")
 
 
@@ -116,6 +116,13 @@ def other_change(result: KeyDrivers, waves: Breakdown) -> str:
         return f"The latest step, from {then}, could be chance."
     way = "down" if row["difference"] < 0 else "up"
     return f"In the longer run, the score is {way} from {then}." if row["clear"] else ""
+
+
+def other_moves(result: KeyDrivers, waves: Breakdown) -> str:
+    """The drivers that moved over the span that the headline lacks, unless it says so already."""
+    told, other = headline_change(waves)[0], _planned(waves)[0 if _has_drifted(waves) else -1][0]
+    said = (told["difference"] * told["clear"]).reindex(other.index) * other["difference"] > 0
+    return _moved(result, other.assign(clear=other["clear"] & ~said))
 
 
 def _planned(waves: Breakdown) -> list[tuple[pd.DataFrame, pd.DataFrame]]:

@@ -7,7 +7,7 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.key_drivers.breakdown import Breakdown
 from drivers_lib.key_drivers.grouping import ALL
-from drivers_lib.key_drivers.metric import Metric
+from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, wording
 from drivers_lib.key_drivers.sections.amounts import Reported
@@ -136,7 +136,8 @@ def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against:
         own = values.loc[variable.name]
         spec = amounts.score_format(variable.metric, np.nanmax(own.abs()))
         marks = ways.loc[variable.name].to_dict()
-        rows.append([variable.label, *(number(own[k], spec) + MARKS[marks[k]] for k in groups)])
+        label = variable.label + (" (NPS)" if variable.metric.measure is Measure.NPS else "")
+        rows.append([label, *(number(own[k], spec) + MARKS[marks[k]] for k in groups)])
     bases = found.outcome_scores["base"].reindex(groups).map(lambda base: number(base, ",.0f"))
     fields = [f"group_{place}" for place in range(1, len(groups) + 1)]
     table = pd.DataFrame([*rows, ["Base", *bases]], columns=["label", *fields])

@@ -36,9 +36,13 @@ def summary(result: KeyDrivers, title: str = "") -> show.Exhibits:
     if waves:
         differences, gaps = changes.headline_change(waves)
         where = changes.from_then_to_now(result, differences)
-        why = changes.real_or_chance(result, differences, gaps)
+        why = show.sentences(
+            changes.real_or_chance(result, differences, gaps),
+            changes.other_change(result, waves),
+            changes.other_moves(result, waves),
+        )
     points = [
-        show.sentences(why, changes.other_change(result, waves) if waves else ""),
+        why,
         show.sentences("" if where == standing else standing, brands.rival_point(result)),
         _importance(result) if result.is_sound else _no_advice(result),
         scores.not_asked(result),
