@@ -15,6 +15,7 @@ from drivers_lib.data.codes import columns_of
 from drivers_lib.data.columns import Columns, load_columns
 from drivers_lib.data.dates import as_dates
 from drivers_lib.data.formats import Reading
+from drivers_lib.data.lending import known_after_lending, protected_among
 from drivers_lib.data.names import Made, find_column, fold, words_of
 from drivers_lib.data.numerals import plain
 from drivers_lib.data.predictors import UNFIT, unfit
@@ -40,7 +41,6 @@ _INTENT = re.compile(
     r"( \w+)? (renew|return|stay|come back|continue|.*\bagain)\b|\b(buy|purchase|visit) again\b"
 )
 _INTENT_OR_NOUN = ("renew", "renewed", "return", "stay")  # Stay may also be Business or Leisure
-_PROTECTED = frozenset(["sex", "gender", "race", "ethnicity", "ethnic", "religion", "religious"])
 # Survey platforms' own columns, without spaces and signs. The second kind may also be questions.
 _PLATFORM = re.compile(
     r"durationinseconds|location(latitude|longitude|accuracy)|distributionchannel|userlanguage"
@@ -153,8 +153,9 @@ def propose(
     codes |= {k: list(e.missing) for k, e in book.items() if e.missing and _is_worded(e)}
     reasons |= _echoes(frame[usable], book, target, ratings=ratings)
     chosen = [name for name in usable if not reasons[name] and name != target]
-    protected = [] if ratings else [name for name in chosen if _is_protected(book[name])]
-    reasons |= dict.fromkeys(protected, "is protected")
+    screened = {} if ratings else {name: book[name].label for name in chosen}
+    reasons |= dict.fromkeys(known_after_lending(screened), "seems to be known only after lending")
+    reasons |= dict.fromkeys(protected := protected_among(screened), "is protected")
     # A survey's files are its waves, which calendar periods would cut across.
     date, day_is_open = (None, False) if ratings and spec.times else _date(frame, book)
     return Proposal(
@@ -162,7 +163,7 @@ def propose(
         book,
         target,
         targets,
-        [name for name in chosen if name not in protected],
+        [name for name in chosen if not reasons[name]],
         {name: f"it {why}" for name, why in reasons.items() if why and name != target},
         protected,
         next(iter(weights), None),
@@ -225,11 +226,6 @@ def _is_rival(column: pd.Series, entry: Entry) -> bool:
     answers = (fold(entry.value_label(value)) for value in column.dropna().unique())
     says_so = any(re.match(rf"(yes|no|{words}(ed|ing)?)\b", answer) for answer in answers)
     return entry.kind in (Kind.RATING, Kind.FLAG) or says_so
-
-
-def _is_protected(entry: Entry) -> bool:
-    words = words_of(f"{entry.name} {entry.label}")
-    return not _PROTECTED.isdisjoint(word.rstrip("0123456789") for word in words)
 
 
 def is_outcome(entry: Entry) -> bool:

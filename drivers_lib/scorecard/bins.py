@@ -19,6 +19,9 @@ from drivers_lib.scorecard import _kernels
 from drivers_lib.scorecard import values as raw
 from drivers_lib.scorecard.settings import BinSettings, Value
 
+# Databases and Parquet files store such answers as booleans.
+BOOLEAN_WORDS = (("yes", "no"), ("y", "n"), ("t", "f"))
+
 
 class Special(Record):
     code: Value
@@ -157,7 +160,7 @@ class Bins(Record):
         return {float(value): bin for value, bin in self._listed()} | codes
 
     def bin_by_key(self) -> dict[str, int]:
-        """The bin of every known text, including what a database makes of '01' or 'true'."""
+        """The bin of every known text, including what a database makes of '01' or 'yes'."""
         if self.holds == "numbers":
             return dict.fromkeys(["", *raw.words_among(self.missing_codes)], self.missing_goes_to)
         exact = self._exact_keys()
@@ -168,6 +171,9 @@ class Bins(Record):
             for spelling in (raw.as_text(number), str(number))
         }
         spellings |= {s: bin for text, bin in exact.items() for s in raw.other_spellings(text)}
+        for yes, no in BOOLEAN_WORDS:
+            if yes in exact and no in exact:
+                spellings |= {"true": exact[yes], "false": exact[no]}
         return exact | {text: bin for text, bin in spellings.items() if text not in exact}
 
     def _exact_keys(self) -> dict[str, int]:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
-from scipy.special import chdtri
+from scipy.special import chdtri, rel_entr
 from scipy.stats import hypergeom
 
 from drivers_lib.core.disclosure import common_values
@@ -114,7 +114,8 @@ def _order_of_risk(names: list[str], grades: pd.Series, training: Scores) -> lis
     rates = sums["targets"] / sums["size"]
     sizes = sums["size"] * training.size / training.weights.sum()
     fits = (isotonic_regression(rates, weights=sizes, increasing=up).x for up in (True, False))
-    misfit = min(sizes @ (rates - fit) ** 2 for fit in fits) / (training.rate * (1 - training.rate))
+    # The deviance, since Pearson's statistic explodes at one bad case in a tiny grade.
+    misfit = min(2 * sizes @ (rel_entr(rates, f) + rel_entr(1 - rates, 1 - f)) for f in fits)
     return rates.sort_values().index.tolist() if misfit > chdtri(len(sums) - 2, 0.01) else []
 
 

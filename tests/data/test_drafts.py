@@ -126,14 +126,28 @@ def test_the_answers_say_whether_stay_is_an_intention(drafted, saved, ratings, a
 
 
 def test_a_scorecards_draft_protects_sex_race_and_religion(drafted, saved):
-    protected = ["sex", "ApplicantGender", "race1", "Religion"]
-    others = ["race2go", "race3go", "race4go", "in_essex", "grace_period"]
+    protected = ["sex", "ApplicantGender", "race1", "Religion", "black", "hispan", "married"]
+    others = ["race2go", "race3go", "race4go", "in_essex", "grace_period", "black_list"]
     random = np.random.default_rng(0)
     frame = pd.DataFrame({k: random.choice(["A", "B"], 400) for k in [*protected, *others, "bad"]})
     draft = drafted("scorecard", saved(frame), "bad")
     assert draft["protected"] == protected
     assert list(load_study(draft["data"], "bad", draft["predictors"], ratings=False).X) == others
     assert "sex" in drafted("key_drivers", saved(frame), "bad")["predictors"]
+
+
+@pytest.mark.parametrize(
+    ("after", "before"),
+    [
+        (["paid_total", "total_rec_int", "recoveries", "balance"], ["loans_paid_off", "payment"]),
+        ([], ["balance", "total_credit_limit", "months_since_last_payment"]),
+    ],
+)
+def test_a_scorecards_draft_leaves_out_the_loans_own_repayments(drafted, saved, after, before):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({name: random.integers(0, 50, 400) for name in [*after, *before]})
+    draft = drafted("scorecard", saved(frame.assign(bad=random.integers(0, 2, 400))), "bad")
+    assert list(load_study(draft["data"], "bad", draft["predictors"], ratings=False).X) == before
 
 
 def test_a_loan_file_gets_help_with_its_statuses_and_its_customers(saved):

@@ -311,6 +311,55 @@ def test_grades_in_use_rank_by_their_risk_whatever_their_names(judge, names):
     assert result.incumbent.ginis["gini"][0] == pytest.approx(2 * area - 1)
 
 
+def test_one_bad_in_a_tiny_grade_does_not_reorder_the_grades(judge):
+    table = with_odds(book(6000), 0.05)
+    table["old"] = pd.qcut(table["debt"], 5, [*"ABCDE"]).astype(str)
+    tiny = judge(table).samples.training.X.index - 2
+    table.loc[tiny[table.loc[tiny, "risk"] == "bad"][0], "old"] = "B2"
+    assert not judge(table, keep=["old"], benchmark_score="old").incumbent.is_reordered
+
+
+def test_the_first_screen_warns_of_repayments_and_the_limits_of_protected_columns(judge):
+    result = judge(book(3000), study={"labels": {"debt": "Paid principal", "home": "Married"}})
+    cautions = [each for each in scorecard.summary(result).exhibits if type(each) is show.Caution]
+    assert "Paid principal, which may be known only after lending" in cautions[0].words
+    limits = scorecard.limits(result).tables["limits"].frame.set_index("limit")["meaning"]
+    assert limits["Protected variables"].startswith("The scorecard uses Married,")
+    assert "Hindsight" not in set(
+        scorecard.limits(judge(book(3000))).tables["limits"].frame["limit"]
+    )
+
+
+def test_a_failed_hold_out_is_on_the_first_screen_and_chance_is_never_green(judge, tmp_path):
+    table, study = book(4000), {"date": "opened"}
+    result = judge(table, study=study)
+    rows = next(sample for sample in result.others if sample.random).X.index - 2
+    assert "though" not in " ".join(scorecard.summary(result).exhibits[1].points)
+    for column in PREDICTORS:  # the outcomes stay, and so does the split
+        table.loc[rows, column] = table.loc[rows, column].sample(frac=1, random_state=0).to_numpy()
+    result = judge(table, study=study)
+    assert "On the random hold-out, though" in " ".join(
+        scorecard.summary(result).exhibits[1].points
+    )
+
+    later = book(2000, 1).assign(opened="2024/1/15")
+    later["risk"] = later["risk"].sample(frac=1, random_state=1).to_numpy()
+    findings = scorecard.summary(monitored(result.card, later, tmp_path)).exhibits[1]
+    assert "no better than chance" in findings.headline and "green" not in " ".join(findings.points)
+
+
+@pytest.mark.parametrize("words", [("yes", "no"), ("Y", "N"), ("t", "f")])
+def test_yes_and_no_score_alike_as_booleans(engines, words):
+    table = book(3000)
+    X = pd.DataFrame({"rents": np.where(table["home"] == "rent", *words), "debt": table["debt"]})
+    card = Scorecard(target_category="bad").fit(X, table["risk"])
+    expected = card.points(pd.DataFrame({"rents": words, "debt": 0.0})).tolist()
+    rows = [{"id": n, "rents": rents, "debt": 0.0} for n, rents in enumerate([True, False])]
+    assert expected[0] < expected[1] and card.points(pd.DataFrame(rows)).tolist() == expected
+    found = engines["in_duckdb"](card, rows, {"rents": "BOOLEAN", "debt": "DOUBLE"})
+    assert found["score"].tolist() == expected
+
+
 @pytest.mark.parametrize("codes", [{"missing_codes": [-999]}, {"special_codes": {"old": [-999]}}])
 def test_a_code_is_no_score_in_use(judge, codes):
     table = book(2000).assign(old=lambda rows: rows["debt"].where(rows.index % 4 > 0, -999))

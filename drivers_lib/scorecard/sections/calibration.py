@@ -2,6 +2,7 @@
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
+from drivers_lib.scorecard.alarms import RATE_RATIOS
 from drivers_lib.scorecard.reasons import in_words
 from drivers_lib.scorecard.result import LEVEL, Forecast, Validation
 from drivers_lib.scorecard.sections.wording import capital, settled_base, settled_cases, terms
@@ -46,7 +47,9 @@ def answer(result: Validation) -> str:
         return f"{subject} comes true overall, but not in {bands}"
     if result.main.random:  # it was drawn to have the training rate, so the total proves nothing
         return f"{subject} comes true, within chance, in every score band"
-    return f"{subject} comes true: {both_rates(result)}"
+    low, high = sorted(result.calibration[list(RATES)].iloc[-1])
+    verdict = "comes true" if high <= RATE_RATIOS[0] * low else "is not clearly off"
+    return f"{subject} {verdict}: {both_rates(result)}"
 
 
 def both_rates(result: Validation) -> str:
@@ -63,6 +66,10 @@ def in_full(result: Validation) -> show.Exhibits:
         f"it is, and one over {1 - LEVEL} that it is too high. Even with true probabilities, about",
         "one grade in twenty would fail each way, so the findings name a grade only if it fails",
         f"at {LEVEL} divided by the number of grades.",
+        "Their verdict on the overall rate is slower to fail than this test's, since it also "
+        "allows for chance in the training sample."
+        if result.can_shift
+        else "",
     )
     if result.forecast is None:  # or else the findings have it
         yield _chart(result)

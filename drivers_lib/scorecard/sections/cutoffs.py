@@ -57,6 +57,13 @@ def without_advice(result: Validation) -> show.Exhibits:
         yield _table(result)
 
 
+def none_offered(result: Validation) -> str:
+    return (
+        f"No cut-off is offered: among the {settled_cases(result)}, none clearly stops a larger "
+        f"share of {terms(result).bads} than of {terms(result).goods}."
+    )
+
+
 def to_do(result: Validation) -> list[show.Action]:
     """The choices, from the mildest. They are alternatives."""
     actions = []

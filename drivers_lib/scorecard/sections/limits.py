@@ -4,6 +4,7 @@ import pandas as pd
 
 from drivers_lib import show
 from drivers_lib.core.errors import listing
+from drivers_lib.data.lending import known_after_lending, protected_among
 from drivers_lib.scorecard.result import Validation
 from drivers_lib.scorecard.sections.wording import terms, who
 
@@ -31,6 +32,7 @@ def limits(result: Validation) -> show.Exhibits:
         "age. Monitor it on new cases."
         if ages
         else "",
+        "Hindsight": hindsight(result),
         "Few cases": few_cases(result),
         "Recent cases": f"Some may not have had time to become {words.bads}, which makes observed "
         "rates look low."
@@ -46,6 +48,10 @@ def limits(result: Validation) -> show.Exhibits:
         else "They rest on the population rate that was given.",
         "Causes": "Points show what goes with the outcome, not what causes it. Each variable "
         "counts the same whatever the others are.",
+        "Protected variables": f"The scorecard uses {protected}, which the law may forbid in "
+        "decisions about people."
+        if (protected := listing(map(result.label, protected_among(_labels(result)))))
+        else "",
         "Fairness": "The screens cover the named groups, one column at a time. They are no legal "
         "finding."
         if screened
@@ -60,6 +66,18 @@ def limits(result: Validation) -> show.Exhibits:
     columns = {"limit": "Limit", "meaning": "What it means"}
     caption = "The limits of these findings"
     yield show.Table("limits", table, caption, columns, finding=f"{answer}.", slide=True)
+
+
+def hindsight(result: Validation) -> str:
+    names = listing(map(result.label, known_after_lending(_labels(result))))
+    return names and (
+        f"The scorecard uses {names}, which may be known only after lending. If so, it cannot "
+        "judge applicants, and every figure here flatters it."
+    )
+
+
+def _labels(result: Validation) -> dict[str, str]:
+    return {variable.name: variable.label for variable in result.model.variables}
 
 
 def few_cases(result: Validation) -> str:

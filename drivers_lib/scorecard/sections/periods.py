@@ -6,7 +6,7 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.scorecard.alarms import GINI_FALLS, RATE_RATIOS, Check, Light, worst
 from drivers_lib.scorecard.reasons import in_words
-from drivers_lib.scorecard.result import Validation
+from drivers_lib.scorecard.result import Fitness, Validation
 from drivers_lib.scorecard.sections.performance import baseline
 from drivers_lib.scorecard.sections.wording import base_of, bin_names, capital, span, terms
 from drivers_lib.scorecard.stability import LARGE, MODERATE
@@ -47,10 +47,14 @@ def over_time(result: Validation) -> show.Exhibits:
     if len(ranked) > 1:
         ginis, lowest = ranked["gini"].to_frame("Gini"), ranked["gini"].idxmin()
         low, high = ranked["gini_low"], ranked["gini_high"]
+        trained = ranked.index[~ranked["held_out"]]
         yield show.Figure(
             show.Chart("line", ginis, "", "Gini", ".2f", low=low, high=high),
             "Gini by period, with its 95% interval",
             finding=f"Gini is lowest in {lowest}, at {show.number(ranked['gini'].min(), '.2f')}.",
+            note=f"Up to {trained[-1]}, the periods hold training cases, which flatter it."
+            if len(trained)
+            else "",
             base=base,
         )
     if not result.monitoring:
@@ -133,6 +137,9 @@ def alarm_finding(result: Validation, *, always: bool = False) -> str:
         return show.sentences(finding, others and f"Other alarms: {others}.")
     if not always:
         return ""
+    is_quiet = result.timeline or result.check.light is Light.GREEN
+    if is_quiet and result.fitness in (Fitness.CHANCE, Fitness.BACKWARDS):
+        return "No alarm was raised, but alarms only look for change since the first test."
     if not result.timeline:
         why = _why(result, result.check)
         return f"The status is {result.check.light}{why and ': '}{why}."

@@ -17,7 +17,7 @@ from drivers_lib.scorecard.sections import (
     wording,
 )
 from drivers_lib.scorecard.sections.challengers import winner
-from drivers_lib.scorecard.sections.limits import few_cases
+from drivers_lib.scorecard.sections.limits import few_cases, hindsight
 from drivers_lib.scorecard.sections.samples import describe_samples
 from drivers_lib.scorecard.sections.wording import LENDING, cases, target, terms, who
 from drivers_lib.show import count, number
@@ -71,7 +71,7 @@ def summary(
         points.append(_edits(result))
     actions = _upkeep(result) if result.monitoring else cutoffs.to_do(result)
     yield show.Findings(_headline(result), points, level=_level(result), actions=actions)
-    for words in (leaks if leaky else "", CAUTIONS.get(result.fitness), note):
+    for words in (leaks if leaky else hindsight(result), CAUTIONS.get(result.fitness), note):
         if words:
             yield show.Caution(words)
     if result.can_rank:
@@ -129,7 +129,9 @@ def _points(result: Validation) -> list[str]:
         ]
     points = []
     if result.is_usable:
-        points += [_gini(result), decisions.incumbent_finding(result)]
+        points += [_gini(result), _failed_test(result), decisions.incumbent_finding(result)]
+        if result.choices.empty and not result.monitoring:
+            points.append(cutoffs.none_offered(result))
     points += [
         periods.alarm_finding(result, always=result.monitoring),
         periods.young_finding(result),
@@ -165,6 +167,17 @@ def _gini(result: Validation) -> str:
     if (result.monitoring or result.fitness is Fitness.WEAKER) and not result.narrowed:
         words += f" {performance.expectation(result)}"
     return words
+
+
+def _failed_test(result: Validation) -> str:
+    """Passing the main test must not hide another."""
+    for other in result.others:
+        if other.random and other.known.has_both_outcomes and (gini := other.gini).low <= 0:
+            return (
+                f"On the random hold-out, though, its Gini is {number(gini.value, '.2f')} (likely "
+                f"{wording.span(gini.low, gini.high, '.2f')}), which could be chance."
+            )
+    return ""
 
 
 def _upkeep(result: Validation) -> list[show.Action]:
