@@ -144,7 +144,9 @@ def _mean(entry: Entry, parts: pd.DataFrame, book: Codebook) -> Result:
         recipe += f", with {listing(turned, most=12)} reversed"
     firm = any(item.is_stated("direction") for item in items)
     facts = {"kind": Kind.RATING, "ends": ends, "direction": int(firm), "recipe": recipe}
-    return answers.mean(axis=1), entry.told(Origin.PARAMS, **facts)
+    is_worded = all("more" in item.origins for item in items)
+    entry = entry.told(Origin.PARAMS, **facts).told(Origin.WORDING, more=int(is_worded))
+    return answers.mean(axis=1), entry
 
 
 def _against_the_rest(answers: pd.DataFrame, items: list[Entry]) -> list[str]:

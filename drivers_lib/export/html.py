@@ -89,7 +89,7 @@ def _by_sentence(html: Markup) -> Markup:
     """A headline's lines break between its sentences, where they can."""
 
     def spans(headline: re.Match[str]) -> str:
-        sentences = re.split(r"(?<=\.) (?=[A-Z“])", headline[0])
+        sentences = re.split(r"(?<=\.) (?=[A-Z“])(?![^“]*”)", headline[0])  # not within a label
         return " ".join(f"<span>{sentence}</span>" for sentence in sentences)
 
     return Markup(re.sub('(?<=<p class="headline">)[^<]+', spans, str(html)))

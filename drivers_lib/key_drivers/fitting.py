@@ -92,8 +92,9 @@ def analyse(
     asked = Measure(metric) if metric else None
     scored = Metric.of_outcome(outcome, study.codebook[study.target], asked, aim)
     book = _without_stems(book, list(study.X.columns))
-    book = _without_numbers(book, [*study.X.columns, *study.kept.columns])
+    book = _without_numbers(book, [study.target, *study.X.columns, *study.kept.columns])
     study = replace(study, people=people, codebook=book)
+    outcome = replace(outcome, question=study.label(study.target))
     questions = Questions(
         study,
         model.analysis_.design,

@@ -12,7 +12,7 @@ from scipy.special import stdtr, stdtrit
 from drivers_lib.key_drivers.analysis import ALPHA
 from drivers_lib.key_drivers.design import Design
 from drivers_lib.key_drivers.grouping import Groups
-from drivers_lib.key_drivers.metric import Metric
+from drivers_lib.key_drivers.metric import Measure, Metric
 from drivers_lib.key_drivers.uncertainty import TAILS
 
 SMALL = 30  # so few people may well all give one answer, which shows nothing of their spread
@@ -24,6 +24,13 @@ class Variable:
     label: str
     metric: Metric
     column: int  # of the design; the outcome's is -1
+
+    @property
+    def row_label(self) -> str:
+        """Among other scores, it must say how it differs from them."""
+        if self.metric.measure is Measure.NPS:
+            return f"{self.label} (NPS)"
+        return f"{self.label} (lower is better)" if self.metric.good < 0 else self.label
 
 
 class _Tally:

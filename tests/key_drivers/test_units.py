@@ -284,3 +284,34 @@ def test_mistakes_get_one_line(tmp_path, typed, message):
     (tmp_path / "a.yml").write_text(f"notebook: key_drivers\n{typed}")
     with pytest.raises(DriversError, match=message):
         read_params(tmp_path / "a.yml")
+
+
+def test_a_complaint_is_ranked_and_marked_by_its_good_direction(compared):
+    frame = staff()
+    frame["b"] = 6 - frame["b"]  # now Red's problem is a high score
+    whole, teams = compared(frame)
+    shown = key_drivers.unit_scores(teams["Red"])
+    assert shown.figures[0].drawing.data.index[0] == "b (lower is better)"
+    assert "b (lower is better)" in shown.tables["comparison"].frame["label"].tolist()
+    merits = frame[DRIVERS].mean().mask(lambda means: means.index == "b", lambda means: 6 - means)
+    words = f"“{merits.idxmax()}” scores best, and “{merits.idxmin()}” worst"
+    assert key_drivers.scores(whole).exhibits[0].words == words
+
+
+def test_no_table_has_the_mean_of_a_segment_that_hides_a_smaller_one(run_notebook, tmp_path):
+    frame = staff({"Red": 39, "Blue": 90, "Green": 200, "Legal": 4})
+    frame.to_csv(path := tmp_path / "staff.csv", index=False)
+    usual = {"target": "y", "predictors": DRIVERS, "bootstrap": 40, "segment": "team"}
+    records = str(run_notebook("key_drivers", data=path, min_base=10, **usual).records)
+    means = frame.groupby("team")["y"].mean().map(lambda mean: str(mean)[:8])
+    assert means["Blue"] in records and means["Red"] not in records
+
+
+def test_a_mean_of_worded_items_needs_no_caveat_on_direction(compared):
+    steps = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+    frame = staff().assign(
+        **{k: lambda f, k=k: np.take(steps, f[k].astype(int) - 1) for k in "abc"}
+    )
+    data = {"derive": {"theme": {"mean": ["a", "b"]}}}
+    whole, _ = compared(frame, "recommend", ["theme", "c"], data)
+    assert "taken as better" not in " ".join(key_drivers.summary(whole).exhibits[1].points)

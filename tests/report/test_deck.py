@@ -129,6 +129,15 @@ def test_titles_keep_one_size_and_lose_nothing(slides):
     assert notes(shortened) == long
 
 
+def test_a_title_shrinks_a_little_before_it_loses_a_word(slides):
+    finding = (
+        "“I would recommend this company as a place to work” is 3.27 out of 5 for Customer Care, "
+        "not clearly different from 3.42 for the whole company."
+    )
+    [slide] = slides(figure(finding=finding))
+    assert titles([slide]) == [finding] and sizes(slide.shapes.title) == {20}
+
+
 @pytest.mark.parametrize("finding", ["word " * 60 + "end.", "語" * 200, "x" * 300])
 def test_a_title_with_no_shorter_form_is_said_whole_below(finding):
     title, rest = as_title(finding, 600, 20)

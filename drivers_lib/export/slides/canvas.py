@@ -105,7 +105,9 @@ class Slides:
             place(holder, box.less(bottom=-lack))
             canvas.room = canvas.room.less(top=lack)
         stretch = layout.title_stretch if self.brand.template else 1
-        title, rest = as_title(finding, box.width - 2 * INSET, size * stretch)
+        forms = {k: as_title(finding, box.width - 2 * INSET, k * stretch) for k in (size, size - 4)}
+        size = next((k for k, (title, _) in forms.items() if "…" not in title), size)
+        title, rest = forms[size]
         write(holder.text_frame, title, size)
         if title != finding:
             canvas.note(finding)

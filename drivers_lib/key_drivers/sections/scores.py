@@ -7,7 +7,7 @@ from drivers_lib import show
 from drivers_lib.core.errors import listing
 from drivers_lib.key_drivers.breakdown import Breakdown
 from drivers_lib.key_drivers.grouping import ALL
-from drivers_lib.key_drivers.metric import Measure, Metric
+from drivers_lib.key_drivers.metric import Metric
 from drivers_lib.key_drivers.result import KeyDrivers
 from drivers_lib.key_drivers.sections import amounts, wording
 from drivers_lib.key_drivers.sections.amounts import Reported
@@ -34,21 +34,24 @@ def scores(result: KeyDrivers) -> show.Exhibits:
     if len(drivers) < 2:
         return
     metric, top = drivers[0].metric, drivers[:MOST_BARS]
-    table = own.loc[[v.name for v in top]].sort_values("value", ascending=False, kind="stable")
+    table = own.loc[[v.name for v in top]].assign(row=[v.row_label for v in top])
+    backward = np.array([v.metric.good < 0 and not metric.is_flag for v in top])
+    merit = table["value"].mask(backward, sum(metric.limits) - table["value"])
+    table = table.loc[merit.sort_values(ascending=False, kind="stable").index]
     first, last = (f"“{label}”" for label in table["label"].iloc[[0, -1]])
     if metric.is_flag:
         heading = f"{first} is chosen most, and {last} least"
+    elif backward.any():
+        heading = f"{first} scores best, and {last} worst"
     else:
         heading = f"{first} scores highest, and {last} lowest"
-    backward = [v.label for v in top if v.metric.good < 0]
     yield show.Heading(heading, name="scores")
     yield show.Figure(
-        show.Chart("bar", table.set_index("label")[["value"]], format=amounts.score_format(metric)),
+        show.Chart("bar", table.set_index("row")[["value"]], format=amounts.score_format(metric)),
         ratings_caption(metric),
         finding=heading + ".",
         note=show.sentences(
             leading_note(len(top), len(drivers)),
-            f"Lower is better for {show.listed(backward)}." if backward else "",
             turned_note(result),
         ),
         base=base,
@@ -117,6 +120,7 @@ def ranked_groups(
             f"Bases: {listing(bases, most=MOST_COLUMNS)}." if table["base"].nunique() > 1 else "",
             f"The first {MOST_BARS} of {len(table)} are shown." if len(table) > MOST_BARS else "",
             f"Groups of under {found.min_base} people are not shown." if hidden else "",
+            "Nor is one that would give their scores away." if hidden and found.strict else "",
         ),
         base=amounts.base_line(result, found.people, scope),
         slide=True,
@@ -136,8 +140,7 @@ def grid(result: KeyDrivers, found: Breakdown, name: str, caption: str, against:
         own = values.loc[variable.name]
         spec = amounts.score_format(variable.metric, np.nanmax(own.abs()))
         marks = ways.loc[variable.name].to_dict()
-        label = variable.label + (" (NPS)" if variable.metric.measure is Measure.NPS else "")
-        rows.append([label, *(number(own[k], spec) + MARKS[marks[k]] for k in groups)])
+        rows.append([variable.row_label, *(number(own[k], spec) + MARKS[marks[k]] for k in groups)])
     bases = found.outcome_scores["base"].reindex(groups).map(lambda base: number(base, ",.0f"))
     fields = [f"group_{place}" for place in range(1, len(groups) + 1)]
     table = pd.DataFrame([*rows, ["Base", *bases]], columns=["label", *fields])

@@ -124,13 +124,17 @@ def _bases(result: KeyDrivers, comparison: Comparison) -> show.Exhibits:
     table.insert(0, "letter", list(LETTERS[: len(table)]))
     table["segment"] = [_name(result, each.value) for each in comparison.segments]
     table["leader"] = table["leader"].map(result.study.label)
-    outcome = ("Outcome", ".0%") if result.outcome.two_valued else ("Mean code", ",.2f")
+    outcome = {
+        "outcome": ("Outcome", ".0%") if result.outcome.two_valued else ("Mean code", ",.2f")
+    }
+    if result.questions.stated_base:  # a hidden segment's mean would follow by subtraction
+        table, outcome = table.drop(columns="outcome"), {}
     columns = FIELDS.pick("letter", {"segment": _column(result)}, "respondents", "effective")
     yield show.Table(
         "segment_bases",
         table,
         "The segments, each analysed on its own",
-        columns | FIELDS.pick({"outcome": outcome}, "r2", {"leader": "First driver"}),
+        columns | FIELDS.pick(outcome, "r2", {"leader": "First driver"}),
         marks={"effective": table["small_base"]},
     )
     if table["small_base"].any():

@@ -28,14 +28,16 @@ def unit_scores(unit: Unit) -> show.Exhibits:
     yield show.Heading(finding.removesuffix("."), name="scores")
     drivers = scores.on_one_scale([v for v in unit.variables[1:] if v.name in compared.index])
     if len(drivers) > 1:
-        table = compared.loc[[v.name for v in drivers[:MOST_BARS]]].sort_values("difference")
-        bars = table.set_index("label")[["value", "other"]].set_axis([unit.name, ALL], axis=1)
+        lead = compared["difference"]
+        top = sorted(drivers[:MOST_BARS], key=lambda v: lead[v.name] * (v.metric.good or 1))
+        bars = compared.loc[[v.name for v in top], ["value", "other"]]
+        bars = bars.set_axis([v.row_label for v in top]).set_axis([unit.name, ALL], axis=1)
         yield show.Figure(
             show.Chart("bar", bars, format=amounts.score_format(drivers[0].metric)),
             scores.ratings_caption(drivers[0].metric),
             finding=finding,
             note=show.sentences(
-                leading_note(len(bars), len(drivers)), "The furthest below the whole come first."
+                leading_note(len(bars), len(drivers)), "The furthest behind the whole come first."
             ),
             base=both_bases(unit),
             slide=True,
@@ -138,7 +140,8 @@ def _side_by_side(unit: Unit, table: pd.DataFrame) -> pd.DataFrame:
         way = np.sign(row["difference"]) if row["clear"] else 0
         ours.append(value + scores.MARKS[way])
         theirs.append(other)
-    return table.assign(ours=ours, theirs=theirs)
+    labels = table["variable"].map({v.name: v.row_label for v in unit.variables})
+    return table.assign(label=labels, ours=ours, theirs=theirs)
 
 
 def _comparison(unit: Unit) -> show.Table:
