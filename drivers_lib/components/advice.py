@@ -62,6 +62,15 @@ def kept_share(result: MethodComparison, method: str) -> pd.Series:
     return result.counts.loc[[method]].droplevel(0).mean(axis=1) / result.plan.folds
 
 
+def opposed(result: MethodComparison, method: str) -> list[str]:
+    """The two largest terms, if together they vary less than either does alone."""
+    top = result.coefficients[method].dropna().sort_values(key=abs, ascending=False).head(2)
+    if len(top) < 2:
+        return []
+    (a, b), correlation = top, result.X[top.index].corr().to_numpy()[0, 1]
+    return list(top.index) if a**2 + 2 * a * b * correlation < 0 else []
+
+
 def leaders(result: MethodComparison, method: str) -> list[str]:
     """The few predictors that count most in a final model, if any stand out."""
     strength = result.coefficients[method].dropna().abs()

@@ -5,9 +5,10 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.base import is_classifier
 
-from drivers_lib.components.result import MethodComparison
+from drivers_lib.components.result import METHODS, MethodComparison
 
 COVERAGE = 0.95  # of a prediction's interval
+WILD = 5  # a miss of this many of the outcome's standard deviations
 
 
 def held_out(result: MethodComparison, method: str) -> np.ndarray:
@@ -17,6 +18,19 @@ def held_out(result: MethodComparison, method: str) -> np.ndarray:
         return expit(chosen.nested.predicted)
     predicted = chosen.nested.predicted
     return predicted.clip(0, 1) if result.outcome.two_valued else predicted
+
+
+def wild_rows(result: MethodComparison) -> dict[object, str]:
+    """The rows that some method misses wildly, the worst first, each with its oddest column."""
+    if result.outcome.two_valued:
+        return {}
+    rows, columns = result.plan.rows, [*result.labels, result.outcome.label]
+    miss = np.max([np.abs(held_out(result, m) - rows.y).mean(axis=0) for m in METHODS], axis=0)
+    sizes = pd.Series(miss)[miss > WILD * rows.y.std()].sort_values(ascending=False)
+    values = pd.DataFrame(rows.values)
+    distances = (values - values.median()).abs()
+    oddness = (distances / distances.mean()).fillna(0).to_numpy()
+    return {result.study.X.index[row]: columns[oddness[row].argmax()] for row in sizes.index}
 
 
 def error_table(result: MethodComparison) -> pd.DataFrame:

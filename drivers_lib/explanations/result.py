@@ -43,6 +43,7 @@ class ExplainedModel(Displayed):
     subject: Subject  # with groups, its study has one column for each
     local: Explanation  # of the cases
     overall: Explanation  # of a sample of the rows
+    weights: np.ndarray  # of that sample
     importance: pd.DataFrame  # by predictor, largest first
     steps: dict[str, pd.DataFrame]  # by predictor, the mean contribution of each value or band
     games: list[Game]  # of the cases, if their lattices are small enough to draw
@@ -50,6 +51,7 @@ class ExplainedModel(Displayed):
     background_rows: int
     made_up: bool  # the cases are profiles, not rows of the data
     asked: bool  # for cases; in a batch, a client may have none of them
+    unseen: pd.DataFrame  # the cases' categories that the study lacks, by column; else NaN
 
     def reasons(self, row: int) -> pd.Series:
         """The contributions of the case at that position, the largest first."""
@@ -115,6 +117,9 @@ def analyse(
         )
         local, overall = found.take(slice(len(shown))), found.take(slice(len(shown), None))
         games = refit_games(model, shown, background, y, shares, seed, groups) if small else []
+    unseen = pd.DataFrame(index=shown.index)
+    for name, column in X.select_dtypes("category").items():
+        unseen[name] = shown[name].mask(shown[name].isin(column.cat.categories))
     if groups:
         book = Codebook(study.codebook | {name: Entry(name, Kind.CATEGORY) for name in groups})
         local = replace(local, X=players.table(shown, study.label))
@@ -126,8 +131,8 @@ def analyse(
     }
     importance, leaders = _importance(study, overall, weights, steps)
     return ExplainedModel(
-        replace(subject, study=study), local, overall, importance, steps, games, leaders,
-        len(background), made_up=own.empty, asked=cases is not None,
+        replace(subject, study=study), local, overall, weights, importance, steps, games, leaders,
+        len(background), made_up=own.empty, asked=cases is not None, unseen=unseen,
     )  # fmt: skip
 
 

@@ -42,7 +42,8 @@ def test_a_client_reads_no_statistics(run_notebook, shop, target, claim):
     assert not JARGON.findall(str(report.front).replace("'folded'", ""))
     slides = [each for each in report.records if each.get("slide")]
     assert len(slides) >= 3 and all(each in report.front for each in slides)
-    assert all(0 < len(each["finding"]) <= 90 and each["chart"] for each in slides)
+    assert all(0 < len(each["finding"]) <= 90 for each in slides)
+    assert all(each["kind"] == "table" or each["chart"] for each in slides)  # no pictures
     ways = report.tables["weights"].set_index("predictor")["way"]
     assert ways["service"] == "is higher toward “Very good”"
 

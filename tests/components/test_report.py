@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from drivers_lib import CCR, PLS, DriversError, cross_validate_components, load_study
+from drivers_lib import CCR, PLS, DriversError, components, cross_validate_components, load_study
 from drivers_lib.components import analyse, example, lineup
 from drivers_lib.components.lineup import with_indicators
 from drivers_lib.data.outcomes import outcome_of
@@ -153,3 +153,23 @@ def test_the_walkthroughs_step_down_curve_has_one_legend(cars):
     (figure,) = slides.stepped_down(11, CCR(2, n_predictors=3), *cars, seed=0).figures
     (legend,) = figure.drawing.figure.legends
     assert [text.get_text().strip() for text in legend.texts] == ["Ours", "The slide's choice"]
+
+
+def test_rows_that_spoil_every_model_are_named(study_of):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(500, 1, (100, 3)), columns=["heat", "flow", "speed"])
+    table["output"] = table.sum(axis=1) + rng.normal(size=100)
+    table.loc[16, "flow"] = 0
+    exhibits = components.summary(analyse(study_of(table, "output"))).exhibits
+    assert exhibits[1].headline.startswith("No model predicts")
+    assert exhibits[2].words.endswith("Check the file's row 18 (“flow”).")
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_first_screen_says_if_the_largest_weights_cancel(study_of, sign):
+    shared, *own = np.random.default_rng(0).normal(size=(4, 200))
+    table = pd.DataFrame({"a": shared + 0.6 * own[0], "b": shared + 0.6 * own[1]})
+    table["y"] = table["a"] + sign * table["b"] + 0.5 * own[2]
+    points = " ".join(components.summary(analyse(study_of(table, "y"))).exhibits[1].points)
+    assert ("cancel each other" in points) == (sign < 0)
+    assert "About 95% of predictions are within" in points

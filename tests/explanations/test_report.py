@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from drivers_lib import DriversError, Scorecard, explain, shapley_values
+from drivers_lib import DriversError, Scorecard, explain, explanations, load_study, shapley_values
 from drivers_lib.explanations.sections import figures
 from drivers_lib.explanations.sections.wording import Scale
 from drivers_lib.show import charts
@@ -145,3 +145,18 @@ def test_mistakes_are_named(report, target, options, message):
 def test_a_scorecard_is_not_refitted(report, card, tmp_path):
     with pytest.raises(DriversError, match="cannot be refitted"):
         report("status", scorecard=tmp_path / "model.json", reading="refit")
+
+
+def test_gaps_get_a_bar_years_no_comma_and_a_grouped_stranger_its_caution(people):
+    frame = people.assign(year_built=1950 + people.index % 60)
+    frame["spend"] += 20 * frame["age"].isna()
+    study = load_study(frame, "spend", ["income", "age", "year_built", "branch", "job"])
+    case = study.X[:1].assign(job="Pilot")
+    groups = {"Work": ["branch", "job"]}
+    result = explanations.analyse(explanations.fit_model(study), case, groups=groups)
+    table = explanations.which_way(result).tables["direction"].frame.set_index("value")
+    moves = result.overall.values["age"][result.overall.X["age"].isna()]
+    assert table["move"]["(missing)"] == pytest.approx(moves.mean()) and moves.mean() > 10
+    shown = explanations.case_reasons(result)
+    assert "year_built: 1950" in shown.figures[0].drawing.data.index
+    assert any("has “job: Pilot”" in getattr(each, "words", "") for each in shown.exhibits)

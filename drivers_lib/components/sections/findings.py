@@ -4,17 +4,19 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from drivers_lib import show
-from drivers_lib.components import advice
+from drivers_lib.components import advice, misses
 from drivers_lib.components.result import CORRELATED, FULL, ORDINARY, MethodComparison
 from drivers_lib.components.sections import spectra
 from drivers_lib.components.sections.wording import (
     FIELDS,
     LEADING,
     amounts_of,
+    margin_finding,
     mid_sentence,
     names,
     split_cases,
 )
+from drivers_lib.core.errors import listing
 from drivers_lib.data import phrases
 from drivers_lib.show import count, listed
 from drivers_lib.show.amounts import Accuracy, HitRate, TypicalError, accuracy_bars, titled
@@ -49,6 +51,9 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
             f"{accuracy.guess.lower()}.",
             ["So none is recommended or saved. Those in the appendix describe this sample only."],
         )
+        if wild := misses.wild_rows(result):
+            rows = listing((f"row {row} (“{label}”)" for row, label in wild.items()), most=5)
+            yield show.Caution(f"Extreme values may be the cause. Check the file's {rows}.")
         yield from caution
         return
     own, usual = accuracy.value(scores[method]), accuracy.value(guess)
@@ -62,7 +67,8 @@ def summary(result: MethodComparison, title: str = "", note: str = "") -> show.E
         titled(f"{outcome} can be predicted {claim}.", f"New cases can be predicted {claim}."),
         [
             f"The test was on cases new to the model. {accuracy.guess} would give {usual}.",
-            _weights_finding(result, method),
+            "" if result.outcome.two_valued else f"{margin_finding(result, method)}.",
+            show.sentences(_weights_finding(result, method), _opposed(result, method)),
             _gaps(result, method),
             rough if result.cases < FEW_CASES else "",
             "The model predicts cases like these. It does not show what causes the outcome.",
@@ -213,6 +219,7 @@ def what_counts(result: MethodComparison) -> show.Exhibits:
         finding=heading,
         note=show.sentences(
             *(f"{row.label}: the prediction {row.way}." for row in top[:3].itertuples()),
+            _opposed(result, method),
             f"The largest {len(top)} are shown." if len(top) < len(table) else "",
         ),
         slide=True,
@@ -262,6 +269,13 @@ def _weights_finding(result: MethodComparison, method: str) -> str:
     if leaders := advice.leaders(result, method):
         return _most(listed(result.labels[leaders]), leaders)
     return "No small group of predictors stands out from the rest."
+
+
+def _opposed(result: MethodComparison, method: str) -> str:
+    if result.offsets(method) or result.axis is not None:
+        return ""
+    pair = listed(result.labels[advice.opposed(result, method)])
+    return pair and f"{pair} largely cancel each other, so neither weight can be read alone."
 
 
 def _most(who: str, leaders: list[str]) -> str:

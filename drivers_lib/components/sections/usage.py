@@ -14,6 +14,7 @@ from drivers_lib.components.sections.wording import (
     MOST_ROWS,
     amounts_of,
     leading,
+    margin_finding,
     mid_sentence,
     names,
 )
@@ -88,11 +89,12 @@ def how_close(final: FinalModel | None) -> show.Exhibits:
             "Cases that the model had not seen, each given its likelier category",
             FIELDS.pick("observed", columns),
             note=f"Always naming the commoner category would get {usual:.0%} right.",
+            finding=f"{heading}.",
+            slide=True,
         )
         return
     amounts, margin = amounts_of(result), final.model.margin or 0
-    within = f"within {amounts.change(margin, '')} of the truth"
-    yield show.Heading(f"About {misses.COVERAGE:.0%} of predictions are {within}", name="errors")
+    yield show.Heading(margin_finding(result, final.method), name="errors")
     observed, miss = _misses(final)
     ax, ends = show.axes(height=4), np.array([observed.min(), observed.max()])
     half = amounts.factor * margin

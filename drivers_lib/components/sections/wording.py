@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from drivers_lib import show
-from drivers_lib.components import advice
+from drivers_lib.components import advice, misses
 from drivers_lib.components.result import (
     CORRELATED,
     FULL,
@@ -135,3 +135,8 @@ def places(coefficients: ArrayLike) -> str:
     """A format that gives the largest of some standardized coefficients two or three digits."""
     largest = np.abs(np.nan_to_num(coefficients)).max()
     return f",.{4 - np.searchsorted([0.01, 0.1, 10, 100], largest)}f"
+
+
+def margin_finding(result: MethodComparison, method: str) -> str:
+    margin = amounts_of(result).change(misses.margin(result, method), "")
+    return f"About {misses.COVERAGE:.0%} of predictions are within {margin} of the truth"

@@ -86,18 +86,18 @@ def main_reasons(result: ExplainedModel, row: int, scale: Scale) -> str:
 
 
 def answer(result: ExplainedModel, row: int, column: str, scale: Scale) -> str:
-    label, value = scale.label(column), scale.value(column, result.local.X[column].iloc[row])
-    return f"{label}{'' if label.endswith(('?', ':')) else ':'} {value}"
+    return _said(column, result.local.X[column].iloc[row], scale)
+
+
+def _said(column: str, value: float | str, scale: Scale) -> str:
+    label = scale.label(column)
+    return f"{label}{'' if label.endswith(('?', ':')) else ':'} {scale.value(column, value)}"
 
 
 def unseen(result: ExplainedModel, row: int, scale: Scale) -> show.Exhibits:
     """A caution, if the case has a category that the study lacks."""
-    case, categories = result.local.X.iloc[row], result.subject.study.X.select_dtypes("category")
-    if answers := listing(
-        f"“{answer(result, row, x, scale)}”"
-        for x in categories.columns
-        if pd.notna(case[x]) and case[x] not in categories[x].cat.categories
-    ):
+    values = result.unseen.iloc[row].dropna().items()
+    if answers := listing(f"“{_said(str(x), value, scale)}”" for x, value in values):
         yield show.Caution(
             f"No row with an outcome has {answers}, so the data cannot back that step."
         )

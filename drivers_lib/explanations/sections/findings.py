@@ -3,9 +3,11 @@
 A model that predicts no better than guessing has none.
 """
 
+import numpy as np
 import pandas as pd
 
 from drivers_lib import show
+from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import listing
 from drivers_lib.data import phrases
 from drivers_lib.data.codebook import Kind
@@ -112,7 +114,11 @@ def which_way(result: ExplainedModel) -> show.Exhibits:
         f"How the prediction goes with {which} predictor",
     )
     yield show.Heading(heading, name="direction")
-    bars = means = steps["mean"].set_axis(_bands(name, steps, scale))
+    means = steps["mean"].set_axis(_bands(name, steps, scale))
+    if (gaps := result.overall.X[name].isna().to_numpy()).sum() >= FEWEST_PEOPLE:
+        moves = result.overall.values[name][gaps]
+        means["(missing)"] = np.average(moves, weights=result.weights[gaps])
+    bars = means
     if _trend(result, name) is Trend.BY_CATEGORY and len(means) > MOST_BARS:
         order = means.sort_values(ascending=False, kind="stable")
         bars = pd.concat([order.head(MOST_BARS // 2), order.tail(MOST_BARS // 2)])

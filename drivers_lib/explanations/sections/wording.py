@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from drivers_lib import show
 from drivers_lib.data.codebook import Codebook, Entry
+from drivers_lib.data.names import words_of
 from drivers_lib.data.numerals import FRACTION, plain
 from drivers_lib.explanations.inputs import Output
 from drivers_lib.explanations.subject import Subject
@@ -28,6 +29,7 @@ FIELDS = show.Fields(
     brier=("Brier score", ".3f"),
     r2=("R²", ".3f"),
 )
+YEARS = frozenset(["year", "yr", "vintage", "built", "born"])
 # An axis's name, a format, and a sentence. The outcome's label goes in the braces.
 UNITS = {
     Output.CHANCE: ("Chance of {}", ".1%", "the chance of {}"),
@@ -88,6 +90,8 @@ class Scale(Amounts):
             return label
         if entry.choice:
             return "yes" if value else "no"
+        if 1000 <= value < 2200 and not YEARS.isdisjoint(words_of(f"{column} {entry.label}")):
+            return plain(round(value))
         if entry.unit == FRACTION:
             return f"{show.number(100 * value)}%"
         return Amounts("", entry.unit).level(value)
