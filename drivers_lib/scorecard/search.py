@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from drivers_lib.core.disclosure import FEWEST_PEOPLE
 from drivers_lib.core.errors import DriversError, listing
 from drivers_lib.scorecard import cuts as cutting
 from drivers_lib.scorecard import values as raw
@@ -51,7 +52,7 @@ def _search(counts: Counts, search: BinSettings, asked: BinSettings) -> Bins:
     floor = search.floor(counts.totals.sum())
     if search.missing == "exclude":
         rest = replace(rest, totals=counts.totals - counts.missing)
-    treatment = _treatment(counts, search)
+    treatment = _treatment(rest, search)
     fields: dict[str, object] = {"ordered": treatment != "nominal"}
     if treatment != "interval":
         if search.cuts is not None:
@@ -74,8 +75,17 @@ def _treatment(counts: Counts, settings: BinSettings) -> Treatment:
         return "interval"
     if settings.order is not None:
         return "ordinal"
-    grouped = settings.groups is not None and counts.treatment == "interval"
-    return "nominal" if grouped else counts.treatment
+    grouped = settings.groups is not None or _is_tick(counts, settings)
+    return "nominal" if grouped and counts.treatment == "interval" else counts.treatment
+
+
+def _is_tick(counts: Counts, settings: BinSettings) -> bool:
+    """One number, as in a box that is 1 or blank, says nothing of what another would mean."""
+    if not isinstance(counts, NumberCounts) or settings.manual:
+        return False
+    rows = counts.everyone
+    is_common = rows.total >= max(settings.min_category_count, FEWEST_PEOPLE)
+    return bool(is_common and rows.values[0] == rows.values[-1] and np.isfinite(rows.values[0]))
 
 
 def _cuts(counts: NumberCounts, settings: BinSettings, floor: float) -> list[float]:

@@ -256,3 +256,15 @@ def test_each_column_is_counted_once(monkeypatch):
     X = pd.DataFrame({"a": np.arange(200), "b": np.arange(200) % 7})
     Scorecard().fit(X, X["a"] % 3 == 0)
     assert sorted(counted) == ["a", "b"]
+
+
+@pytest.mark.parametrize("fit", ["joint", "woe"])
+def test_a_box_that_was_only_ticked_or_blank_does_not_take_a_zero_for_a_tick(fit):
+    X, y, _ = applicants(4000)
+    X["owner"] = np.where(X.pop("line") < 0, 1.0, np.nan)
+    card = Scorecard(fit_method=fit).fit(X, y)
+    new = X.iloc[[0, 0, 0]].assign(owner=[1, 0, np.nan])
+    scored = card.score_rows(new)
+    ticked, zero, blank = card.points(new)
+    assert ticked > zero > blank
+    assert scored.unseen[scored.unseen > 0].to_dict() == {"owner": 1}
