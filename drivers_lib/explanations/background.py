@@ -16,6 +16,7 @@ from drivers_lib.core.inputs import Rows, as_weights
 from drivers_lib.explanations.additive import additive_terms
 from drivers_lib.explanations.fitted import AnyModel
 from drivers_lib.explanations.inputs import (
+    Model,
     Output,
     Predict,
     checked,
@@ -82,6 +83,7 @@ def explain(
     groups: Grouping | None = None,
     weights: ArrayLike | None = None,
     background_size: int | None = None,
+    background_predictions: ArrayLike | None = None,
     method: Method = "auto",
     budget: int = 20_000,
     random_state: int = 0,
@@ -96,6 +98,7 @@ def explain(
 
     `groups` makes several columns one player: `{"region": ["region_*"]}`. Where every background
     row would be slow, `background_size` draws that many, and the errors include that draw.
+    `background_predictions`, in the units explained, saves predicting those rows at each call.
     `method="quick"` uses a model's structure if it can, and otherwise keeps to the budget.
     Sampling spends about `budget` predictions on a row, but at least two orders and their reverses
     on each background row.
@@ -107,8 +110,14 @@ def explain(
     check_choice("method", method, METHODS)
     pool, own = stack(X, background)
     rows, index, others = len(own), own.index, len(pool) - len(own)
-    if weights is not None and np.shape(weights) != (others,):
-        raise DriversError(f"weights must hold one number for each of {others:,} background rows.")
+    for name, given in {
+        "weights": weights,
+        "background_predictions": background_predictions,
+    }.items():
+        if given is not None and np.shape(given) != (others,):
+            raise DriversError(
+                f"{name} must hold one number for each of {others:,} background rows."
+            )
     amounts = as_weights(weights, others)
     shares = amounts / amounts.sum()
     if background_size is not None and background_size < 2:
@@ -120,7 +129,7 @@ def explain(
     if fitted and method != "sampled":
         forest = Forest.of(fitted, model, pool, players, labelled)
     if not forest or (background_size and not forest.is_cheap(others)):
-        predictions = model(pool)
+        predictions = _predict_pool(model, pool, background_predictions)
     if not forest and method != "sampled":
         terms = additive_terms(predict, model, pool, predictions)
     chosen, drawn, contrasts = rows + np.arange(others), None, np.zeros((others, 0))
@@ -162,6 +171,15 @@ def explain(
         drawn=drawn,
         shifts=None if drawn is None else shifts,
     )
+
+
+def _predict_pool(model: Model, pool: pd.DataFrame, background: ArrayLike | None) -> np.ndarray:
+    if background is None:
+        return model(pool)
+    known = np.asarray(background, float)
+    if not np.isfinite(known).all():
+        raise DriversError("background_predictions holds a missing or infinite value.")
+    return np.r_[model(pool.iloc[: -len(known)]), known]
 
 
 def _contrasts(size: int, fraction: float) -> np.ndarray:

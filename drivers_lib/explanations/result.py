@@ -16,7 +16,7 @@ from drivers_lib.data.study import Study, load_study
 from drivers_lib.explanations.background import Explanation, background_games, explain
 from drivers_lib.explanations.cases import profiles
 from drivers_lib.explanations.fitted import AnyModel
-from drivers_lib.explanations.inputs import Output, representative
+from drivers_lib.explanations.inputs import Output, checked, representative
 from drivers_lib.explanations.patterns import average_steps, pattern
 from drivers_lib.explanations.players import Grouping, Players
 from drivers_lib.explanations.refit import explain_refit, refit_games
@@ -83,7 +83,7 @@ def analyse(
         subject = replace(subject, output=Output.CHANCE)  # as explain_refit gives it
     study, X, predict = subject.study, subject.study.X, subject.output.of(subject.estimator)
     players = Players.of(X, groups, study.account.columns_left_out)
-    predictions, groups = np.asarray(predict(X)), players.groups
+    predictions, groups = checked(predict, labelled=True)(X), players.groups
     own = X[:0] if cases is None else cases.rename(index=str)
     if own.index.has_duplicates or not X.columns.isin(own.columns).all():
         raise DriversError(f"cases must have a distinct index, and the columns {listing(X)}.")
@@ -94,7 +94,7 @@ def analyse(
         against = partial(
             explain, _solvable(subject) or predict, background=X, groups=groups,
             weights=subject.weights, background_size=background_size, method="quick",
-            random_state=seed,
+            background_predictions=predictions, random_state=seed,
         )  # fmt: skip
         local = against(shown, budget=CASE_BUDGET)
         quick = local.method == "trees" and local.drawn is None

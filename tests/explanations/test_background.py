@@ -203,3 +203,29 @@ def test_agrees_with_shap(levels):
     ours = explain(model.predict, table[:5], table[5:35])
     np.testing.assert_allclose(ours.values, theirs.values, atol=1e-9, rtol=0)
     np.testing.assert_allclose(ours.base_value, theirs.base_values, atol=1e-9, rtol=0)
+
+
+@pytest.mark.parametrize("size", [None, 20])
+def test_known_predictions_are_not_asked_for_again_and_change_nothing(size):
+    background, asked = mixed_table(300).assign(place=np.arange(300)), []
+    X = mixed_table(2, seed=1).assign(place=-1)
+
+    def predict(rows):
+        asked.append(len(rows))
+        return rows["rating"] * rows["member"] + rows["place"] / 100
+
+    known = predict(background)
+    plain = explain(predict, X, background, background_size=size)
+    usual, asked[:] = sum(asked[1:]), []
+    told = explain(predict, X, background, background_size=size, background_predictions=known)
+    assert sum(asked) == usual - len(background)
+    pd.testing.assert_frame_equal(told.values, plain.values)
+    pd.testing.assert_frame_equal(told.errors, plain.errors)
+
+
+@pytest.mark.parametrize(
+    ("known", "message"), [([1.0], "each of 2 background rows"), ([1.0, np.nan], "missing")]
+)
+def test_known_predictions_are_checked(known, message):
+    with pytest.raises(DriversError, match=message):
+        explain(lambda X: X[:, 0], [[1]], [[0], [2]], background_predictions=known)
