@@ -7,6 +7,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from string import digits
 
 from drivers_lib.build.notebooks import find_notebook, read_notebook
 from drivers_lib.build.params import BUILD_KEYS
@@ -147,8 +148,13 @@ def _status_choices(statuses: list[str]) -> dict[str, str]:
 
 def _predictors(proposal: Proposal, start: str = "  - ") -> list[str]:
     lines, by_reason = [], defaultdict(list)
+    siblings = _siblings(proposal)
     for pattern, members in as_patterns(proposal.predictors, proposal.barred).items():
         about = _about(proposal.book[members[0]], len(members), "columns")
+        if siblings.issuperset(members):
+            about = "check: named like the outcome, so remove it if it measures the same" + (
+                about and f" ({about})"
+            )
         lines.append(f"{start}{_inline(pattern)}{_comment(about)}")
     for name, why in proposal.left_out.items():
         by_reason[" ".join(why.split())].append(name)
@@ -156,6 +162,13 @@ def _predictors(proposal: Proposal, start: str = "  - ") -> list[str]:
         for pattern in as_patterns(names, proposal.predictors):
             lines.append(f"  # - {_inline(pattern)}  # left out: {why}")
     return lines
+
+
+def _siblings(proposal: Proposal) -> set[str]:
+    """SAT2 and SAT3 for SAT1, where most columns are of other blocks. They may yet be drivers."""
+    block = (proposal.target or "").rstrip(digits)
+    found = {name for name in proposal.predictors if name.rstrip(digits) == block != name}
+    return found if 3 * len(found) < len(proposal.predictors) else set()
 
 
 def _grid_predictors(proposal: Proposal, grid: Grid) -> list[str]:

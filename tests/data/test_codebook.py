@@ -259,6 +259,15 @@ def test_a_draft_of_a_wide_file_fits_a_page_and_leaves_out_echoes(saved, ratings
     assert "total  # left out: it is a sum" in text and "happy  # left out: it is a recode" in text
 
 
+@pytest.mark.parametrize(("block", "marked"), [("IMAGE", ["SAT2"]), ("SAT1", [])])
+def test_a_draft_marks_the_few_columns_named_like_the_outcome(saved, ratings, block, marked):
+    names = {"overall": "SAT1", "a": "SAT2", "b": f"{block}1", "c": f"{block}2", "d": f"{block}3"}
+    path = saved(ratings()[list(names)].rename(columns=names))
+    text, _ = draft_params(Request("key_drivers", [path], "SAT1", {}))
+    assert [line.split()[1] for line in text.splitlines() if "# check:" in line] == marked
+    assert "SAT2" in parse_yaml(text.encode())["predictors"]
+
+
 def test_a_draft_proposes_special_codes_and_a_scorecard_bins_them(saved, run_notebook):
     rng = np.random.default_rng(0)
     counts = {
