@@ -110,14 +110,8 @@ def explain(
     check_choice("method", method, METHODS)
     pool, own = stack(X, background)
     rows, index, others = len(own), own.index, len(pool) - len(own)
-    for name, given in {
-        "weights": weights,
-        "background_predictions": background_predictions,
-    }.items():
-        if given is not None and np.shape(given) != (others,):
-            raise DriversError(
-                f"{name} must hold one number for each of {others:,} background rows."
-            )
+    if weights is not None and np.shape(weights) != (others,):
+        raise DriversError(f"weights must hold one number for each of {others:,} background rows.")
     amounts = as_weights(weights, others)
     shares = amounts / amounts.sum()
     if background_size is not None and background_size < 2:
@@ -129,7 +123,7 @@ def explain(
     if fitted and method != "sampled":
         forest = Forest.of(fitted, model, pool, players, labelled)
     if not forest or (background_size and not forest.is_cheap(others)):
-        predictions = _predict_pool(model, pool, background_predictions)
+        predictions = _predict_pool(model, pool, rows, background_predictions)
     if not forest and method != "sampled":
         terms = additive_terms(predict, model, pool, predictions)
     chosen, drawn, contrasts = rows + np.arange(others), None, np.zeros((others, 0))
@@ -173,13 +167,18 @@ def explain(
     )
 
 
-def _predict_pool(model: Model, pool: pd.DataFrame, background: ArrayLike | None) -> np.ndarray:
+def _predict_pool(
+    model: Model, pool: pd.DataFrame, rows: int, background: ArrayLike | None
+) -> np.ndarray:
     if background is None:
         return model(pool)
-    known = np.asarray(background, float)
-    if not np.isfinite(known).all():
-        raise DriversError("background_predictions holds a missing or infinite value.")
-    return np.r_[model(pool.iloc[: -len(known)]), known]
+    known, others = np.asarray(background, float), len(pool) - rows
+    if known.shape != (others,) or not np.isfinite(known).all():
+        raise DriversError(
+            f"background_predictions must hold a finite number for each of {others:,} "
+            "background rows, with none missing."
+        )
+    return np.r_[model(pool.iloc[:rows]), known]
 
 
 def _contrasts(size: int, fraction: float) -> np.ndarray:
