@@ -7,7 +7,6 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from string import digits
 
 from drivers_lib.build.notebooks import find_notebook, read_notebook
 from drivers_lib.build.params import BUILD_KEYS
@@ -166,8 +165,9 @@ def _predictors(proposal: Proposal, start: str = "  - ") -> list[str]:
 
 def _siblings(proposal: Proposal) -> set[str]:
     """SAT2 and SAT3 for SAT1, where most columns are of other blocks. They may yet be drivers."""
-    block = (proposal.target or "").rstrip(digits)
-    found = {name for name in proposal.predictors if name.rstrip(digits) == block != name}
+    if not (block := re.fullmatch(r"(\D{3,})\d+", proposal.target or "")):  # Q20 names no block
+        return set()
+    found = {k for k in proposal.predictors if re.fullmatch(re.escape(block[1]) + r"\d+", k)}
     return found if 3 * len(found) < len(proposal.predictors) else set()
 
 

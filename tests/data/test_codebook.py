@@ -268,6 +268,13 @@ def test_a_draft_marks_the_few_columns_named_like_the_outcome(saved, ratings, bl
     assert "SAT2" in parse_yaml(text.encode())["predictors"]
 
 
+@pytest.mark.parametrize(("target", "neighbour"), [("Q20", "Q1"), ("Q7_5", "Q7_1")])
+def test_a_questions_number_does_not_make_it_like_the_outcome(saved, ratings, target, neighbour):
+    names = {"overall": target, "a": neighbour, "b": "Q4_1", "c": "Q4_2", "d": "Q4_3"}
+    path = saved(ratings()[list(names)].rename(columns=names))
+    assert "# check:" not in draft_params(Request("key_drivers", [path], target, {}))[0]
+
+
 def test_a_draft_proposes_special_codes_and_a_scorecard_bins_them(saved, run_notebook):
     rng = np.random.default_rng(0)
     counts = {
