@@ -206,11 +206,11 @@ def case_title(result: ExplainedModel, row: int, scale: Scale) -> str:
     levels, amounts = scale.for_clients(cases.with_usual(result))
     own, usual = amounts.level(levels.iloc[row]), amounts.level(levels.iloc[-1])
     words = f"{levels.index[row]} gets {own}, against the usual {usual}"
-    # "Because" holds only for a reason that pulls the way that the prediction went.
+    # A reason that pulls against the way that the prediction went would not explain it.
     reasons, gap = cases.visible_reasons(result, row, scale), levels.iloc[row] - levels.iloc[-1]
     if own == usual or reasons.empty or reasons.iloc[0] * gap < 0:
         return f"{words}."
-    return titled(f"{words}, mainly due to “{scale.label(reasons.index[0])}”.", f"{words}.")
+    return titled(f"{words}; “{scale.label(reasons.index[0])}” counts most.", f"{words}.")
 
 
 def _main_reason(result: ExplainedModel, scale: Scale) -> str:
