@@ -151,9 +151,8 @@ def _predictors(proposal: Proposal, start: str = "  - ") -> list[str]:
     for pattern, members in as_patterns(proposal.predictors, proposal.barred).items():
         about = _about(proposal.book[members[0]], len(members), "columns")
         if siblings.issuperset(members):
-            about = "check: named like the outcome, so remove it if it measures the same" + (
-                about and f" ({about})"
-            )
+            check = "check: named like the outcome, so remove it if it measures the same"
+            about = f"{check} ({about})" if about else check
         lines.append(f"{start}{_inline(pattern)}{_comment(about)}")
     for name, why in proposal.left_out.items():
         by_reason[" ".join(why.split())].append(name)
