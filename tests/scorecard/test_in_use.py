@@ -14,6 +14,7 @@ from drivers_lib import DataSpec, DriversError, Scorecard, load_study, scorecard
 from drivers_lib.core.records import LIGHTS
 from drivers_lib.export.slides.story import story
 from drivers_lib.scorecard.metrics import Scores
+from drivers_lib.scorecard.sections.card import deciders
 
 PREDICTORS = ["debt", "age", "home"]
 MONTHS = [f"{month:%b %Y}" for month in pd.date_range("2023-01-01", periods=12, freq="MS")]
@@ -540,3 +541,23 @@ def test_a_long_points_table_ends_the_deck(judge, monkeypatch):
     topics = [topic.record for topic in story([each.render()[1] for each in shown])]
     names = [record.get("name", record["kind"]) for record in topics]
     assert names[-3:] == ["best_and_worst", "appendix", "points"]
+
+
+@pytest.mark.parametrize(
+    ("ranges", "heading"),
+    [
+        ((30, 20, 10), "a moves the score most, then b"),
+        ((30, 30, 10), "a and b move the score most"),
+        ((20, 30, 20), "b moves the score most, then a and c"),
+    ],
+)
+def test_variables_with_equal_bars_share_a_place(ranges, heading):
+    model = scorecard.example().model
+    first = model.variables[0]
+    variables = []
+    for label, size in zip("abc", ranges, strict=True):
+        rows = [
+            row.model_copy(update={"points": size * (i == 0)}) for i, row in enumerate(first.rows)
+        ]
+        variables.append(first.model_copy(update={"label": label, "rows": tuple(rows)}))
+    assert deciders(model.model_copy(update={"variables": tuple(variables)})) == heading

@@ -1,6 +1,7 @@
 """The sections on the scorecard itself: its points, and the code that deploys it."""
 
 from collections.abc import Hashable
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -86,14 +87,22 @@ def points(result: Validation) -> show.Exhibits:
 
 
 def deciders(model: Model) -> str:
-    widest = [variable.label for variable in _widest_first(model)]
-    if len(widest) == 1:
-        return f"{widest[0]} alone decides the score"
-    return f"{widest[0]} moves the score most, then {widest[1]}"
+    """Variables whose bars read the same share a place."""
+    level = groupby(_widest_first(model), lambda v: format(_range(v), _format(model)))
+    first, *others = ([variable.label for variable in same] for _, same in level)
+    if len(first) > 1:
+        return f"{listing(first, most=3)} move the score most"
+    if not others:
+        return f"{first[0]} alone decides the score"
+    return f"{first[0]} moves the score most, then {listing(others[0], most=3)}"
+
+
+def _range(variable: Characteristic) -> float:
+    return float(np.ptp(variable.points[variable.seen]))
 
 
 def _widest_first(model: Model) -> list[Characteristic]:
-    return sorted(model.variables, key=lambda v: -np.ptp(v.points[v.seen]))
+    return sorted(model.variables, key=_range, reverse=True)
 
 
 def _format(model: Model) -> str:
@@ -102,9 +111,7 @@ def _format(model: Model) -> str:
 
 def _ranges_chart(model: Model, base: str = "") -> show.Figure:
     top = _widest_first(model)[:MOST_BARS]
-    ranges = pd.DataFrame(
-        {"Points": [np.ptp(v.points[v.seen]) for v in top]}, [v.label for v in top], dtype=float
-    )
+    ranges = pd.DataFrame({"Points": [_range(v) for v in top]}, [v.label for v in top])
     return show.Figure(
         show.Chart("bar", ranges, "Points", format=_format(model)),
         "How far each variable can move a score, from its worst value to its best",
